@@ -1,0 +1,17 @@
+"""The one error that users are meant to see."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(Exception):
+    """Bad input. The message names the thing, the cause and the way out."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence offering the nearest known word, or else all of them."""
+    options = sorted(known)
+    nearest = difflib.get_close_matches(word.lower(), options, n=1)
+    if nearest:
+        return f'Did you mean "{nearest[0]}"?'
+    return f"Choose from: {', '.join(options)}."
