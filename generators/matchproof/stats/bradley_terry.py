@@ -1,0 +1,96 @@
+"""Maximum-likelihood strengths for a batch of tournaments that share their pairings.
+
+Bradley and Terry (1952), "Rank analysis of incomplete block designs". Arrays have a row per
+tournament: `won` and `lost` hold each pairing's points for its low and its high player.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from matchproof.stats.estimate import Floats, Ints
+from matchproof.stats.tally import sums
+
+# A Newton step that moves no pairing's log-odds by more than 1.79 always raises the likelihood.
+_LONGEST_MOVE = 1.5
+# Newton's error after a step is about that step squared.
+_LAST_NEWTON_STEP = 1e-8
+_REMAINING_ERROR = 1e-14
+_MOST_STEPS = 1000
+_LARGEST_LOG_ODDS = 300.0
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Connected players; pairing p is of `low[p]` and `high[p]`."""
+
+    players: int
+    low: Ints
+    high: Ints
+
+    def gaps(self, strengths: Floats) -> Floats:
+        return strengths.take(self.low, axis=1) - strengths.take(self.high, axis=1)
+
+    def odds(self, strengths: Floats) -> Floats:
+        return np.exp(np.clip(self.gaps(strengths), -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+
+    def gradient(self, odds: Floats, won: Floats, lost: Floats) -> Floats:
+        # Netted within each pairing: totals of points won less points expected would cancel
+        # away the digits that place a player who never scores.
+        surplus = ((won - lost * odds) / (1 + odds)).ravel()
+        size = len(won) * self.players
+        offsets = np.arange(0, size, self.players)[:, None]
+        gained = sums((offsets + self.low).ravel(), surplus, size)
+        conceded = sums((offsets + self.high).ravel(), surplus, size)
+        return (gained - conceded).reshape(-1, self.players)
+
+    def information(self, odds: Floats, won: Floats, lost: Floats) -> Floats:
+        """The negative Hessian, plus 1/players everywhere to pin the mean strength."""
+        weights = (won + lost) * odds / (1 + odds) ** 2
+        matrix = np.zeros((len(won), self.players, self.players))
+        matrix[:, self.low, self.high] = matrix[:, self.high, self.low] = -weights
+        diagonal = np.arange(self.players)
+        matrix[:, diagonal, diagonal] = -matrix.sum(axis=2)
+        return matrix + 1 / self.players
+
+
+def fit(graph: Graph, won: Floats, lost: Floats, start: Floats) -> Floats:
+    """Damped Newton's method from the strengths `start`."""
+    strengths = np.broadcast_to(start, (len(won), graph.players)).copy()
+    active = np.arange(len(won))
+    for _ in range(_MOST_STEPS):
+        state = graph.odds(strengths[active]), won[active], lost[active]
+        steps = np.linalg.solve(graph.information(*state), graph.gradient(*state)[..., None])
+        moves = np.abs(graph.gaps(steps[..., 0])).max(axis=1)
+        strengths[active] += steps[..., 0] / np.maximum(1, moves / _LONGEST_MOVE)[:, None]
+        active = active[~(moves < _LAST_NEWTON_STEP)]
+        if not active.size:
+            return strengths
+    raise ArithmeticError("the Elo fit did not converge")
+
+
+def refit(graph: Graph, won: Floats, lost: Floats, start: Floats, inverse: Floats) -> Floats:
+    """`fit` for tournaments close to one already fitted, whose inverse information is reused.
+
+    That saves a factorisation per step. A row whose steps do not shrink fast goes to `fit`.
+    """
+    strengths = np.repeat(start, len(won), axis=0)
+    slow = np.zeros(len(won), dtype=bool)
+    active = np.arange(len(won))
+    steps = graph.gradient(graph.odds(start), won, lost) @ inverse
+    previous = np.full(len(won), _LONGEST_MOVE)
+    while True:
+        moves = np.abs(steps).max(axis=1)
+        shrinking = moves < previous / 2
+        slow[active[~shrinking]] = True
+        strengths[active[shrinking]] += steps[shrinking]
+        # The first step has no real predecessor to tell the rate of convergence by.
+        rate = np.where(previous == _LONGEST_MOVE, 1.0, moves / previous)
+        unfinished = shrinking & (moves * rate > _REMAINING_ERROR)
+        active, previous = active[unfinished], moves[unfinished]
+        if not active.size:
+            break
+        steps = graph.gradient(graph.odds(strengths[active]), won[active], lost[active]) @ inverse
+    if slow.any():
+        strengths[slow] = fit(graph, won[slow], lost[slow], strengths[slow])
+    return strengths

@@ -1,0 +1,110 @@
+"""An estimate with its interval, and the two intervals that other methods build on."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from matchproof.errors import InputError
+from matchproof.stats.quantiles import Quantiles
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+ALPHA = 0.05
+NOISE = 1e-12
+"""Numbers this close are equal: rounding differs between platforms, and must decide nothing."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval. A bound is None where the data support none."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+    def above(self, threshold: float) -> bool:
+        """Whether the whole interval lies above the threshold."""
+        return self.low is not None and self.low > threshold + NOISE
+
+    def below(self, threshold: float) -> bool:
+        """Whether the whole interval lies below the threshold."""
+        return self.high is not None and self.high < threshold - NOISE
+
+
+def sample(values: ArrayLike, dimensions: int = 1) -> Floats:
+    """The values as an array, refused if no statistic could be made of them."""
+    array = np.asarray(values, dtype=np.float64)
+    if array.ndim != dimensions:
+        raise ValueError(f"expected {dimensions} dimensions, got shape {array.shape}")
+    if array.size == 0:
+        raise InputError("There are no results to analyse. Play at least one whole seed.")
+    if not np.isfinite(array).all():
+        raise InputError("A score is NaN or infinite. Make the game give finite scores.")
+    return array
+
+
+def differences(first: ArrayLike, second: ArrayLike, dimensions: int = 1) -> Floats:
+    """first − second, for results that are paired by position."""
+    left, right = sample(first, dimensions), sample(second, dimensions)
+    if left.shape != right.shape:
+        raise ValueError(f"paired results differ in shape: {left.shape} and {right.shape}")
+    return left - right
+
+
+def varies(values: Floats, scale: float = 0.0) -> bool:
+    """Whether values differ by more than the rounding of numbers of their size, or of `scale`."""
+    return bool(np.ptp(values) > NOISE * max(scale, float(np.abs(values).max())))
+
+
+def best_first(values: ArrayLike) -> tuple[int, ...]:
+    """Indices by falling value. Values equal but for rounding keep their order."""
+    array = np.asarray(values, dtype=np.float64)
+    order = np.argsort(-array, kind="stable")
+    falling = array[order]
+    drops = -np.diff(falling, prepend=falling[:1]) > NOISE * np.maximum(1, np.abs(falling))
+    return tuple(order[np.lexsort((order, np.cumsum(drops)))].tolist())
+
+
+def mean_interval(values: ArrayLike, quantiles: Quantiles, *, scale: float = 0.0) -> Estimate:
+    """The mean with Student's t interval, or with none where nothing varies.
+
+    For differences, `scale` is the size of the numbers that were subtracted.
+    Student (1908), "The probable error of a mean".
+    """
+    array = sample(values)
+    mean = float(array.mean())
+    if not varies(array, scale):
+        return Estimate(mean)
+    error = math.sqrt(array.var(ddof=1) / array.size)
+    half_width = quantiles.t(1 - ALPHA / 2, array.size - 1) * error
+    return Estimate(mean, mean - half_width, mean + half_width)
+
+
+def padded_interval(
+    values: ArrayLike,
+    quantiles: Quantiles,
+    bounds: tuple[float, float] = (0.0, 1.0),
+    *,
+    alpha: float = ALPHA,
+) -> Estimate:
+    """The mean of bounded values, with an interval that stays open when all of them agree.
+
+    Two imaginary results at each bound enter the interval but not the mean, as Agresti and
+    Coull (1998), "Approximate is better than 'exact'", do for proportions.
+    """
+    array = sample(values)
+    least, most = bounds
+    if array.min() < least - NOISE or array.max() > most + NOISE:
+        raise ValueError(f"values must lie between {least} and {most}")
+    mean = float(array.mean())
+    if array.size == 1:
+        return Estimate(mean)
+    padded = np.concatenate([array, [least, least, most, most]])
+    centre = float(padded.mean())
+    half_width = quantiles.t(1 - alpha / 2, array.size - 1) * math.sqrt(padded.var() / padded.size)
+    return Estimate(
+        mean, float(max(least, centre - half_width)), float(min(most, centre + half_width))
+    )

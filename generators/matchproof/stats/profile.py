@@ -1,0 +1,99 @@
+"""Six scores that describe where a player's strength lies. They carry no interval."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from matchproof.stats.estimate import Floats, Ints, best_first
+from matchproof.stats.tally import renumber, sums, tally
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Each on [0, 1] and higher for a stronger player; None where it met no such opponent."""
+
+    against_ranked: float | None
+    against_baselines: float | None
+    against_top_quarter: float | None
+    worst_opponent: float | None
+    weaker_side: float | None
+    worst_block: float | None
+
+
+def profiles(
+    players: int,
+    block: ArrayLike,
+    first: ArrayLike,
+    second: ArrayLike,
+    score: ArrayLike,
+    ranked: Sequence[int],
+) -> tuple[Profile, ...]:
+    """A profile for each of `ranked`, from matches as `tally` takes them.
+
+    All other players are baselines. Opponents weigh equally, and the top quarter rounds up.
+    """
+    results = tally(players, block, first, second, score)
+    against = np.full((players, players), np.nan)
+    against[results.low, results.high] = results.pairing_scores()
+    against[results.high, results.low] = 1 - against[results.low, results.high]
+    baselines = sorted(set(range(players)) - set(ranked))
+    order = [ranked[place] for place in best_first([_mean(against[row]) or 0 for row in ranked])]
+    quarter = math.ceil((len(ranked) - 1) / 4)
+
+    left, right = np.asarray(first, dtype=np.int64), np.asarray(second, dtype=np.int64)
+    scores = np.asarray(score, dtype=np.float64)
+    sides = np.stack(
+        [_side(players, left, right, scores), _side(players, right, left, 1 - scores)], axis=1
+    )
+    row_scores = results.points / results.games
+    worst_blocks = _worst_blocks(
+        players,
+        np.concatenate([results.block, results.block]),
+        np.concatenate([results.low[results.pairing], results.high[results.pairing]]),
+        np.concatenate([row_scores, 1 - row_scores]),
+    )
+    return tuple(
+        Profile(
+            against_ranked=_mean(against[player, list(ranked)]),
+            against_baselines=_mean(against[player, baselines]),
+            against_top_quarter=_mean(
+                against[player, [other for other in order if other != player][:quarter]]
+            ),
+            worst_opponent=_least(against[player]),
+            weaker_side=_least(np.array([_mean(side) for side in sides[player]], dtype=np.float64)),
+            worst_block=_least(worst_blocks[player : player + 1]),
+        )
+        for player in ranked
+    )
+
+
+def _side(players: int, seated: Ints, opponent: Ints, scores: Floats) -> Floats:
+    """[player, opponent]: the mean score from one seat, NaN where there was no such match."""
+    cell = seated * players + opponent
+    games = sums(cell, None, players**2)
+    means = sums(cell, scores, players**2) / np.where(games > 0, games, np.nan)
+    table = means.reshape(players, players)
+    np.fill_diagonal(table, np.nan)
+    return table
+
+
+def _worst_blocks(players: int, block: Ints, player: Ints, scores: Floats) -> Floats:
+    cells, cell = renumber(block * players + player)
+    worst = np.full(players, np.inf)
+    np.minimum.at(
+        worst, cells % players, sums(cell, scores, cells.size) / sums(cell, None, cells.size)
+    )
+    return worst
+
+
+def _mean(values: Floats) -> float | None:
+    known = values[np.isfinite(values)]
+    return float(known.mean()) if known.size else None
+
+
+def _least(values: Floats) -> float | None:
+    known = values[np.isfinite(values)]
+    return float(known.min()) if known.size else None

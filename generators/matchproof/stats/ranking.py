@@ -1,0 +1,154 @@
+"""Scores, a band that holds for all their differences at once, and the ranks that it allows.
+
+The band is Tukey's, with a variance for each pair as in Games and Howell (1976), "Pairwise
+multiple comparison procedures with unequal n's and/or variances". Floors under that variance
+keep it open when a pair happens to show none.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from matchproof.errors import InputError
+from matchproof.stats.estimate import ALPHA, NOISE, Estimate, Floats, Ints, best_first, sample
+from matchproof.stats.quantiles import Quantiles
+from matchproof.stats.tally import Tally, sums
+
+_CELLS_AT_ONCE = 1 << 18
+_GREATEST_VARIANCE = 0.25
+
+
+@dataclass(frozen=True)
+class Standing:
+    score: Estimate
+    best_rank: int
+    worst_rank: int
+    blocks: int
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Indexed throughout by position among the ranked players, in the order they were given."""
+
+    standings: tuple[Standing, ...]
+    order: tuple[int, ...]
+    """Best score first; ties by position."""
+    half_widths: tuple[tuple[float | None, ...], ...]
+    critical_value: float | None
+    separated_pairs: int
+
+    def difference(self, player: int, other: int) -> Estimate:
+        """player − other, with the simultaneous band."""
+        gap = self.standings[player].score.value - self.standings[other].score.value
+        half_width = self.half_widths[player][other]
+        if half_width is None:
+            return Estimate(gap)
+        return Estimate(gap, gap - half_width, gap + half_width)
+
+
+def rank_scores(scores: ArrayLike, step: ArrayLike, quantiles: Quantiles) -> Ranking:
+    """Ranks from `scores[block, player]`, each on [0, 1].
+
+    `step`, for all players or for each, is what one game can move a block's score by:
+    1/(2m) against m opponents.
+    """
+    table = sample(scores, dimensions=2)
+    blocks, players = table.shape
+    means = table.mean(axis=0)
+    centred = table - means
+    covariance = centred.T @ centred / (blocks * max(blocks - 1, 1))
+    floors = np.broadcast_to(np.asarray(step, dtype=np.float64) ** 2 / blocks, players)
+    return _rank(means, covariance, floors, np.full(players, blocks), quantiles)
+
+
+def rank_arena(results: Tally, ranked: Sequence[int], quantiles: Quantiles) -> Ranking:
+    """Ranks the players `ranked` by their mean score over every opponent they met.
+
+    Where each block holds every pairing, this is `rank_scores`. Otherwise a pairing varies
+    over the blocks that hold it, and pairings covary through the blocks they share.
+    """
+    chosen = np.asarray(ranked, dtype=np.int64)
+    ones = np.ones(results.low.size)
+    opponents = results.by_player(ones, ones)[chosen]
+    if chosen.size == 0 or not opponents.all():
+        raise InputError("A player met no opponent, so it has no score. Give it one, or drop it.")
+    scores, met = results.pairing_scores(), results.by_pairing()
+    means = results.by_player(scores, 1 - scores)[chosen] / opponents
+    products, blocks = _residual_products(results, scores, met)
+    # A pairing seen once shows no variance, so it is given the most that a score can have.
+    unseen = np.where(met == 1, _GREATEST_VARIANCE, 0.0)
+    products += np.diag(results.by_player(unseen, unseen))
+    covariance = products[np.ix_(chosen, chosen)] / np.outer(opponents, opponents)
+    floors = results.by_player(1 / met, 1 / met)[chosen] / opponents / (2 * opponents) ** 2
+    return _rank(means, covariance, floors, blocks[chosen], quantiles)
+
+
+def _residual_products(results: Tally, scores: Floats, met: Floats) -> tuple[Floats, Ints]:
+    """The covariance of players' summed pairing scores, and the blocks each player was in."""
+    players = results.players
+    weights = 1 / np.sqrt(met * np.maximum(met - 1, 1))
+    products = np.zeros((players, players))
+    blocks = np.zeros(players, dtype=np.int64)
+    stride = max(1, _CELLS_AT_ONCE // players)
+    for start in range(0, results.blocks, stride):
+        rows = slice(*np.searchsorted(results.block, [start, start + stride]))
+        pairing = results.pairing[rows]
+        residual = (results.points[rows] / results.games[rows] - scores[pairing]) * weights[pairing]
+        offset = (results.block[rows] - start) * players
+        low, high = offset + results.low[pairing], offset + results.high[pairing]
+        size = min(stride, results.blocks - start) * players
+        table = (sums(low, residual, size) - sums(high, residual, size)).reshape(-1, players)
+        products += table.T @ table
+        present = np.zeros(size, dtype=bool)
+        present[low] = present[high] = True
+        blocks += present.reshape(-1, players).sum(axis=0)
+    return products, blocks
+
+
+def _rank(
+    means: Floats, covariance: Floats, floors: Floats, blocks: Ints, quantiles: Quantiles
+) -> Ranking:
+    critical_value, half_widths = _band(covariance, floors, blocks, quantiles)
+    beats = means[:, None] - means[None, :] > half_widths + NOISE
+    variances = np.diag(covariance) + floors
+    standings = tuple(
+        Standing(
+            score=_score(float(means[player]), variances[player], int(blocks[player]), quantiles),
+            best_rank=1 + int(beats[:, player].sum()),
+            worst_rank=means.size - int(beats[player].sum()),
+            blocks=int(blocks[player]),
+        )
+        for player in range(means.size)
+    )
+    widths = tuple(
+        tuple(width if math.isfinite(width) else None for width in row)
+        for row in half_widths.tolist()
+    )
+    return Ranking(standings, best_first(means), widths, critical_value, int(beats.sum()))
+
+
+def _score(mean: float, variance: float, blocks: int, quantiles: Quantiles) -> Estimate:
+    if blocks < 2:
+        return Estimate(mean)
+    half_width = quantiles.t(1 - ALPHA / 2, blocks - 1) * math.sqrt(variance)
+    return Estimate(mean, max(0.0, mean - half_width), min(1.0, mean + half_width))
+
+
+def _band(
+    covariance: Floats, floors: Floats, blocks: Ints, quantiles: Quantiles
+) -> tuple[float | None, Floats]:
+    """The critical value and each pair's half-width, infinite where there is none."""
+    measured = blocks > 1
+    compared = np.outer(measured, measured) & ~np.eye(blocks.size, dtype=bool)
+    if not compared.any():
+        return None, np.full(covariance.shape, np.inf)
+    own = np.diag(covariance)
+    variances = own[:, None] + own[None, :] - 2 * covariance
+    floor = np.maximum(np.maximum.outer(floors, floors), variances[compared].mean() / 2)
+    df = int(blocks[measured].min()) - 1
+    critical_value = quantiles.studentized_range(1 - ALPHA, int(measured.sum()), df) / math.sqrt(2)
+    half_widths = critical_value * np.sqrt(np.maximum(variances, floor))
+    return critical_value, np.where(compared, half_widths, np.inf)

@@ -1,0 +1,87 @@
+"""Two-seat results in sparse form: what each pairing scored in each block."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from matchproof.stats.estimate import Floats, Ints, sample
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """A row for each block and pairing that met in it, sorted by block, then by pairing.
+
+    Pairing p is of players `low[p] < high[p]`. A row's `points` are those of the low player.
+    """
+
+    players: int
+    blocks: int
+    low: Ints
+    high: Ints
+    block: Ints
+    pairing: Ints
+    points: Floats
+    games: Floats
+
+    def by_pairing(self, values: Floats | None = None) -> Floats:
+        """Each pairing's sum of a value per row; with none, its number of blocks."""
+        return sums(self.pairing, values, self.low.size)
+
+    def by_player(self, for_low: Floats, for_high: Floats) -> Floats:
+        """Each player's sum of values given per pairing."""
+        return sums(self.low, for_low, self.players) + sums(self.high, for_high, self.players)
+
+    def pairing_scores(self) -> Floats:
+        """The low player's score in each pairing, every block weighing the same."""
+        return self.by_pairing(self.points / self.games) / self.by_pairing()
+
+
+def sums(index: Ints, values: Floats | None, size: int) -> Floats:
+    """The sum of the values at each index below `size`; with no values, their count."""
+    return np.bincount(index, values, size).astype(np.float64, copy=False)
+
+
+def renumber(labels: Ints) -> tuple[Ints, Ints]:
+    """The distinct labels in order, and each label's place among them."""
+    if labels.size and labels.min() >= 0 and labels.max() < 4 * labels.size:
+        # Counting is several times faster than the sort that np.unique needs.
+        present = np.zeros(labels.max() + 1, dtype=bool)
+        present[labels] = True
+        return np.flatnonzero(present).astype(np.int64), (np.cumsum(present) - 1)[labels]
+    distinct, places = np.unique(labels, return_inverse=True)
+    return distinct, places.astype(np.int64, copy=False)
+
+
+def tally(
+    players: int, block: ArrayLike, first: ArrayLike, second: ArrayLike, score: ArrayLike
+) -> Tally:
+    """Adds up matches, given as one entry each in any order.
+
+    `block` is any integer that dependent matches share, such as their seed; an unpaired match
+    has one of its own. `first` and `second` index the players in the two seats, and `score` is
+    the first's: 1, ½ or 0. A match against oneself says nothing of strength and is left out.
+    """
+    scores = sample(score)
+    labels, left, right = (np.asarray(column, dtype=np.int64) for column in (block, first, second))
+    if not labels.shape == left.shape == right.shape == scores.shape:
+        raise ValueError("block, first, second and score need one entry per match")
+    if scores.min() < 0 or scores.max() > 1:
+        raise ValueError("scores must lie between 0 and 1")
+    if min(left.min(), right.min()) < 0 or max(left.max(), right.max()) >= players:
+        raise ValueError(f"players must be numbered from 0 to {players - 1}")
+    rivals = left != right
+    if not rivals.all():
+        labels, left, right, scores = labels[rivals], left[rivals], right[rivals], scores[rivals]
+
+    pairings, cell = renumber(np.minimum(left, right) * players + np.maximum(left, right))
+    blocks, place = renumber(labels)
+    place *= pairings.size
+    cell += place
+    del place
+    cells, cell = renumber(cell)
+    points = sums(cell, np.where(left < right, scores, 1 - scores), cells.size)
+    games = sums(cell, None, cells.size)
+    low, high = np.divmod(pairings, players)
+    row_block, row_pairing = np.divmod(cells, max(pairings.size, 1))
+    return Tally(players, blocks.size, low, high, row_block, row_pairing, points, games)
