@@ -1,0 +1,1 @@
+"""The referee, the compiled batch driver, and executors."""

@@ -1,0 +1,123 @@
+"""Compiles plain Python with Numba, cached by content.
+
+Numba keys its cache by a function's own file, so a kernel that reaches rules through globals goes
+stale when they change. Each kernel file is therefore copied to a name made from the hash of all
+the source that it can reach, and compiled from there.
+"""
+
+import hashlib
+import importlib.util
+import inspect
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numba
+import platformdirs
+from numba.extending import register_jitable
+
+_PACKAGE = __name__.partition(".")[0]
+_registered: set[FunctionType] = set()
+
+
+def make_compilable(*roots: ModuleType | FunctionType) -> str:
+    """Let compiled code call these plain functions, and all of ours that they name.
+
+    They stay plain for Python callers. Returns a hash of their source and of the constants that
+    compiling would freeze.
+    """
+    functions = _reachable(roots)
+    for function in functions.keys() - _registered:
+        register_jitable(**getattr(function, "numba_options", {"forceinline": True}))(function)
+        _registered.add(function)
+    return hashlib.sha256(repr(sorted(functions.values())).encode()).hexdigest()
+
+
+def load_kernels(source: ModuleType, links: Mapping[str, FunctionType]) -> Any:
+    """A compiled copy of `source`, in which each of `links` replaces the global of its name.
+
+    The functions in `source.__all__` are compiled on first call.
+    """
+    text = inspect.getsource(source)
+    named = [(name, link.__qualname__, make_compilable(link)) for name, link in links.items()]
+    identity = repr((text, make_compilable(source), named, numba.__version__))
+    name = f"matchproof_kernels_{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
+    if name not in sys.modules:
+        path = _write_copy(name, text)
+        spec = importlib.util.spec_from_file_location(name, path or inspect.getfile(source))
+        assert spec is not None and spec.loader is not None
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        vars(module).update(links)
+        sys.modules[name] = module
+        make_compilable(module)
+        for kernel in module.__all__:
+            compile_kernel = numba.njit(cache=path is not None, nogil=True)
+            setattr(module, kernel, compile_kernel(getattr(module, kernel)))
+    return sys.modules[name]
+
+
+def _write_copy(name: str, text: str) -> Path | None:
+    """None where there is nowhere to write, which only costs a compilation each time."""
+    folder = Path(os.environ.get("MATCHPROOF_CACHE") or platformdirs.user_cache_dir(_PACKAGE))
+    path = folder / f"{name}.py"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as aside:
+            if not path.exists():
+                draft = Path(aside, path.name)
+                draft.write_text(text, encoding="utf-8")
+                # Numba also checks the file's time, which racing processes must agree on.
+                os.utime(draft, (1e9, 1e9))
+                draft.replace(path)
+    except OSError:
+        return None
+    return path
+
+
+def _reachable(roots: Iterable[ModuleType | FunctionType]) -> dict[FunctionType, str]:
+    """Each function that the roots can call, with a fingerprint of what it does."""
+    pending: list[Any] = []
+    for root in roots:
+        pending += vars(root).values() if isinstance(root, ModuleType) else [root]
+    homes = {getattr(root, "__module__", root.__name__) for root in roots}
+    found: dict[FunctionType, str] = {}
+    while pending:
+        function = pending.pop()
+        if not isinstance(function, FunctionType) or function in found:
+            continue
+        if function.__module__ in homes or function.__module__.startswith(_PACKAGE):
+            used = _globals_used(function)
+            constants = [(name, _frozen(value)) for name, value in used]
+            found[function] = repr((_code(function.__code__), function.__defaults__, constants))
+            pending += [value for _, value in used]
+    return found
+
+
+def _code(code: Any) -> object:
+    constants = [_code(value) if inspect.iscode(value) else value for value in code.co_consts]
+    return code.co_name, code.co_code, code.co_names, constants
+
+
+def _names(code: Any) -> list[str]:
+    inner = [name for value in code.co_consts if inspect.iscode(value) for name in _names(value)]
+    return [*code.co_names, *inner]
+
+
+def _globals_used(function: Callable[..., Any]) -> list[tuple[str, Any]]:
+    names = _names(function.__code__)
+    scopes = [function.__globals__]
+    scopes += [vars(scopes[0][name]) for name in names if inspect.ismodule(scopes[0].get(name))]
+    return [(name, scope[name]) for scope in scopes for name in names if name in scope]
+
+
+def _frozen(value: Any) -> object:
+    if isinstance(value, int | float | str | bytes | tuple):
+        return value
+    if hasattr(value, "__array_interface__") and not isinstance(value, type):
+        return value.tobytes()
+    return getattr(value, "__name__", None)

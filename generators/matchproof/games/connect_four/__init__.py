@@ -1,0 +1,1 @@
+"""Drop discs in turn; four in a line wins."""

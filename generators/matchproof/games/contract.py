@@ -1,0 +1,94 @@
+"""What the referee needs of any game. Rules files and adapters both provide it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NotRequired, Protocol, TypedDict
+
+from matchproof.bounds import Fits, Name, Sha256, Steps
+from matchproof.games.scene import Scene
+from matchproof.games.scripts import Script
+from matchproof.games.spaces import Action, ActionSpace, Part
+
+
+class Setup(TypedDict):
+    """What a seat is dealt: a team, deck, map or opening."""
+
+    name: Name
+    tags: list[str]
+    values: NotRequired[list[int]]
+    """What a rules file's `reset` receives."""
+    options: NotRequired[dict[str, Any]]
+    """What an outside game's `reset` receives."""
+
+
+class GameEntry(TypedDict):
+    """A game as a protocol freezes it."""
+
+    id: str
+    """A built-in name, FILE.py, FILE.py:make, gymnasium:ID or pettingzoo:MODULE."""
+    title: str
+    version: NotRequired[int]
+    """Identifies a built-in game."""
+    sources: NotRequired[dict[str, Sha256]]
+    """Identifies a user's own code, by path from the project's root."""
+    arguments: NotRequired[dict[str, Any]]
+    outcome: str
+    """Where points come from: "points" (a rules file), "return", "info:KEY" or FILE.py:name."""
+    seats: Annotated[list[str], Fits(minItems=1, maxItems=2)]
+    observation: list[Part]
+    actions: ActionSpace
+    cap: Steps
+    """A match that has taken this many steps ends, on the points so far."""
+    opening: Steps
+    """This many first steps are drawn from the seed."""
+    rate: NotRequired[float]
+    """Steps per second, where the game runs against a clock."""
+    keys: NotRequired[list[dict[str, int]]]
+    """For each seat, the button or choice that each key stands for."""
+
+
+class Board(Protocol):
+    """One match in progress."""
+
+    def deciding(self) -> Sequence[int]:
+        """The seats that act in the next step; none once the rules have ended the match."""
+
+    def observe(self, seat: int) -> Sequence[float]:
+        """A flat row, valid until the next call."""
+
+    def legal(self, seat: int) -> bytes:
+        """`mask_size` flags."""
+
+    def step(self, actions: Sequence[Action]) -> None:
+        """One action per seat, -1 for a seat that does not decide."""
+
+    def points(self) -> list[float]:
+        """Per seat. With two seats, more points wins."""
+
+    def metrics(self, seat: int) -> Mapping[str, float]: ...
+
+    def key_move(self, seat: int) -> int:
+        """The legal action that the seat's setup is built around and is not in effect, or -1."""
+
+    def scene(self) -> Scene: ...
+
+    def name_action(self, seat: int, action: Action) -> str: ...
+
+    def narrate(self, actions: Sequence[Action]) -> list[str]:
+        """Take a step, and say in words what was notable about it."""
+
+    def close(self) -> None: ...
+
+
+class Game(Protocol):
+    @property
+    def entry(self) -> GameEntry: ...
+
+    @property
+    def scripts(self) -> Sequence[Script]:
+        """The scripted players that come with the game."""
+
+    def corpus(self) -> Sequence[Setup]:
+        """The setups that come with the game; empty if it takes none."""
+
+    def start(self, seed: int, setups: Sequence[Setup]) -> Board:
+        """`setups` has one per seat, or none."""

@@ -1,0 +1,32 @@
+"""Counter-based chance: every draw is a hash of (seed, stream, index), so order never matters.
+
+Products stay below 2**63, which keeps Python's integers and Numba's equal. The mixer's constants
+are from Chris Wellons's hash-prospector (public domain).
+"""
+
+# Streams below this belong to the rules.
+REFEREE_STREAMS = 1 << 24
+SEAT_STREAM = REFEREE_STREAMS
+OPENING_STREAM = REFEREE_STREAMS + 16
+SETUP_STREAM = REFEREE_STREAMS + 32
+
+
+def mix(value: int) -> int:
+    """Scramble the low 32 bits of a value, one to one."""
+    value &= 0xFFFFFFFF
+    value = ((value ^ (value >> 16)) * 0x21F0AAAD) & 0xFFFFFFFF
+    value = ((value ^ (value >> 15)) * 0x735A2D97) & 0xFFFFFFFF
+    return value ^ (value >> 15)
+
+
+def stream_key(seed: int, stream: int) -> int:
+    return mix(mix(seed + 0x3C6EF372) ^ mix(stream + 0x510E527F))
+
+
+def draw_from(key: int, index: int) -> float:
+    return (mix(key ^ mix(index + 0x1F83D9AB)) + 0.5) / 4294967296.0
+
+
+def draw(chance: int, stream: int, index: int) -> float:
+    """A uniform number strictly between 0 and 1, fixed by its three arguments."""
+    return draw_from(stream_key(chance, stream), index)

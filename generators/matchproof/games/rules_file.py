@@ -1,0 +1,143 @@
+"""A game from one plain file of functions over a flat state.
+
+The file defines:
+
+    TITLE, SEATS (one or two names), STATE_SIZE, OBSERVATION_SIZE, CAP
+    ACTIONS (names, choose one) or BUTTONS (names, hold any; button k is bit k)
+    reset(state, chance, setups)      state arrives zeroed; setups is the seats' values, end to end
+    decides(state, seat) -> bool      false for every seat once the match is over
+    observe(state, seat, out)
+    step(state, actions, chance)      actions has one integer per seat, -1 where it did not decide
+    points(state, seat) -> float
+
+and may define:
+
+    VERSION, STATE_TYPE (float or int), OPENING, RATE, KEYS
+    legal(state, seat, action) -> bool            with ACTIONS
+    key_move(state, seat) -> int
+    restore(observation, state)                   a state that gives this observation
+    scene(state) -> Scene
+    metrics(state, seat) -> dict[str, float]
+    name_action(state, seat, action) -> str
+    narrate(before, actions, chance, after) -> list[str]
+    corpus() -> list[Setup]
+
+Numba compiles everything down to `restore`; the rest is ordinary Python.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from types import ModuleType
+
+from matchproof.games import spaces
+from matchproof.games.contract import GameEntry, Setup
+from matchproof.games.scene import Scene, readout
+from matchproof.games.scripts import Script
+from matchproof.games.spaces import Action, ActionSpace
+
+
+def describe_rules(game_id: str, rules: ModuleType) -> GameEntry:
+    actions: ActionSpace
+    if hasattr(rules, "BUTTONS"):
+        actions = {"kind": "buttons", "sizes": [2] * len(rules.BUTTONS), "names": [*rules.BUTTONS]}
+    else:
+        actions = {"kind": "discrete", "sizes": [len(rules.ACTIONS)], "names": [*rules.ACTIONS]}
+    entry: GameEntry = {
+        "id": game_id,
+        "title": rules.TITLE,
+        "outcome": "points",
+        "seats": list(rules.SEATS),
+        "observation": [{"key": "", "shape": [rules.OBSERVATION_SIZE], "dtype": "float32"}],
+        "actions": actions,
+        "cap": rules.CAP,
+        "opening": getattr(rules, "OPENING", 0),
+    }
+    if hasattr(rules, "RATE"):
+        entry["rate"] = rules.RATE
+    if hasattr(rules, "KEYS"):
+        entry["keys"] = list(rules.KEYS)
+    return entry
+
+
+def setup_values(setups: Sequence[Setup]) -> list[int]:
+    return [value for setup in setups for value in setup["values"]]
+
+
+@dataclass(frozen=True)
+class RulesGame:
+    entry: GameEntry
+    rules: ModuleType
+    scripts: Sequence[Script] = ()
+    corpus: Callable[[], Sequence[Setup]] = tuple
+
+    @property
+    def state_type(self) -> type[float] | type[int]:
+        return int if getattr(self.rules, "STATE_TYPE", float) is int else float
+
+    def start(self, seed: int, setups: Sequence[Setup]) -> "RulesBoard":
+        state = [self.state_type()] * self.rules.STATE_SIZE
+        self.rules.reset(state, seed, setup_values(setups))
+        return RulesBoard(self, state, seed)
+
+
+class RulesBoard:
+    def __init__(self, game: RulesGame, state: list[float], chance: int) -> None:
+        self.state = state
+        self._rules = game.rules
+        self._chance = chance
+        self._space = game.entry["actions"]
+        self._seats = range(len(game.entry["seats"]))
+        self._row = [0.0] * game.rules.OBSERVATION_SIZE
+        self._all_legal = b"\1" * spaces.mask_size(self._space)
+        self._masked = bool(self._all_legal) and hasattr(game.rules, "legal")
+
+    def deciding(self) -> Sequence[int]:
+        decides, state = self._rules.decides, self.state
+        return [seat for seat in self._seats if decides(state, seat)]
+
+    def observe(self, seat: int) -> Sequence[float]:
+        self._rules.observe(self.state, seat, self._row)
+        return self._row
+
+    def legal(self, seat: int) -> bytes:
+        if not self._masked:
+            return self._all_legal
+        legal, state = self._rules.legal, self.state
+        return bytes([bool(legal(state, seat, action)) for action in range(len(self._all_legal))])
+
+    def step(self, actions: Sequence[Action]) -> None:
+        self._rules.step(self.state, actions, self._chance)
+
+    def points(self) -> list[float]:
+        return [float(self._rules.points(self.state, seat)) for seat in self._seats]
+
+    def metrics(self, seat: int) -> Mapping[str, float]:
+        if not hasattr(self._rules, "metrics"):
+            return {}
+        return {name: float(value) for name, value in self._rules.metrics(self.state, seat).items()}
+
+    def key_move(self, seat: int) -> int:
+        if not hasattr(self._rules, "key_move"):
+            return -1
+        return int(self._rules.key_move(self.state, seat))
+
+    def scene(self) -> Scene:
+        if not hasattr(self._rules, "scene"):
+            return readout([" ".join(f"{value:.2f}" for value in self.observe(0)[:64])])
+        scene: Scene = self._rules.scene(self.state)
+        return scene
+
+    def name_action(self, seat: int, action: Action) -> str:
+        if not hasattr(self._rules, "name_action"):
+            return spaces.name_action(self._space, action)
+        return str(self._rules.name_action(self.state, seat, action))
+
+    def narrate(self, actions: Sequence[Action]) -> list[str]:
+        before = list(self.state)
+        self.step(actions)
+        if not hasattr(self._rules, "narrate"):
+            return []
+        return list(self._rules.narrate(before, actions, self._chance, self.state))
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,39 @@
+"""Scripted players that come with a built-in game, and compile as its rules do."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+def _cheap(_parameters: Mapping[str, float]) -> float:
+    return 0.0
+
+
+@dataclass(frozen=True)
+class Script:
+    """`choose(observation, legal, luck, memory)` returns an action.
+
+    It is never handed the state or the seed. `luck` is the referee's draw for this decision.
+    `memory` lasts one match and starts as the values of `parameters`, then a zero for each of
+    `metrics`, then `scratch` more zeros.
+    """
+
+    name: str
+    about: str
+    choose: Callable[[Sequence[float], Sequence[int], float, list[float]], int]
+    version: int = 1
+    parameters: Mapping[str, float] = field(default_factory=dict)
+    metrics: tuple[str, ...] = ()
+    """Totals that the script keeps in its memory, which go into the match's record."""
+    scratch: int = 0
+    clock: str | None = None
+    """The parameter that, when not zero, makes choices depend on the time taken."""
+    seconds: Callable[[Mapping[str, float]], float] = _cheap
+    """A rough compiled cost per decision, given the parameters, which sizes shards and samples."""
+
+    def fresh_memory(self, parameters: Mapping[str, float]) -> list[float]:
+        settings = [float(parameters[name]) for name in self.parameters]
+        return settings + [0.0] * (len(self.metrics) + self.scratch)
+
+    def read_metrics(self, memory: Sequence[float]) -> dict[str, float]:
+        totals = memory[len(self.parameters) :]
+        return {name: float(total) for name, total in zip(self.metrics, totals, strict=False)}

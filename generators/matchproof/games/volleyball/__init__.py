@@ -1,0 +1,1 @@
+"""Two players keep a ball off their half of the floor."""
