@@ -78,10 +78,10 @@ def _side(seat: int) -> float:
 
 
 def _show(state: list[float], body: int, mirror: float, out: list[float], at: int) -> None:
-    out[at + X] = state[body + X] * mirror * 0.1
-    out[at + Y] = state[body + Y] * 0.1
-    out[at + VX] = state[body + VX] * mirror * 0.1
-    out[at + VY] = state[body + VY] * 0.1
+    out[at + X] = state[body + X] * mirror / 10
+    out[at + Y] = state[body + Y] / 10
+    out[at + VX] = state[body + VX] * mirror / 10
+    out[at + VY] = state[body + VY] / 10
 
 
 def _serve(state: list[float], chance: int) -> None:
