@@ -60,9 +60,10 @@ def fit(graph: Graph, won: Floats, lost: Floats, start: Floats) -> Floats:
     active = np.arange(len(won))
     for _ in range(_MOST_STEPS):
         state = graph.odds(strengths[active]), won[active], lost[active]
-        steps = np.linalg.solve(graph.information(*state), graph.gradient(*state)[..., None])
-        moves = np.abs(graph.gaps(steps[..., 0])).max(axis=1)
-        strengths[active] += steps[..., 0] / np.maximum(1, moves / _LONGEST_MOVE)[:, None]
+        solved = np.linalg.solve(graph.information(*state), graph.gradient(*state)[..., None])
+        steps = np.asarray(solved[..., 0], dtype=np.float64)
+        moves = np.abs(graph.gaps(steps)).max(axis=1)
+        strengths[active] += steps / np.maximum(1, moves / _LONGEST_MOVE)[:, None]
         active = active[~(moves < _LAST_NEWTON_STEP)]
         if not active.size:
             return strengths

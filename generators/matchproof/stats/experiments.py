@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from matchproof.errors import InputError
-from matchproof.stats.estimate import Estimate, differences, padded_interval
+from matchproof.stats.estimate import Estimate, differences, padded_interval, sample
 from matchproof.stats.quantiles import Quantiles
 
 # The normal quantiles of 0.975 and 0.8, added.
@@ -26,6 +26,26 @@ class NonInferiority:
     difference: Estimate
     margin: float
     passed: bool
+
+
+@dataclass(frozen=True)
+class Precision:
+    """What pairing by seed buys, as standard errors of the difference in mean score."""
+
+    paired: float
+    unpaired: float
+    deviation: float
+    """Of the per-seed differences, as `seeds_needed` takes it."""
+
+
+def precision(candidate: ArrayLike, incumbent: ArrayLike) -> Precision | None:
+    """From scores on the same seeds. None with only one."""
+    gaps = differences(candidate, incumbent)
+    if gaps.size < 2:
+        return None
+    deviation = float(gaps.std(ddof=1))
+    apart = sample(candidate).var(ddof=1) + sample(incumbent).var(ddof=1)
+    return Precision(deviation / math.sqrt(gaps.size), math.sqrt(apart / gaps.size), deviation)
 
 
 def paired_difference(candidate: ArrayLike, incumbent: ArrayLike, quantiles: Quantiles) -> Estimate:

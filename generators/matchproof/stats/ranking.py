@@ -26,7 +26,6 @@ class Standing:
     score: Estimate
     best_rank: int
     worst_rank: int
-    blocks: int
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def rank_scores(scores: ArrayLike, step: ArrayLike, quantiles: Quantiles) -> Ran
     centred = table - means
     covariance = centred.T @ centred / (blocks * max(blocks - 1, 1))
     floors = np.broadcast_to(np.asarray(step, dtype=np.float64) ** 2 / blocks, players)
-    return _rank(means, covariance, floors, np.full(players, blocks), quantiles)
+    return _rank(means, covariance, floors, np.full(players, blocks - 1), quantiles)
 
 
 def rank_arena(results: Tally, ranked: Sequence[int], quantiles: Quantiles) -> Ranking:
@@ -78,12 +77,26 @@ def rank_arena(results: Tally, ranked: Sequence[int], quantiles: Quantiles) -> R
     scores, met = results.pairing_scores(), results.by_pairing()
     means = results.by_player(scores, 1 - scores)[chosen] / opponents
     products, blocks = _residual_products(results, scores, met)
-    # A pairing seen once shows no variance, so it is given the most that a score can have.
-    unseen = np.where(met == 1, _GREATEST_VARIANCE, 0.0)
+    # A pairing seen in a few blocks often shows no variance, yet weighs as much as any other.
+    # It gets two imaginary residuals, as large as a score's standard deviation can be.
+    unseen = np.where(met < results.blocks, _GREATEST_VARIANCE * np.minimum(met, 2) / met**2, 0.0)
     products += np.diag(results.by_player(unseen, unseen))
     covariance = products[np.ix_(chosen, chosen)] / np.outer(opponents, opponents)
     floors = results.by_player(1 / met, 1 / met)[chosen] / opponents / (2 * opponents) ** 2
-    return _rank(means, covariance, floors, blocks[chosen], quantiles)
+    df = _degrees_of_freedom(results, met, blocks)[chosen]
+    return _rank(means, covariance, floors, df, quantiles)
+
+
+def _degrees_of_freedom(results: Tally, met: Floats, blocks: Ints) -> Ints:
+    """One less than a player's blocks, or fewer where rare pairings dominate its variance.
+
+    Satterthwaite (1946), "An approximate distribution of estimates of variance components",
+    taking all pairings to vary alike.
+    """
+    doubt = 1 / (met**2 * np.maximum(met - 1, 1))
+    variance = results.by_player(1 / met, 1 / met)
+    df = variance**2 / np.where(blocks > 0, results.by_player(doubt, doubt), 1)
+    return np.minimum(blocks - 1, np.floor(df * (1 + NOISE)).astype(np.int64))
 
 
 def _residual_products(results: Tally, scores: Floats, met: Floats) -> tuple[Floats, Ints]:
@@ -109,17 +122,16 @@ def _residual_products(results: Tally, scores: Floats, met: Floats) -> tuple[Flo
 
 
 def _rank(
-    means: Floats, covariance: Floats, floors: Floats, blocks: Ints, quantiles: Quantiles
+    means: Floats, covariance: Floats, floors: Floats, df: Ints, quantiles: Quantiles
 ) -> Ranking:
-    critical_value, half_widths = _band(covariance, floors, blocks, quantiles)
+    critical_value, half_widths = _band(covariance, floors, df, quantiles)
     beats = means[:, None] - means[None, :] > half_widths + NOISE
     variances = np.diag(covariance) + floors
     standings = tuple(
         Standing(
-            score=_score(float(means[player]), variances[player], int(blocks[player]), quantiles),
+            score=_score(float(means[player]), variances[player], int(df[player]), quantiles),
             best_rank=1 + int(beats[:, player].sum()),
             worst_rank=means.size - int(beats[player].sum()),
-            blocks=int(blocks[player]),
         )
         for player in range(means.size)
     )
@@ -130,25 +142,25 @@ def _rank(
     return Ranking(standings, best_first(means), widths, critical_value, int(beats.sum()))
 
 
-def _score(mean: float, variance: float, blocks: int, quantiles: Quantiles) -> Estimate:
-    if blocks < 2:
+def _score(mean: float, variance: float, df: int, quantiles: Quantiles) -> Estimate:
+    if df < 1:
         return Estimate(mean)
-    half_width = quantiles.t(1 - ALPHA / 2, blocks - 1) * math.sqrt(variance)
+    half_width = quantiles.t(1 - ALPHA / 2, df) * math.sqrt(variance)
     return Estimate(mean, max(0.0, mean - half_width), min(1.0, mean + half_width))
 
 
 def _band(
-    covariance: Floats, floors: Floats, blocks: Ints, quantiles: Quantiles
+    covariance: Floats, floors: Floats, df: Ints, quantiles: Quantiles
 ) -> tuple[float | None, Floats]:
     """The critical value and each pair's half-width, infinite where there is none."""
-    measured = blocks > 1
-    compared = np.outer(measured, measured) & ~np.eye(blocks.size, dtype=bool)
+    measured = df > 0
+    compared = np.outer(measured, measured) & ~np.eye(df.size, dtype=bool)
     if not compared.any():
         return None, np.full(covariance.shape, np.inf)
     own = np.diag(covariance)
     variances = own[:, None] + own[None, :] - 2 * covariance
     floor = np.maximum(np.maximum.outer(floors, floors), variances[compared].mean() / 2)
-    df = int(blocks[measured].min()) - 1
-    critical_value = quantiles.studentized_range(1 - ALPHA, int(measured.sum()), df) / math.sqrt(2)
+    groups, least_df = int(measured.sum()), int(df[measured].min())
+    critical_value = quantiles.studentized_range(1 - ALPHA, groups, least_df) / math.sqrt(2)
     half_widths = critical_value * np.sqrt(np.maximum(variances, floor))
     return critical_value, np.where(compared, half_widths, np.inf)
