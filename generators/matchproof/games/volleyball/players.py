@@ -22,7 +22,7 @@ from matchproof.games.volleyball.rules import (
 OWN_X, BALL_X, BALL_Y, BALL_VX, BALL_VY = 0, 4, 5, 6, 7
 SCALE = 10.0
 HOME = 11.0
-HEAD_HEIGHT = 3.4
+HEAD_HEIGHT = 4.0
 LONGEST_FLIGHT = 90
 
 
@@ -42,11 +42,11 @@ def chaser(
 def jumper(
     observation: Sequence[float], legal: Sequence[int], luck: float, memory: list[float]
 ) -> int:
-    ahead = SCALE * (observation[BALL_X] + 0.2 * observation[BALL_VX])
+    ahead = SCALE * (observation[BALL_X] + 0.03 * observation[BALL_VX])
     if ahead <= 0:
         return _run_to(observation, HOME)
-    near = abs(ahead - SCALE * observation[OWN_X]) < 3.0 and SCALE * observation[BALL_Y] < 7.0
-    return _run_to(observation, ahead + 0.8) + (JUMP if near else 0)
+    near = abs(ahead - SCALE * observation[OWN_X]) < 1.5 and SCALE * observation[BALL_Y] < 4.0
+    return _run_to(observation, ahead + 0.6) + (JUMP if near and observation[BALL_VY] < 0 else 0)
 
 
 def predictor(
@@ -66,7 +66,7 @@ def predictor(
     if x <= 0:
         return _run_to(observation, HOME)
     # Standing a little behind the ball sends it toward the net, and a jump adds pace.
-    return _run_to(observation, x + 0.6 + 0.03 * vx) + (JUMP if steps <= 2 else 0)
+    return _run_to(observation, x + 0.5 + 0.03 * vx) + (JUMP if steps <= 2 else 0)
 
 
 def _run_to(observation: Sequence[float], target: float) -> int:
@@ -79,6 +79,6 @@ def _run_to(observation: Sequence[float], target: float) -> int:
 PLAYERS = (
     Script("idle", "Never moves.", idle),
     Script("chaser", "Runs under the ball, and never jumps.", chaser),
-    Script("jumper", "Runs a little ahead of the ball, and jumps when it is near.", jumper),
+    Script("jumper", "Runs under the ball, and jumps to meet it.", jumper),
     Script("predictor", "Works out where the ball will fall, and waits there.", predictor),
 )
