@@ -74,6 +74,11 @@ def unpaired_band(generator):
     return band_covers(ranking, (chances_of(strengths[None])[0].sum(axis=1) - 0.5) / 5)
 
 
+def unpaired_duel(generator):
+    results = tally(2, np.arange(20), np.zeros(20), np.ones(20), generator.random(20) < 0.73)
+    return band_covers(rank_arena(results, range(2), QUANTILES), [0.73, 0.27])
+
+
 def teams(generator):
     """Eight teams meet six opposing teams from both seats, on twenty seeds of uneven luck."""
     chances = np.linspace(0.35, 0.65, 8)[:, None] + np.linspace(-0.1, 0.1, 6)
@@ -175,6 +180,7 @@ POWER = {
     "betting promotes at 0.60": partial(betting_verdict, mean=0.6, verdict="promote"),
 }
 LIMITS = {
+    "band, two players, twenty unpaired games": unpaired_duel,
     "band, three players that break down": partial(band, arena="breakdowns", blocks=30),
     "three runs, 15% failing": partial(runs, failures=0.15),
     "promoted, equal": partial(promoted, edge=0),

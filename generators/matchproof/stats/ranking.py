@@ -66,8 +66,8 @@ def rank_scores(scores: ArrayLike, step: ArrayLike, quantiles: Quantiles) -> Ran
 def rank_arena(results: Tally, ranked: Sequence[int], quantiles: Quantiles) -> Ranking:
     """Ranks the players `ranked` by their mean score over every opponent they met.
 
-    Where each block holds every pairing, this is `rank_scores`. Otherwise a pairing varies
-    over the blocks that hold it, and pairings covary through the blocks they share.
+    Where each block holds a pair of games for every pairing, this is `rank_scores`. Otherwise a
+    pairing varies over the blocks that hold it, and pairings covary through those they share.
     """
     chosen = np.asarray(ranked, dtype=np.int64)
     ones = np.ones(results.low.size)
@@ -77,9 +77,10 @@ def rank_arena(results: Tally, ranked: Sequence[int], quantiles: Quantiles) -> R
     scores, met = results.pairing_scores(), results.by_pairing()
     means = results.by_player(scores, 1 - scores)[chosen] / opponents
     products, blocks = _residual_products(results, scores, met)
-    # A pairing seen in a few blocks often shows no variance, yet weighs as much as any other.
+    # A pairing seen in a few blocks, or in single games, often shows too little variance.
     # It gets two imaginary residuals, as large as a score's standard deviation can be.
-    unseen = np.where(met < results.blocks, _GREATEST_VARIANCE * np.minimum(met, 2) / met**2, 0.0)
+    sparse = (met < results.blocks) | (results.by_pairing(results.games) < 2 * met)
+    unseen = np.where(sparse, _GREATEST_VARIANCE * np.minimum(met, 2) / met**2, 0.0)
     products += np.diag(results.by_player(unseen, unseen))
     covariance = products[np.ix_(chosen, chosen)] / np.outer(opponents, opponents)
     floors = results.by_player(1 / met, 1 / met)[chosen] / opponents / (2 * opponents) ** 2
