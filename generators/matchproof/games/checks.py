@@ -1,0 +1,82 @@
+"""Named checks on how a policy behaves, which a gate runs over seeded matches."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, Literal
+
+from matchproof.errors import InputError
+from matchproof.games.contract import Setup
+from matchproof.games.spaces import Action
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One choice of the policy. Moves that the referee made for it are not among them."""
+
+    step: int
+    observation: Sequence[float]
+    legal: Sequence[bool]
+    """Empty for buttons and continuous actions."""
+    action: Action
+    action_name: str
+
+
+@dataclass(frozen=True)
+class Match:
+    """A whole match, from the policy's side."""
+
+    seat: int
+    setup: Setup | None
+    decisions: Sequence[Decision]
+    points: float
+    rival_points: float | None
+    steps: int
+    metrics: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    holds: Callable[[Any], object]
+    each: Literal["match", "decision"]
+    at_least: float
+    blocking: bool
+    greedy: bool
+    tag: str | None
+    lean: Callable[[Setup], float] | None
+
+
+def check(
+    name: str,
+    *,
+    each: Literal["match", "decision"] = "match",
+    at_least: float = 1.0,
+    blocking: bool = True,
+    greedy: bool = False,
+    tag: str | None = None,
+    lean: Callable[[Setup], float] | None = None,
+) -> Callable[[Callable[[Any], object]], Check]:
+    """Makes a gate check of a function that takes each match, or each decision, of a policy.
+
+    The function returns true or false, or None where the check does not apply. The check passes
+    when it applied at all, and held in `at_least` that share of the cases. One that is not
+    `blocking` only warns. With `greedy` the policy always takes its first choice. With `tag` it is
+    dealt only setups with that tag, and `lean` says how much a setup depends on this behaviour.
+    """
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InputError('A check needs a name of one line, as in @check("uses the power-up").')
+    if each not in ("match", "decision"):
+        raise InputError(f'The check "{name}" has each={each!r}. Use "match" or "decision".')
+    if not isinstance(at_least, int | float) or not 0 < at_least <= 1:
+        raise InputError(
+            f'The check "{name}" has at_least={at_least!r}. Give a share above 0 and up to 1.'
+        )
+    return lambda holds: Check(
+        name, holds, each, float(at_least), bool(blocking), bool(greedy), tag, lean
+    )
+
+
+def checks_in(module: ModuleType) -> list[Check]:
+    """In the order in which they are written."""
+    return list(dict.fromkeys(item for item in vars(module).values() if isinstance(item, Check)))
