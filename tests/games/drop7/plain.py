@@ -114,7 +114,7 @@ def features(board, disc=1, clock=5):
     add = {cell: either(up[cell], across[cell]) for cell in value}
 
     def released(cell, run):
-        others = sorted((add[other] for other in run if other in add and other != cell))[::-1]
+        others = sorted(add[other] for other in run if other in add and other != cell)[::-1]
         surplus = len(run) - value[cell]
         return rarity(surplus) * others[surplus - 1] if 0 < surplus <= len(others) else 0
 

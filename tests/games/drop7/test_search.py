@@ -58,7 +58,7 @@ def test_exact_search_weighs_every_reveal_and_disc(picture, disc, clock, depth):
 def sampled_values(board, disc, clock, depth):
     mirrored = search.canonical(plain.grid(board)) != plain.grid(board)
     board = board[::-1] if mirrored else board
-    seed, values = search._seed((plain.grid(board), disc, clock), depth), [0.0] * 7
+    seed, values = search.seed_of((plain.grid(board), disc, clock), depth), [0.0] * 7
     for column in range(7):
         for chance in (future(seed, number, 5) for number in range(5)):
             reveals = [rules.reveal(chance, 0, ordinal) for ordinal in range(20, -1, -1)]

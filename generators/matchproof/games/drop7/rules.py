@@ -126,7 +126,7 @@ def deal(chance: int, move: int) -> int:
 
 
 def reveal(chance: int, move: int, ordinal: int) -> int:
-    """A search can dictate reveals: `~tape` gives the tape's octal digits, lowest first, then 4s."""
+    """A search can dictate reveals: `~tape` gives its octal digits, lowest first, then 4s."""
     if chance < 0:
         digit = ~chance >> 3 * min(ordinal, TAPE_LENGTH) & 7
         return digit if digit else 4

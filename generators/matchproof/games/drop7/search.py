@@ -48,13 +48,8 @@ _WORK_BETWEEN_LOOKS = 2000
 def choose(
     observation: Sequence[float], legal: Sequence[int], luck: float, memory: list[float]
 ) -> int:
-    position = (read_grid(observation), int(observation[CELLS]), int(observation[CELLS + 1]))
-    return best_column(position, memory)
-
-
-def best_column(position: Node, memory: list[float]) -> int:
     """Also leaves each open column's value in the memory, from VALUES on."""
-    grid, disc, clock = position
+    grid, disc, clock = read_grid(observation), int(observation[CELLS]), int(observation[CELLS + 1])
     root = (canonical(grid), disc, clock)
     memory[_LAST_WORK] = memory[WORK] + memory[WORK_LIMIT]
     if memory[SECONDS] > 0:
@@ -170,9 +165,9 @@ def _key(node: Node, left: int) -> cache.Key:
     return grid[0] | grid[3], grid[1], grid[2], grid[3] | grid[4], disc | clock << 3 | left << 6
 
 
-def _seed(node: Node, left: int) -> int:
-    """Nothing but the position goes in, so every column of a node meets the same luck."""
-    return mix(cache.digest(_key(node, left)) + 0x5BE0CD19)
+def seed_of(node: Node, salt: int) -> int:
+    """Nothing hidden goes in. The search salts with depth, so all columns meet the same luck."""
+    return mix(cache.digest(_key(node, salt)) + 0x5BE0CD19)
 
 
 def _samples(memory: list[float]) -> int:
@@ -184,7 +179,7 @@ def _sample(
 ) -> tuple[Node, int, bool, float, int]:
     """An outcome: its position, points, whether the game ends, its weight and the next cursor."""
     samples = _samples(memory)
-    chance = future(_seed(node, left), cursor, samples)
+    chance = future(seed_of(node, left), cursor, samples)
     grid, clock, gain, over, _, _ = play(node[0], node[1], node[2], column, chance, 0)
     memory[WORK] += 1
     following = cursor + 1 if cursor + 1 < samples else _DONE
@@ -223,7 +218,7 @@ def _enumerate(
 
 def _last_move(node: Node, draft: bool, memory: list[float]) -> float:
     """The sampled value of a position one move from the horizon, where nearly all time goes."""
-    samples, seed, notes = _samples(memory), _seed(node, 1), memory[_NOTES:]
+    samples, seed, notes = _samples(memory), seed_of(node, 1), memory[_NOTES:]
     best = _NEVER
     for column in range(SIZE):
         if not has_room(node[0], column):
