@@ -1,0 +1,1 @@
+"""Training recipes for our own models. Not part of the installed package."""

@@ -1,0 +1,1 @@
+"""Six ways to train a volleyball policy, in NumPy and Numba alone."""
