@@ -23,15 +23,22 @@ class Recipe:
     width: int
     budget: int
     """In steps of the game."""
+    about: str
 
 
 RECIPES = (
-    Recipe("ppo-script", gradients.ppo_script, WIDE, 16_000_000),
-    Recipe("ppo-self", gradients.ppo_self, WIDE, 16_000_000),
-    Recipe("ppo-league", gradients.ppo_league, WIDE, 16_000_000),
-    Recipe("imitation", gradients.imitation, WIDE, 16_000_000),
-    Recipe("genetic", evolution.genetic, NARROW, 220_000_000),
-    Recipe("evolution", evolution.strategies, NARROW, 220_000_000),
+    Recipe("ppo-script", gradients.ppo_script, WIDE, 16_000_000, "PPO against a script."),
+    Recipe("ppo-self", gradients.ppo_self, WIDE, 16_000_000, "PPO against itself."),
+    Recipe(
+        "ppo-league",
+        gradients.ppo_league,
+        WIDE,
+        16_000_000,
+        "PPO against its past selves and scripts.",
+    ),
+    Recipe("imitation", gradients.imitation, WIDE, 16_000_000, "Imitates the predictor script."),
+    Recipe("genetic", evolution.genetic, NARROW, 220_000_000, "A genetic algorithm."),
+    Recipe("evolution", evolution.strategies, NARROW, 220_000_000, "Evolution strategies."),
 )
 
 
