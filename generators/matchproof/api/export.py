@@ -1,0 +1,225 @@
+"""Checkpoints to ONNX models that studies and browsers can play."""
+
+import glob
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, cast, get_args
+
+from matchproof.errors import InputError, suggest
+from matchproof.export.checked import export_checkpoint
+from matchproof.export.destination import folder_name, manifest_for, save_models
+from matchproof.export.naming import Naming, fill, name_checkpoints
+from matchproof.export.source import Request
+from matchproof.export.trial import RANDOM, play_trial
+from matchproof.players.entries import Declared, Mode, OutputKind, Preprocessing
+from matchproof.store.files import project_root, read_file
+from matchproof.store.formats import SETTINGS
+from matchproof.store.schema import require_schema
+from matchproof.studies.freeze import open_game
+from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
+
+MAX_MATCHES = 10_000
+_LOADER = re.compile(r".+\.py:\w+")
+
+
+@dataclass(frozen=True)
+class ExportedModel:
+    name: str
+    checkpoint: str
+    path: str
+    status: Literal["written", "replaced", "below expected return"]
+    """A model below the expected return is not written."""
+    sha256: str
+    output: OutputKind
+    mode: Mode
+    """How it played for `mean_return`."""
+    observations: int
+    largest_difference: float
+    """From the checkpoint's own outputs, over `observations` from real play."""
+    mean_return: float
+    """With two seats, the margin of points over `random`."""
+    forfeits: int
+    """Matches in which it chose an illegal action."""
+
+
+@dataclass(frozen=True)
+class Exported:
+    game: str
+    matches: int
+    models: tuple[ExportedModel, ...]
+    least_return: float | None
+    """Halfway from random play to the expected return, where one was given."""
+
+    @property
+    def ok(self) -> bool:
+        return all(model.status != "below expected return" for model in self.models)
+
+
+def export(
+    *sources: str | os.PathLike[str],
+    game: str | None = None,
+    name: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    pattern: str | None = None,
+    method: str | None = None,
+    run: str | int | None = None,
+    budget: str | None = None,
+    about: str | None = None,
+    output: OutputKind | None = None,
+    output_name: str | None = None,
+    activation: str | None = None,
+    normaliser: str | os.PathLike[str] | None = None,
+    frames: int | None = None,
+    frame_axis: Literal["first", "last"] | None = None,
+    frame_padding: Literal["zero", "repeat"] | None = None,
+    action_map: Sequence[float | Sequence[float]] | None = None,
+    expect_return: float | None = None,
+    matches: int = 10,
+    progress: Callable[[int, int], None] | None = None,
+) -> Exported:
+    """Export checkpoints to ONNX, check each against its source in real play, and list it in the
+    folder's manifest.
+
+    A source is a Stable-Baselines3 .zip, an .npz of layers, an .onnx file or a glob of these. With
+    a source FILE.py:load, that function builds a torch module from each of the others. Loading a
+    checkpoint can run code that it holds. The manual's "Export checkpoints" explains each option.
+    """
+    loader, paths = _find_sources([os.fspath(source) for source in sources])
+    stated = _given(method=method, run=None if run is None else str(run))
+    namings = name_checkpoints(paths, pattern, name, stated)
+    words = cast(Declared, _given(budget=budget, about=about))
+    steps = cast(
+        Preprocessing,
+        _given(
+            frames=frames, frame_axis=frame_axis, frame_padding=frame_padding, action_map=action_map
+        ),
+    )
+    for naming in namings:
+        options = {"player": naming.name, **naming.declared, **words, **steps}
+        require_schema("player", options, "An option")
+    _check_numbers(output, matches, expect_return)
+    root = project_root(Path.cwd())
+    settings = _study_settings(root, game)
+    played = open_game(settings, root, stored=False)
+    game_id = played.entry["id"]
+    folder = Path(out) if out is not None else _usual_folder(root, settings, game_id)
+    manifest_for(folder, game_id)
+
+    shared = Request(Path(), played.entry, steps, loader, output, output_name, activation)
+    requests = [_request(shared, naming, normaliser) for naming in namings]
+    least = None
+    if expect_return is not None:
+        chance = play_trial("random", played, RANDOM, None, matches).mean_return
+        least = expect_return - abs(expect_return - chance) / 2
+    checked = {}
+    for done, (naming, request) in enumerate(zip(namings, requests, strict=True), 1):
+        checked[naming.name] = export_checkpoint(request, played, f"{naming.name}.onnx", matches)
+        checked[naming.name].entry.update(cast(Any, naming.declared | words))
+        if progress:
+            progress(done, len(namings))
+    kept = {key: m for key, m in checked.items() if least is None or m.mean_return >= least}
+    replaced = save_models(folder, game_id, kept) if kept else set()
+    models = tuple(
+        ExportedModel(
+            key,
+            str(naming.checkpoint),
+            str(folder / model.entry["file"]),
+            "replaced"
+            if key in replaced
+            else "written"
+            if key in kept
+            else "below expected return",
+            model.entry["sha256"],
+            model.entry["output"],
+            model.mode,
+            model.observations,
+            model.largest_difference,
+            model.mean_return,
+            model.forfeits,
+        )
+        for naming, (key, model) in zip(namings, checked.items(), strict=True)
+    )
+    return Exported(game_id, matches, models, least)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def _check_numbers(output: str | None, matches: int, expect_return: float | None) -> None:
+    kinds = get_args(OutputKind)
+    if output is not None and output not in kinds:
+        raise InputError(f'There is no kind of output "{output}". {suggest(output, kinds)}')
+    if not 1 <= matches <= MAX_MATCHES:
+        raise InputError(f"--matches is {matches}. Give a number from 1 to {MAX_MATCHES:,}.")
+    if expect_return is not None and not math.isfinite(expect_return):
+        raise InputError(f"--expect-return is {expect_return}. Give the return seen in training.")
+
+
+def _find_sources(sources: Sequence[str]) -> tuple[str | None, list[Path]]:
+    loaders = [source for source in sources if _LOADER.fullmatch(source)]
+    if len(loaders) > 1:
+        raise InputError(f"{' and '.join(loaders)} both build modules. Export with one at a time.")
+    paths = [path for source in sources if source not in loaders for path in _expand(source)]
+    if loaders and not paths:
+        # The function knows where its weights are, and is handed its own file.
+        paths = _expand(loaders[0].rpartition(":")[0])
+    if not paths:
+        raise InputError("There is nothing to export. Name at least one checkpoint.")
+    return next(iter(loaders), None), list({path.resolve(): path for path in paths}.values())
+
+
+def _expand(source: str) -> list[Path]:
+    """Windows shells and Python callers leave globs unexpanded."""
+    path = Path(source).expanduser()
+    if path.is_dir():
+        raise InputError(f"{source} is a folder. Name its checkpoints, as in {path / '*.zip'}")
+    # Stable-Baselines3 saves and loads by a name without its ending.
+    for candidate in (path, Path(f"{path}.zip")):
+        if candidate.is_file():
+            return [candidate]
+    found = map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    if files := [file for file in found if file.is_file()]:
+        return files
+    raise InputError(f"There is no checkpoint at {source}. Check the path.")
+
+
+def _request(shared: Request, naming: Naming, normaliser: str | os.PathLike[str] | None) -> Request:
+    request = replace(shared, checkpoint=naming.checkpoint, unnormalised=normaliser == "none")
+    if normaliser in (None, "none"):
+        return request
+    path = Path(fill("--normaliser", str(normaliser), naming.fields)).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no normaliser at {path} for {request.label}. Check the path.")
+    return replace(request, normaliser=path)
+
+
+def _study_settings(root: Path, game: str | None) -> dict[str, Any]:
+    """Those of a study of this game, whose arguments and outcome rule then hold here too."""
+    studies: dict[str, dict[str, Any]] = {}
+    for path in sorted(root.glob(f"evidence/*/{SETTINGS}")):
+        settings = parse_settings(read_file(path, MAX_SETTINGS_BYTES), str(path))
+        if isinstance(settings.get("game"), str):
+            studies.setdefault(settings["game"], settings)
+    if game is not None:
+        return studies.get(game, {"game": game})
+    if len(studies) != 1:
+        cause = (
+            f"This project plays {', '.join(studies)}" if studies else "No study here names a game"
+        )
+        raise InputError(f"{cause}. Say which game the checkpoints play with --game.")
+    return next(iter(studies.values()))
+
+
+def _usual_folder(root: Path, settings: dict[str, Any], game_id: str) -> Path:
+    """Where the study looks for its players, if that is one folder."""
+    listed = settings.get("players")
+    players: Iterable[Any] = listed if isinstance(listed, list) else [listed]
+    globs = (re.fullmatch(r"(models/[^*?\[]+)/\*\.onnx", str(player)) for player in players)
+    folders = {found[1] for found in globs if found}
+    folder = root / (folders.pop() if len(folders) == 1 else f"models/{folder_name(game_id)}")
+    return Path(os.path.relpath(folder))

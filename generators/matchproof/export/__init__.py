@@ -1,0 +1,1 @@
+"""Checkpoints to ONNX, checked against their source in real play."""

@@ -1,0 +1,125 @@
+"""What each checkpoint is called, and which method, run and step it belongs to."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from matchproof.errors import InputError, suggest
+from matchproof.players.entries import Declared
+
+_FIELDS = {"method": "[^/]+", "run": "[^/]+?", "step": "[0-9]{1,15}"}
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+# What Stable-Baselines3's CheckpointCallback writes.
+_SERIES = re.compile(r"_([0-9]{1,15})_steps$")
+_SAFE_NAME = re.compile(r"\w[\w.+=@ -]{0,119}(?<![. ])")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Naming:
+    checkpoint: Path
+    name: str
+    fields: Mapping[str, str]
+    """What a template may use."""
+
+    @property
+    def declared(self) -> Declared:
+        declared: Declared = {}
+        if "method" in self.fields:
+            declared = {"method": self.fields["method"], "run": self.fields["run"]}
+        if "step" in self.fields:
+            declared["step"] = int(self.fields["step"])
+        return declared
+
+
+def name_checkpoints(
+    paths: Sequence[Path], pattern: str | None, template: str | None, given: Mapping[str, str]
+) -> list[Naming]:
+    """`given` holds the method or run, where the user states it for all."""
+    namings = []
+    for path, distinct in zip(paths, _distinct_names(paths), strict=True):
+        fields = _capture(path, pattern) if pattern else {}
+        known = {**fields, **given}
+        described = "-".join(known[key] for key in _FIELDS if key in known)
+        name = described if fields and "method" in known else distinct
+        series = _SERIES.search(distinct)
+        if series and not pattern:
+            fields["step"] = series[1]
+        fields |= given
+        if fields:
+            fields.setdefault("method", _SERIES.sub("", path.stem if "run" in fields else distinct))
+            fields.setdefault("run", "1")
+        fields |= {"stem": path.stem, "folder": str(path.parent)}
+        name = fill("--name", template, fields) if template is not None else _tidy(name)
+        namings.append(Naming(path, name, fields))
+    _check(namings)
+    return namings
+
+
+def fill(option: str, template: str, fields: Mapping[str, str]) -> str:
+    for key in _PLACEHOLDER.findall(template):
+        if key not in fields:
+            raise InputError(
+                f"{option} uses {{{key}}}, which is not known here. {suggest(key, fields)} "
+                "--pattern captures method, run and step."
+            )
+    return _PLACEHOLDER.sub(lambda found: fields[found[1]], template)
+
+
+def _capture(path: Path, pattern: str) -> dict[str, str]:
+    """The pattern is matched against the end of the path."""
+    expression, seen = "", set()
+    pieces = _PLACEHOLDER.split(re.sub(r"^(\.\.?/)+", "", pattern.replace("\\", "/")))
+    for at, piece in enumerate(pieces):
+        if at % 2 == 0:
+            expression += "[^/]*?".join(map(re.escape, re.split(r"\*+", piece)))
+        elif piece not in _FIELDS:
+            raise InputError(f"--pattern cannot capture {{{piece}}}. {suggest(piece, _FIELDS)}")
+        else:
+            expression += f"(?P={piece})" if piece in seen else f"(?P<{piece}>{_FIELDS[piece]})"
+            seen.add(piece)
+    ending = f"(?:{re.escape(path.suffix)})?$"
+    found = re.search(f"(?:^|/){expression}{ending}", path.absolute().as_posix())
+    if not found:
+        raise InputError(
+            f"{path} does not fit the pattern {pattern}. A pattern describes the end of each "
+            "path, as in '{method}/seed{run}/rl_model_{step}_steps.zip'; * skips a part."
+        )
+    return found.groupdict()
+
+
+def _distinct_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's stem, after as many of the folders that differ as it takes to tell them apart."""
+    folders = [path.absolute().parent.parts[::-1] for path in paths]
+    names = [path.stem for path in paths]
+    for depth in range(max(map(len, folders))):
+        if len({name.casefold() for name in names}) == len(names):
+            break
+        level = [parts[depth] if depth < len(parts) else "" for parts in folders]
+        if len(set(level)) > 1:
+            names = [f"{folder}-{name}" for folder, name in zip(level, names, strict=True)]
+    return names
+
+
+def _tidy(name: str) -> str:
+    return re.sub(r"[^\w.+=@-]+", "-", name).strip("-.+=@")
+
+
+def _check(namings: Sequence[Naming]) -> None:
+    counts = Counter(naming.name.casefold() for naming in namings)
+    for naming in namings:
+        if not _SAFE_NAME.fullmatch(naming.name) or _WINDOWS_DEVICE.match(naming.name):
+            raise InputError(
+                f'"{naming.name}" cannot name a model\'s file on every system. Give --name with '
+                "up to 120 letters, digits, dots and dashes."
+            )
+        if counts[naming.name.casefold()] > 1:
+            same = [
+                str(n.checkpoint) for n in namings if n.name.casefold() == naming.name.casefold()
+            ]
+            raise InputError(
+                f'{same[0]} and {same[1]} would both be called "{naming.name}". Capture what tells '
+                "them apart with --pattern, and use it in --name: '{method}-{run}-{step}'."
+            )

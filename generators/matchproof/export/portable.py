@@ -1,0 +1,64 @@
+"""Makes a graph one that every runtime loads, and that holds nothing but the model."""
+
+import onnx
+from onnx import version_converter
+
+from matchproof.errors import InputError
+from matchproof.export.source import IR_VERSION, OPSET, first_line
+from matchproof.players.graph import _parts as graph_parts
+
+# Up to this opset, the shipped onnxruntime-web loaded every one of onnx's operator test cases that
+# the native runtime did, but for the types of inputs and outputs.
+NEWEST_WEB_OPSET = 24
+_WEB_TYPES = {
+    getattr(onnx.TensorProto, name)
+    for name in (
+        *("FLOAT", "DOUBLE", "FLOAT16", "BOOL"),
+        *(f"{sign}INT{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)),
+    )
+}
+_NOTES = ("doc_string", "metadata_props", "producer_name", "producer_version", "training_info")
+
+
+def make_portable(label: str, source: onnx.ModelProto) -> onnx.ModelProto:
+    """Exporters' notes hold local paths and source lines, and would make equal weights differ."""
+    model = onnx.ModelProto()
+    model.CopyFrom(source)
+    opset = max((o.version for o in model.opset_import if o.domain in ("", "ai.onnx")), default=0)
+    if opset > NEWEST_WEB_OPSET:
+        try:
+            model = version_converter.convert_version(model, NEWEST_WEB_OPSET)
+        except Exception as error:
+            raise InputError(
+                f"{label} uses opset {opset}, which is too new, and converting it failed: "
+                f"{first_line(error)}\nExport it again with opset {OPSET}."
+            ) from None
+    model.ir_version = IR_VERSION
+    for part in list(graph_parts(model)):
+        for note in _NOTES:
+            if note in part.DESCRIPTOR.fields_by_name:
+                part.ClearField(note)
+    for tensor in (*model.graph.input, *model.graph.output):
+        if tensor.type.tensor_type.elem_type not in _WEB_TYPES:
+            raise InputError(
+                f"{label} passes {tensor.name} in a type that a browser cannot exchange with it, "
+                "such as bfloat16 or a sequence. Export it again with float32 tensors."
+            )
+    model.graph.name = "policy"
+    del model.graph.value_info[:]
+    return model
+
+
+def open_batch(source: onnx.ModelProto) -> onnx.ModelProto | None:
+    """The model with a batch of one declared open, if it has one. Its nodes may not allow that."""
+    model = onnx.ModelProto()
+    model.CopyFrom(source)
+    weights = {tensor.name for tensor in model.graph.initializer}
+    inputs = [tensor for tensor in model.graph.input if tensor.name not in weights]
+    shapes = [tensor.type.tensor_type.shape.dim for tensor in (*inputs, *model.graph.output)]
+    if not all(len(shape) > 1 and shape[0].dim_value == 1 for shape in shapes[: len(inputs)]):
+        return None
+    for shape in shapes:
+        if shape and shape[0].dim_value == 1:
+            shape[0].dim_param = "batch"
+    return model

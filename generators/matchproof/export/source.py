@@ -1,0 +1,79 @@
+"""What every kind of checkpoint is asked for, and what it gives."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import onnx
+from numpy.typing import NDArray
+
+from matchproof.errors import InputError
+from matchproof.games.contract import GameEntry
+from matchproof.games.spaces import ActionSpace, Part
+from matchproof.players.entries import OutputKind, Preprocessing
+from matchproof.players.preprocessing import own_space, seen_parts
+
+# onnx's own defaults are newer than the runtimes load.
+IR_VERSION, OPSET = 10, 18
+
+Feeds: TypeAlias = Mapping[str, NDArray[Any]]
+Reference: TypeAlias = Callable[[Feeds], NDArray[Any]]
+"""The source's own outputs for one seat's successive observations in one match, by input name."""
+
+
+@dataclass(frozen=True)
+class Request:
+    checkpoint: Path
+    game: GameEntry
+    steps: Preprocessing = field(default_factory=Preprocessing)
+    loader: str | None = None
+    """FILE.py:name, which builds a torch module."""
+    output: OutputKind | None = None
+    output_name: str | None = None
+    activation: str | None = None
+    normaliser: Path | None = None
+    unnormalised: bool = False
+    """The user says that observations were not normalised, whatever the checkpoint suggests."""
+
+    @property
+    def label(self) -> str:
+        return str(self.checkpoint)
+
+    @property
+    def inputs(self) -> dict[str, Part]:
+        """The observation as the model gets it, by the name of its input."""
+        return {part["key"] or "observation": part for part in seen_parts(self.game, self.steps)}
+
+    @property
+    def actions(self) -> ActionSpace:
+        return own_space(self.game, self.steps)
+
+    @property
+    def usual_output(self) -> OutputKind:
+        return self.output or ("action" if self.actions["kind"] == "box" else "logits")
+
+
+@dataclass(frozen=True)
+class Conversion:
+    model: onnx.ModelProto
+    origin: str
+    reference: Reference
+    steps: Preprocessing
+    output: OutputKind | None
+    """None where neither the source nor the user says what the output is."""
+    trained_steps: int | None = None
+
+
+def require_extra(label: str, extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise InputError(
+            f"Exporting {label} needs {' and '.join(missing)}, which matchproof leaves optional. "
+            f'Run: pip install "matchproof[{extra}]"'
+        )
+
+
+def first_line(error: BaseException) -> str:
+    lines = str(error).strip().splitlines()
+    return f"{type(error).__name__}: {lines[0] if lines else ''}"

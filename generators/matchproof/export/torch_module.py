@@ -1,0 +1,111 @@
+"""A torch module, built by the user's own `load(path, observation_space, action_space)`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from matchproof.errors import InputError
+from matchproof.export.gym_spaces import action_space, observation_space
+from matchproof.export.source import Conversion, Feeds, Request, first_line
+from matchproof.export.tracing import MEMORY, trace
+from matchproof.games.user_code import load_attribute
+from matchproof.players.entries import OutputKind
+
+
+class _Adapter(torch.nn.Module):
+    """Hands the user's module the observation in the form that its space describes."""
+
+    def __init__(self, module: torch.nn.Module, request: Request) -> None:
+        super().__init__()
+        self.module, self._request = module, request
+        self._parts = list(request.inputs.values())
+        self.memory_size: int = getattr(module, "memory_size", 0)
+
+    def forward(self, inputs: list[torch.Tensor]) -> Any:
+        seen = {}
+        for part, tensor in zip(self._parts, inputs, strict=False):
+            shaped = tensor if part["shape"] else tensor[:, 0]
+            seen[part["key"]] = shaped.long() if "choices" in part else shaped
+        observation = seen.get("", seen)
+        if not self.memory_size:
+            return self._as_one(self.module(observation))
+        given, memory = self.module(observation, inputs[-1])
+        return self._as_one(given), memory
+
+    def _as_one(self, given: Any) -> torch.Tensor:
+        if isinstance(given, torch.Tensor):
+            return given
+        if self._request.output in ("gaussian", "squashed_gaussian") and len(given) == 2:
+            return torch.cat(torch.broadcast_tensors(*given), dim=1)
+        raise InputError(
+            f"The module for {self._request.label} returns a {type(given).__name__}. Return one "
+            "tensor, such as the logits; or the mean and log standard deviation, with "
+            "--output gaussian."
+        )
+
+
+def convert_module(request: Request, loader: str) -> Conversion:
+    adapter = _Adapter(_load(request, loader), request).eval()
+    shapes = {name: part["shape"] or [1] for name, part in request.inputs.items()}
+    remembered = {MEMORY: [adapter.memory_size]} if adapter.memory_size else {}
+
+    def reference(feeds: Feeds) -> NDArray[Any]:
+        inputs = [torch.tensor(feeds[name]) for name in shapes]
+        if not remembered:
+            return np.asarray(_guarded(request, adapter, inputs).numpy())
+        memory, outputs = torch.zeros(1, adapter.memory_size), []
+        for rows in zip(*(tensor.split(1) for tensor in inputs), strict=True):
+            given, memory = _guarded(request, adapter, [*rows, memory])
+            outputs.append(given)
+        return torch.cat(outputs).numpy()
+
+    before = [buffer.clone() for buffer in adapter.buffers()]
+    zeros = {name: np.zeros((2, *shape), np.float32) for name, shape in shapes.items()}
+    sample = reference(zeros)
+    if not all(map(torch.equal, before, adapter.buffers())):
+        raise InputError(
+            f"The module for {request.label} changes its own buffers as it plays, as a normaliser "
+            "that keeps updating does, so results would depend on the order of matches. "
+            "Update them only while self.training is true."
+        )
+    output: OutputKind = request.usual_output if sample.dtype.kind == "f" else "action"
+    model = trace(request.label, adapter, shapes | remembered, output)
+    return Conversion(model, "torch module", reference, request.steps, request.output)
+
+
+def _load(request: Request, loader: str) -> torch.nn.Module:
+    file, _, name = loader.rpartition(":")
+    script = Path(file).absolute()
+    load = load_attribute(script.parent, f"{script.name}:{name}")
+    spaces = observation_space(list(request.inputs.values())), action_space(request.actions)
+    try:
+        module = load(request.checkpoint, *spaces)
+    except Exception as error:
+        raise InputError(
+            f"{loader} failed on {request.label}: {first_line(error)}\n"
+            f"It is called as {name}(path, observation_space, action_space)."
+        ) from error
+    if not isinstance(module, torch.nn.Module):
+        raise InputError(
+            f"{loader} returned {type(module).__name__}. Return the torch.nn.Module itself, with "
+            "its weights loaded."
+        )
+    return module
+
+
+def _guarded(request: Request, call: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        with torch.no_grad():
+            return call(*arguments)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The module for {request.label} fails on observations of {request.game['id']}: "
+            f"{first_line(error)}\nReturn a module whose forward takes a batch of observations "
+            "and gives the policy's output. Of CleanRL's Agent, that is agent.actor."
+        ) from error

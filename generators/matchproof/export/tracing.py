@@ -1,0 +1,47 @@
+"""From a torch module to a graph whose inputs have names and a batch dimension."""
+
+import logging
+import warnings
+from collections.abc import Mapping, Sequence
+
+import onnx
+import torch
+
+from matchproof.errors import InputError
+from matchproof.export.source import OPSET, first_line
+
+MEMORY = "memory"
+
+
+def trace(
+    label: str, module: torch.nn.Module, shapes: Mapping[str, Sequence[int]], output: str
+) -> onnx.ModelProto:
+    """`module` takes a list of float tensors, in the order of `shapes`.
+
+    It returns its output, or where one input is named MEMORY, that and the next memory.
+    """
+    # torch takes a batch of one for a constant.
+    examples = [torch.zeros(2, *shape) for shape in shapes.values()]
+    logging.disable(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings(action="ignore"), torch.no_grad():
+            program = torch.onnx.export(
+                module.eval(),
+                (examples,),
+                input_names=list(shapes),
+                output_names=[output, f"{MEMORY}_out"] if MEMORY in shapes else [output],
+                dynamic_shapes=([{0: torch.export.Dim.AUTO} for _ in examples],),
+                opset_version=OPSET,
+                dynamo=True,
+                verbose=False,
+            )
+    except Exception as error:
+        raise InputError(
+            f"torch cannot export {label}: {first_line(error.__cause__ or error)}\n"
+            "Its forward must be tensor operations alone: no torch.distributions, no NumPy, and no "
+            "branch on a tensor's value."
+        ) from error
+    finally:
+        logging.disable(logging.NOTSET)
+    assert program is not None
+    return program.model_proto

@@ -1,0 +1,86 @@
+"""Real play against `random`, by the referee, keeping what the model was asked and answered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from matchproof.engine.lineup import Lineup, complete
+from matchproof.engine.match import Slot, deal
+from matchproof.errors import InputError
+from matchproof.games.contract import Game
+from matchproof.players.entries import PlayerEntry
+from matchproof.players.policy import Network
+from matchproof.players.runtime import Floats, NativeNetwork
+
+# Far from the seeds that studies start with, so that exporting shows nothing of their results.
+FIRST_SEED = 1_000_000
+RANDOM: PlayerEntry = {"name": "random", "kind": "random", "mode": "sampled"}
+_KEPT_NUMBERS = 1 << 24
+
+
+@dataclass(frozen=True)
+class Sequenced:
+    """The start of one match, a row for each decision."""
+
+    rows: Floats
+    memories: Floats
+    outputs: Floats
+
+
+@dataclass(frozen=True)
+class Trial:
+    mean_return: float
+    """Points, or with two seats the margin of points."""
+    forfeits: int
+    matches: Sequence[Sequenced]
+
+
+class _Recorder:
+    def __init__(self, network: NativeNetwork, room: int) -> None:
+        self._network, self._room = network, room
+        self._kept: list[tuple[Floats, ...]] = []
+
+    async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
+        outputs, remembered = await self._network.run(rows, memory, count)
+        if len(self._kept) * (len(rows) + len(memory)) <= self._room:
+            self._kept.append(tuple(np.array(part, np.float32) for part in (rows, memory, outputs)))
+        return outputs, remembered
+
+    def take(self) -> list[Sequenced]:
+        kept, self._kept = self._kept, []
+        return [Sequenced(*map(np.stack, zip(*kept, strict=True)))] if kept else []
+
+
+def play_trial(
+    label: str, game: Game, player: PlayerEntry, network: NativeNetwork | None, count: int
+) -> Trial:
+    """Seats alternate. `network` is None for a player that is no model."""
+    recorder = _Recorder(network, _KEPT_NUMBERS // count) if network else None
+
+    async def open_network(_: PlayerEntry) -> Network:
+        assert recorder is not None
+        return recorder
+
+    corpus, seats = game.corpus(), len(game.entry["seats"])
+    lineup = Lineup(game, [player, RANDOM], corpus, Path(), open_network)
+    returns, forfeits, matches = [], 0, []
+    for index in range(count):
+        seed, own = FIRST_SEED + index, index % seats
+        names = tuple(player["name"] if seat == own else "random" for seat in range(seats))
+        (outcome,) = complete(lineup.play([Slot(seed, names, deal(seed, corpus, seats))]))
+        if outcome.ending == "failed":
+            raise InputError(f"{label} cannot be tried on seed {seed}: {outcome.trouble}")
+        if "error" in outcome.faults:
+            raise InputError(
+                f"{label} fails at step {outcome.steps} of real play: "
+                f"{outcome.trouble or 'its output is NaN or infinite'}. It would forfeit such "
+                "matches. If training diverged, export an earlier checkpoint."
+            )
+        forfeits += outcome.ending == "forfeit"
+        returns.append(outcome.points[own] - (outcome.points[1 - own] if seats == 2 else 0))
+        matches += recorder.take() if recorder else []
+    return Trial(fmean(returns), forfeits, matches)
