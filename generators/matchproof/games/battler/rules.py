@@ -61,9 +61,9 @@ STATE_TYPE = int
 # A creature. A setup gives the first five values of each of its three.
 TYPE, BUILD, COVER_TYPE, MOVE, LEVEL, HEALTH, FULL, POWER, SPEED, CREATURE_SIZE = range(10)
 DEALT = 5
-# A side: its creatures, then these. The last three only count, for the metrics.
-ACTIVE, WIND, SURGE_USED, SURGING, REVERSALS, IMMUNE_HITS, SWITCHES, SIDE_SIZE = range(
-    TEAM * CREATURE_SIZE, TEAM * CREATURE_SIZE + 8
+# A side: its creatures, then these. The last only counts, for the metrics.
+ACTIVE, WIND, SURGE_USED, SURGING, REVERSALS, SIDE_SIZE = range(
+    TEAM * CREATURE_SIZE, TEAM * CREATURE_SIZE + 6
 )
 TURN, SUN_LEFT, RAIN_LEFT, REVERSAL_LEFT, WEATHER_TURNS, STATE_SIZE = range(
     2 * SIDE_SIZE, 2 * SIDE_SIZE + 6
@@ -191,7 +191,6 @@ def first_to_act(state: list[int], actions: Sequence[int], chance: int) -> int:
 def act(state: list[int], seat: int, action: int, first: bool, chance: int) -> None:
     side, own = seat * SIDE_SIZE, creature(state, seat, 0)
     if action >= SWITCH_NEXT:
-        state[side + SWITCHES] += 0 if is_down(state, seat) else 1
         state[side + ACTIVE] = (state[side + ACTIVE] + action - SUPPORT) % TEAM
         state[side + SURGING] = 0
     elif action < 0 or is_down(state, seat):
@@ -203,7 +202,6 @@ def act(state: list[int], seat: int, action: int, first: bool, chance: int) -> N
             state[side + SURGE_USED] = state[side + SURGING] = 1
         foe = creature(state, 1 - seat, 0)
         amount = damage(state, seat, own, action % 2, foe)
-        state[side + IMMUNE_HITS] += 1 if amount == 0 else 0
         roll = 90 + int(21 * draw(chance, ROLL_STREAM + seat, state[TURN]))
         amount = amount * roll * (FIRST_STRIKE_FACTOR if first else 100) // 10_000
         state[foe + HEALTH] = max(0, state[foe + HEALTH] - amount)
@@ -298,8 +296,6 @@ def metrics(state: list[int], seat: int) -> dict[str, float]:
         "weather uptime": 100 * state[WEATHER_TURNS] // max(1, state[TURN]) / 100,
         "power-up rate": state[side + SURGE_USED],
         "reversals set": state[side + REVERSALS],
-        "attacks into immunity": state[side + IMMUNE_HITS],
-        "switches": state[side + SWITCHES],
     }
 
 
@@ -384,9 +380,11 @@ def _text(x: float, y: float, text: str, align: str = "left", color: str = "ink"
 
 
 def scene(state: list[int]) -> Scene:
-    shapes = _draw_field(state)
-    for seat in (0, 1):
-        shapes += _draw_creature(state, seat) + _draw_card(state, seat) + _draw_moves(state, seat)
+    # Shapes that come and go are last, so that a trace stores the others once.
+    shapes = [
+        shape for seat in (0, 1) for shape in _draw_card(state, seat) + _draw_moves(state, seat)
+    ]
+    shapes += _draw_field(state) + _draw_creature(state, 0) + _draw_creature(state, 1)
     sides = []
     for seat in (0, 1):
         own = creature(state, seat, 0)

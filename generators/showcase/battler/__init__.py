@@ -1,0 +1,1 @@
+"""A line of battler policies, trained with PPO in NumPy and Numba alone."""
