@@ -11,6 +11,7 @@ import inspect
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -18,10 +19,22 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 _PACKAGE = __name__.partition(".")[0]
 _registered: set[FunctionType] = set()
+
+
+@overload(time.monotonic)  # type: ignore[untyped-decorator]
+def _compiled_clock() -> Callable[[], float]:
+    """For scripts with a time budget."""
+
+    def read_clock() -> float:
+        with numba.objmode(now="float64"):
+            now = time.monotonic()
+        return now
+
+    return read_clock
 
 
 def make_compilable(*roots: ModuleType | FunctionType) -> str:

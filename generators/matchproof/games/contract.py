@@ -90,5 +90,8 @@ class Game(Protocol):
     def corpus(self) -> Sequence[Setup]:
         """The setups that come with the game; empty if it takes none."""
 
+    def setups_objection(self, corpus: Sequence[Setup]) -> str | None:
+        """Why the game cannot be played with this corpus, if it cannot."""
+
     def start(self, seed: int, setups: Sequence[Setup]) -> Board:
         """`setups` has one per seat, or none."""

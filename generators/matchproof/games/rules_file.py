@@ -29,14 +29,26 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import ModuleType
 
+from matchproof.errors import InputError
 from matchproof.games import spaces
 from matchproof.games.contract import GameEntry, Setup
 from matchproof.games.scene import Scene, readout
 from matchproof.games.scripts import Script
 from matchproof.games.spaces import Action, ActionSpace
 
+_CONSTANTS = ("TITLE", "SEATS", "STATE_SIZE", "OBSERVATION_SIZE", "CAP")
+_FUNCTIONS = ("reset", "decides", "observe", "step", "points")
+
 
 def describe_rules(game_id: str, rules: ModuleType) -> GameEntry:
+    missing = [name for name in (*_CONSTANTS, *_FUNCTIONS) if not hasattr(rules, name)]
+    if not hasattr(rules, "ACTIONS") and not hasattr(rules, "BUTTONS"):
+        missing.append("ACTIONS or BUTTONS")
+    if missing:
+        raise InputError(
+            f"{game_id} is read as a rules file, but lacks {', '.join(missing)}. Add them, or, "
+            f"if the file makes a Gymnasium or PettingZoo game, name its function: {game_id}:make."
+        )
     actions: ActionSpace
     if hasattr(rules, "BUTTONS"):
         actions = {"kind": "buttons", "sizes": [2] * len(rules.BUTTONS), "names": [*rules.BUTTONS]}
@@ -73,6 +85,22 @@ class RulesGame:
     @property
     def state_type(self) -> type[float] | type[int]:
         return int if getattr(self.rules, "STATE_TYPE", float) is int else float
+
+    def setups_objection(self, corpus: Sequence[Setup]) -> str | None:
+        # Compiled rules do not check their indices, so values must be like the game's own.
+        own = [setup["values"] for setup in self.corpus()]
+        if not own or not corpus:
+            needs = "needs setups" if own else "takes no setups"
+            return f"{self.entry['id']} {needs}. Remove the key." if own or corpus else None
+        spans = [range(min(column), max(column) + 1) for column in zip(*own, strict=False)]
+        for setup in corpus:
+            values = setup.get("values", [])
+            if len(values) != len(spans) or not all(map(range.__contains__, spans, values)):
+                return (
+                    f'The setup "{setup["name"]}" needs {len(spans)} values, each within the '
+                    f"range that {self.entry['id']}'s own setups span."
+                )
+        return None
 
     def start(self, seed: int, setups: Sequence[Setup]) -> "RulesBoard":
         state = [self.state_type()] * self.rules.STATE_SIZE

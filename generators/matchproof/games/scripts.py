@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from matchproof.errors import suggest
+
 
 def _cheap(_parameters: Mapping[str, float]) -> float:
     return 0.0
@@ -22,6 +24,8 @@ class Script:
     choose: Callable[[Sequence[float], Sequence[int], float, list[float]], int]
     version: int = 1
     parameters: Mapping[str, float] = field(default_factory=dict)
+    limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """The least and the most that a parameter may be."""
     metrics: tuple[str, ...] = ()
     """Totals that the script keeps in its memory, which go into the match's record."""
     scratch: int = 0
@@ -37,3 +41,13 @@ class Script:
     def read_metrics(self, memory: Sequence[float]) -> dict[str, float]:
         totals = memory[len(self.parameters) :]
         return {name: float(total) for name, total in zip(self.metrics, totals, strict=False)}
+
+    def objection(self, parameters: Mapping[str, float]) -> str | None:
+        """What is wrong with these parameters, if anything."""
+        for name in sorted(parameters.keys() ^ self.parameters.keys()):
+            way_out = suggest(name, self.parameters) if self.parameters else "It takes none."
+            return f'{self.name} has no parameter "{name}". {way_out}'
+        for name, (least, most) in self.limits.items():
+            if not least <= parameters[name] <= most:
+                return f"{self.name} takes a {name} from {least:g} to {most:g}."
+        return None

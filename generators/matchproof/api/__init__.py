@@ -1,0 +1,1 @@
+"""The public functions, one per command. `matchproof.__all__` lists them."""

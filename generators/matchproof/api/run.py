@@ -1,0 +1,29 @@
+"""`matchproof run`."""
+
+from pathlib import Path
+
+from matchproof.api.result import Result
+from matchproof.engine.executors import open_executor
+from matchproof.publish.reports import study_tables
+from matchproof.studies.runner import run
+from matchproof.studies.stored import study_folder
+
+
+def run_study(
+    study: str | Path,
+    *,
+    extend: bool = False,
+    overwrite: bool = False,
+    partial: bool = False,
+    workers: int | None = None,
+    cluster: str | None = None,
+) -> Result:
+    """Freeze a study's protocol, play it, and write its evidence. Returns its analysis.
+
+    An interrupted run resumes. `extend` keeps earlier matches and plays only new ones; `overwrite`
+    replaces evidence of another protocol; `partial` plays nothing, and writes what is finished.
+    """
+    with open_executor(workers, cluster) as executor:
+        stored = run(study_folder(study), None if partial else executor, extend, overwrite)
+    tables = study_tables(stored.protocol, stored.analysis)[:1]
+    return Result(stored.analysis, tables, ok=not stored.analysis.get("left_out"))

@@ -1,0 +1,25 @@
+from typing import Annotated, Literal
+
+import typer
+
+from matchproof.cli.output import Study, show
+
+
+def command(
+    study: Study,
+    table: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help='A table other than the headline one, or "all".'),
+    ] = None,
+    form: Annotated[
+        Literal["table", "json", "csv", "latex"], typer.Option("--format", help="How to print it.")
+    ] = "table",
+) -> None:
+    """Print a study's results."""
+    from matchproof.api.report import report_study
+
+    report = report_study(study, table=table)
+    if form in ("csv", "latex"):
+        print(report.csv() if form == "csv" else report.latex(), end="")
+    else:
+        show(report, form)

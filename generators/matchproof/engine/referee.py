@@ -1,0 +1,102 @@
+"""The definition of a match. It does no I/O, so a model, a person or a log can drive it."""
+
+import math
+from array import array
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from matchproof.engine.match import Ending, Fault, Outcome, log_code
+from matchproof.games.contract import Game, Setup
+from matchproof.games.draws import OPENING_STREAM, SEAT_STREAM, stream_key
+from matchproof.games.spaces import Action
+from matchproof.players.choice import ERROR, IDLE, ILLEGAL
+from matchproof.players.player import Mind, Player, Question
+
+FAULTS: Mapping[Action, Fault] = {ERROR: "error", ILLEGAL: "illegal"}
+
+
+class Referee:
+    """Until `ending` is set: answer each seat in `asked`, then `advance` by one step.
+
+    `forced` holds the actions that the referee makes itself: the seeded opening, and the key move
+    of a seat that is committed to its setup.
+    """
+
+    def __init__(
+        self, game: Game, seed: int, setups: Sequence[Setup] = (), committed: Sequence[int] = ()
+    ) -> None:
+        entry = game.entry
+        self._game, self._seed, self._committed = entry, seed, committed
+        self._seats = range(len(entry["seats"]))
+        self._logs: list[array[Any]] = [array(log_code(entry["actions"])) for _ in self._seats]
+        self._faults: list[Fault | None] = []
+        self.board = game.start(seed, setups)
+        self.keys = [stream_key(seed, SEAT_STREAM + seat) for seat in self._seats]
+        self.decisions = [0] * len(self._seats)
+        self.steps = 0
+        self.ending: Ending | None = None
+        self.asked: Sequence[int] = ()
+        self.forced: dict[int, Action] = {}
+        self._look()
+
+    def question(self, seat: int, mind: Mind) -> Question:
+        legal = self.board.legal(seat)
+        if legal and not any(legal):
+            raise ValueError(f"seat {seat} must decide at step {self.steps} with no legal action")
+        observation = array("f", self.board.observe(seat))
+        return Question(mind, observation, legal, self.keys[seat], self.decisions[seat])
+
+    def advance(self, answers: Mapping[int, Action], events: list[str] | None = None) -> None:
+        """Each answer is a legal action, ERROR or ILLEGAL. `events` gathers the step in words."""
+        for answer in answers.values():
+            if answer in FAULTS:
+                self._faults = [FAULTS.get(answers.get(seat, IDLE)) for seat in self._seats]
+                self.ending, self.asked = "forfeit", ()
+                return
+        actions: list[Action] = [IDLE] * len(self._seats)
+        for seat, action in (self.forced | dict(answers) if self.forced else answers).items():
+            actions[seat] = action
+            self.decisions[seat] += 1
+            if isinstance(action, tuple):
+                self._logs[seat].extend(action)
+            else:
+                self._logs[seat].append(action)
+        if events is None:
+            self.board.step(actions)
+        else:
+            events += self.board.narrate(actions)
+        self.steps += 1
+        self._look()
+
+    def finish(self) -> Outcome:
+        """A match that has not ended stands as a forfeit by nobody in particular."""
+        points = self.board.points()
+        metrics = [self.board.metrics(seat) for seat in self._seats]
+        self.board.close()
+        require_finite(points, metrics)
+        logs = [log.tobytes() for log in self._logs]
+        return Outcome(self.ending or "forfeit", points, self.steps, logs, self._faults, metrics)
+
+    def _look(self) -> None:
+        deciding = self.board.deciding()
+        if not deciding or self.steps >= self._game["cap"]:
+            self.ending = "cap" if deciding else "rules"
+            self.asked, self.forced = (), {}
+        elif self._committed or self.steps <= self._game["opening"]:
+            moves = {seat: self._forced_move(seat) for seat in deciding}
+            self.forced = {seat: move for seat, move in moves.items() if move != IDLE}
+            self.asked = [seat for seat in deciding if seat not in self.forced]
+        else:
+            self.asked = deciding
+
+    def _forced_move(self, seat: int) -> Action:
+        if self.steps >= self._game["opening"]:
+            return self.board.key_move(seat) if seat in self._committed else IDLE
+        chance = Player({"name": "opening", "kind": "random", "mode": "sampled"}, self._game)
+        key = stream_key(self._seed, OPENING_STREAM + seat)
+        return chance.act((), self.question(seat, Mind()).legal, key, self.decisions[seat])
+
+
+def require_finite(points: Sequence[float], metrics: Sequence[Mapping[str, float]]) -> None:
+    if not all(map(math.isfinite, [*points, *(v for seat in metrics for v in seat.values())])):
+        raise ValueError(f"the game gave the points {points} and the metrics {metrics}")

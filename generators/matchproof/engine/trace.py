@@ -1,0 +1,76 @@
+"""A match as positions, which plays without rules or models."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypedDict
+
+from matchproof.bounds import Steps
+from matchproof.engine.lineup import Lineup
+from matchproof.engine.match import Slot
+
+Value: TypeAlias = float | str | bool | None
+Track: TypeAlias = Value | list[Value]
+"""One value per frame, or a single value where it never changes."""
+
+_MAX_FRAMES = 3000
+_MAX_PICTURES = 150
+
+
+class Event(TypedDict):
+    step: Steps
+    text: str
+
+
+class Positions(TypedDict):
+    steps: Steps
+    stride: Steps
+    """Frame n shows the position after n × stride steps; the last frame shows the end."""
+    frames: Steps
+    scene: dict[str, Track]
+    """The width, height and caption."""
+    shapes: list[dict[str, Track]]
+    """Each shape's attributes, to two decimals. Where `kind` is null the shape is absent."""
+    points: list[Track]
+    events: list[Event]
+
+
+def positions(lineup: Lineup, slot: Slot, logs: Sequence[bytes], steps: int) -> Positions:
+    scenes: list[dict[str, Any]] = []
+    points: list[list[float]] = []
+    events: list[Event] = []
+    told: list[str] = []
+    stride = 1
+    for referee in lineup.walk(slot, logs, told):
+        events += [{"step": referee.steps, "text": text} for text in told]
+        told.clear()
+        if referee.steps % stride == 0 or referee.steps == steps:
+            scenes.append(dict(referee.board.scene()))
+            points.append(referee.board.points())
+        if referee.steps == 0:
+            pictured = any(shape["kind"] == "image" for shape in scenes[0]["shapes"])
+            stride = max(1, math.ceil(steps / (_MAX_PICTURES if pictured else _MAX_FRAMES)))
+    referee.board.close()
+    drawn = [scene.pop("shapes") for scene in scenes]
+    layers = range(max(map(len, drawn)))
+    return {
+        "steps": steps,
+        "stride": stride,
+        "frames": len(scenes),
+        "scene": _tracks(scenes),
+        "shapes": [_tracks([row[at] if at < len(row) else {} for row in drawn]) for at in layers],
+        "points": [_track(list(seat)) for seat in zip(*points, strict=True)],
+        "events": events,
+    }
+
+
+def _tracks(frames: Sequence[dict[str, Any]]) -> dict[str, Track]:
+    names = sorted(set().union(*frames))
+    return {name: _track([frame.get(name) for frame in frames]) for name in names}
+
+
+def _track(values: list[Any]) -> Track:
+    rounded = {value: round(value, 2) if type(value) is float else value for value in set(values)}
+    if len(set(rounded.values())) == 1:
+        only: Value = rounded[values[0]]
+        return only
+    return [rounded[value] for value in values]

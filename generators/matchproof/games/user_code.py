@@ -1,0 +1,94 @@
+"""Users' own Python files: which files they are made of, and loading them."""
+
+import ast
+import hashlib
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from matchproof.errors import InputError, suggest
+
+
+def source_hashes(root: Path, file: str) -> dict[str, str]:
+    """The file and the neighbours that it imports, by path from the root."""
+    folder = (root / file).parent
+    hashes: dict[str, str] = {}
+    pending = [root / file]
+    while pending:
+        path = pending.pop()
+        name = path.relative_to(root).as_posix()
+        if name not in hashes:
+            source = _read(path, name)
+            hashes[name] = hashlib.sha256(source).hexdigest()
+            pending += _imported_files(_parse(source, name), folder, path.parent)
+    return dict(sorted(hashes.items()))
+
+
+def load_module(root: Path, file: str) -> ModuleType:
+    """Run a file once per content, with its folder importable as it would be for a script."""
+    hashes = source_hashes(root, file)
+    name = f"matchproof_user_{hashlib.sha256(repr((root, file, hashes)).encode()).hexdigest()[:16]}"
+    if name in sys.modules:
+        return sys.modules[name]
+    path = (root / file).absolute()
+    if str(path.parent) in sys.path:
+        sys.path.remove(str(path.parent))
+    sys.path.insert(0, str(path.parent))
+    for neighbour in hashes.keys() - {file}:
+        # An edited neighbour, or another project's of the same name, must not be served from memory.
+        dotted = (root / neighbour).absolute().relative_to(path.parent).with_suffix("").parts
+        sys.modules.pop(".".join(dotted).removesuffix(".__init__"), None)
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except Exception as error:
+        del sys.modules[name]
+        raise InputError(
+            f"{file} failed as it loaded: {type(error).__name__}: {error}\n"
+            f"Run `python {file}` to see where."
+        ) from error
+    return module
+
+
+def load_attribute(root: Path, reference: str) -> Any:
+    """`reference` is FILE.py:name."""
+    file, _, name = reference.rpartition(":")
+    members = vars(load_module(root, file))
+    if not callable(members.get(name)):
+        known = [key for key, value in members.items() if callable(value)]
+        raise InputError(f'{file} defines no function or class "{name}". {suggest(name, known)}')
+    return members[name]
+
+
+def _read(path: Path, name: str) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {name}: {error.strerror}. Paths start from the project's root."
+        ) from None
+
+
+def _parse(source: bytes, name: str) -> ast.Module:
+    try:
+        return ast.parse(source, name)
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"{name} is not valid Python: {error}. Mend it and try again.") from None
+
+
+def _imported_files(tree: ast.Module, folder: Path, own_folder: Path) -> list[Path]:
+    wanted: list[tuple[Path, str]] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            wanted += [(folder, alias.name) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            base = [own_folder, *own_folder.parents][node.level - 1] if node.level else folder
+            wanted += [(base, f"{node.module or ''}.{alias.name}") for alias in node.names]
+    found: list[Path] = []
+    for base, dotted in wanted:
+        for part in filter(None, dotted.split(".")):
+            base /= part
+            found += [base / "__init__.py", base.with_name(f"{part}.py")]
+    return [path for path in found if path.is_file() and path.is_relative_to(folder)]

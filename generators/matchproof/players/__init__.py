@@ -1,0 +1,1 @@
+"""What a player is: ONNX policies, scripts, and users' own Python."""

@@ -1,0 +1,123 @@
+"""Players and models as manifests and protocols record them."""
+
+from typing import Annotated, Literal, NotRequired, TypeAlias, TypedDict
+
+from matchproof.bounds import Count, Fits, Name, Sha256, Share
+
+OutputKind: TypeAlias = Literal[
+    "logits", "probabilities", "q_values", "gaussian", "squashed_gaussian", "action"
+]
+Mode: TypeAlias = Literal["sampled", "greedy"]
+Positive = Annotated[float, Fits(exclusiveMinimum=0)]
+
+
+class Tensor(TypedDict):
+    name: str
+    dtype: str
+    """As NumPy and onnxruntime-web name it."""
+    shape: list[Annotated[int, Fits(minimum=-1, maximum=2**26)]]
+    """-1 stands for the batch."""
+
+
+class Input(Tensor):
+    source: Literal["observation", "mask", "memory"]
+    offset: Count
+    """Where it starts in the seat's memory, or in its row: the observation, then any mask."""
+
+
+class Binding(TypedDict):
+    """How a model's tensors meet a game."""
+
+    inputs: list[Input]
+    outputs: list[Tensor]
+    """The policy's output, then the next value of each memory input, in order."""
+    batched: bool
+    """False where the graph takes one row at a time."""
+
+
+class Normaliser(TypedDict):
+    """(observation − mean) / √(variance + epsilon), clipped. Its length says whether it comes
+    before stacking or after."""
+
+    mean: list[float]
+    variance: list[Annotated[float, Fits(minimum=0)]]
+    epsilon: NotRequired[Positive]
+    clip: NotRequired[Positive]
+
+
+class Preprocessing(TypedDict, total=False):
+    frames: Annotated[int, Fits(minimum=1, maximum=256)]
+    """Stack this many observations, oldest first."""
+    frame_axis: Literal["first", "last"]
+    frame_padding: Literal["zero", "repeat"]
+    """What stands for the frames before a match began."""
+    normalise: Normaliser
+    action_map: Annotated[list[float | list[float]], Fits(minItems=1)]
+    """The game's action for each of the player's choices."""
+
+
+class Declared(TypedDict, total=False):
+    """What an author says of a player. Nothing checks it."""
+
+    method: Name
+    run: Name
+    step: Count
+    budget: str
+    about: str
+
+
+class ModelEntry(Binding, Declared):
+    """One model in a manifest."""
+
+    file: str
+    sha256: Sha256
+    bytes: Count
+    output: OutputKind
+    """A Gaussian is the means, then the log standard deviations. A squashed one passes through
+    tanh and is scaled to the game's range; a plain one is clipped to it."""
+    source: NotRequired[str]
+    """What it was exported from."""
+    preprocessing: NotRequired[Preprocessing]
+
+
+class ScriptEntry(TypedDict):
+    name: str
+    version: int
+    parameters: dict[str, float]
+    repeatable: bool
+    """False where a time budget decides how far it searches."""
+
+
+class CodeEntry(TypedDict):
+    reference: str
+    """FILE.py:name, by path from the project's root."""
+    sources: dict[str, Sha256]
+
+
+class PlayerEntry(Declared):
+    """A player as a protocol freezes it."""
+
+    name: Name
+    kind: Literal["onnx", "script", "python", "random", "imported"]
+    mode: Mode
+    temperature: NotRequired[Positive]
+    epsilon: NotRequired[Share]
+    commit: NotRequired[bool]
+    """The referee plays the setup's key move for it whenever that is legal and not in effect."""
+    preprocessing: NotRequired[Preprocessing]
+    path: NotRequired[str]
+    """The model's file, from the project's root."""
+    model: NotRequired[ModelEntry]
+    script: NotRequired[ScriptEntry]
+    code: NotRequired[CodeEntry]
+
+
+def player_files(entry: PlayerEntry) -> dict[str, str]:
+    """The hash of each file that the player is made of, by path from the project's root."""
+    if "model" in entry:
+        return {entry["path"]: entry["model"]["sha256"]}
+    return entry["code"]["sources"] if "code" in entry else {}
+
+
+def is_repeatable(entry: PlayerEntry) -> bool:
+    return "script" not in entry or entry["script"]["repeatable"]

@@ -1,0 +1,109 @@
+"""Runs models with onnxruntime."""
+
+import time
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from matchproof.errors import InputError
+from matchproof.players.binding import memory_size, tensor_size
+from matchproof.players.entries import Binding, Tensor
+from matchproof.players.policy import ModelError
+
+Floats = NDArray[np.float32]
+_OUT_OF_MEMORY = ("bad_alloc", "Failed to allocate", "Unable to allocate")
+_DTYPES = {"float": "float32", "double": "float64"}
+
+
+class Call:
+    """When the call to onnxruntime in progress began, for a watchdog to read; else 0."""
+
+    began = 0.0
+
+
+def open_session(label: str, data: bytes) -> Any:
+    """For a model that `read_graph` has passed."""
+    options = onnxruntime.SessionOptions()
+    # Threads would make the last bits depend on the machine's core count.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False
+    Call.began = time.monotonic()
+    try:
+        session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        cause = str(error).strip().splitlines()[0].rpartition(" : ")[2]
+        raise InputError(
+            f"onnxruntime cannot load {label}: {cause}\nExport it again with `matchproof export`."
+        ) from None
+    finally:
+        Call.began = 0.0
+    session.disable_fallback()
+    return session
+
+
+def signature(session: Any) -> tuple[list[Tensor], list[Tensor]]:
+    """A session's inputs and outputs."""
+
+    def describe(tensor: Any) -> Tensor:
+        dtype = tensor.type.removeprefix("tensor(").removesuffix(")")
+        shape = [size if isinstance(size, int) else -1 for size in tensor.shape]
+        return {"name": tensor.name, "dtype": _DTYPES.get(dtype, dtype), "shape": shape}
+
+    return [*map(describe, session.get_inputs())], [*map(describe, session.get_outputs())]
+
+
+class NativeNetwork:
+    def __init__(self, session: Any, binding: Binding) -> None:
+        self.signature = signature(session)
+        self._run = session.run
+        self._batched = binding["batched"]
+        self._names = [tensor["name"] for tensor in binding["outputs"]]
+        self._width = tensor_size(binding["outputs"][0])
+        self._memory_size = memory_size(binding)
+        self._feeds = [
+            (
+                tensor["name"],
+                tensor["source"] == "memory",
+                slice(tensor["offset"], tensor["offset"] + tensor_size(tensor)),
+                tensor["shape"],
+                np.dtype(tensor["dtype"]),
+            )
+            for tensor in binding["inputs"]
+        ]
+
+    async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
+        outputs, remembered = self.infer(
+            np.frombuffer(rows, np.float32).reshape(count, -1),
+            np.frombuffer(memory, np.float32).reshape(count, self._memory_size),
+        )
+        return outputs.ravel(), remembered.ravel()
+
+    def infer(self, rows: Floats, memory: Floats) -> tuple[Floats, Floats]:
+        """Outputs and next memories, one row each. `memory` passes through a model without any."""
+        count = len(rows)
+        if count > 1 and not self._batched:
+            singles = [self.infer(rows[at : at + 1], memory[at : at + 1]) for at in range(count)]
+            outputs, memories = zip(*singles, strict=True)
+            return np.concatenate(outputs), np.concatenate(memories)
+        Call.began = time.monotonic()
+        try:
+            feeds = {
+                name: np.ascontiguousarray((memory if kept else rows)[:, at], dtype).reshape(shape)
+                for name, kept, at, shape, dtype in self._feeds
+            }
+            policy, *following = self._run(self._names, feeds)
+            if following:
+                parts = [part.reshape(count, -1) for part in following]
+                memory = np.hstack(parts, dtype=np.float32, casting="unsafe").reshape(memory.shape)
+            return policy.reshape(count, self._width).astype(np.float32, copy=False), memory
+        except Exception as error:
+            cause = str(error).strip().splitlines()[0]
+            if any(sign in cause for sign in _OUT_OF_MEMORY):
+                # That depends on the machine, so it must never decide a match.
+                raise MemoryError(cause) from None
+            raise ModelError(cause) from None
+        finally:
+            Call.began = 0.0

@@ -1,0 +1,1 @@
+"""Reports, pages, the site build and the preview server."""

@@ -1,0 +1,153 @@
+"""Tables of results, and the forms in which they are printed. Users' text stays text in each."""
+
+import csv
+import html
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Cell: TypeAlias = str | float | None
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",
+    "*": "{*}",
+    "−": "$-$",
+    "–": "--",
+    "×": r"$\times$",
+}
+
+
+def percent(value: float) -> str:
+    return f"{value:.1%}".replace("-", "−")
+
+
+def amount(value: float) -> str:
+    """About four significant digits, with no exponent."""
+    digits = 0 if value == int(value) or abs(value) >= 1000 else 1 if abs(value) >= 100 else 2
+    return (f"{value:,.{digits}f}" if abs(value) >= 1 or not digits else f"{value:.3f}").replace(
+        "-", "−"
+    )
+
+
+def whole(value: float) -> str:
+    return f"{round(value):,}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    show: Callable[[float], str] | None = None
+    """How its numbers read. None for a column of text."""
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    """Names it in `report --table` and in downloads."""
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+
+    def shown(self) -> list[list[str]]:
+        return [
+            [_show(cell, column) for cell, column in zip(row, self.columns, strict=True)]
+            for row in self.rows
+        ]
+
+
+def _show(cell: Cell, column: Column) -> str:
+    if cell is None:
+        return "–"
+    return printable(cell) if isinstance(cell, str) else (column.show or amount)(cell)
+
+
+def printable(text: str) -> str:
+    """Without the characters by which text could command a terminal or reorder a line."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def as_csv(table: Table, protocol: str) -> str:
+    """Numbers are unrounded, and every row carries the protocol's hash."""
+    out = io.StringIO()
+    rows = [[*(column.heading for column in table.columns), "Protocol"]]
+    csv.writer(out, lineterminator="\n").writerows(
+        map(_inert, row) for row in [*rows, *([*row, protocol] for row in table.rows)]
+    )
+    return out.getvalue()
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet would run text that starts like a formula."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
+
+
+def latex_text(text: str) -> str:
+    plain = printable(" ".join(text.split())).replace("--", "-\0-")
+    return "".join(_LATEX.get(character, character) for character in plain).replace("\0", "{}")
+
+
+def as_latex(table: Table, protocol: str) -> str:
+    """Needs the booktabs package."""
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(map(latex_text, cells)) + r" \\"
+
+    alignment = "".join("r" if column.show else "l" for column in table.columns)
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{latex_text(' '.join([f'{table.title}.', *table.notes]))}}}",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        line([column.heading for column in table.columns]),
+        r"\midrule",
+        *map(line, table.shown()),
+        r"\bottomrule",
+        r"\end{tabular}",
+        "",
+        rf"{{\scriptsize Protocol \texttt{{{protocol}}}}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def as_html(table: Table) -> str:
+    """For notebooks."""
+
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    head = line("th", [column.heading for column in table.columns])
+    body = "".join(line("td", row) for row in table.shown())
+    notes = "".join(f"<p>{html.escape(note)}</p>" for note in table.notes)
+    return f"<table><caption>{html.escape(table.title)}</caption>{head}{body}</table>{notes}"
+
+
+def as_text(table: Table) -> str:
+    """Never cuts a name short to fit a terminal."""
+    from rich.cells import cell_len
+
+    rows = [[printable(column.heading) for column in table.columns], *table.shown()]
+    widths = [max(map(cell_len, cells)) for cells in zip(*rows, strict=True)]
+    rows.insert(1, ["─" * width for width in widths])
+
+    def pad(cell: str, width: int, column: Column) -> str:
+        gap = " " * (width - cell_len(cell))
+        return gap + cell if column.show else cell + gap
+
+    lines = ["  ".join(map(pad, row, widths, table.columns)).rstrip() for row in rows]
+    notes = ["", *map(printable, table.notes)] if table.notes else []
+    return "\n".join([printable(table.title), "", *lines, *notes]) + "\n"

@@ -1,0 +1,1 @@
+"""Schemas; reading, writing, hashing and signing."""

@@ -1,0 +1,155 @@
+"""The files of a study. The JSON Schemas and the TypeScript types are generated from these."""
+
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
+
+from matchproof.bounds import MAX_PLAYERS, MAX_SLOTS, Count, Fits, Name, Seed, Sha256, Size, Steps
+from matchproof.engine.match import Ending, Fault
+from matchproof.engine.trace import Positions
+from matchproof.games.contract import GameEntry, Setup
+from matchproof.players.entries import ModelEntry, PlayerEntry, player_files
+
+FORMAT = 1
+
+SETTINGS = "study.toml"
+PROTOCOL = "protocol.json"
+MATCHES = "matches.jsonl"
+CATALOG = "catalog.json"
+ANALYSIS = "analysis.json"
+SUMS = "SHA256SUMS"
+SIGNATURE = "SHA256SUMS.sig"
+RUN = "run.json"
+UNHASHED = (SUMS, SIGNATURE, RUN)
+
+Points = Annotated[float, Fits(minimum=-1e100, maximum=1e100)]
+_PER_SEAT = Fits(minItems=1, maxItems=2)
+
+
+class Earlier(TypedDict):
+    """A protocol that this one extends, and its size."""
+
+    protocol: Sha256
+    players: Count
+    seeds: Count
+
+
+class Protocol(TypedDict):
+    """Frozen before the first match. The SHA-256 of its canonical form names the study."""
+
+    format: int
+    title: Name
+    description: NotRequired[str]
+    kind: Annotated[str, Fits(pattern="^[a-z][a-z_]*$")]
+    origin: Literal["run", "imported", "experiment"]
+    game: GameEntry
+    canary: NotRequired[Sha256]
+    """A hash of three matches of random play, by which a verifier knows it has the same game."""
+    players: Annotated[list[PlayerEntry], Fits(maxItems=MAX_PLAYERS)]
+    seeds: Annotated[list[Seed], Fits(maxItems=MAX_SLOTS)]
+    setups: list[Setup]
+    design: dict[str, Any]
+    """What this kind of study needs, under its own schema."""
+    analysis_version: int
+    logs_per_file: Size
+    extends: NotRequired[list[Earlier]]
+    uses: NotRequired[dict[str, Sha256]]
+    """The protocols of the studies that this one rests on."""
+    sources: NotRequired[dict[str, Sha256]]
+    """Files of the project that it rests on, besides those of the game and the players."""
+    declared: NotRequired[dict[str, str]]
+    """Labels that the author gave the study."""
+
+
+class Record(TypedDict):
+    """One slot of the schedule. Lists go by seat."""
+
+    seed: Seed
+    seats: Annotated[list[Name], _PER_SEAT]
+    setups: NotRequired[Annotated[list[Name], _PER_SEAT]]
+    points: Annotated[list[Points], _PER_SEAT]
+    result: NotRequired[Annotated[float, Fits(enum=[0, 0.5, 1])]]
+    """The first seat's score, where there are two."""
+    ending: Ending
+    forfeits: NotRequired[Annotated[list[Fault | None], _PER_SEAT]]
+    steps: Steps
+    decisions: Annotated[list[Steps], _PER_SEAT]
+    metrics: NotRequired[Annotated[list[dict[str, Points]], _PER_SEAT]]
+    player_metrics: NotRequired[Annotated[list[dict[str, Points]], _PER_SEAT]]
+    notes: NotRequired[dict[str, Any]]
+    """What the kind of study saw in a replay."""
+    actions: Sha256
+    """Of the seats' action logs, end to end."""
+
+
+class CatalogEntry(TypedDict):
+    match: Count
+    """A line of matches.jsonl, from 0."""
+    reason: str
+    trace: str
+    record: Record
+
+
+class Catalog(TypedDict):
+    protocol: Sha256
+    matches: Annotated[list[CatalogEntry], Fits(maxItems=10)]
+
+
+class Trace(Positions):
+    protocol: Sha256
+    match: Count
+    record: Record
+
+
+class Interval(TypedDict):
+    """A value with its 95% interval. A bound is null where the evidence supports none."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+class Summary(TypedDict):
+    """What every analysis begins with."""
+
+    protocol: Sha256
+    matches: Count
+    steps: Count
+    decisions: Count
+    endings: dict[str, Count]
+    blocks: Count
+    left_out: list[Seed]
+    """Seeds with a failed or unrun slot, which count toward nothing."""
+
+
+class Manifest(TypedDict):
+    format: int
+    game: str
+    models: dict[str, ModelEntry]
+
+
+class Run(TypedDict):
+    """When and on what a study ran. It is not hashed."""
+
+    finished: str
+    seconds: float
+    platform: str
+    processor: str
+    versions: dict[str, str]
+
+
+def outside_files(protocol: Protocol) -> dict[str, str]:
+    """The hash of every model and source file, by path from the project's root."""
+    found = protocol["game"].get("sources", {}) | protocol.get("sources", {})
+    for player in protocol["players"]:
+        found |= player_files(player)
+    return found
+
+
+SCHEMAS: dict[str, object] = {
+    "protocol": Protocol,
+    "record": Record,
+    "catalog": Catalog,
+    "trace": Trace,
+    "manifest": Manifest,
+    "run": Run,
+    "setups": list[Setup],
+}

@@ -1,0 +1,70 @@
+"""From what the referee saw to a line of matches.jsonl."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from matchproof.engine.match import Fault, Outcome, Slot, action_bytes
+from matchproof.games.contract import GameEntry
+from matchproof.store.action_logs import compress_logs, hash_logs
+from matchproof.store.formats import Record
+
+UNPLAYED = ("failed", "unrun")
+
+
+class Played(NamedTuple):
+    record: Record
+    stream: bytes
+    trouble: str = ""
+
+
+def slot_of(record: Record) -> Slot:
+    return Slot(record["seed"], tuple(record["seats"]), tuple(record.get("setups", ())))
+
+
+def describe(slot: Slot) -> str:
+    dealt = f" with {' and '.join(slot.setups)}" if slot.setups else ""
+    return f"{' against '.join(slot.seats)} on seed {slot.seed}{dealt}"
+
+
+def result_of(points: Sequence[float], forfeits: Sequence[Fault | None]) -> float:
+    """The first seat's score. A forfeit loses whatever the points, and two of them draw."""
+    first, second = [float(not fault) for fault in forfeits] if any(forfeits) else points
+    return 1 if first > second else 0 if first < second else 0.5
+
+
+def make_record(game: GameEntry, slot: Slot, outcome: Outcome) -> Record:
+    width = action_bytes(game["actions"])
+    # With no opponent to concede to, a failure could bank a good score or dodge a bad one.
+    ending = "failed" if outcome.ending == "forfeit" and len(slot.seats) == 1 else outcome.ending
+    record: Record = {
+        "seed": slot.seed,
+        "seats": list(slot.seats),
+        "points": [_plain(value) for value in outcome.points],
+        "ending": ending,
+        "steps": outcome.steps,
+        "decisions": [len(log) // width for log in outcome.logs],
+        "actions": hash_logs(outcome.logs),
+    }
+    if len(slot.seats) == 2 and ending not in UNPLAYED:
+        record["result"] = result_of(outcome.points, outcome.faults)
+    if slot.setups:
+        record["setups"] = list(slot.setups)
+    if any(outcome.faults):
+        record["forfeits"] = list(outcome.faults)
+    if any(outcome.metrics):
+        record["metrics"] = _plain_metrics(outcome.metrics)
+    if any(outcome.player_metrics):
+        record["player_metrics"] = _plain_metrics(outcome.player_metrics)
+    return record
+
+
+def make_played(game: GameEntry, slot: Slot, outcome: Outcome) -> Played:
+    return Played(make_record(game, slot, outcome), compress_logs(outcome.logs), outcome.trouble)
+
+
+def _plain(value: float) -> float:
+    return int(value) if abs(value) < 1e15 and value == int(value) else value
+
+
+def _plain_metrics(seats: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
+    return [{name: _plain(value) for name, value in seat.items()} for seat in seats]

@@ -1,0 +1,113 @@
+"""Where a run keeps its work until the evidence is whole: `.run/STUDY` beside the study."""
+
+import contextlib
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import filelock
+
+from matchproof.errors import InputError
+from matchproof.store.action_logs import join_streams, split_streams
+from matchproof.store.files import write_file
+from matchproof.store.formats import PROTOCOL, SIGNATURE, SUMS, UNHASHED
+from matchproof.store.parsing import FormatError, dump_json, parse_json
+from matchproof.store.records import Played
+from matchproof.store.sums import format_sums, parse_sums, sha256, study_prefix
+
+
+class Workspace:
+    def __init__(self, study: Path) -> None:
+        self.study = study
+        self._folder = study.parent / ".run" / study.name
+        self._draft, self._previous = self._folder / "draft", self._folder / "previous"
+        self._journal = self._folder / "journal"
+
+    def exists(self) -> bool:
+        return self._folder.exists()
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        self._folder.parent.mkdir(exist_ok=True)
+        if not (ignore := self._folder.parent / ".gitignore").exists():
+            write_file(ignore, b"*\n")
+        lock = filelock.FileLock(self._folder.parent / f"{self.study.name}.lock", blocking=False)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise InputError(
+                f"Another run is working on {self.study.name}. Wait for it to end, or stop it."
+            ) from None
+        try:
+            if self._previous.exists() and not self.study.exists():
+                self._previous.rename(self.study)
+            yield
+        finally:
+            lock.release()
+
+    def freeze(self, protocol: bytes) -> None:
+        """Matches played under any other protocol are kept apart, and never mixed in."""
+        self._journal = self._folder / "journal" / sha256(protocol)
+        write_file(self._journal / PROTOCOL, protocol)
+
+    def keep(self, key: str, matches: Sequence[Played]) -> None:
+        body = dump_json([[match.record, match.trouble] for match in matches])
+        body += join_streams([match.stream for match in matches])
+        write_file(self._journal / key, sha256(body).encode() + body)
+
+    def kept(self, key: str) -> list[Played] | None:
+        try:
+            data = (self._journal / key).read_bytes()
+        except FileNotFoundError:
+            return None
+        if data[:64] != sha256(data[64:]).encode():
+            return None
+        head, _, tail = data[64:].partition(b"\n")
+        rows = parse_json(head)
+        streams = split_streams(tail, len(rows))
+        return [Played(row[0], stream, row[1]) for row, stream in zip(rows, streams, strict=True)]
+
+    def seal(
+        self, prefix: str, files: Iterable[tuple[str, bytes]], outside: dict[str, str]
+    ) -> None:
+        """Write the files with their SHA256SUMS, then put them in place of any earlier evidence.
+
+        `prefix` is the study's path from the root, and `outside` has the hashes of models and code.
+        """
+        for leftover in (self._draft, self._previous):
+            shutil.rmtree(leftover, ignore_errors=True)
+        hashes = dict(outside)
+        for name, data in files:
+            write_file(self._draft / name, data)
+            if name not in UNHASHED:
+                hashes[f"{prefix}/{name}"] = sha256(data)
+        sums = format_sums(hashes)
+        write_file(self._draft / SUMS, sums)
+        if (self.study / SUMS).exists():
+            self._carry_over(sums)
+            self.study.rename(self._previous)
+            self._draft.rename(self.study)
+        else:
+            # The folder stays, for whoever's shell is in it. It is evidence once SUMS arrives.
+            for entry in sorted(self._draft.iterdir(), key=lambda entry: entry.name == SUMS):
+                shutil.rmtree(self.study / entry.name, ignore_errors=True)
+                entry.replace(self.study / entry.name)
+
+    def clear(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _carry_over(self, sums: bytes) -> None:
+        """Keep the user's own files, and a signature that still holds."""
+        earlier = (self.study / SUMS).read_bytes()
+        try:
+            listed = parse_sums(earlier.replace(b"\r\n", b"\n"))
+            prefix = study_prefix(listed)
+            ours = {path.removeprefix(prefix) for path in listed}
+        except FormatError:
+            ours = set()
+        if earlier != sums:
+            ours.add(SIGNATURE)
+        for path in self.study.rglob("*"):
+            name = path.relative_to(self.study).as_posix()
+            if path.is_file() and name not in ours and not (self._draft / name).exists():
+                write_file(self._draft / name, path.read_bytes())

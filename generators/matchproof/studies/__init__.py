@@ -1,0 +1,1 @@
+"""Studies: freezing a protocol, playing it, and one module per kind in `kinds`."""

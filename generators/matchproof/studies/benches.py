@@ -1,0 +1,189 @@
+"""What the benches share: players in roles, dealing by tag, and results as a table by seed.
+
+A bench lays out the same row of trials on every seed. A trial is a slot seen from one seat.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+
+from matchproof.bounds import MAX_PLAYERS, Fits
+from matchproof.engine.match import Slot
+from matchproof.errors import InputError, suggest
+from matchproof.games.contract import Setup
+from matchproof.games.draws import SETUP_STREAM, draw
+from matchproof.players.entries import PlayerEntry
+from matchproof.stats.estimate import Estimate, Floats
+from matchproof.store.formats import Interval, Protocol, Record
+from matchproof.store.records import slot_of
+from matchproof.studies.kind import Planner, interval, require_slots
+from matchproof.studies.settings import PlayerRequest
+
+Names: TypeAlias = Annotated[list[str], Fits(minItems=1, maxItems=MAX_PLAYERS, uniqueItems=True)]
+Probes: TypeAlias = dict[str, float]
+"""The mean of each of the game's metrics. They explain a result, and nothing is ranked on them."""
+
+
+class Trial(NamedTuple):
+    slot: Slot
+    seat: int
+
+
+Layout: TypeAlias = Callable[[int], list[Trial]]
+"""The trials of a seed."""
+
+
+@dataclass
+class Roster:
+    """Enters players once, however many roles they have."""
+
+    planner: Planner
+    entries: dict[str, PlayerEntry] = field(default_factory=dict)
+    _requests: list[tuple[PlayerRequest, list[str]]] = field(default_factory=list)
+
+    def enter(self, requests: Sequence[PlayerRequest], role: str) -> list[str]:
+        """A request may also be the name or the path of a player that is in already."""
+        names = [name for request in requests for name in self._enter(request)]
+        if not names:
+            raise InputError(f"{role} names no player. Add one.")
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise InputError(f'{role} names "{repeated[0]}" twice. Remove one.')
+        return names
+
+    def one(self, request: PlayerRequest, role: str) -> str:
+        first, *others = self.enter([request], role)
+        if others:
+            raise InputError(f"{role} names {len(others) + 1} players. Name one.")
+        return first
+
+    def committed(self, name: str) -> str:
+        if self.entries[name].get("commit"):
+            return name
+        return self._variant({**self.entries[name], "name": f"{name}+commit", "commit": True})
+
+    def greedy(self, name: str) -> str:
+        """The player itself, where it has no distribution to be greedy about."""
+        entry = self.entries[name].copy()
+        if entry["mode"] == "greedy" or entry["kind"] != "onnx":
+            return name
+        entry.pop("temperature", None)
+        entry.pop("epsilon", None)
+        return self._variant({**entry, "name": f"{name}+greedy", "mode": "greedy"})
+
+    def _variant(self, entry: PlayerEntry) -> str:
+        if self.entries.get(entry["name"]) != entry:
+            self.entries[entry["name"]] = self.planner.admit(entry)
+        return entry["name"]
+
+    def _enter(self, request: PlayerRequest) -> list[str]:
+        for earlier, names in self._requests:
+            if earlier == request:
+                return names
+        for name, entry in self.entries.items():
+            path = entry.get("path", "")
+            if request == name or (request == path and PurePath(path).stem == name):
+                return [name]
+        entered = {entry["name"]: entry for entry in self.planner.enter([request])}
+        self.entries |= entered
+        self._requests.append((request, list(entered)))
+        return list(entered)
+
+
+def pool(corpus: Sequence[Setup], wanted: str | None) -> list[str]:
+    """The setup of this name, or else those with this tag; all of them for None."""
+    if wanted is None:
+        return [setup["name"] for setup in corpus]
+    if not corpus:
+        raise InputError(
+            f'"{wanted}" names a setup or a tag, but the game has no setups. Remove it, or give '
+            "a corpus as `setups`."
+        )
+    named = [setup["name"] for setup in corpus if setup["name"] == wanted]
+    if found := named or [setup["name"] for setup in corpus if wanted in setup["tags"]]:
+        return found
+    hint = suggest(wanted, [*tags_of(corpus), *(setup["name"] for setup in corpus)])
+    if len(hint) > 200:
+        hint = (
+            f'Choose a tag ({", ".join(tags_of(corpus))}) or a name such as "{corpus[0]["name"]}".'
+        )
+    raise InputError(f'No setup has the name or the tag "{wanted}". {hint}')
+
+
+def tags_of(corpus: Sequence[Setup]) -> list[str]:
+    return list(dict.fromkeys(tag for setup in corpus for tag in setup["tags"]))
+
+
+def pick(seed: int, names: Sequence[str], index: int) -> tuple[str, ...]:
+    """The seed's draw of this index from a pool: one name, or none from an empty pool."""
+    return (names[int(draw(seed, SETUP_STREAM, index) * len(names))],) if names else ()
+
+
+def trial(seed: int, seat: int, players: tuple[str, ...], setups: tuple[str, ...]) -> Trial:
+    """Players and setups are given with those of `seat` first."""
+    order = -1 if seat else 1
+    return Trial(Slot(seed, players[::order], setups[::order]), seat)
+
+
+def schedule_of(seeds: Sequence[int], layout: Layout) -> list[Slot]:
+    """Trial by trial, which keeps a pairing together. A slot that two trials share is played once."""
+    require_slots(len(seeds) * len(layout(0)))
+    columns = zip(*map(layout, seeds), strict=True)
+    return list(dict.fromkeys(one.slot for column in columns for one in column))
+
+
+def lines_of(records: Sequence[Record]) -> dict[Slot, int]:
+    return {slot_of(record): line for line, record in enumerate(records)}
+
+
+def unreplicated(players: Sequence[PlayerEntry], names: Iterable[str]) -> bool:
+    """Whether any of these is a trained model with no second run of its method beside it."""
+    runs: dict[str, set[str]] = defaultdict(set)
+    for entry in players:
+        if "method" in entry:
+            runs[entry["method"]].add(entry.get("run", "1"))
+    wanted = set(names)
+    trained = (entry for entry in players if entry["name"] in wanted and entry["kind"] == "onnx")
+    return any(len(runs[entry.get("method", "")]) < 2 for entry in trained)
+
+
+def mean_metrics(seen: Iterable[tuple[Record, int]]) -> Probes:
+    values: dict[str, list[float]] = defaultdict(list)
+    for record, seat in seen:
+        for name, value in (record["metrics"][seat] if "metrics" in record else {}).items():
+            values[name].append(value)
+    return {name: float(np.mean(values[name])) for name in sorted(values)}
+
+
+class Table:
+    """The results of a layout: a row for each whole seed, a column for each trial."""
+
+    def __init__(self, protocol: Protocol, records: Sequence[Record], layout: Layout) -> None:
+        lines, played = lines_of(records), {record["seed"] for record in records}
+        self.seeds = [seed for seed in protocol["seeds"] if seed in played]
+        self.rows = [
+            [(records[lines[slot]], seat) for slot, seat in layout(seed)] for seed in self.seeds
+        ]
+
+    @property
+    def scores(self) -> Floats:
+        return np.array([[abs(seat - r["result"]) for r, seat in row] for row in self.rows], float)
+
+    @property
+    def repeats(self) -> bool:
+        """Whether the seeds changed nothing but the seats, which leaves no observations to count."""
+        games = {
+            tuple((r["actions"], *r["points"], *r.get("setups", ())) for r, _ in row)
+            for row in self.rows
+        }
+        return len(games) <= len({row[0][1] for row in self.rows}) < len(self.rows)
+
+    def probes(self, columns: Iterable[int]) -> Probes:
+        return mean_metrics(row[column] for column in columns for row in self.rows)
+
+    def reporter(self) -> Callable[[Estimate], Interval]:
+        """Writes estimates for the analysis, without intervals where the games repeat."""
+        return (lambda estimate: interval(Estimate(estimate.value))) if self.repeats else interval

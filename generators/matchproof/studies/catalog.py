@@ -1,0 +1,32 @@
+"""The rule by which ten matches are chosen to be kept as positions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from matchproof.store.formats import Catalog, Protocol, Record
+from matchproof.store.records import UNPLAYED
+from matchproof.studies.kind import load_kind
+
+SIZE = 10
+
+
+def choose_catalog(protocol: Protocol, analysis: Any, records: Sequence[Record]) -> Catalog:
+    """The kind's own picks, the longest and the shortest match, then even steps through the rest."""
+    played = [at for at, record in enumerate(records) if record["ending"] not in UNPLAYED]
+    reasons = dict(load_kind(protocol["kind"]).featured(protocol, analysis, records))
+    reasons = dict(list(reasons.items())[: SIZE - 2])
+    reasons.setdefault(max(played, key=lambda at: records[at]["steps"]), "The longest match")
+    reasons.setdefault(min(played, key=lambda at: records[at]["steps"]), "The shortest match")
+    rest = [at for at in played if at not in reasons]
+    room = min(SIZE - len(reasons), len(rest))
+    for number in range(room):
+        reasons[rest[(2 * number + 1) * len(rest) // (2 * room)]] = (
+            "From even steps of the schedule"
+        )
+    return {
+        "protocol": analysis["protocol"],
+        "matches": [
+            {"match": at, "reason": reason, "trace": f"traces/{at}.json", "record": records[at]}
+            for at, reason in reasons.items()
+        ],
+    }

@@ -1,0 +1,67 @@
+"""The files that follow from a protocol and its played matches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matchproof.engine.lineup import Lineup
+from matchproof.engine.trace import positions
+from matchproof.errors import InputError
+from matchproof.stats.native import NativeQuantiles
+from matchproof.store.action_logs import inflate_logs, join_streams, log_file
+from matchproof.store.files import canonical_json
+from matchproof.store.formats import ANALYSIS, CATALOG, MATCHES, Protocol, Record, Trace
+from matchproof.store.parsing import dump_json
+from matchproof.store.records import UNPLAYED, Played, slot_of
+from matchproof.store.sums import sha256
+from matchproof.studies.catalog import choose_catalog
+from matchproof.studies.kind import analyse_study, load_kind
+
+
+@dataclass(frozen=True)
+class Evidence:
+    analysis: dict[str, Any]
+    files: dict[str, bytes]
+    """By path from the study's folder: all but study.toml, the protocol and the unhashed ones."""
+
+
+def match_evidence(protocol: Protocol, lineup: Lineup, played: Sequence[Played]) -> Evidence:
+    records = [annotated(protocol, lineup, match) for match in played]
+    broken = {record["seed"] for record in records if record["ending"] in UNPLAYED}
+    if broken >= {record["seed"] for record in records}:
+        raise InputError(
+            "No seed was played in full, so there is nothing to analyse. Mend what failed, and "
+            "run the study again."
+        )
+    digest = sha256(canonical_json(protocol))
+    analysis = analyse_study(protocol, digest, records, NativeQuantiles())
+    catalog = choose_catalog(protocol, analysis, records)
+    files = {
+        MATCHES: b"".join(map(dump_json, records)),
+        ANALYSIS: dump_json(analysis),
+        CATALOG: dump_json(catalog),
+        **dict(_log_files(protocol, played)),
+    }
+    for entry in catalog["matches"]:
+        record, stream = entry["record"], played[entry["match"]].stream
+        logs = inflate_logs(protocol["game"], record, stream)
+        shown = positions(lineup, slot_of(record), logs, record["steps"])
+        trace: Trace = {"protocol": digest, "match": entry["match"], "record": record, **shown}
+        files[entry["trace"]] = dump_json(trace)
+    return Evidence(analysis, files)
+
+
+def annotated(protocol: Protocol, lineup: Lineup, match: Played) -> Record:
+    """The record, with any notes that its kind of study takes."""
+    annotate, record = load_kind(protocol["kind"]).annotate, match.record
+    if annotate is None or record["ending"] in UNPLAYED:
+        return record
+    logs = inflate_logs(protocol["game"], record, match.stream)
+    return {**record, "notes": annotate(protocol, lineup, slot_of(record), logs)}
+
+
+def _log_files(protocol: Protocol, played: Sequence[Played]) -> Iterator[tuple[str, bytes]]:
+    size = protocol["logs_per_file"]
+    for first in range(0, len(played), size):
+        streams = [match.stream for match in played[first : first + size]]
+        yield log_file(protocol, first), join_streams(streams)

@@ -1,0 +1,107 @@
+"""From study.toml to a protocol. Everything that can be wrong with the input is found here."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from matchproof.engine.canary import canary, require_determinism
+from matchproof.engine.kit import Kit
+from matchproof.errors import InputError
+from matchproof.games.contract import Game, Setup
+from matchproof.games.load import is_builtin, load_game
+from matchproof.store.action_logs import logs_per_file
+from matchproof.store.files import canonical_json, path_from_root, read_json
+from matchproof.store.formats import FORMAT, Protocol
+from matchproof.store.parsing import parse_json
+from matchproof.store.schema import require_schema, schema_problem
+from matchproof.studies import kinds
+from matchproof.studies.entrants import Entrants
+from matchproof.studies.kind import load_kind, module_names
+from matchproof.studies.settings import parse_seeds
+
+DEFAULT_SEEDS = 10
+
+
+def freeze(settings: Mapping[str, Any], root: Path, label: str, stored: bool = True) -> Protocol:
+    """`label` names the settings in messages. A protocol that is not `stored` is for one command."""
+    canonical_json(dict(settings))
+    _check_keys(settings, label)
+    game = open_game(settings, root, stored)
+    seats = len(game.entry["seats"])
+    name = settings.get("kind", "").lower() or ("arena" if seats == 2 else "solo")
+    kind = load_kind(name)
+    require_schema(f"{name}.settings", dict(settings), label)
+    if seats not in kind.seats:
+        fitting = [other for other in module_names(kinds) if seats in load_kind(other).seats]
+        raise InputError(
+            f"{game.entry['id']} has {seats} seat{'s' * (seats > 1)}, which does not suit the kind "
+            f'"{name}". Choose from: {", ".join(fitting)}.'
+        )
+    seeds = parse_seeds(settings.get("seeds", DEFAULT_SEEDS))
+    entrants = Entrants(root, game, _corpus(settings, game, root), settings.get("mode"), stored)
+    if not is_builtin(game.entry["id"]):
+        require_determinism(game, entrants.setups)
+    design = kind.plan(settings, entrants)
+    protocol: Protocol = {
+        "format": FORMAT,
+        "title": settings.get("title", game.entry["title"]),
+        "kind": name,
+        "origin": "run",
+        "game": game.entry,
+        "canary": canary(game, entrants.setups),
+        "players": list(entrants.players.values()),
+        "seeds": seeds,
+        "setups": entrants.setups,
+        "design": design,
+        "analysis_version": kind.versions[-1],
+        "logs_per_file": logs_per_file(game.entry),
+    }
+    optional = {key: settings.get(key) for key in ("description", "declared")}
+    optional |= {"uses": entrants.uses, "sources": entrants.sources}
+    # Read back, so that the run works from exactly what a verifier will read.
+    frozen: Protocol = parse_json(
+        canonical_json({**protocol, **{key: value for key, value in optional.items() if value}})
+    )
+    require_schema("protocol", frozen, f"The protocol from {label}")
+    return frozen
+
+
+def open_game(settings: Mapping[str, Any], root: Path, stored: bool = True) -> Game:
+    file, suffix, rest = settings["game"].strip().replace("\\", "/").partition(".py")
+    own_file = suffix and ":" not in file and rest[:1] in ("", ":")
+    return load_game(
+        (path_from_root(root, file + suffix) if own_file and stored else file + suffix) + rest,
+        root,
+        arguments=settings.get("arguments"),
+        outcome=settings.get("outcome"),
+        cap=settings.get("cap"),
+        opening=settings.get("opening"),
+    )
+
+
+def kit_for(protocol: Protocol, root: Path) -> Kit:
+    return Kit(root, protocol["game"], protocol["players"], protocol["setups"])
+
+
+def _check_keys(settings: Mapping[str, Any], label: str) -> None:
+    """The kind may depend on the game, so the shared keys are checked before the kind is known."""
+    named = settings.get("kind")
+    if isinstance(named, str):
+        load_kind(named.lower())
+        require_schema(f"{named.lower()}.settings", dict(settings), label)
+    elif schema_problem("solo.settings", dict(settings)):
+        require_schema("arena.settings", dict(settings), label)
+
+
+def _corpus(settings: Mapping[str, Any], game: Game, root: Path) -> list[Setup]:
+    given = settings.get("setups")
+    if isinstance(given, str):
+        given = read_json(root / given, "setups")
+    corpus: list[Setup] = list(game.corpus() if given is None else given)
+    for name, count in Counter(setup["name"] for setup in corpus).most_common(1):
+        if count > 1:
+            raise InputError(f'Two setups have the name "{name}". Rename one.')
+    if objection := game.setups_objection(corpus):
+        raise InputError(objection)
+    return corpus

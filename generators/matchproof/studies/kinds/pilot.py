@@ -1,0 +1,322 @@
+"""The pilot bench: setups, seeds and opponents are fixed, and only the pilot varies."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from typing import Annotated, NotRequired, TypedDict, cast
+
+import numpy as np
+
+from matchproof.bounds import Fits
+from matchproof.engine.match import Slot
+from matchproof.errors import InputError
+from matchproof.stats.estimate import ALPHA, Estimate, Floats, padded_interval
+from matchproof.stats.experiments import paired_difference, seeds_needed, two_by_two
+from matchproof.stats.methods import paired_runs
+from matchproof.stats.quantiles import Quantiles
+from matchproof.store.formats import Interval, Protocol, Record, Summary
+from matchproof.studies import benches
+from matchproof.studies.benches import Layout, Names, Probes, Roster, Table
+from matchproof.studies.kind import Kind, Planner
+from matchproof.studies.methods import Method, Methods, compare_methods
+from matchproof.studies.settings import PlayerRequest, Settings
+
+MARGIN = 0.02
+Margin = Annotated[float, Fits(minimum=0.001, maximum=0.5)]
+Report = Callable[[Estimate], Interval]
+
+
+class PilotSettings(Settings):
+    players: list[PlayerRequest]
+    incumbent: NotRequired[PlayerRequest]
+    """The pilot that the others are compared with; the last player, unless given."""
+    field: NotRequired[list[PlayerRequest]]
+    """The opposing policies. With two pilots, both, which makes a 2×2; else the incumbent."""
+    featured: NotRequired[str]
+    """The pilot's setup, or a tag to draw it from; any setup, unless given."""
+    field_setups: NotRequired[str]
+    margin: NotRequired[Margin]
+    """The loss that "at least as good" must rule out."""
+    greedy_gap: NotRequired[bool]
+    paired_runs: NotRequired[bool]
+    """Runs of the same name share their training seed, from one method to another."""
+
+
+class PilotDesign(TypedDict):
+    pilots: Names
+    incumbent: str
+    field: Names
+    featured: str | None
+    field_setups: str | None
+    margin: Margin
+    greedy: dict[str, str]
+    """The player that is each pilot's greedy self."""
+    paired_runs: bool
+
+
+class GreedyGap(TypedDict):
+    score: Interval
+    gap: Interval
+    """Greedy less sampled."""
+
+
+class Pilot(TypedDict):
+    name: str
+    score: Interval
+    by_field: list[Interval]
+    greedy: GreedyGap | None
+    probes: Probes
+
+
+class PilotGap(TypedDict):
+    """A pilot less the incumbent."""
+
+    name: str
+    difference: Interval
+    error: float | None
+    unpaired: Interval
+    """What the same games would give if each were taken to be independent."""
+    unpaired_error: float | None
+    same_result: float
+    """The share of games whose result did not depend on which of the two piloted."""
+    at_least_as_good: bool
+    seeds_needed: int | None
+    """To detect an edge the size of the margin."""
+    unreplicated: bool
+
+
+class Effects(TypedDict):
+    pilot: Interval
+    field: Interval
+    """Negative where the candidate makes the tougher field."""
+    interaction: Interval
+
+
+class PairedRuns(TypedDict):
+    first: str
+    second: str
+    runs: dict[str, float]
+    difference: Interval
+
+
+class PilotResults(Methods):
+    pilots: list[Pilot]
+    gaps: list[PilotGap]
+    effects: Effects | None
+    paired_runs: list[PairedRuns]
+    repeats: bool
+
+
+class PilotAnalysis(Summary, PilotResults):
+    pass
+
+
+def plan(settings: PilotSettings, planner: Planner) -> PilotDesign:
+    roster = Roster(planner)
+    pilots = roster.enter(settings["players"], "players")
+    incumbent = roster.one(settings.get("incumbent", pilots[-1]), "incumbent")
+    pilots = [*(name for name in pilots if name != incumbent), incumbent]
+    if len(pilots) < 2:
+        raise InputError("A pilot bench compares pilots, and has only one. Add a player.")
+    for wanted in (settings.get("featured"), settings.get("field_setups")):
+        benches.pool(planner.setups, wanted)
+    field = roster.enter(
+        settings.get("field", pilots if len(pilots) == 2 else [incumbent]), "field"
+    )
+    greedy = {name: roster.greedy(name) for name in pilots if settings.get("greedy_gap")}
+    return {
+        "pilots": pilots,
+        "incumbent": incumbent,
+        "field": field,
+        "featured": settings.get("featured"),
+        "field_setups": settings.get("field_setups"),
+        "margin": settings.get("margin", MARGIN),
+        "greedy": {name: twin for name, twin in greedy.items() if twin != name},
+        "paired_runs": settings.get("paired_runs", False),
+    }
+
+
+def layout(protocol: Protocol) -> Layout:
+    """Each pilot, then each greedy self, against each field. The seed's parity sets the seat."""
+    design = _design(protocol)
+    own = benches.pool(protocol["setups"], design["featured"])
+    other = benches.pool(protocol["setups"], design["field_setups"])
+    pairings = [(pilot, rival) for pilot in _seated(design) for rival in design["field"]]
+
+    def trials(seed: int) -> list[benches.Trial]:
+        dealt = benches.pick(seed, own, 0) + benches.pick(seed, other, 1)
+        return [benches.trial(seed, seed % 2, pairing, dealt) for pairing in pairings]
+
+    return trials
+
+
+def schedule(protocol: Protocol) -> list[Slot]:
+    return benches.schedule_of(protocol["seeds"], layout(protocol))
+
+
+def analyse(protocol: Protocol, records: Sequence[Record], quantiles: Quantiles) -> PilotResults:
+    design, table = _design(protocol), Table(protocol, records, layout(protocol))
+    scores, report, fields = _scores(design, table), table.reporter(), len(design["field"])
+    means = {name: own.mean(axis=1) for name, own in scores.items()}
+
+    def greedy_gap(name: str, twin: str) -> GreedyGap:
+        gap = paired_difference(means[twin], means[name], quantiles)
+        return {"score": report(padded_interval(means[twin], quantiles)), "gap": report(gap)}
+
+    pilots: list[Pilot] = [
+        {
+            "name": name,
+            "score": report(padded_interval(means[name], quantiles)),
+            "by_field": [report(padded_interval(column, quantiles)) for column in scores[name].T],
+            "greedy": greedy_gap(name, design["greedy"][name])
+            if name in design["greedy"]
+            else None,
+            "probes": table.probes(range(at * fields, (at + 1) * fields)),
+        }
+        for at, name in enumerate(design["pilots"])
+    ]
+    rivals = [name for name in design["pilots"] if name != design["incumbent"]]
+    values = {pilot["name"]: pilot["score"]["value"] for pilot in pilots}
+    methods = compare_methods(protocol["players"], values, quantiles)
+    pairs = combinations(methods["methods"], 2) if design["paired_runs"] else ()
+    paired = (_paired_runs(first, second, means, report, quantiles) for first, second in pairs)
+    return {
+        "pilots": pilots,
+        "gaps": [_gap(protocol, name, scores, report, quantiles) for name in rivals],
+        "effects": _effects(design, scores, report, quantiles),
+        "paired_runs": [gap for gap in paired if gap],
+        "repeats": table.repeats,
+        **methods,
+    }
+
+
+def _gap(
+    protocol: Protocol, name: str, scores: dict[str, Floats], report: Report, quantiles: Quantiles
+) -> PilotGap:
+    design = _design(protocol)
+    own, other = scores[name], scores[design["incumbent"]]
+    seeds, fields = own.shape
+    difference = report(paired_difference(own.mean(axis=1), other.mean(axis=1), quantiles))
+    error = unpaired_error = needed = None
+    unpaired = Estimate(difference["value"])
+    if difference["low"] is not None:
+        deviation = float((own - other).mean(axis=1).std(ddof=1))
+        error, needed = deviation / math.sqrt(seeds), seeds_needed(deviation, design["margin"])
+        unpaired_error = (
+            math.sqrt(np.hstack([own, other]).var(axis=0, ddof=1).sum() / seeds) / fields
+        )
+        reach = quantiles.t(1 - ALPHA / 2, seeds - 1) * unpaired_error
+        unpaired = Estimate(unpaired.value, unpaired.value - reach, unpaired.value + reach)
+    piloting = [entry for entry in protocol["players"] if entry["name"] in design["pilots"]]
+    return {
+        "name": name,
+        "difference": difference,
+        "error": error,
+        "unpaired": report(unpaired),
+        "unpaired_error": unpaired_error,
+        "same_result": float((own == other).mean()),
+        "at_least_as_good": Estimate(**difference).above(-design["margin"]),
+        "seeds_needed": needed,
+        "unreplicated": benches.unreplicated(piloting, (name, design["incumbent"])),
+    }
+
+
+def _effects(
+    design: PilotDesign, scores: dict[str, Floats], report: Report, quantiles: Quantiles
+) -> Effects | None:
+    if len(design["pilots"]) != 2 or set(design["field"]) != set(design["pilots"]):
+        return None
+    old_first = design["pilots"][::-1]
+    cells = [scores[p][:, design["field"].index(field)] for field in old_first for p in old_first]
+    effects = two_by_two(cells[0], cells[1], cells[2], cells[3], quantiles)
+    return {
+        "pilot": report(effects.pilot),
+        "field": report(effects.field),
+        "interaction": report(effects.interaction),
+    }
+
+
+def _paired_runs(
+    first: Method, second: Method, means: dict[str, Floats], report: Report, quantiles: Quantiles
+) -> PairedRuns | None:
+    """All runs met the same seeds, whose luck their spread cannot show. So both widths add."""
+    sides = [{run["run"]: means[run["player"]] for run in one["runs"]} for one in (first, second)]
+    shared = [run for run in sides[0] if run in sides[1]]
+    if not shared:
+        return None
+    left, right = (np.array([side[run] for run in shared]) for side in sides)
+    over_runs = paired_runs(left.mean(axis=1), right.mean(axis=1), quantiles)
+    over_seeds = paired_difference(left.mean(axis=0), right.mean(axis=0), quantiles)
+    difference = Estimate(over_runs.mean.value)
+    if len(shared) > 1 and over_seeds.low is not None:
+        reach = math.hypot(_half_width(over_runs.mean), _half_width(over_seeds))
+        difference = Estimate(difference.value, difference.value - reach, difference.value + reach)
+    return {
+        "first": first["name"],
+        "second": second["name"],
+        "runs": dict(zip(shared, over_runs.runs, strict=True)),
+        "difference": report(difference),
+    }
+
+
+def _half_width(estimate: Estimate) -> float:
+    return (
+        0 if estimate.low is None or estimate.high is None else (estimate.high - estimate.low) / 2
+    )
+
+
+def featured(
+    protocol: Protocol, analysis: PilotAnalysis, records: Sequence[Record]
+) -> dict[int, str]:
+    """Both games of the first seed that each pilot did better on."""
+    design, lines, trials = _design(protocol), benches.lines_of(records), layout(protocol)
+    fields, reasons = len(design["field"]), dict[int, str]()
+    for own, other in ((0, len(design["pilots"]) - 1), (len(design["pilots"]) - 1, 0)):
+        for seed in (seed for seed in protocol["seeds"] if seed not in analysis["left_out"]):
+            both = [lines[trials(seed)[(pilot + 1) * fields - 1].slot] for pilot in (own, other)]
+            ahead, behind = (abs(seed % 2 - records[line]["result"]) for line in both)
+            if ahead > behind:
+                reasons[both[0]] = f"The first seed on which {design['pilots'][own]} did better"
+                reasons[both[1]] = f"The same deal, piloted by {design['pilots'][other]}"
+                break
+    return reasons
+
+
+def measures(analysis: PilotAnalysis) -> dict[str, Interval]:
+    scores = {f"the score of {pilot['name']}": pilot["score"] for pilot in analysis["pilots"]}
+    return scores | {f"the edge of {gap['name']}": gap["difference"] for gap in analysis["gaps"]}
+
+
+def block_scores(protocol: Protocol, records: Sequence[Record]) -> dict[str, list[float]]:
+    design = _design(protocol)
+    scores = _scores(design, Table(protocol, records, layout(protocol)))
+    return {name: scores[name].mean(axis=1).tolist() for name in design["pilots"]}
+
+
+def _seated(design: PilotDesign) -> list[str]:
+    greedy = design["greedy"]
+    return [*design["pilots"], *(greedy[name] for name in design["pilots"] if name in greedy)]
+
+
+def _scores(design: PilotDesign, table: Table) -> dict[str, Floats]:
+    """Each pilot's, by seed and field."""
+    seated = _seated(design)
+    return dict(zip(seated, np.hsplit(table.scores, len(seated)), strict=True))
+
+
+def _design(protocol: Protocol) -> PilotDesign:
+    return cast(PilotDesign, protocol["design"])
+
+
+KIND = Kind(
+    seats=(2,),
+    settings=PilotSettings,
+    design=PilotDesign,
+    analysis=PilotAnalysis,
+    plan=plan,
+    schedule=schedule,
+    analyse=analyse,
+    featured=featured,
+    measures=measures,
+    block_scores=block_scores,
+)

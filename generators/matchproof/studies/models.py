@@ -1,0 +1,107 @@
+"""Looks a model file over before anything is played with it."""
+
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from matchproof.engine.canary import random_play
+from matchproof.errors import InputError
+from matchproof.games.contract import Game, Setup
+from matchproof.games.spaces import ActionSpace
+from matchproof.players.binding import bind, memory_size, takes_mask
+from matchproof.players.entries import Binding, ModelEntry, OutputKind, Preprocessing, Tensor
+from matchproof.players.graph import read_graph
+from matchproof.players.player import Question
+from matchproof.players.policy import ModelError
+from matchproof.players.preprocessing import Preprocessor, own_space
+from matchproof.players.runtime import NativeNetwork, open_session, signature
+from matchproof.store.sums import sha256
+
+_PROBES = 48
+
+
+def probe_questions(game: Game, corpus: list[Setup]) -> list[Question]:
+    """A few positions from random play."""
+    items = chain.from_iterable(
+        islice(random_play(game, seed, corpus), 0, None, 7) for seed in (1, 2, 3)
+    )
+    return [item for item in items if isinstance(item, Question)][:_PROBES]
+
+
+def inspect_model(
+    label: str,
+    data: bytes,
+    game: Game,
+    questions: list[Question],
+    steps: Preprocessing,
+    kind: OutputKind | None = None,
+    output_name: str | None = None,
+) -> ModelEntry:
+    """The entry of a model that fits the game. `label` is its path."""
+    graph = read_graph(label, data).graph
+    session = open_session(label, data)
+    inputs, outputs = signature(session)
+    binding, assumed = bind(
+        label, inputs, _measure(session, inputs, outputs), game.entry, steps, kind, output_name
+    )
+    rows = _rows(game, questions, steps, binding)
+    given = _probe(session, binding, rows)
+    if given is None and binding["batched"]:
+        # Some graphs declare a batch, and reshape to a single row inside.
+        single: Binding = {**binding, "batched": False}
+        given = _probe(session, single, rows)
+        binding = binding if given is None else single
+    if kind is None and assumed == "logits" and given is not None:
+        last = next((n for n in graph.node if binding["outputs"][0]["name"] in n.output), None)
+        space = own_space(game.entry, steps)
+        assumed = _judge(label, space, given, last.op_type if last else "")
+    file = label.replace("\\", "/").rpartition("/")[2]
+    return {"file": file, "sha256": sha256(data), "bytes": len(data), "output": assumed, **binding}
+
+
+def _measure(session: Any, inputs: list[Tensor], outputs: list[Tensor]) -> list[Tensor]:
+    """The outputs, with shapes from one row of zeros where the graph leaves them open."""
+    if all(len(tensor["shape"]) > 1 and -1 not in tensor["shape"][1:] for tensor in outputs):
+        return outputs
+    try:
+        feeds = {t["name"]: np.zeros(np.abs(t["shape"]).astype(int), t["dtype"]) for t in inputs}
+        given = session.run(None, feeds)
+    except Exception:
+        # Binding says what is wrong with such inputs.
+        return outputs
+    return [
+        {**tensor, "shape": [-1, int(np.size(value))]}
+        for tensor, value in zip(outputs, given, strict=True)
+    ]
+
+
+def _rows(game: Game, questions: list[Question], steps: Preprocessing, binding: Binding) -> Any:
+    prepare = Preprocessor(game.entry, steps)
+    masked = takes_mask(binding)
+    rows = [[*prepare(asked.observation), *(asked.legal if masked else ())] for asked in questions]
+    return np.array(rows, np.float32)
+
+
+def _probe(session: Any, binding: Binding, rows: Any) -> Any:
+    memory = np.zeros((len(rows), memory_size(binding)), np.float32)
+    try:
+        return NativeNetwork(session, binding).infer(rows, memory)[0] if len(rows) else None
+    except ModelError:
+        return None
+
+
+def _judge(label: str, space: ActionSpace, given: Any, last_operator: str) -> OutputKind:
+    """Probabilities read as logits would still play, but nearly at random."""
+    if last_operator in ("Softmax", "Sigmoid") and space["kind"] == "buttons":
+        return "probabilities"
+    if not ((given >= 0) & (given <= 1)).all():
+        return "logits"
+    if space["kind"] == "discrete" and np.allclose(given.sum(axis=1), len(space["sizes"]), 1e-3):
+        return "probabilities"
+    if (given == given[0]).all():
+        return "logits"
+    raise InputError(
+        f"{label} gives only numbers from 0 to 1, which may be probabilities or logits. "
+        f'Say which, as in "{label}:output=probabilities".'
+    )

@@ -1,0 +1,83 @@
+"""Plays slots, in shards, wherever the executor sends them."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+
+from matchproof.engine.executors import Crash, Executor
+from matchproof.engine.kit import Kit
+from matchproof.engine.lineup import complete
+from matchproof.engine.match import Slot, unplayed
+from matchproof.engine.shards import cut_shards
+from matchproof.progress import progress
+from matchproof.store.records import UNPLAYED, Played, make_played
+from matchproof.store.sums import sha256
+from matchproof.store.workspace import Workspace
+
+_log = logging.getLogger(__name__)
+_FAULTS = {"error": "raised an error or gave NaN", "illegal": "chose an illegal action"}
+
+
+def play_slots(
+    kit: Kit,
+    slots: Sequence[Slot],
+    executor: Executor | None,
+    workspace: Workspace | None = None,
+) -> list[Played]:
+    """Shards that the workspace kept are not played again. With no executor, no others are."""
+    shards = cut_shards(kit.lineup, slots)
+    results: dict[int, Played] = {}
+    waiting: list[tuple[str, list[int]]] = []
+    for shard in shards:
+        key = sha256(repr([tuple(slots[index]) for index in shard]).encode())
+        kept = workspace.kept(key) if workspace else None
+        if kept and not (executor and any(match.record["ending"] in UNPLAYED for match in kept)):
+            results.update(zip(shard, kept, strict=True))
+        else:
+            waiting.append((key, shard))
+    if results and executor:
+        _log.info("Resuming: %s of %s matches were kept.", f"{len(results):,}", f"{len(slots):,}")
+    progress("Playing", len(results), len(slots))
+    jobs = [[slots[index] for index in shard] for _, shard in waiting]
+    for at, matches in executor.map(play_shard, kit, jobs) if executor and jobs else ():
+        key, shard = waiting[at]
+        if isinstance(matches, Crash):
+            outcomes = [unplayed(slot, "failed", "its worker process died") for slot in jobs[at]]
+            matches = [
+                make_played(kit.game, *pair) for pair in zip(jobs[at], outcomes, strict=True)
+            ]
+        if workspace:
+            workspace.keep(key, matches)
+        results.update(zip(shard, matches, strict=True))
+        progress("Playing", len(results), len(slots))
+    played = [
+        results.get(index) or make_played(kit.game, slot, unplayed(slot, "unrun"))
+        for index, slot in enumerate(slots)
+    ]
+    _warn_of_troubles(played)
+    return played
+
+
+def play_shard(kit: Kit, slots: Sequence[Slot]) -> list[Played]:
+    outcomes = complete(kit.lineup.play(slots))
+    return [make_played(kit.game, *pair) for pair in zip(slots, outcomes, strict=True)]
+
+
+def _warn_of_troubles(played: Sequence[Played]) -> None:
+    counts: Counter[str] = Counter()
+    examples: dict[str, Played] = {}
+    for match in played:
+        record = match.record
+        faults = zip(record["seats"], record.get("forfeits", ()), strict=False)
+        verb = "forfeited" if record["ending"] == "forfeit" else "failed"
+        causes = [f"{name} {_FAULTS[fault]} and {verb}" for name, fault in faults if fault]
+        for cause in causes or ["Play failed"] * (record["ending"] == "failed"):
+            counts[cause] += 1
+            examples.setdefault(cause, match)
+    for cause, count in counts.items():
+        example = examples[cause]
+        _log.warning(
+            "%s in %s match%s, first on seed %s%s",
+            *(cause, f"{count:,}", "es" * (count > 1), example.record["seed"]),
+            f": {example.trouble}" if example.trouble else ".",
+        )

@@ -1,0 +1,109 @@
+"""study.toml: the keys that every kind of study shares."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any, NotRequired, TypeAlias, TypedDict
+
+from matchproof.bounds import MAX_SEED, MAX_SLOTS, MAX_STEPS, Fits, Name, Share, Steps
+from matchproof.errors import InputError
+from matchproof.games.contract import Setup
+from matchproof.players.entries import Declared, Mode, OutputKind, Positive, Preprocessing
+
+MAX_SETTINGS_BYTES = 2**20
+Seeds: TypeAlias = int | str | list[int]
+_RANGE = re.compile(r"(\d{1,10})(?:(?:-|–|—|\.\.)(\d{1,10}))?")
+
+
+class PlayerSettings(Declared, Preprocessing):
+    player: str
+    """An ONNX path or pattern, a built-in name, or FILE.py:name."""
+    name: NotRequired[Name]
+    mode: NotRequired[Mode]
+    temperature: NotRequired[Positive]
+    epsilon: NotRequired[Share]
+    output: NotRequired[OutputKind]
+    output_name: NotRequired[str]
+    parameters: NotRequired[dict[str, float]]
+    commit: NotRequired[bool]
+
+
+PlayerRequest: TypeAlias = str | PlayerSettings
+
+
+class Settings(TypedDict):
+    title: NotRequired[Name]
+    description: NotRequired[str]
+    kind: NotRequired[str]
+    game: str
+    arguments: NotRequired[dict[str, Any]]
+    outcome: NotRequired[str]
+    cap: NotRequired[Annotated[int, Fits(minimum=1, maximum=MAX_STEPS)]]
+    opening: NotRequired[Steps]
+    setups: NotRequired[str | list[Setup]]
+    """A corpus in place of the game's own, or the path of a JSON file that holds one."""
+    seeds: NotRequired[Seeds]
+    mode: NotRequired[Mode]
+    declared: NotRequired[dict[str, str]]
+
+
+def parse_settings(data: bytes, label: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"), parse_float=_finite)
+    except UnicodeDecodeError:
+        raise InputError(f"{label} is not UTF-8 text. Save it again as UTF-8.") from None
+    except RecursionError:
+        raise InputError(f"{label} nests too deeply. Flatten it.") from None
+    except ValueError as error:
+        hint = "Text goes in straight quotes, and paths use /."
+        raise InputError(f"{label} is not valid TOML: {error}. {hint}") from None
+
+
+def _finite(text: str) -> float:
+    if abs(value := float(text)) < float("inf"):
+        return value
+    raise ValueError(f"{text} is not a finite number")
+
+
+def parse_seeds(request: Seeds | Sequence[int]) -> list[int]:
+    """A count (seeds 1 to N), a list, or text such as "101-200" or "1, 5, 9-12"."""
+    if isinstance(request, str) and request.strip().isdecimal() and len(request) < 20:
+        request = int(request)
+    if isinstance(request, int):
+        spans: list[Sequence[int]] = [range(1, request + 1)]
+    elif isinstance(request, str):
+        spans = _spans(request)
+    else:
+        spans = [request]
+    if any(span[MAX_SLOTS:] for span in spans) or sum(map(len, spans)) > MAX_SLOTS:
+        raise InputError(f"seeds names more than the limit of {MAX_SLOTS:,}. Use fewer.")
+    seeds = [seed for span in spans for seed in span]
+    if not seeds:
+        raise InputError('seeds names no seed. Give a count, a list, or a range such as "101-200".')
+    if wrong := [seed for seed in seeds if type(seed) is not int or not 0 <= seed <= MAX_SEED]:
+        raise InputError(f"The seed {wrong[0]} is not a whole number from 0 to {MAX_SEED}.")
+    seed, count = Counter(seeds).most_common(1)[0]
+    if count > 1:
+        raise InputError(
+            f"The seed {seed} is a duplicate, and would count as fresh evidence twice. Remove one."
+        )
+    return seeds
+
+
+def _spans(text: str) -> list[Sequence[int]]:
+    if re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3})+\s*", text):
+        raise InputError(
+            f'seeds = "{text}" could be a count or a list. Write a count without separators, '
+            "or put a space after each comma."
+        )
+    spans: list[Sequence[int]] = []
+    for piece in re.findall(r"[^,;\s]+", re.sub(r"\s*(-|–|—|\.\.)\s*", r"\1", text)):
+        match = _RANGE.fullmatch(piece)
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise InputError(
+                f'Cannot read "{piece[:40]}" as seeds. Give a count, a list, or a rising range '
+                'such as "101-200".'
+            )
+        spans.append(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return spans

@@ -1,0 +1,104 @@
+"""Reads one's own evidence from disk, checking each file's hash but re-deriving nothing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from matchproof.errors import InputError
+from matchproof.store.action_logs import inflate_logs, log_file, split_streams
+from matchproof.store.files import project_root, read_file, read_json
+from matchproof.store.formats import ANALYSIS, MATCHES, PROTOCOL, SETTINGS, SUMS, Protocol, Record
+from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
+from matchproof.store.records import Played
+from matchproof.store.schema import require_schema
+from matchproof.store.sums import MAX_SUMS_BYTES, parse_sums, sha256, study_prefix
+from matchproof.studies.kind import load_kind
+
+
+def study_folder(path: str | Path) -> Path:
+    """Takes the folder, or a file in it."""
+    given = Path(path).resolve()
+    return given.parent if given.name in (SETTINGS, PROTOCOL, SUMS) else given
+
+
+@dataclass(frozen=True)
+class StoredStudy:
+    folder: Path
+
+    @cached_property
+    def root(self) -> Path:
+        return project_root(self.folder)
+
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        """Of the study's own files, by path from its folder."""
+        if not (self.folder / SUMS).is_file():
+            raise InputError(f"{self.folder} holds no evidence. Make it with `matchproof run`.")
+        try:
+            listed = parse_sums(read_file(self.folder / SUMS, MAX_SUMS_BYTES))
+            prefix = study_prefix(listed)
+        except FormatError as error:
+            raise self._damaged(SUMS, str(error)) from None
+        own = (path for path in listed if path.startswith(prefix))
+        return {path.removeprefix(prefix): listed[path] for path in own}
+
+    @property
+    def digest(self) -> str:
+        return self.hashes[PROTOCOL]
+
+    def read(self, name: str) -> bytes:
+        expected = self.hashes.get(name)
+        data = read_file(self.folder / name, MAX_FILE_BYTES)
+        if sha256(data) != expected:
+            raise self._damaged(name, f"is not the file that {SUMS} lists")
+        return data
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        self.read(PROTOCOL)
+        protocol: Protocol = read_json(self.folder / PROTOCOL, "protocol")
+        load_kind(protocol["kind"])
+        return protocol
+
+    @cached_property
+    def analysis(self) -> Any:
+        self.read(ANALYSIS)
+        return read_json(self.folder / ANALYSIS, f"{self.protocol['kind']}.analysis")
+
+    @cached_property
+    def records(self) -> list[Record]:
+        try:
+            records = [parse_json(line) for line in self.read(MATCHES).splitlines()]
+        except FormatError as error:
+            raise self._damaged(MATCHES, str(error)) from None
+        for record in records:
+            require_schema("record", record, str(self.folder / MATCHES))
+        return records
+
+    def played(self) -> list[Played]:
+        firsts = range(0, len(self.records), self.protocol["logs_per_file"])
+        streams = [stream for first in firsts for stream in self._streams(first)]
+        return [Played(*pair) for pair in zip(self.records, streams, strict=True)]
+
+    def logs(self, match: int) -> list[bytes]:
+        place = match % self.protocol["logs_per_file"]
+        stream = self._streams(match - place)[place]
+        try:
+            return inflate_logs(self.protocol["game"], self.records[match], stream)
+        except FormatError as error:
+            raise self._damaged(log_file(self.protocol, match), str(error)) from None
+
+    def _streams(self, first: int) -> list[bytes]:
+        name = log_file(self.protocol, first)
+        count = min(self.protocol["logs_per_file"], len(self.records) - first)
+        try:
+            return split_streams(self.read(name), count)
+        except FormatError as error:
+            raise self._damaged(name, str(error)) from None
+
+    def _damaged(self, name: str, cause: str) -> InputError:
+        return InputError(
+            f"{self.folder / name} {cause}. `matchproof verify` says what changed; restore it, or "
+            "run the study again."
+        )

@@ -1,0 +1,174 @@
+"""Depth `bytes`: no file is changed, missing or extra, and any signature holds."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from matchproof.errors import InputError
+from matchproof.progress import progress
+from matchproof.store.formats import FORMAT, PROTOCOL, SIGNATURE, SUMS, UNHASHED
+from matchproof.store.parsing import (
+    MAX_FILE_BYTES,
+    MAX_JSON_BYTES,
+    FormatError,
+    LimitError,
+    parse_json,
+)
+from matchproof.store.signature import MAX_SIGNATURE_BYTES, parse_signature
+from matchproof.store.sources import UnsafePathError
+from matchproof.store.sums import MAX_SUMS_BYTES, is_safe_path, parse_sums, sha256, study_prefix
+from matchproof.verify.findings import Stop
+from matchproof.verify.inquiry import Host, Inquiry
+
+_WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
+_CONVERTED = (
+    "had its line endings converted, as git does with core.autocrlf. Commit a .gitattributes "
+    "that says `* -text`, and check the files out again."
+)
+
+
+def refusal(error: FormatError, file: str, code: str) -> Stop:
+    if isinstance(error, LimitError):
+        code = "file.limit"
+    elif isinstance(error, UnsafePathError):
+        code = "file.path"
+    return Stop(code, file, f"{file} {error}.")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A study's files, each checked against its hash whenever it is read."""
+
+    host: Host
+    folder: str
+    sums: bytes
+    own: dict[str, str]
+    """Hashes by path from the study's folder, which may have been renamed since it was sealed."""
+    outside: dict[str, str]
+
+    @property
+    def digest(self) -> str:
+        return self.own[PROTOCOL]
+
+    def path(self, name: str) -> str:
+        return f"{self.folder}/{name}"
+
+    async def read(self, name: str) -> bytes:
+        path = self.path(name)
+        if name not in self.own:
+            raise Stop("records.files", path, f"{path} belongs to the study, but is not listed.")
+        return await read_hashed(self.host, path, self.own[name])
+
+    async def json(self, name: str, schema: str) -> Any:
+        return self.parse(name, await self.read(name), schema)
+
+    def parse(self, name: str, data: bytes, schema: str, where: str = "") -> Any:
+        path = self.path(name)
+        try:
+            value = parse_json(data)
+        except FormatError as error:
+            raise refusal(error, path, "records.syntax") from None
+        if problem := self.host.schema_problem(schema, value):
+            raise Stop("records.schema", path, f"{path}{where} {problem}")
+        return value
+
+    def require_only(self, names: Iterable[str]) -> None:
+        """These are all the study's hashed files."""
+        for name in sorted(self.own.keys() ^ set(names)):
+            fault = (
+                "is listed, but is no part of" if name in self.own else "is not listed, but is in"
+            )
+            raise Stop("records.files", self.path(name), f"{self.path(name)} {fault} this study.")
+
+
+async def read_hashed(host: Host, path: str, expected: str) -> bytes:
+    data = await _read(host, path, MAX_JSON_BYTES if path.endswith(".json") else MAX_FILE_BYTES)
+    if data is not None and sha256(data) == expected:
+        return data
+    # Some hosts answer a request for a missing file with a page.
+    if data is None or _WEB_PAGE.match(data):
+        raise Stop("bytes.missing", path, f"{path} is missing.")
+    if sha256(data.replace(b"\r\n", b"\n")) == expected:
+        raise Stop("bytes.line_endings", path, f"{path} {_CONVERTED}")
+    raise Stop("bytes.changed", path, f"{path} is not the file that {SUMS} lists.")
+
+
+async def open_evidence(host: Host, folder: str) -> Evidence:
+    path = f"{folder}/{SUMS}"
+    sums = await _read(host, path, MAX_SUMS_BYTES)
+    if sums is None or _WEB_PAGE.match(sums):
+        raise Stop("bytes.missing", path, f"{path} is missing.")
+    await _refuse_newer_format(host, f"{folder}/{PROTOCOL}")
+    if b"\r\n" in sums:
+        raise Stop("bytes.line_endings", path, f"{path} {_CONVERTED}")
+    try:
+        hashes = parse_sums(sums)
+        prefix = study_prefix(hashes)
+    except FormatError as error:
+        raise refusal(error, path, "bytes.sums") from None
+    for listed in hashes:
+        if not is_safe_path(listed):
+            raise Stop("file.path", path, f"{path} names {listed[:200]!r}, outside the project.")
+    own = {name.removeprefix(prefix): hashes[name] for name in hashes if name.startswith(prefix)}
+    outside = {name: hashes[name] for name in hashes if not name.startswith(prefix)}
+    return Evidence(host, folder, sums, own, outside)
+
+
+async def check_bytes(inquiry: Inquiry, evidence: Evidence) -> None:
+    host, report = inquiry.host, inquiry.report
+    listed = {evidence.path(name): digest for name, digest in evidence.own.items()}
+    listed |= evidence.outside
+    for done, (path, expected) in enumerate(listed.items(), 1):
+        try:
+            await read_hashed(host, path, expected)
+        except Stop as stop:
+            report.add(*stop.finding)
+        progress("Checking hashes", done, len(listed))
+    for name in host.source.list_files(evidence.folder) or ():
+        # Systems leave dotfiles about, and no site is ever built from one.
+        if name not in evidence.own and name not in UNHASHED and "/." not in f"/{name}":
+            path = evidence.path(name)
+            report.add("bytes.extra", path, f"{path} is not listed in {SUMS}. Move it elsewhere.")
+    expected_hash = inquiry.request.expect
+    names = (evidence.digest, sha256(evidence.sums))
+    if expected_hash and not any(name.startswith(expected_hash) for name in names):
+        message = f"The protocol's hash is {names[0]}, and that of {SUMS} is {names[1]}."
+        report.add(
+            "bytes.expect", evidence.path(PROTOCOL), f"{message} Neither is {expected_hash}."
+        )
+    await _check_signature(inquiry, evidence)
+
+
+async def _check_signature(inquiry: Inquiry, evidence: Evidence) -> None:
+    path = evidence.path(SIGNATURE)
+    text = await _read(inquiry.host, path, MAX_SIGNATURE_BYTES)
+    if text is None or _WEB_PAGE.match(text):
+        return
+    try:
+        signature = parse_signature(text)
+    except FormatError as error:
+        raise refusal(error, path, "signature.invalid") from None
+    if not await inquiry.host.signature_holds(signature, evidence.sums):
+        raise Stop("signature.invalid", path, f"{path} is not a signature of this {SUMS}.")
+    inquiry.report.signed_by = signature.fingerprint
+
+
+async def _read(host: Host, path: str, limit: int) -> bytes | None:
+    try:
+        return await host.source.read(path, limit)
+    except FormatError as error:
+        raise refusal(error, path, "bytes.missing") from None
+
+
+async def _refuse_newer_format(host: Host, path: str) -> None:
+    """Before anything else, which a newer format may lay out differently."""
+    try:
+        version = parse_json(await host.source.read(path, MAX_JSON_BYTES) or b"")["format"]
+    except (FormatError, TypeError, KeyError):
+        return
+    if isinstance(version, int | float) and version > FORMAT:
+        raise InputError(
+            f"{path} is in format {version}, and this version reads up to {FORMAT}: "
+            "upgrade matchproof."
+        )

@@ -1,0 +1,176 @@
+"""Depth `records`, second half: the records fill the schedule, and everything follows from them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matchproof.bounds import MAX_SLOTS
+from matchproof.engine.match import Slot
+from matchproof.errors import InputError
+from matchproof.progress import progress
+from matchproof.store.action_logs import inflate_logs, log_file, split_streams
+from matchproof.store.formats import (
+    ANALYSIS,
+    CATALOG,
+    MATCHES,
+    PROTOCOL,
+    SETTINGS,
+    Protocol,
+    Record,
+    Trace,
+)
+from matchproof.store.parsing import FormatError
+from matchproof.store.records import UNPLAYED, describe, result_of, slot_of
+from matchproof.studies.catalog import choose_catalog
+from matchproof.studies.kind import analyse_study, load_kind
+from matchproof.verify.findings import INCOMPLETE, Stop
+from matchproof.verify.inquiry import Inquiry
+from matchproof.verify.integrity import Evidence, refusal
+
+_TOLERANCE = 1e-9
+# What a schedule or an analysis raises when a stranger's design does not fit the protocol.
+_NONSENSE = (InputError, LookupError, ValueError, ArithmeticError)
+
+
+@dataclass(frozen=True)
+class Matches:
+    protocol: Protocol
+    records: list[Record]
+    streams: list[bytes]
+    analysis: Any
+    traces: dict[int, Trace]
+
+
+async def check_records(inquiry: Inquiry, evidence: Evidence, protocol: Protocol) -> Matches:
+    report, path = inquiry.report, evidence.path(MATCHES)
+    slots = scheduled(protocol, evidence.path(PROTOCOL))
+    records = await read_records(evidence)
+    report.matches = len(records)
+    check_schedule(records, slots, path)
+    for line, record in enumerate(records, 1):
+        if problem := impossibility(protocol, record):
+            raise Stop("records.outcome", path, f"Line {line} of {path} is impossible: {problem}.")
+    if unplayed := sum(record["ending"] in UNPLAYED for record in records):
+        report.add(
+            INCOMPLETE, path, f"{unplayed:,} of {len(records):,} matches failed or are unrun."
+        )
+    streams = await _read_streams(evidence, protocol, records)
+    analysis = await check_analysis(inquiry, evidence, protocol, records)
+    catalog = choose_catalog(protocol, analysis, records)
+    if difference := first_difference(await evidence.json(CATALOG, "catalog"), catalog):
+        message = f"The catalog is not the one that its rule chooses: {difference}."
+        raise Stop("records.catalog", evidence.path(CATALOG), message)
+    traces: dict[int, Trace] = {}
+    for entry in catalog["matches"]:
+        trace = traces[entry["match"]] = await evidence.json(entry["trace"], "trace")
+        bound = (trace["protocol"], trace["match"], trace["record"], trace["steps"])
+        if bound != (evidence.digest, entry["match"], entry["record"], entry["record"]["steps"]):
+            file = evidence.path(entry["trace"])
+            report.add("records.trace", file, f"{file} is the trace of another match.")
+    logs = {log_file(protocol, match) for match in range(len(records))}
+    traced = [entry["trace"] for entry in catalog["matches"]]
+    evidence.require_only([SETTINGS, PROTOCOL, MATCHES, ANALYSIS, CATALOG, *logs, *traced])
+    return Matches(protocol, records, streams, analysis, traces)
+
+
+def scheduled(protocol: Protocol, path: str) -> list[Slot]:
+    try:
+        slots = load_kind(protocol["kind"]).schedule(protocol)
+    except _NONSENSE as error:
+        raise Stop("protocol.invalid", path, f"{path} cannot be followed: {error}") from None
+    seated = {name for slot in slots for name in slot.seats}
+    if seated - {entry["name"] for entry in protocol["players"]} or len(set(slots)) < len(slots):
+        raise Stop("protocol.invalid", path, f"{path} schedules a stranger, or a match twice.")
+    return slots
+
+
+async def read_records(evidence: Evidence) -> list[Record]:
+    data, path = await evidence.read(MATCHES), evidence.path(MATCHES)
+    if data.count(b"\n") > MAX_SLOTS:
+        raise Stop("file.limit", path, f"{path} is over the limit of {MAX_SLOTS:,} matches.")
+    lines = data.removesuffix(b"\n").split(b"\n")
+    return [
+        evidence.parse(MATCHES, line, "record", f" line {at}") for at, line in enumerate(lines, 1)
+    ]
+
+
+def check_schedule(records: Sequence[Record], slots: Sequence[Slot], path: str) -> None:
+    for line, (record, slot) in enumerate(zip(records, slots, strict=False), 1):
+        if slot_of(record) != slot:
+            found = f"Line {line} of {path} has {describe(slot_of(record))}"
+            raise Stop("records.schedule", path, f"{found}, where {describe(slot)} is scheduled.")
+    if len(records) != len(slots):
+        message = f"{path} has {len(records):,} matches, and the schedule has {len(slots):,}."
+        raise Stop("records.schedule", path, message)
+
+
+def impossibility(protocol: Protocol, record: Record) -> str | None:
+    seats, steps, cap = len(record["seats"]), record["steps"], protocol["game"]["cap"]
+    forfeits = record.get("forfeits", [None] * seats)
+    if {len(record["points"]), len(record["decisions"]), len(forfeits)} != {seats}:
+        return "it does not have one value per seat"
+    if not max(record["decisions"]) <= steps <= min(cap, sum(record["decisions"])):
+        return "its steps do not fit its decisions, or pass the cap"
+    if record["ending"] in UNPLAYED:
+        return "an unplayed match has no result" if "result" in record else None
+    if record["ending"] == "cap" and steps != cap:
+        return "it ends by the cap, before the cap"
+    if (record["ending"] == "forfeit") != any(forfeits) or (any(forfeits) and seats == 1):
+        return "its ending and its forfeits disagree"
+    if record.get("result") != (result_of(record["points"], forfeits) if seats == 2 else None):
+        return "its result does not follow from its points"
+    return None
+
+
+async def check_analysis(
+    inquiry: Inquiry, evidence: Evidence, protocol: Protocol, records: Sequence[Record]
+) -> Any:
+    """Returns the analysis that the records give."""
+    published = await evidence.json(ANALYSIS, f"{protocol['kind']}.analysis")
+    path = evidence.path(ANALYSIS)
+    try:
+        analysis = analyse_study(protocol, evidence.digest, records, inquiry.host.quantiles)
+    except _NONSENSE as error:
+        raise Stop("records.analysis", path, f"The records cannot be analysed: {error}") from None
+    if difference := first_difference(published, analysis):
+        raise Stop(
+            "records.analysis", path, f"{path} does not follow from the records: {difference}."
+        )
+    return analysis
+
+
+def first_difference(published: Any, expected: Any, place: str = "") -> str | None:
+    """Where two JSON values first differ, taking numbers to 1e-9."""
+    if published == expected:
+        return None
+    if isinstance(published, dict) and isinstance(expected, dict):
+        if unmatched := sorted(published.keys() ^ expected.keys()):
+            return f"{place}.{unmatched[0]} is on one side only".lstrip(".")
+        parts = [(published[key], expected[key], f"{place}.{key}") for key in expected]
+    elif isinstance(published, list) and isinstance(expected, list):
+        if len(published) != len(expected):
+            return f"{place.lstrip('.')} has {len(published)} entries, not {len(expected)}"
+        parts = [(published[at], value, f"{place}[{at}]") for at, value in enumerate(expected)]
+    else:
+        numbers = isinstance(published, int | float) and isinstance(expected, int | float)
+        if numbers and math.isclose(published, expected, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE):
+            return None
+        return f"{place.lstrip('.')} is {published!r:.80}, not {expected!r:.80}"
+    return next(filter(None, (first_difference(*part) for part in parts)), None)
+
+
+async def _read_streams(
+    evidence: Evidence, protocol: Protocol, records: Sequence[Record]
+) -> list[bytes]:
+    streams: list[bytes] = []
+    for first in range(0, len(records), protocol["logs_per_file"]):
+        name, own = log_file(protocol, first), records[first : first + protocol["logs_per_file"]]
+        try:
+            streams += split_streams(await evidence.read(name), len(own))
+            for record, stream in zip(own, streams[first:], strict=True):
+                inflate_logs(protocol["game"], record, stream)
+        except FormatError as error:
+            raise refusal(error, evidence.path(name), "records.actions") from None
+        progress("Checking records", len(streams), len(records))
+    return streams

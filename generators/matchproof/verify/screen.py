@@ -1,0 +1,70 @@
+"""Passes the decisions that plainly agree with the model, many at a time.
+
+Whatever it does not pass goes to the referee's own arithmetic, so it may be unsure but never lax.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from matchproof.games.draws import draw_from
+from matchproof.players import choice
+from matchproof.players.player import Player
+
+
+def agreeing(
+    player: Player, outputs: Any, masks: Any, key: int, numbers: Any, recorded: Any
+) -> Any:
+    """A flag per row. `numbers` counts the seat's decisions, and `recorded` has its actions."""
+    style, sizes = player.style, player.space["sizes"]
+    if style.epsilon or player.action_map or player.space["kind"] == "box" or not len(numbers):
+        return np.zeros(len(numbers), bool)
+    if style.kind == choice.PACKED or (style.kind == choice.COMPONENTS and len(sizes) == 1):
+        return outputs[:, 0] == recorded
+    if style.kind == choice.COMPONENTS:
+        return np.zeros(len(numbers), bool)
+    lucks, bars = _draws(key, len(sizes), 1 << int(numbers[-1]).bit_length())
+    with np.errstate(all="ignore"):
+        if style.kind == choice.UNIFORM:
+            outputs = np.zeros((len(numbers), len(sizes) if style.buttons else sum(sizes)))
+        elif style.kind == choice.PROBABILITIES:
+            outputs = np.log(outputs / (1 - outputs) if style.buttons else outputs)
+        if style.buttons:
+            levels = 0.0 if style.greedy else style.temperature * bars.take(numbers, axis=0)
+            chosen = _press(outputs > levels)
+        else:
+            chosen = _pick(player, outputs, masks, lucks.take(numbers, axis=0))
+        agrees = chosen == recorded
+        if not outputs.max() < np.inf:
+            agrees &= outputs.max(axis=1) < np.inf
+    return agrees
+
+
+@lru_cache(maxsize=256)
+def _draws(key: int, width: int, count: int) -> tuple[Any, Any]:
+    """A seat's draws, which all matches of a seed share, and their logits."""
+    indices: Any = np.arange(count * width, dtype=np.int64).reshape(count, width)
+    lucks: Any = draw_from(key, indices)
+    return lucks, np.log(lucks / (1 - lucks))
+
+
+def _press(down: Any) -> Any:
+    return sum(down[:, button] * np.int64(1 << button) for button in range(down.shape[1]))
+
+
+def _pick(player: Player, outputs: Any, masks: Any, lucks: Any) -> Any:
+    chosen, place, start = np.zeros(len(outputs), np.int64), 1, 0
+    for component, size in enumerate(player.space["sizes"]):
+        columns = slice(start, start + size)
+        logits = np.where(masks[:, columns], outputs[:, columns].astype(np.float64), -np.inf)
+        top = logits.max(axis=1, keepdims=True)
+        if player.style.greedy:
+            picked = logits.argmax(axis=1)
+        else:
+            totals = np.exp((logits - top) / player.style.temperature).cumsum(axis=1)
+            picked = (totals <= lucks[:, [component]] * totals[:, -1:]).sum(axis=1)
+        # No recorded action is negative.
+        chosen = np.where((chosen < 0) | ~np.isfinite(top[:, 0]), -1, chosen + picked * place)
+        place, start = place * size, start + size
+    return chosen
