@@ -16,6 +16,7 @@ B0 = Script(
     "Plans twelve moves ahead with the future in view, and pays a penalty for its luck.",
     dual.measure,
     parameters={"horizon": 12, "beam": 8},
+    limits={"horizon": (1, 100), "beam": (1, 100)},
     scratch=dual.SCRATCH,
     seconds=lambda parameters: 4e-4 * parameters["horizon"] * parameters["beam"],
 )

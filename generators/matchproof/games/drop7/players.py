@@ -4,8 +4,16 @@ from collections.abc import Mapping
 
 from matchproof.games.drop7.search import DEEPEST, METRICS, PARAMETERS, SCRATCH, choose
 from matchproof.games.scripts import Script
+from matchproof.games.strata import MOST_FUTURES
 
-_SECONDS_PER_WORK = 7e-8
+_SECONDS_PER_WORK = 1e-7
+_LIMITS = {
+    "depth": (1, DEEPEST),
+    "samples": (0, MOST_FUTURES),
+    "work": (1, 1e12),
+    "seconds": (0, 3600),
+    "cache": (0, 5e6),
+}
 
 
 def _seconds(parameters: Mapping[str, float]) -> float:
@@ -21,6 +29,7 @@ def _script(name: str, about: str, **settings: float) -> Script:
         about,
         choose,
         parameters=dict.fromkeys(PARAMETERS, 0.0) | settings,
+        limits=_LIMITS,
         metrics=METRICS,
         scratch=SCRATCH,
         clock="seconds",
