@@ -1,21 +1,24 @@
-"""Checkpoints to ONNX models that studies and browsers can play."""
+"""`matchproof export`."""
 
 import glob
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
+from matchproof.api.result import Result
 from matchproof.errors import InputError, suggest
-from matchproof.export.checked import export_checkpoint
+from matchproof.export.checked import Checked, export_checkpoint
 from matchproof.export.destination import folder_name, manifest_for, save_models
 from matchproof.export.naming import Naming, fill, name_checkpoints
 from matchproof.export.source import Request
 from matchproof.export.trial import RANDOM, play_trial
-from matchproof.players.entries import Declared, Mode, OutputKind, Preprocessing
+from matchproof.players.entries import Declared, OutputKind, Preprocessing
+from matchproof.progress import progress
+from matchproof.publish.tables import Column, Table, amount, whole
 from matchproof.store.files import project_root, read_file
 from matchproof.store.formats import SETTINGS
 from matchproof.store.schema import require_schema
@@ -24,42 +27,17 @@ from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 
 MAX_MATCHES = 10_000
 _LOADER = re.compile(r".+\.py:\w+")
+_COLUMNS = {
+    "path": Column("Model"),
+    "status": Column("Status"),
+    "output": Column("Gives"),
+    "observations": Column("Observations", whole),
+    "largest_difference": Column("Largest difference", "{:.1e}".format),
+    "mean_return": Column("Return", amount),
+}
 
 
-@dataclass(frozen=True)
-class ExportedModel:
-    name: str
-    checkpoint: str
-    path: str
-    status: Literal["written", "replaced", "below expected return"]
-    """A model below the expected return is not written."""
-    sha256: str
-    output: OutputKind
-    mode: Mode
-    """How it played for `mean_return`."""
-    observations: int
-    largest_difference: float
-    """From the checkpoint's own outputs, over `observations` from real play."""
-    mean_return: float
-    """With two seats, the margin of points over `random`."""
-    forfeits: int
-    """Matches in which it chose an illegal action."""
-
-
-@dataclass(frozen=True)
-class Exported:
-    game: str
-    matches: int
-    models: tuple[ExportedModel, ...]
-    least_return: float | None
-    """Halfway from random play to the expected return, where one was given."""
-
-    @property
-    def ok(self) -> bool:
-        return all(model.status != "below expected return" for model in self.models)
-
-
-def export(
+def export_models(
     *sources: str | os.PathLike[str],
     game: str | None = None,
     name: str | None = None,
@@ -77,10 +55,12 @@ def export(
     frame_axis: Literal["first", "last"] | None = None,
     frame_padding: Literal["zero", "repeat"] | None = None,
     action_map: Sequence[float | Sequence[float]] | None = None,
+    arguments: Mapping[str, Any] | None = None,
+    outcome: str | None = None,
+    cap: int | None = None,
     expect_return: float | None = None,
     matches: int = 10,
-    progress: Callable[[int, int], None] | None = None,
-) -> Exported:
+) -> Result:
     """Export checkpoints to ONNX, check each against its source in real play, and list it in the
     folder's manifest.
 
@@ -103,7 +83,7 @@ def export(
         require_schema("player", options, "An option")
     _check_numbers(output, matches, expect_return)
     root = project_root(Path.cwd())
-    settings = _study_settings(root, game)
+    settings = _study_settings(root, game) | _given(arguments=arguments, outcome=outcome, cap=cap)
     played = open_game(settings, root, stored=False)
     game_id = played.entry["id"]
     folder = Path(out) if out is not None else _usual_folder(root, settings, game_id)
@@ -111,39 +91,60 @@ def export(
 
     shared = Request(Path(), played.entry, steps, loader, output, output_name, activation)
     requests = [_request(shared, naming, normaliser) for naming in namings]
-    least = None
+    least = -math.inf
     if expect_return is not None:
         chance = play_trial("random", played, RANDOM, None, matches).mean_return
         least = expect_return - abs(expect_return - chance) / 2
-    checked = {}
-    for done, (naming, request) in enumerate(zip(namings, requests, strict=True), 1):
+    checked: dict[str, Checked] = {}
+    for naming, request in zip(namings, requests, strict=True):
+        progress("Exporting", len(checked), len(namings))
         checked[naming.name] = export_checkpoint(request, played, f"{naming.name}.onnx", matches)
         checked[naming.name].entry.update(cast(Any, naming.declared | words))
-        if progress:
-            progress(done, len(namings))
-    kept = {key: m for key, m in checked.items() if least is None or m.mean_return >= least}
+    progress("Exporting", len(namings), len(namings))
+    kept = {key: model for key, model in checked.items() if model.mean_return >= least}
     replaced = save_models(folder, game_id, kept) if kept else set()
-    models = tuple(
-        ExportedModel(
-            key,
-            str(naming.checkpoint),
-            str(folder / model.entry["file"]),
-            "replaced"
-            if key in replaced
-            else "written"
-            if key in kept
-            else "below expected return",
-            model.entry["sha256"],
-            model.entry["output"],
-            model.mode,
-            model.observations,
-            model.largest_difference,
-            model.mean_return,
-            model.forfeits,
-        )
-        for naming, (key, model) in zip(namings, checked.items(), strict=True)
-    )
-    return Exported(game_id, matches, models, least)
+    statuses = dict.fromkeys(kept, "written") | dict.fromkeys(replaced, "replaced")
+    rows = [
+        _row(naming, checked[naming.name], folder, statuses.get(naming.name, "not written"))
+        for naming in namings
+    ]
+    notes = _notes(rows, len(played.entry["seats"]), matches, least)
+    cells = [[row[key] for key in _COLUMNS] for row in rows]
+    table = Table("models", f"Models for {game_id}", list(_COLUMNS.values()), cells, notes)
+    ok = len(kept) == len(checked)
+    return Result({"ok": ok, "game": game_id, "matches": matches, "models": rows}, [table], ok)
+
+
+def _row(naming: Naming, model: Checked, folder: Path, status: str) -> dict[str, Any]:
+    return {
+        "name": naming.name,
+        "checkpoint": str(naming.checkpoint),
+        "path": str(folder / model.entry["file"]),
+        "status": status,
+        **{key: model.entry.get(key) for key in ("sha256", "output", "method", "run", "step")},
+        "mode": model.mode,
+        "observations": model.observations,
+        "largest_difference": model.largest_difference,
+        "mean_return": model.mean_return,
+        "forfeits": model.forfeits,
+    }
+
+
+def _notes(rows: Sequence[dict[str, Any]], seats: int, matches: int, least: float) -> list[str]:
+    points = "margin of points over random" if seats == 2 else "points"
+    notes = [
+        f"The return is the mean {points} in {matches} match{'es' * (matches > 1)}. The difference "
+        "is from the checkpoint's own outputs in that play."
+    ]
+    for row in rows:
+        if row["forfeits"]:
+            notes.append(f"{row['name']} forfeited {row['forfeits']} by an illegal action.")
+        if row["mean_return"] < least:
+            notes.append(
+                f"{row['name']} is below {amount(least)}, halfway from random play to the expected "
+                "return. If it was trained on normalised observations, give --normaliser."
+            )
+    return notes
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -17,8 +17,9 @@ from matchproof.export.trial import Trial, play_trial
 from matchproof.games.contract import Game
 from matchproof.players.binding import bind
 from matchproof.players.entries import Mode, ModelEntry, PlayerEntry
+from matchproof.players.graph import read_graph
 from matchproof.players.preprocessing import check_preprocessing
-from matchproof.players.runtime import NativeNetwork, open_session, signature
+from matchproof.players.runtime import NativeNetwork, measured_signature, open_session
 
 
 @dataclass(frozen=True)
@@ -121,10 +122,11 @@ def _open(
     request: Request, conversion: Conversion, model: onnx.ModelProto, file: str
 ) -> _Candidate:
     data = model.SerializeToString(deterministic=True)
+    read_graph(request.label, data)
     session = open_session(request.label, data)
     binding, output = bind(
         request.label,
-        *signature(session),
+        *measured_signature(session),
         request.game,
         conversion.steps,
         conversion.output,
@@ -134,7 +136,9 @@ def _open(
         "file": file,
         "sha256": hashlib.sha256(data).hexdigest(),
         "bytes": len(data),
-        **binding,
+        "inputs": binding["inputs"],
+        "outputs": binding["outputs"],
+        "batched": binding["batched"],
         "output": output,
         "source": conversion.origin,
     }

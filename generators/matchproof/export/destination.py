@@ -39,7 +39,7 @@ def manifest_for(folder: Path, game_id: str) -> Manifest:
 
 
 def save_models(folder: Path, game_id: str, models: Mapping[str, Checked]) -> set[str]:
-    """Writes all or, if one is refused, none. Returns the names whose earlier file was different."""
+    """Writes all or, if one is refused, none. Returns the names of those replaced."""
     # Training jobs that finish together export together. The lock stays out of the project.
     lock = Path(tempfile.gettempdir(), f"matchproof-{sha256(bytes(folder.resolve()))[:16]}.lock")
     try:

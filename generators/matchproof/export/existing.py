@@ -12,7 +12,7 @@ from matchproof.export.portable import make_portable
 from matchproof.export.source import Conversion, Feeds, Request, first_line
 from matchproof.players.binding import bind, memory_size, tensor_size
 from matchproof.players.graph import read_graph
-from matchproof.players.runtime import NativeNetwork, open_session, signature
+from matchproof.players.runtime import NativeNetwork, measured_signature, open_session
 
 
 def convert_onnx(request: Request) -> Conversion:
@@ -26,7 +26,7 @@ def convert_onnx(request: Request) -> Conversion:
         session = open_session(request.label, data)
     binding, _ = bind(
         request.label,
-        *signature(session),
+        *measured_signature(session),
         request.game,
         request.steps,
         request.output,

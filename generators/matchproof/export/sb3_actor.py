@@ -106,7 +106,7 @@ def _lstm_step(
     lstm: torch.nn.LSTM, signal: torch.Tensor, memory: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """A row of memory is each layer's hidden state, then its cell."""
-    states, following = memory.split(lstm.hidden_size, dim=1), []
+    states, following = torch.split(memory, lstm.hidden_size, dim=1), []
     for layer, weights in enumerate(lstm.all_weights):
         hidden, cell = states[2 * layer : 2 * layer + 2]
         gates = torch.nn.functional.linear(signal, *weights[0::2])

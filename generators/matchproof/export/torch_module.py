@@ -40,7 +40,7 @@ class _Adapter(torch.nn.Module):
         if isinstance(given, torch.Tensor):
             return given
         if self._request.output in ("gaussian", "squashed_gaussian") and len(given) == 2:
-            return torch.cat(torch.broadcast_tensors(*given), dim=1)
+            return torch.cat([given[0], given[1].expand_as(given[0])], dim=1)
         raise InputError(
             f"The module for {self._request.label} returns a {type(given).__name__}. Return one "
             "tensor, such as the logits; or the mean and log standard deviation, with "
@@ -58,7 +58,7 @@ def convert_module(request: Request, loader: str) -> Conversion:
         if not remembered:
             return np.asarray(_guarded(request, adapter, inputs).numpy())
         memory, outputs = torch.zeros(1, adapter.memory_size), []
-        for rows in zip(*(tensor.split(1) for tensor in inputs), strict=True):
+        for rows in zip(*(torch.split(tensor, 1) for tensor in inputs), strict=True):
             given, memory = _guarded(request, adapter, [*rows, memory])
             outputs.append(given)
         return torch.cat(outputs).numpy()
@@ -71,6 +71,11 @@ def convert_module(request: Request, loader: str) -> Conversion:
             f"The module for {request.label} changes its own buffers as it plays, as a normaliser "
             "that keeps updating does, so results would depend on the order of matches. "
             "Update them only while self.training is true."
+        )
+    if not np.array_equal(sample, reference(zeros), equal_nan=True):
+        raise InputError(
+            f"The module for {request.label} answers the same observation differently each time. "
+            "Return what it samples from, and keep any state in an explicit memory."
         )
     output: OutputKind = request.usual_output if sample.dtype.kind == "f" else "action"
     model = trace(request.label, adapter, shapes | remembered, output)

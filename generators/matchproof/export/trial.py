@@ -42,6 +42,7 @@ class Trial:
 class _Recorder:
     def __init__(self, network: NativeNetwork, room: int) -> None:
         self._network, self._room = network, room
+        self.signature = network.signature
         self._kept: list[tuple[Floats, ...]] = []
 
     async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
 
-from matchproof.api.export import export
+from matchproof.api.export import export_models
 from showcase.volleyball.recipes import RECIPES, RUNS
 from showcase.volleyball.weights import PATTERN, trained
 
@@ -21,15 +21,15 @@ def main() -> None:
             (recipe, pool.submit(trained, recipe, run)) for recipe, run in product(RECIPES, RUNS)
         ]
         for recipe, checkpoint in runs:
-            (model,) = export(
+            (model,) = export_models(
                 checkpoint.result(),
                 game="volleyball",
                 pattern=PATTERN,
                 name="{method}-{run}",
                 budget=f"{recipe.budget // 10**6} million steps",
                 about=recipe.about,
-            ).models
-            print(f"{model.path}: {model.mean_return:+.1f} points a match against random")
+            )["models"]
+            print(f"{model['path']}: {model['mean_return']:+.1f} points a match against random")
 
 
 if __name__ == "__main__":

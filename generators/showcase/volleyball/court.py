@@ -69,6 +69,6 @@ class Courts:
         actions = np.empty((count, length), np.int64)
         rewards = np.empty((count, length), np.float32)
         for state, *rows in zip(self._states, seen, actions, rewards, strict=True):
-            rival = rivals[self._rng.integers(len(rivals))]
+            rival = rivals[int(self._rng.integers(len(rivals)))]
             compiled().collect(learner, rival, state, training_seed(self._rng), *rows)
         return Stretch(seen, actions, rewards)

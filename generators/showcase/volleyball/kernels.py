@@ -21,7 +21,8 @@ CHASER, JUMPER, PREDICTOR = range(3)
 
 def play(left: Any, right: Any, first_seed: int, matches: int) -> tuple[int, int, float]:
     """Over consecutive seeds: the left's point margin, the steps, and how far it missed by."""
-    state, seen = np.zeros(rules.STATE_SIZE), np.zeros(INPUTS, np.float32)
+    state: Any = np.zeros(rules.STATE_SIZE)
+    seen: Any = np.zeros(INPUTS, np.float32)
     scratch = np.zeros(3 * WIDE, np.float32)
     margin, steps, missed = 0, 0, 0.0
     for seed in range(first_seed, first_seed + matches):
@@ -44,7 +45,8 @@ def collect(
     learner: Any, rival: Any, state: Any, seed: int, seen: Any, actions: Any, rewards: Any
 ) -> None:
     """Play on from `state`, filling the last three arrays. `seen` has one row more."""
-    rival_sees, scratch = np.zeros(INPUTS, np.float32), np.zeros(3 * WIDE, np.float32)
+    rival_sees: Any = np.zeros(INPUTS, np.float32)
+    scratch = np.zeros(3 * WIDE, np.float32)
     for step in range(len(actions)):
         if state[rules.Y] == 0 or not rules.decides(state, 0):
             _reset(state, seed + step)

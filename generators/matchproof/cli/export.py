@@ -1,0 +1,88 @@
+import json
+from typing import Annotated, Any, Literal
+
+import typer
+
+from matchproof.cli.output import Arguments, Format, parse_pairs, show
+from matchproof.errors import InputError
+from matchproof.players.entries import OutputKind
+
+
+def _option(words: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=words, metavar=metavar, show_default=False)
+
+
+def command(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            help="Stable-Baselines3 .zip, NumPy .npz or .onnx files; for torch, FILE.py:load and "
+            "its checkpoints."
+        ),
+    ],
+    game: Annotated[str | None, _option("[default: the game of this project's studies]")] = None,
+    name: Annotated[str | None, _option("May use {method}, {run}, {step} and {stem}.")] = None,
+    out: Annotated[str | None, _option("[default: models/GAME]", "FOLDER")] = None,
+    pattern: Annotated[
+        str | None, _option("How paths end, as in '{method}/seed{run}/*_{step}_steps.zip'.")
+    ] = None,
+    method: Annotated[str | None, _option("The training method, for all.")] = None,
+    run: Annotated[str | None, _option("The training run, for all.")] = None,
+    budget: Annotated[str | None, _option("What training cost, in your words.")] = None,
+    about: Annotated[str | None, _option("A sentence for the site.")] = None,
+    output: Annotated[OutputKind | None, _option("What the model gives.")] = None,
+    output_name: Annotated[str | None, _option("Which of an ONNX file's outputs decides.")] = None,
+    activation: Annotated[str | None, _option("What follows hidden NumPy layers.")] = None,
+    normaliser: Annotated[
+        str | None,
+        _option("VecNormalize's .pkl, an .npz of mean and var, or none. May use {folder}.", "FILE"),
+    ] = None,
+    frames: Annotated[int | None, _option("Stack this many observations.")] = None,
+    frame_axis: Annotated[Literal["first", "last"] | None, _option("Where they stack.")] = None,
+    frame_padding: Annotated[
+        Literal["zero", "repeat"] | None, _option("The frames before a match began.")
+    ] = None,
+    action_map: Annotated[
+        str | None, _option("The game's action for each of the model's choices.", "JSON")
+    ] = None,
+    arguments: Arguments = None,
+    outcome: Annotated[str | None, _option("Where an outside game's points come from.")] = None,
+    cap: Annotated[int | None, _option("The most steps in a match.")] = None,
+    expect_return: Annotated[float | None, _option("Fail if a model plays far below this.")] = None,
+    matches: Annotated[int, typer.Option(help="Matches that check each model.")] = 10,
+    form: Format = "table",
+) -> None:
+    """Turn checkpoints that you trust into ONNX models, checked in real play."""
+    from matchproof.api.export import export_models
+
+    try:
+        choices = None if action_map is None else json.loads(action_map)
+    except ValueError as error:
+        raise InputError(
+            f"--action-map is not JSON: {error}. Write it as '[[0,0,0],[1,0,0]]' or '[0,2,3]'."
+        ) from None
+    result = export_models(
+        *sources,
+        game=game,
+        name=name,
+        out=out,
+        pattern=pattern,
+        method=method,
+        run=run,
+        budget=budget,
+        about=about,
+        output=output,
+        output_name=output_name,
+        activation=activation,
+        normaliser=normaliser,
+        frames=frames,
+        frame_axis=frame_axis,
+        frame_padding=frame_padding,
+        action_map=choices,
+        arguments=parse_pairs(arguments),
+        outcome=outcome,
+        cap=cap,
+        expect_return=expect_return,
+        matches=matches,
+    )
+    show(result, form)
