@@ -1,57 +1,78 @@
-"""Imagined futures of one position in a one-seat game, played by the batch driver."""
+"""Imagined futures of one position in a one-seat game."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
-import numpy as np
-
-from matchproof.engine.batch import Batch
-from matchproof.engine.match import Slot
+from matchproof.engine.lineup import Lineup
+from matchproof.engine.match import Outcome
+from matchproof.engine.referee import Referee
 from matchproof.errors import InputError
-from matchproof.games.rules_file import RulesGame
+from matchproof.games.contract import Setup
+from matchproof.games.rules_file import RulesBoard, RulesGame
 from matchproof.players.player import Player
 
 
-class Futures(Batch):
-    """Each future is a first action, which is forced, and the chance that it meets."""
+def restored(game: RulesGame, observation: Sequence[float]) -> RulesBoard:
+    state = [game.state_type()] * game.rules.STATE_SIZE
+    game.rules.restore(observation, state)
+    return RulesBoard(game, state, 0)
 
-    def __init__(
-        self,
-        game: RulesGame,
-        kernels: Any,
-        player: Player,
-        observation: Sequence[float],
-        futures: Sequence[tuple[int, int]],
-        horizon: int,
-    ) -> None:
-        rest = replace(game, entry={**game.entry, "cap": horizon, "opening": 0})
-        slots = [Slot(chance, (player.entry["name"],)) for _, chance in futures]
-        super().__init__(rest, kernels, [player], slots, [[]] * len(slots))
-        root = [game.state_type()] * game.rules.STATE_SIZE
-        game.rules.restore(observation, root)
-        self._points_before = float(game.rules.points(root, 0))
-        self._states[:] = root
-        self._actions[:, 0] = [action for action, _ in futures]
-        # A cap of one makes the driver play the pending actions and ask nothing.
-        kernels.advance(
-            *(1, 1, 0, np.array(game.entry["actions"]["sizes"], np.int64)),
-            np.arange(len(slots), dtype=np.int32),
-            *(self._states, self._seeds, self._seated, np.array([False]), self._actions),
-            *(self._decisions, self._logs, self._steps, self._endings, self._starts.copy()),
-            *(self._observations, self._masks, self._owners),
-        )
-        rest.entry["cap"] = horizon - 1
 
-    def returns(self, leaf: Callable[[list[Any]], float] | None) -> list[float]:
-        """The points that each future earns, plus the leaf's value if it reaches the horizon."""
-        earned = []
-        for outcome, state in zip(self.play(), self._states, strict=True):
-            if outcome.ending == "forfeit":
-                raise InputError(
-                    f"{self._players[0].entry['name']} failed or moved illegally while labelling. "
-                    f"{outcome.trouble} Choose another continuation."
-                )
-            left = leaf(state.tolist()) if leaf and outcome.ending == "cap" else 0.0
-            earned.append(outcome.points[0] - self._points_before + left)
-        return earned
+async def imagine(
+    lineup: Lineup,
+    name: str,
+    observation: Sequence[float],
+    futures: Sequence[tuple[int, int]],
+    horizon: int,
+    leaf: Callable[[list[Any]], float] | None,
+) -> list[float]:
+    """Each future is a first action and a chance; the named player makes the later moves.
+
+    Gives the points that each earns, plus the leaf's value if it lasts `horizon` steps.
+    """
+    game, player = cast(RulesGame, lineup.game), await lineup.player(name)
+    root = restored(game, observation)
+    endings = None
+    if lineup.compiled:
+        from matchproof.engine.batch import can_batch
+        from matchproof.engine.compiled import CompiledLineup
+        from matchproof.engine.compiled_futures import FuturesBatch
+
+        if isinstance(lineup, CompiledLineup) and can_batch(player):
+            batch = FuturesBatch(game, lineup.kernels, player, root.state, futures, horizon)
+            endings = batch.endings()
+    if endings is None:
+        endings = [await _refereed(root, game, player, *future, horizon) for future in futures]
+    before, earned = root.points()[0], []
+    for outcome, state in endings:
+        if outcome.ending == "forfeit":
+            raise InputError(
+                f"{name} failed or moved illegally in an imagined future. "
+                f"{outcome.trouble} Mend it, or choose another continuation."
+            )
+        left = leaf(state) if leaf and outcome.ending == "cap" else 0.0
+        earned.append(outcome.points[0] - before + left)
+    return earned
+
+
+@dataclass(frozen=True)
+class _Resumed(RulesGame):
+    board: Any = None
+
+    def start(self, seed: int, setups: Sequence[Setup]) -> RulesBoard:
+        return cast(RulesBoard, self.board)
+
+
+async def _refereed(
+    root: RulesBoard, game: RulesGame, player: Player, first: int, chance: int, horizon: int
+) -> tuple[Outcome, list[Any]]:
+    board, mind = RulesBoard(game, list(root.state), chance), player.mind()
+    board.step([first])
+    rest = _Resumed({**game.entry, "cap": horizon - 1, "opening": 0}, game.rules, board=board)
+    referee = Referee(rest, chance)
+    while referee.ending is None:
+        question = referee.question(0, mind)
+        (outputs,) = await player.think([question])
+        referee.advance({0: player.act(outputs, *question[2:])})
+    return replace(referee.finish(), trouble=mind.trouble), board.state
