@@ -1,0 +1,5 @@
+"""Gymnasium and PettingZoo games, as the referee needs them."""
+
+from matchproof.games.adapters.game import AdaptedGame, load_adapted
+
+__all__ = ["AdaptedGame", "load_adapted"]

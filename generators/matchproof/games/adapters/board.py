@@ -1,0 +1,116 @@
+"""One match of an outside game, in an environment made for it alone."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import TYPE_CHECKING
+
+from matchproof.errors import InputError
+from matchproof.games import spaces
+from matchproof.games.adapters.codecs import MASK, mask_flags
+from matchproof.games.adapters.drivers import Driver, number
+from matchproof.games.adapters.outcomes import look_up
+from matchproof.games.adapters.scenes import Painter
+from matchproof.games.adapters.wrappers import find_method
+from matchproof.games.contract import Setup
+from matchproof.games.scene import Scene
+from matchproof.games.spaces import Action
+
+if TYPE_CHECKING:
+    from matchproof.games.adapters.game import AdaptedGame
+
+
+class AdaptedBoard:
+    def __init__(self, game: "AdaptedGame", seed: int, setups: Sequence[Setup]) -> None:
+        self.game = game
+        self.history: list[Sequence[Action]] = []
+        self._seed, self._setups = int(seed), setups
+        self._driver = self.begin()
+        self._all_legal = b"\1" * spaces.mask_size(game.entry["actions"])
+        self._ask_mask = find_method(self._driver.env, "action_masks") if game.asks_mask else None
+        self._key = game.rule.key
+        self._noted: dict[int, float] = {}
+        self._painter: Painter | None = None
+        self._note()
+
+    def begin(self, render_mode: str | None = None) -> Driver:
+        """A new environment at the start of this match. None is ever reused, since state can
+        survive a reset."""
+        driver = self.game.driver(self.game.make(render_mode))
+        driver.start(self._seed, [deepcopy(setup.get("options", {})) for setup in self._setups])
+        return driver
+
+    def deciding(self) -> Sequence[int]:
+        driver = self._driver
+        if driver.timed_out and len(self.history) == self.game.entry["cap"]:
+            # The game's own limit is the cap, and the record should say so.
+            return (0,)
+        return driver.deciding
+
+    def observe(self, seat: int) -> Sequence[float]:
+        return self.game.observations.flatten(self._driver.observation(seat))
+
+    def legal(self, seat: int) -> bytes:
+        if not self._all_legal:
+            return b""
+        if self._ask_mask:
+            mask = self._ask_mask()
+        elif self.game.observations.holds_mask:
+            mask = self._driver.observation(seat)[MASK]
+        elif (mask := self._driver.infos[seat].get(MASK)) is None:
+            return self._all_legal
+        return mask_flags(mask, self._driver.agents[seat], len(self._all_legal))
+
+    def step(self, actions: Sequence[Action]) -> None:
+        self.history.append(tuple(actions))
+        self._driver.step(actions, self.game.decode)
+        if self._key:
+            self._note()
+
+    def _note(self) -> None:
+        for seat, info in enumerate(self._driver.infos):
+            if self._key and (value := look_up(info, self._key)) is not None:
+                self._noted[seat] = number(value)
+
+    def points(self) -> list[float]:
+        driver, function = self._driver, self.game.rule.function
+        seats = range(len(driver.agents))
+        if function:
+            env = driver.env.unwrapped
+            return [number(function(env, at, driver.returns[at], driver.infos[at])) for at in seats]
+        if not self._key:
+            return list(driver.returns)
+        if not self._noted and not self.deciding():
+            keys = (
+                ", ".join(sorted({str(key) for info in driver.infos for key in info})) or "nothing"
+            )
+            raise InputError(
+                f'{self.game.entry["id"]} ended a match with no "{self._key}" in its info, which '
+                f"held {keys}. Name another key in the outcome rule."
+            )
+        return [self._noted.get(seat, 0.0) for seat in seats]
+
+    def metrics(self, seat: int) -> Mapping[str, float]:
+        return {} if self.game.rule.name == "return" else {"return": self._driver.returns[seat]}
+
+    def key_move(self, seat: int) -> int:
+        return -1
+
+    def scene(self) -> Scene:
+        self._painter = self._painter or Painter(self)
+        return self._painter.scene()
+
+    def name_action(self, seat: int, action: Action) -> str:
+        return spaces.name_action(self.game.entry["actions"], action)
+
+    def narrate(self, actions: Sequence[Action]) -> list[str]:
+        """Only moves made in turn are few enough to tell."""
+        names, driver = self.game.entry["seats"], self._driver
+        movers = driver.deciding if driver.takes_turns else ()
+        told = [f"{names[seat]} plays {self.name_action(seat, actions[seat])}." for seat in movers]
+        self.step(actions)
+        return told
+
+    def close(self) -> None:
+        self._driver.env.close()
+        if self._painter:
+            self._painter.close()

@@ -1,0 +1,142 @@
+"""One way to step each of the three interfaces: Gymnasium, and PettingZoo's AEC and parallel."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from matchproof.errors import InputError
+from matchproof.games.adapters.wrappers import is_a, unguarded
+
+
+class Driver(ABC):
+    """A match is over when nobody is `deciding`. Why it ended never bears on the result."""
+
+    takes_turns: ClassVar[bool] = False
+
+    def __init__(self, env: Any) -> None:
+        self.env = unguarded(env)
+        self.agents = self._agents()
+        self.deciding: Sequence[int] = ()
+        self.timed_out = False
+        self.returns = [0.0] * len(self.agents)
+        self.infos: list[Mapping[str, Any]] = [{} for _ in self.agents]
+        self._observations: list[Any] = [None] * len(self.agents)
+
+    def _agents(self) -> list[Any]:
+        return list(self.env.possible_agents)
+
+    def spaces(self, seat: int) -> tuple[Any, Any]:
+        """Of observations, and of actions."""
+        agent = self.agents[seat]
+        return self.env.observation_space(agent), self.env.action_space(agent)
+
+    def start(self, seed: int, options: Sequence[Mapping[str, Any]]) -> None:
+        for seat in range(len(self.agents)):
+            # Reset leaves these unseeded, and a game's own opponent often samples from them.
+            self.spaces(seat)[1].seed(2 * seed + seat + (1 << 33))
+        given = options[0] if len(options) == 1 else dict(zip(self.agents, options, strict=False))
+        self._reset({"seed": seed, "options": given} if options else {"seed": seed})
+
+    def observation(self, seat: int) -> Any:
+        return self._observations[seat]
+
+    @abstractmethod
+    def _reset(self, arguments: Mapping[str, Any]) -> None: ...
+
+    @abstractmethod
+    def step(self, actions: Sequence[Any], decode: Callable[[Any], Any]) -> None: ...
+
+
+class SoloDriver(Driver):
+    def _agents(self) -> list[Any]:
+        return ["player"]
+
+    def spaces(self, seat: int) -> tuple[Any, Any]:
+        return self.env.observation_space, self.env.action_space
+
+    def _reset(self, arguments: Mapping[str, Any]) -> None:
+        self._observations[0], self.infos[0] = self.env.reset(**arguments)
+        self.deciding = (0,)
+
+    def step(self, actions: Sequence[Any], decode: Callable[[Any], Any]) -> None:
+        self._observations[0], reward, ended, cut, self.infos[0] = self.env.step(decode(actions[0]))
+        self.returns[0] += reward if type(reward) is float else number(reward)
+        if ended or cut:
+            self.deciding, self.timed_out = (), not ended
+
+
+class ParallelDriver(Driver):
+    def _reset(self, arguments: Mapping[str, Any]) -> None:
+        observations, infos = self.env.reset(**arguments)
+        self._take(observations, {}, {}, {}, infos)
+
+    def step(self, actions: Sequence[Any], decode: Callable[[Any], Any]) -> None:
+        moves = {self.agents[seat]: decode(actions[seat]) for seat in self.deciding}
+        self._take(*self.env.step(moves))
+
+    def _take(self, observations: Any, rewards: Any, ended: Any, cut: Any, infos: Any) -> None:
+        deciding = []
+        for seat, agent in enumerate(self.agents):
+            self._observations[seat] = observations.get(agent, self._observations[seat])
+            self.returns[seat] += number(rewards.get(agent, 0.0))
+            self.infos[seat] = infos.get(agent, self.infos[seat])
+            if agent in self.env.agents and not (ended.get(agent) or cut.get(agent)):
+                deciding.append(seat)
+        self.deciding = deciding
+
+
+class TurnDriver(Driver):
+    takes_turns = True
+
+    def observation(self, seat: int) -> Any:
+        if self._observations[seat] is None:
+            self._observations[seat] = self.env.observe(self.agents[seat])
+        return self._observations[seat]
+
+    def _reset(self, arguments: Mapping[str, Any]) -> None:
+        self.env.reset(**arguments)
+        self._pass_turn()
+
+    def step(self, actions: Sequence[Any], decode: Callable[[Any], Any]) -> None:
+        self.env.step(decode(actions[self.deciding[0]]))
+        rewards = self.env.rewards
+        for seat, agent in enumerate(self.agents):
+            if reward := rewards.get(agent):
+                self.returns[seat] += number(reward)
+        self._pass_turn()
+
+    def _pass_turn(self) -> None:
+        env, infos = self.env, self.env.infos
+        for seat, agent in enumerate(self.agents):
+            self._observations[seat] = None
+            self.infos[seat] = infos.get(agent, self.infos[seat])
+        self.deciding = ()
+        for _ in self.agents:
+            ended, cut = env.terminations, env.truncations
+            live = [agent for agent in env.agents if not (ended[agent] or cut[agent])]
+            if env.agent_selection in live:
+                self.deciding = (self.agents.index(env.agent_selection),)
+            if self.deciding or not live:
+                return
+            env.step(None)
+        raise ValueError(f"the turn never passes from {env.agent_selection}, who has finished")
+
+
+def number(value: Any) -> float:
+    """Rewards come as any of Python's and NumPy's numbers, or as an array of one."""
+    return float(value.item() if hasattr(value, "item") else value)
+
+
+def find_driver(game_id: str, env: Any) -> type[Driver]:
+    if is_a(env, "gymnasium", "Env"):
+        return SoloDriver
+    if is_a(env, "pettingzoo", "AECEnv"):
+        return TurnDriver
+    if is_a(env, "pettingzoo", "ParallelEnv"):
+        return ParallelDriver
+    way_out = "Return a gymnasium.Env, a pettingzoo.AECEnv or a pettingzoo.ParallelEnv."
+    if is_a(env, "gym", "Env"):
+        way_out = "It is written for the old Gym: wrap it with Shimmy, or port it to Gymnasium."
+    elif hasattr(env, "num_envs"):
+        way_out = "Return one environment: matchproof plays many at once by itself."
+    raise InputError(f"{game_id} gives a {type(env).__name__}, which cannot be played. {way_out}")

@@ -1,0 +1,170 @@
+"""An outside game: what it is, whether it can be played fairly, and how a match starts."""
+
+import math
+import random
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from matchproof.bounds import MAX_STEPS
+from matchproof.errors import InputError
+from matchproof.games.adapters.board import AdaptedBoard
+from matchproof.games.adapters.codecs import Observations, action_decoder, describe_actions
+from matchproof.games.adapters.drivers import Driver, find_driver
+from matchproof.games.adapters.makers import Maker, cannot_make, find_maker
+from matchproof.games.adapters.outcomes import CHOICES, OutcomeRule, find_rule
+from matchproof.games.adapters.wrappers import find_method, review_wrappers, step_limit
+from matchproof.games.contract import GameEntry, Setup
+from matchproof.games.scripts import Script
+from matchproof.games.spaces import Action, ActionSpace, mask_size, pack
+
+DEFAULT_CAP = 10_000
+# A slower frame rate is a pace for watching turns, not a clock to play against.
+_LEAST_RATE = 10
+_TRIAL_MATCHES, _TRIAL_STEPS = 8, 250
+
+
+class AdaptedGame:
+    scripts: Sequence[Script] = ()
+
+    def __init__(self, game_id: str, make: Maker, env: Any, rule: OutcomeRule) -> None:
+        self.make, self.rule = make, rule
+        self.driver = find_driver(game_id, env)
+        driver = self.driver(env)
+        self.observation_space, self.action_space = _shared_spaces(game_id, driver)
+        """As Gymnasium writes them, with any mask still among the keys."""
+        self.asks_mask = find_method(env, "action_masks") is not None
+        actions = describe_actions(game_id, self.action_space, self.asks_mask)
+        if names := _action_names(env, actions):
+            actions["names"] = names
+        self.decode = action_decoder(self.action_space, actions)
+        self.observations = Observations(game_id, self.observation_space, mask_size(actions) > 0)
+        metadata = getattr(env, "metadata", None) or {}
+        self.render_modes: list[str] = list(metadata.get("render_modes") or ())
+        self.draws_itself = find_method(env, "scene") is not None
+        self.entry: GameEntry = {
+            "id": game_id,
+            "title": _title(env, metadata),
+            "outcome": rule.name,
+            "seats": [str(agent) for agent in driver.agents],
+            "observation": self.observations.parts,
+            "actions": actions,
+            "cap": min(_cap(env, len(driver.agents)), MAX_STEPS),
+            "opening": 0,
+        }
+        if sources := {**make.sources, **rule.sources}:
+            self.entry["sources"] = sources
+        if make.arguments:
+            self.entry["arguments"] = dict(make.arguments)
+        if not driver.takes_turns and (metadata.get("render_fps") or 0) >= _LEAST_RATE:
+            self.entry["rate"] = float(metadata["render_fps"])
+
+    def corpus(self) -> Sequence[Setup]:
+        return ()
+
+    def setups_objection(self, corpus: Sequence[Setup]) -> str | None:
+        for setup in corpus:
+            if "options" not in setup or "values" in setup:
+                return (
+                    f'The setup "{setup["name"]}" needs options and no values: {self.entry["id"]} '
+                    "receives a setup as the options of its reset."
+                )
+        return None
+
+    def start(self, seed: int, setups: Sequence[Setup]) -> AdaptedBoard:
+        return AdaptedBoard(self, seed, setups)
+
+
+def load_adapted(
+    game_id: str, root: Path, arguments: dict[str, Any], outcome: str | None
+) -> AdaptedGame:
+    """Without an `outcome`, the return counts, provided that it looks like a result."""
+    make, rule = find_maker(game_id, root, arguments), find_rule(outcome or "return", root)
+    try:
+        env = make()
+        game = AdaptedGame(game_id, make, env, rule)
+        review_wrappers(game_id, env, outcome)
+        env.close()
+    except InputError:
+        raise
+    except Exception as error:
+        raise cannot_make(game_id, error) from error
+    if outcome is None and (returns := unbalanced_returns(game)):
+        raise InputError(
+            f"In {game_id}, the seats' rewards do not cancel out (random play gave {returns[0]:g} "
+            f"and {returns[1]:g}), so more reward may not mean a win. Say what decides a match: "
+            f"in study.toml, set outcome to {CHOICES}."
+        )
+    return game
+
+
+def unbalanced_returns(game: AdaptedGame) -> list[float] | None:
+    """Two seats' returns that do not sum to zero, if random play finds any."""
+    if len(game.entry["seats"]) == 1:
+        return None
+    for seed in range(_TRIAL_MATCHES):
+        try:
+            returns = _random_returns(game, seed)
+        except Exception:
+            # A game that needs its setups cannot start here. Other faults show in the next check.
+            return None
+        if not math.isclose(returns[0], -returns[1], rel_tol=1e-6, abs_tol=1e-6):
+            return returns
+    return None
+
+
+def _random_returns(game: AdaptedGame, seed: int) -> list[float]:
+    space = game.entry["actions"]
+    with closing(game.start(seed, ())) as board:
+        while (deciding := board.deciding()) and len(board.history) < _TRIAL_STEPS:
+            luck = 2 * (seed * _TRIAL_STEPS + len(board.history))
+            moves = {seat: any_action(space, board.legal(seat), luck + seat) for seat in deciding}
+            board.step([moves.get(seat, -1) for seat in range(2)])
+        return board.points()
+
+
+def any_action(space: ActionSpace, legal: bytes, luck: int) -> Action:
+    """For trying a game out. No recorded match draws from here."""
+    chance = random.Random(luck)
+    if space["kind"] == "box":
+        bounds = zip(space["low"], space["high"], strict=True)
+        return tuple(min(max(chance.gauss(), low), high) for low, high in bounds)
+    flags = iter(legal or b"\1" * sum(space["sizes"]))
+    allowed = ([choice for choice in range(size) if next(flags)] for size in space["sizes"])
+    return pack(space, [chance.choice(choices) for choices in allowed])
+
+
+def _shared_spaces(game_id: str, driver: Driver) -> tuple[Any, Any]:
+    agents = driver.agents
+    if len(agents) not in (1, 2):
+        raise InputError(
+            f"{game_id} has {len(agents)} agents, and matchproof plays games of one or two seats. "
+            "Give it arguments that leave two, or wrap it so that one agent plays each side."
+        )
+    first, last = driver.spaces(0), driver.spaces(len(agents) - 1)
+    for verb, one, other in zip(("observes", "acts in"), first, last, strict=True):
+        if one != other:
+            raise InputError(
+                f"In {game_id}, {agents[0]} {verb} {one}, but {agents[1]} {verb} {other}. Every "
+                "player takes both seats, so wrap the game to give them the same spaces, or "
+                "script one side and study the other as a Gymnasium game."
+            )
+    return first
+
+
+def _action_names(env: Any, actions: ActionSpace) -> list[str] | None:
+    meanings = find_method(env, "get_action_meanings")
+    names = [str(name) for name in meanings()] if meanings else []
+    named = [2] * len(names) if actions["kind"] == "buttons" else [len(names)]
+    return names if actions["kind"] != "box" and actions["sizes"] == named else None
+
+
+def _title(env: Any, metadata: Any) -> str:
+    spec = getattr(env.unwrapped, "spec", None)
+    return str(getattr(spec, "id", None) or metadata.get("name") or type(env.unwrapped).__name__)
+
+
+def _cap(env: Any, seats: int) -> int:
+    cycles = getattr(env.unwrapped, "max_cycles", None) or 0
+    return step_limit(env) or max(DEFAULT_CAP, seats * int(cycles))

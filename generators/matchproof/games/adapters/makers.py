@@ -1,0 +1,91 @@
+"""From a game's name to a function that makes a new environment of it."""
+
+import importlib
+import inspect
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from matchproof.errors import InputError
+from matchproof.games.user_code import load_attribute, source_hashes
+
+_FORMS = "Games are a built-in name, FILE.py, FILE.py:make, gymnasium:ID or pettingzoo:MODULE."
+_EXTRAS = {"gymnasium": "gymnasium", "pettingzoo": "pettingzoo", "pygame": "pygame-ce"}
+
+
+@dataclass(frozen=True)
+class Maker:
+    create: Callable[..., Any]
+    arguments: Mapping[str, Any]
+    sources: Mapping[str, str] = field(default_factory=dict)
+
+    def __call__(self, render_mode: str | None = None) -> Any:
+        arguments = deepcopy(dict(self.arguments))
+        if render_mode is None:
+            return self.create(**arguments)
+        with suppress(TypeError):
+            return self.create(**{**arguments, "render_mode": render_mode})
+        env = self.create(**arguments)
+        env.unwrapped.render_mode = render_mode
+        return env
+
+
+def find_maker(game_id: str, root: Path, arguments: Mapping[str, Any]) -> Maker:
+    if arguments.get("render_mode") == "human":
+        raise InputError(
+            f'{game_id} is given render_mode = "human", which opens a window for every match. '
+            "Remove it: matchproof draws the matches that it shows."
+        )
+    file = game_id.rpartition(":")[0]
+    if file.endswith(".py"):
+        return Maker(load_attribute(root, game_id), arguments, source_hashes(root, file))
+    library, _, name = game_id.partition(":")
+    finders = {"gymnasium": _from_gymnasium, "pettingzoo": _from_pettingzoo}
+    if library not in finders or not name:
+        raise InputError(f'"{game_id}" names no game. {_FORMS}')
+    try:
+        return Maker(finders[library](name), arguments)
+    except Exception as error:
+        raise cannot_make(game_id, error) from error
+
+
+def cannot_make(game_id: str, error: Exception) -> InputError:
+    missing = error if isinstance(error, ModuleNotFoundError) else error.__cause__
+    if isinstance(missing, ModuleNotFoundError) and missing.name in _EXTRAS:
+        return InputError(
+            f"{game_id} needs {missing.name}, which is not installed. "
+            f"Run `pip install {_EXTRAS[missing.name]}`."
+        )
+    return InputError(
+        f"{game_id} cannot be made: {type(error).__name__}: {error}\n"
+        "Check its name, its arguments, and that its packages are installed."
+    )
+
+
+def _from_gymnasium(name: str) -> Callable[..., Any]:
+    import gymnasium
+
+    return partial(gymnasium.make, name, disable_env_checker=True)
+
+
+def _from_pettingzoo(name: str) -> Callable[..., Any]:
+    """Where a game comes in both forms, the parallel one hides each move from the other seat."""
+    import pettingzoo
+
+    if "/" in name:
+        with suppress(pettingzoo.env_registry.exceptions.PettingZooRegistryError):
+            return partial(pettingzoo.make, "parallel", pettingzoo.spec("parallel", name))
+        return partial(pettingzoo.make, "aec", pettingzoo.spec("aec", name))
+    path, _, chosen = name.partition(":")
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        members = dict(inspect.getmembers(importlib.import_module(path), callable))
+    for function in [chosen] if chosen else ["parallel_env", "env"]:
+        if function in members:
+            create: Callable[..., Any] = members[function]
+            return create
+    raise AttributeError(f"{path} has no function {chosen or 'env or parallel_env'}")

@@ -1,0 +1,86 @@
+"""What the wrappers around an environment mean for a study."""
+
+import logging
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from matchproof.errors import InputError
+
+_log = logging.getLogger(__name__)
+# The referee does the work of these, which can cost as much as the game itself.
+_GUARDS = frozenset(
+    (
+        "AssertOutOfBoundsWrapper",
+        "OrderEnforcing",
+        "OrderEnforcingWrapper",
+        "PassiveEnvChecker",
+        "TerminateIllegalWrapper",
+        "TimeLimit",
+    )
+)
+
+
+def layers(env: Any) -> Iterator[Any]:
+    """Outermost first, down to the game itself."""
+    while env is not None:
+        yield env
+        inner = (vars(env).get(name) for name in ("env", "aec_env"))
+        env = None if getattr(env, "unwrapped", env) is env else next(filter(None, inner), None)
+
+
+def unguarded(env: Any) -> Any:
+    """Without the libraries' own outer guards. Any other wrapper stays, with all beneath it."""
+    while type(env).__name__ in _GUARDS and _library(type(env)) in ("gymnasium", "pettingzoo"):
+        env = env.env
+    return env
+
+
+def step_limit(env: Any) -> int | None:
+    limits = (vars(layer).get("_max_episode_steps") for layer in layers(env))
+    return min((int(limit) for limit in limits if limit), default=None)
+
+
+def find_method(env: Any, name: str) -> Any:
+    """Gymnasium's wrappers do not pass attributes on."""
+    return next(filter(callable, (getattr(layer, name, None) for layer in layers(env))), None)
+
+
+def is_a(env: Any, library: str, name: str) -> bool:
+    """`isinstance`, without importing a library that the game does not use."""
+    return any(kind.__name__ == name and _library(kind) == library for kind in type(env).__mro__)
+
+
+def review_wrappers(game_id: str, env: Any, outcome: str | None) -> None:
+    """Writing `outcome = "return"` accepts the score as the wrappers leave it."""
+    for layer in list(layers(env))[:-1]:
+        name = type(layer).__name__
+        if is_a(layer, "gymnasium", "NormalizeObservation") and layer.update_running_mean:
+            raise InputError(
+                f"{game_id} is wrapped in {name}, whose statistics keep updating and start afresh "
+                "in every match. Remove it, and give each player its own: `export --normaliser`."
+            )
+        if outcome is None and _changes_rewards(layer):
+            _warn_once(game_id, name, "changes the rewards")
+        if outcome != "return" and _ends_at_a_lost_life(layer):
+            _warn_once(game_id, name, "ends a match at a lost life")
+
+
+def _changes_rewards(layer: Any) -> bool:
+    return "reward" in type(layer).__name__.lower() or is_a(layer, "gymnasium", "RewardWrapper")
+
+
+def _ends_at_a_lost_life(layer: Any) -> bool:
+    return "Life" in type(layer).__name__ or bool(vars(layer).get("terminal_on_life_loss"))
+
+
+@cache
+def _warn_once(game_id: str, wrapper: str, effect: str) -> None:
+    _log.warning(
+        f"{game_id} is wrapped in {wrapper}, which {effect}, so the score is not the game's own. "
+        'Remove the wrapper, or accept it with outcome = "return" in study.toml.'
+    )
+
+
+def _library(kind: type) -> str:
+    return kind.__module__.partition(".")[0]
