@@ -14,9 +14,11 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from matchproof.api.compare import compare_players
+    from matchproof.api.export import export_models
     from matchproof.api.report import report_study
     from matchproof.api.result import Result
     from matchproof.api.run import run_study
+    from matchproof.api.sign import sign_study
     from matchproof.api.verify import verify_study
     from matchproof.errors import InputError
     from matchproof.games.draws import draw
@@ -27,8 +29,10 @@ _HOMES = {
     "Result": "api.result",
     "compare_players": "api.compare",
     "draw": "games.draws",
+    "export_models": "api.export",
     "report_study": "api.report",
     "run_study": "api.run",
+    "sign_study": "api.sign",
     "verify_study": "api.verify",
 }
 
@@ -37,8 +41,10 @@ __all__ = [
     "Result",
     "compare_players",
     "draw",
+    "export_models",
     "report_study",
     "run_study",
+    "sign_study",
     "verify_study",
 ]
 

@@ -1,38 +1,151 @@
 """`matchproof verify`."""
 
+import math
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from matchproof.api.result import Result
+from matchproof.api.targets import Target, open_target
 from matchproof.engine.executors import open_executor
 from matchproof.engine.lineup import complete
-from matchproof.publish.tables import Column, Table
-from matchproof.store.files import project_root
-from matchproof.studies.stored import study_folder
+from matchproof.errors import InputError, suggest
+from matchproof.publish.verdicts import verdict_tables
+from matchproof.store.formats import SIGNATURE, SUMS
+from matchproof.store.signature import parse_signature
+from matchproof.store.signing import is_signed_by, read_signers
+from matchproof.studies.stored import StoredStudy
 from matchproof.verify.check import check_study
-from matchproof.verify.findings import Depth
-from matchproof.verify.inquiry import Request
+from matchproof.verify.findings import DEPTHS, Depth, Report
+from matchproof.verify.fresh import Retrial, retry
+from matchproof.verify.inquiry import Request, runs_outside_code
 from matchproof.verify.native import NativeHost
+
+_TOTALS = ("matches", "replayed", "audited", "decisions", "tolerated")
 
 
 def verify_study(
     target: str | Path,
     *,
     depth: Depth | None = None,
+    fresh: int | None = None,
+    signer: str | Path | None = None,
+    expect: str | None = None,
     trust_game_code: bool = False,
+    sample: int | None = None,
+    sample_seed: int | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> Result:
-    folder = study_folder(target)
-    root = project_root(folder)
-    with open_executor(workers, guarded=True) as executor:
-        host = NativeHost(root, executor)
-        report = complete(
-            check_study(host, folder.relative_to(root).as_posix(), Request(depth, trust_game_code))
+    """Check a study, a project, a built site (a folder or a URL), an archive or an experiment.
+
+    With no `depth` it goes as deep as the evidence allows; with one, it must get there.
+    """
+    if depth not in (None, *DEPTHS):
+        raise InputError(f'There is no depth "{depth}". {suggest(str(depth), DEPTHS)}')
+    if (fresh is not None and not 2 <= fresh <= 100_000) or (sample is not None and sample < 1):
+        raise InputError("--fresh takes 2 to 100,000 seeds, and --sample one match or more.")
+    if fresh and depth == "bytes":
+        raise InputError("--fresh needs records that verify. Leave out --depth bytes.")
+    seed = secrets.randbelow(2**32) if sample_seed is None else sample_seed
+    request = Request(depth, trust_game_code, sample, seed)
+    if sample:
+        request = replace(request, slow_seconds=math.inf)
+    wanted, signers = _read_hash(expect), read_signers(Path(signer)) if signer else None
+    with open_executor(workers, cluster, guarded=True) as executor, open_target(target) as found:
+        host = NativeHost(found.root, executor, found.source)
+        reports = [complete(check_study(host, study, request)) for study in found.studies]
+        if wanted:
+            _check_expected(reports, wanted)
+        if signers:
+            for report in reports:
+                _check_signer(found, report, signers)
+        retrials = {
+            report.study: retrial
+            for report in reports
+            if fresh and report.ok and (retrial := _retry(host, report, request, fresh, seed))
+        }
+        if fresh and not retrials and all(report.ok for report in reports):
+            raise InputError(" ".join(reports[0].notes[-1:]))
+    data = _summary(reports, retrials)
+    return Result(data, verdict_tables(reports, retrials), data["ok"])
+
+
+def _read_hash(text: str | None) -> str | None:
+    if text is None:
+        return None
+    digits = re.sub(r"^sha256:|[\s….]", "", text.strip().lower())
+    if not re.fullmatch("[0-9a-f]{12,64}", digits):
+        raise InputError(f'"{text}" is not a hash. Give 12 to 64 of its hexadecimal digits.')
+    return digits
+
+
+def _check_expected(reports: Sequence[Report], wanted: str) -> None:
+    """One of the studies must be the one meant."""
+    for report in reports:
+        if any(name and name.startswith(wanted) for name in (report.protocol, report.sums)):
+            report.note(f"{report.study} has the expected hash.")
+            return
+    for report in reports:
+        message = f"Its protocol's hash is {report.protocol}, not the expected {wanted}."
+        report.add("bytes.expect", report.study, message)
+        report.depth_reached = None
+
+
+def _check_signer(target: Target, report: Report, signers: str) -> None:
+    folder, path = target.root / report.study, f"{report.study}/{SIGNATURE}"
+    if report.signed_by is None:
+        problem = ("signature.missing", f"{report.study} has no valid signature.")
+    elif is_signed_by(
+        parse_signature((folder / SIGNATURE).read_bytes()), (folder / SUMS).read_bytes(), signers
+    ):
+        return report.note("The key that signed it is one of those that you gave.")
+    else:
+        problem = (
+            "signature.stranger",
+            f"It is signed by {report.signed_by}, no key of those given.",
         )
-    table = Table(
-        "findings",
-        "Findings",
-        [Column("Code"), Column("File"), Column("Message")],
-        report.findings,
-        report.notes,
-    )
-    return Result(report.to_json(), [table], report.ok)
+    report.depth_reached = None
+    return report.add(problem[0], path, problem[1])
+
+
+def _retry(
+    host: NativeHost, report: Report, request: Request, count: int, seed: int
+) -> Retrial | None:
+    stored = StoredStudy(host.root / report.study)
+    protocol = stored.protocol
+    own_code = runs_outside_code(protocol) or any("code" in entry for entry in protocol["players"])
+    if own_code and not request.trust_code and protocol["origin"] != "imported":
+        raise InputError(
+            f"--fresh would run code that {report.study} names. Add --trust-game-code."
+        )
+    retrial = retry(stored, host.root, host.executor, count, seed)
+    if retrial is None:
+        report.note(f"{report.study} has no scores that fresh seeds could test.")
+        return None
+    for gap in retrial.broken:
+        message = (
+            f"{gap.what} is {gap.published:.4g} as published, but {gap.fresh:.4g} on fresh seeds"
+        )
+        report.add("fresh.differs", report.study, f"{message} (p = {gap.p_value:.2g}).")
+    return retrial
+
+
+def _summary(reports: Sequence[Report], retrials: dict[str, Retrial]) -> dict[str, Any]:
+    studies = [report.to_json() for report in reports]
+    for study in studies:
+        if retrial := retrials.get(study["study"]):
+            study["fresh"] = {"holds": not retrial.broken, **asdict(retrial)}
+    if len(studies) == 1:
+        return studies[0]
+    depths = [None, *DEPTHS]
+    return {
+        "ok": all(report.ok for report in reports),
+        "depth_reached": min((report.depth_reached for report in reports), key=depths.index),
+        **{key: sum(study[key] for study in studies) for key in _TOTALS},
+        "findings": [finding for study in studies for finding in study["findings"]],
+        "studies": studies,
+    }

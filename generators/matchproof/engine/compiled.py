@@ -29,9 +29,10 @@ _RULES_ERRORS = (ArithmeticError, ValueError, LookupError, AssertionError)
 
 class CompiledLineup(Lineup):
     game: RulesGame
+    compiled = True
 
     @cached_property
-    def _kernels(self) -> Any:
+    def kernels(self) -> Any:
         rules = vars(self.game.rules)
         return load_kernels(
             kernels, {hook: rules[hook] for hook in _COMPILED_HOOKS if hook in rules}
@@ -50,7 +51,7 @@ class CompiledLineup(Lineup):
         if batched:
             setups = [setup_values(self.setups(slot)) for slot in batched]
             try:
-                outcomes = Batch(self.game, self._kernels, [*fast.values()], batched, setups).play()
+                outcomes = Batch(self.game, self.kernels, [*fast.values()], batched, setups).play()
                 played.update(zip(batched, outcomes, strict=True))
             except NumbaError as error:
                 raise self._uncompilable(error) from None
@@ -77,7 +78,7 @@ class CompiledLineup(Lineup):
         masks = np.zeros((seats, kept, mask_size(entry["actions"])), np.uint8)
         asked, counts = np.zeros((seats, kept), np.int32), np.zeros(seats, np.int64)
         try:
-            ending, steps = self._kernels.follow(
+            ending, steps = self.kernels.follow(
                 entry["cap"],
                 entry["opening"],
                 np.array(entry["actions"]["sizes"], np.int64),

@@ -32,7 +32,7 @@ def _compiled_clock() -> Callable[[], float]:
     def read_clock() -> float:
         with numba.objmode(now="float64"):
             now = time.monotonic()
-        return now
+        return now  # noqa: RET504  (objmode cannot return)
 
     return read_clock
 

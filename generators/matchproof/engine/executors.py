@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any, Protocol, TypeVar
 
 import loky
@@ -100,9 +101,11 @@ def open_executor(
     if cluster is None:
         executor = Pool(workers, guarded)
     else:
+        if not find_spec("distributed"):
+            raise InputError("A cluster needs Dask. Install it: pip install distributed")
         from matchproof.engine.cluster import Cluster
 
-        executor = Cluster(cluster, guarded)
+        executor = Cluster(cluster)
     with closing(executor):
         yield executor
 

@@ -62,7 +62,7 @@ def advance(
     Returns how many matches are left at the front of `live`.
     """
     seats = seated.shape[1]
-    shares = np.empty(sizes.sum())
+    shares: Array = np.empty(sizes.sum())
     kept = 0
     for at in range(len(live)):
         match = live[at]
@@ -119,7 +119,7 @@ def choose_rows(
     actions: Array,
 ) -> None:
     """Arrays from `keys` on are flat, indexed by owner or by its lane: a seed and a seat."""
-    shares = np.empty(sizes.sum())
+    shares: Array = np.empty(sizes.sum())
     count = len(sizes)
     for player in range(len(styles)):
         kind, buttons, greedy, temperature, epsilon = styles[player]
@@ -168,7 +168,7 @@ def follow(
 ) -> tuple[int, int]:
     """Replay one match's logs, keeping what each seat was asked. Returns the ending and steps."""
     seats = len(lengths)
-    shares = np.empty(sizes.sum())
+    shares: Array = np.empty(sizes.sum())
     actions = np.empty(seats, np.int64)
     done = np.zeros(seats, np.int64)
     choices, left, taken = sizes.prod(), lengths.sum(), 0

@@ -10,7 +10,7 @@ from matchproof.errors import InputError
 from matchproof.games.contract import GameEntry, Setup
 from matchproof.games.load import restore_game
 from matchproof.games.rules_file import RulesGame
-from matchproof.players.entries import PlayerEntry, player_files
+from matchproof.players.entries import PlayerEntry
 from matchproof.players.graph import read_graph
 from matchproof.players.policy import Network
 from matchproof.players.runtime import NativeNetwork, open_session
@@ -22,13 +22,8 @@ class Kit:
     game: GameEntry
     players: list[PlayerEntry]
     setups: list[Setup]
-
-    def files(self) -> dict[str, str]:
-        """The hash of every model and source file, by path from the root."""
-        found = dict(self.game.get("sources", {}))
-        for player in self.players:
-            found |= player_files(player)
-        return found
+    files: dict[str, str]
+    """The hash of every model and source file, by path from the root."""
 
     def read(self, path: str, sha256: str) -> bytes:
         data = (self.root / path).read_bytes()
@@ -54,4 +49,4 @@ class Kit:
         return NativeNetwork(open_session(entry["path"], data), entry["model"])
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Kit, (self.root, self.game, self.players, self.setups)
+        return Kit, (self.root, self.game, self.players, self.setups, self.files)

@@ -35,6 +35,8 @@ def complete(work: Coroutine[Any, Any, Result]) -> Result:
 
 
 class Lineup:
+    compiled = False
+
     def __init__(
         self,
         game: Game,
@@ -46,7 +48,7 @@ class Lineup:
         self.game = game
         self.entries = {entry["name"]: entry for entry in entries}
         self._setups = {setup["name"]: setup for setup in setups}
-        self._root, self._open_network = root, open_network
+        self.root, self._open_network = root, open_network
         self._players: dict[str, Player] = {}
 
     async def player(self, name: str) -> Player:
@@ -55,7 +57,7 @@ class Lineup:
         return self._players[name]
 
     async def _load(self, entry: PlayerEntry) -> Player:
-        return await load_player(entry, self.game, self._root, self._open_network)
+        return await load_player(entry, self.game, self.root, self._open_network)
 
     def setups(self, slot: Slot) -> list[Setup]:
         return [self._setups[name] for name in slot.setups]

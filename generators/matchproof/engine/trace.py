@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any, TypeAlias, TypedDict
 
 from matchproof.bounds import Steps
@@ -65,7 +66,7 @@ def positions(lineup: Lineup, slot: Slot, logs: Sequence[bytes], steps: int) -> 
 
 def _tracks(frames: Sequence[dict[str, Any]]) -> dict[str, Track]:
     names = sorted(set().union(*frames))
-    return {name: _track([frame.get(name) for frame in frames]) for name in names}
+    return {name: _track([*map(dict.get, frames, repeat(name))]) for name in names}
 
 
 def _track(values: list[Any]) -> Track:

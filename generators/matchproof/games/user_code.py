@@ -36,7 +36,7 @@ def load_module(root: Path, file: str) -> ModuleType:
         sys.path.remove(str(path.parent))
     sys.path.insert(0, str(path.parent))
     for neighbour in hashes.keys() - {file}:
-        # An edited neighbour, or another project's of the same name, must not be served from memory.
+        # Python would serve an edited neighbour, or another project's namesake, from memory.
         dotted = (root / neighbour).absolute().relative_to(path.parent).with_suffix("").parts
         sys.modules.pop(".".join(dotted).removesuffix(".__init__"), None)
     module = sys.modules[name] = ModuleType(name)

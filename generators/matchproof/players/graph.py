@@ -1,12 +1,23 @@
 """Reads an ONNX file's graph, and refuses what would make it more than self-contained data."""
 
+import importlib.util
+import sys
 from collections.abc import Iterator
-from typing import Any
+from importlib import metadata
+from typing import TYPE_CHECKING, Any
 
-import onnx
 from google.protobuf.message import DecodeError, Message
 
 from matchproof.errors import InputError
+
+if TYPE_CHECKING:
+    import onnx
+elif not (onnx := sys.modules.get("onnx.onnx_ml_pb2")):
+    # Importing onnx takes most of a second, in every worker. Only its message types are needed.
+    _file = metadata.distribution("onnx").locate_file("onnx/onnx_ml_pb2.py")
+    _spec = importlib.util.spec_from_file_location("onnx.onnx_ml_pb2", _file)
+    onnx = sys.modules[_spec.name] = importlib.util.module_from_spec(_spec)
+    _spec.loader.exec_module(onnx)
 
 MAX_MODEL_BYTES = 256 * 2**20
 _STANDARD_DOMAINS = ("", "ai.onnx", "ai.onnx.ml")
@@ -19,7 +30,7 @@ def read_graph(label: str, data: bytes) -> onnx.ModelProto:
     if data.startswith(b"version https://git-lfs"):
         raise InputError(f"{label} is a Git LFS pointer, not the model. Run `git lfs pull`.")
     try:
-        model = onnx.load_model_from_string(data)
+        model = onnx.ModelProto.FromString(data)
     except DecodeError:
         model = onnx.ModelProto()
     if not model.graph.output:

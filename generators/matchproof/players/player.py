@@ -82,6 +82,8 @@ class Player:
 
     async def review(self, mind: Mind, seen: Seen, key: int) -> Any:
         """The outputs for one seat's successive observations, end to end in a buffer."""
+        if self.style.kind == choice.UNIFORM:
+            return array("f", bytes(4 * len(seen.decisions)))
         size, flags = observation_size(self.game["observation"]), mask_size(self.game["actions"])
         outputs = array("d")
         for at, decision in enumerate(seen.decisions):

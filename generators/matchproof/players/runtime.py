@@ -55,6 +55,23 @@ def signature(session: Any) -> tuple[list[Tensor], list[Tensor]]:
     return [*map(describe, session.get_inputs())], [*map(describe, session.get_outputs())]
 
 
+def measured_signature(session: Any) -> tuple[list[Tensor], list[Tensor]]:
+    """With output shapes from one row of zeros, where the graph leaves them open."""
+    inputs, outputs = signature(session)
+    if all(len(tensor["shape"]) > 1 and -1 not in tensor["shape"][1:] for tensor in outputs):
+        return inputs, outputs
+    try:
+        feeds = {t["name"]: np.zeros(np.abs(t["shape"]).astype(int), t["dtype"]) for t in inputs}
+        given = session.run(None, feeds)
+    except Exception:
+        # Binding says what is wrong with such inputs.
+        return inputs, outputs
+    return inputs, [
+        {**tensor, "shape": [-1, int(np.size(value))]}
+        for tensor, value in zip(outputs, given, strict=True)
+    ]
+
+
 class NativeNetwork:
     def __init__(self, session: Any, binding: Binding) -> None:
         self.signature = signature(session)
@@ -73,6 +90,10 @@ class NativeNetwork:
             )
             for tensor in binding["inputs"]
         ]
+        # Most models take their rows as they are, and a call is short enough for slicing to show.
+        only, *others = binding["inputs"]
+        whole = only["shape"] == [-1, tensor_size(only)] and only["dtype"] == "float32"
+        self._plain = (only["name"], tensor_size(only)) if whole and not others else ("", 0)
 
     async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
         outputs, remembered = self.infer(
@@ -90,10 +111,8 @@ class NativeNetwork:
             return np.concatenate(outputs), np.concatenate(memories)
         Call.began = time.monotonic()
         try:
-            feeds = {
-                name: np.ascontiguousarray((memory if kept else rows)[:, at], dtype).reshape(shape)
-                for name, kept, at, shape, dtype in self._feeds
-            }
+            name, size = self._plain
+            feeds = {name: rows} if size == rows.shape[1] else self._split(rows, memory)
             policy, *following = self._run(self._names, feeds)
             if following:
                 parts = [part.reshape(count, -1) for part in following]
@@ -107,3 +126,9 @@ class NativeNetwork:
             raise ModelError(cause) from None
         finally:
             Call.began = 0.0
+
+    def _split(self, rows: Floats, memory: Floats) -> dict[str, Any]:
+        return {
+            name: np.ascontiguousarray((memory if kept else rows)[:, at], dtype).reshape(shape)
+            for name, kept, at, shape, dtype in self._feeds
+        }

@@ -39,7 +39,7 @@ class PythonPlayer(Player):
     def __init__(self, entry: PlayerEntry, game: GameEntry, choose: Callable[..., Any]) -> None:
         super().__init__(entry, game, choice.COMPONENTS)
         self.width = len(self.space["sizes"])
-        self._choose = choose
+        self.choose = choose
 
     async def think(self, questions: Sequence[Question]) -> Sequence[Sequence[float]]:
         return [self._ask(question) for question in questions]
@@ -50,7 +50,7 @@ class PythonPlayer(Player):
         legal = [bool(flag) for flag in self.own_mask(question.legal)]
         try:
             if mind.memory is None:
-                mind.memory = self._choose() if inspect.isclass(self._choose) else self._choose
+                mind.memory = self.choose() if inspect.isclass(self.choose) else self.choose
             answer = mind.memory(row.tolist(), legal, question.luck)
             answer = answer.tolist() if hasattr(answer, "tolist") else answer
             outputs = [*map(float, answer if isinstance(answer, list | tuple) else [answer])]

@@ -7,6 +7,7 @@ from matchproof.engine.match import Ending, Fault
 from matchproof.engine.trace import Positions
 from matchproof.games.contract import GameEntry, Setup
 from matchproof.players.entries import ModelEntry, PlayerEntry, player_files
+from matchproof.store.published import Published
 
 FORMAT = 1
 
@@ -55,6 +56,7 @@ class Protocol(TypedDict):
     """The protocols of the studies that this one rests on."""
     sources: NotRequired[dict[str, Sha256]]
     """Files of the project that it rests on, besides those of the game and the players."""
+    published: NotRequired[Published]
     declared: NotRequired[dict[str, str]]
     """Labels that the author gave the study."""
 

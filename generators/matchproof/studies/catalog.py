@@ -11,7 +11,7 @@ SIZE = 10
 
 
 def choose_catalog(protocol: Protocol, analysis: Any, records: Sequence[Record]) -> Catalog:
-    """The kind's own picks, the longest and the shortest match, then even steps through the rest."""
+    """The kind's own picks, the longest and shortest matches, then even steps through the rest."""
     played = [at for at, record in enumerate(records) if record["ending"] not in UNPLAYED]
     reasons = dict(load_kind(protocol["kind"]).featured(protocol, analysis, records))
     reasons = dict(list(reasons.items())[: SIZE - 2])

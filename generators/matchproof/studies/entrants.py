@@ -11,6 +11,7 @@ from typing import Any, cast
 from matchproof.bounds import MAX_PLAYERS
 from matchproof.errors import InputError, suggest
 from matchproof.games.contract import Game, Setup
+from matchproof.games.panel_hooks import panel_hooks
 from matchproof.games.user_code import load_attribute, source_hashes
 from matchproof.players.entries import Declared, Mode, PlayerEntry, Preprocessing
 from matchproof.players.graph import MAX_MODEL_BYTES
@@ -61,7 +62,8 @@ class Entrants:
     setups: list[Setup]
     mode: Mode | None = None
     stored: bool = True
-    """Whether the protocol will be evidence. If not, files may lie anywhere and names may repeat."""
+    """Unless the protocol will be evidence, files may lie anywhere and names may repeat."""
+    seeds: list[int] = field(default_factory=list)
     uses: dict[str, str] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
     players: dict[str, PlayerEntry] = field(default_factory=dict)
@@ -71,7 +73,12 @@ class Entrants:
         wanted = [one for request in requests for one in self._expand(parse_player(request))]
         if len(self.players) + len(wanted) > MAX_PLAYERS:
             raise InputError(f"A study may have {MAX_PLAYERS:,} players at most. Name fewer.")
-        return [self._admit(self._resolve(settings)) for settings in wanted]
+        return [self.admit(self._resolve(settings)) for settings in wanted]
+
+    def add_code(self, file: str) -> str:
+        path = self._path(file.replace("\\", "/"))
+        self.sources |= source_hashes(self.root, path)
+        return path
 
     @cached_property
     def _questions(self) -> list[Question]:
@@ -90,7 +97,7 @@ class Entrants:
             )
         return [{**settings, "player": path} for path in sorted(models, key=_natural)]
 
-    def _admit(self, entry: PlayerEntry) -> PlayerEntry:
+    def admit(self, entry: PlayerEntry) -> PlayerEntry:
         name = entry["name"]
         if name in self.players and self.stored:
             raise InputError(
@@ -144,10 +151,15 @@ class Entrants:
             about = "Picks among the legal actions at random."
             return {"name": name, "kind": "random", "mode": "sampled", "about": about}
         scripts = {script.name: script for script in self.game.scripts}
+        if any(script.name == name for script in panel_hooks(self.game.entry["id"]).diagnostics):
+            raise InputError(
+                f"{name} is a diagnostic: it sees the future, so it may not play. "
+                'Name it among the rankers of a study with kind = "panel".'
+            )
         if name not in scripts:
             raise InputError(
                 f'{self.game.entry["id"]} has no built-in player "{settings["player"]}". '
-                f"{suggest(name, ['random', *scripts])} Other players are FILE.onnx or FILE.py:name."
+                f"{suggest(name, ['random', *scripts])} Others are FILE.onnx or FILE.py:name."
             )
         script = scripts[name]
         parameters = {**script.parameters, **settings.get("parameters", {})}

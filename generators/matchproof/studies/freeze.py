@@ -12,21 +12,23 @@ from matchproof.games.contract import Game, Setup
 from matchproof.games.load import is_builtin, load_game
 from matchproof.store.action_logs import logs_per_file
 from matchproof.store.files import canonical_json, path_from_root, read_json
-from matchproof.store.formats import FORMAT, Protocol
+from matchproof.store.formats import FORMAT, Protocol, outside_files
 from matchproof.store.parsing import parse_json
 from matchproof.store.schema import require_schema, schema_problem
 from matchproof.studies import kinds
 from matchproof.studies.entrants import Entrants
 from matchproof.studies.kind import load_kind, module_names
+from matchproof.studies.labels import check_declared
 from matchproof.studies.settings import parse_seeds
 
 DEFAULT_SEEDS = 10
 
 
 def freeze(settings: Mapping[str, Any], root: Path, label: str, stored: bool = True) -> Protocol:
-    """`label` names the settings in messages. A protocol that is not `stored` is for one command."""
+    """`label` names the settings in messages. Unless `stored`, the protocol serves one command."""
     canonical_json(dict(settings))
     _check_keys(settings, label)
+    check_declared(settings.get("declared", {}), label)
     game = open_game(settings, root, stored)
     seats = len(game.entry["seats"])
     name = settings.get("kind", "").lower() or ("arena" if seats == 2 else "solo")
@@ -42,6 +44,7 @@ def freeze(settings: Mapping[str, Any], root: Path, label: str, stored: bool = T
     entrants = Entrants(root, game, _corpus(settings, game, root), settings.get("mode"), stored)
     if not is_builtin(game.entry["id"]):
         require_determinism(game, entrants.setups)
+    entrants.seeds = seeds
     design = kind.plan(settings, entrants)
     protocol: Protocol = {
         "format": FORMAT,
@@ -51,13 +54,13 @@ def freeze(settings: Mapping[str, Any], root: Path, label: str, stored: bool = T
         "game": game.entry,
         "canary": canary(game, entrants.setups),
         "players": list(entrants.players.values()),
-        "seeds": seeds,
+        "seeds": entrants.seeds,
         "setups": entrants.setups,
         "design": design,
         "analysis_version": kind.versions[-1],
         "logs_per_file": logs_per_file(game.entry),
     }
-    optional = {key: settings.get(key) for key in ("description", "declared")}
+    optional = {key: settings.get(key) for key in ("description", "published", "declared")}
     optional |= {"uses": entrants.uses, "sources": entrants.sources}
     # Read back, so that the run works from exactly what a verifier will read.
     frozen: Protocol = parse_json(
@@ -81,7 +84,8 @@ def open_game(settings: Mapping[str, Any], root: Path, stored: bool = True) -> G
 
 
 def kit_for(protocol: Protocol, root: Path) -> Kit:
-    return Kit(root, protocol["game"], protocol["players"], protocol["setups"])
+    files = outside_files(protocol)
+    return Kit(root, protocol["game"], protocol["players"], protocol["setups"], files)
 
 
 def _check_keys(settings: Mapping[str, Any], label: str) -> None:

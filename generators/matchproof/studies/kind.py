@@ -6,6 +6,7 @@ import typing
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -30,9 +31,11 @@ class Planner(typing.Protocol):
     game: Game
     setups: list[Setup]
     """The corpus that the protocol will hold. A kind may replace it."""
+    seeds: list[int]
+    """A kind may replace them with those of a study that it uses."""
     uses: dict[str, str]
     players: dict[str, PlayerEntry]
-    """Those entered so far. A kind may add variants of them."""
+    """Those entered so far."""
     sources: dict[str, str]
     """The hashes of further files of the project that the study rests on."""
 
@@ -41,6 +44,12 @@ class Planner(typing.Protocol):
 
     def enter(self, requests: Sequence[PlayerRequest]) -> list[PlayerEntry]:
         """Check these players and add them to the protocol."""
+
+    def admit(self, entry: PlayerEntry) -> PlayerEntry:
+        """Add a variant of a player that has been checked."""
+
+    def add_code(self, file: str) -> str:
+        """Hash a Python file into the protocol, and give the path by which it names it."""
 
 
 def _nothing(*_arguments: object) -> Any:
@@ -84,6 +93,7 @@ def kind_module(package: ModuleType, kind: str) -> ModuleType | None:
     return importlib.import_module(f"{package.__name__}.{kind}")
 
 
+@cache
 def load_kind(name: str) -> Kind:
     module = kind_module(kinds, name)
     if module is None:

@@ -10,12 +10,12 @@ from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup
 from matchproof.games.spaces import ActionSpace
 from matchproof.players.binding import bind, memory_size, takes_mask
-from matchproof.players.entries import Binding, ModelEntry, OutputKind, Preprocessing, Tensor
+from matchproof.players.entries import Binding, ModelEntry, OutputKind, Preprocessing
 from matchproof.players.graph import read_graph
 from matchproof.players.player import Question
 from matchproof.players.policy import ModelError
 from matchproof.players.preprocessing import Preprocessor, own_space
-from matchproof.players.runtime import NativeNetwork, open_session, signature
+from matchproof.players.runtime import NativeNetwork, measured_signature, open_session
 from matchproof.store.sums import sha256
 
 _PROBES = 48
@@ -41,10 +41,8 @@ def inspect_model(
     """The entry of a model that fits the game. `label` is its path."""
     graph = read_graph(label, data).graph
     session = open_session(label, data)
-    inputs, outputs = signature(session)
-    binding, assumed = bind(
-        label, inputs, _measure(session, inputs, outputs), game.entry, steps, kind, output_name
-    )
+    inputs, outputs = measured_signature(session)
+    binding, assumed = bind(label, inputs, outputs, game.entry, steps, kind, output_name)
     rows = _rows(game, questions, steps, binding)
     given = _probe(session, binding, rows)
     if given is None and binding["batched"]:
@@ -58,22 +56,6 @@ def inspect_model(
         assumed = _judge(label, space, given, last.op_type if last else "")
     file = label.replace("\\", "/").rpartition("/")[2]
     return {"file": file, "sha256": sha256(data), "bytes": len(data), "output": assumed, **binding}
-
-
-def _measure(session: Any, inputs: list[Tensor], outputs: list[Tensor]) -> list[Tensor]:
-    """The outputs, with shapes from one row of zeros where the graph leaves them open."""
-    if all(len(tensor["shape"]) > 1 and -1 not in tensor["shape"][1:] for tensor in outputs):
-        return outputs
-    try:
-        feeds = {t["name"]: np.zeros(np.abs(t["shape"]).astype(int), t["dtype"]) for t in inputs}
-        given = session.run(None, feeds)
-    except Exception:
-        # Binding says what is wrong with such inputs.
-        return outputs
-    return [
-        {**tensor, "shape": [-1, int(np.size(value))]}
-        for tensor, value in zip(outputs, given, strict=True)
-    ]
 
 
 def _rows(game: Game, questions: list[Question], steps: Preprocessing, binding: Binding) -> Any:

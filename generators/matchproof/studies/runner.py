@@ -1,5 +1,6 @@
 """Runs a study: freezes its protocol, plays it, and seals the evidence."""
 
+import contextlib
 import logging
 import platform
 import time
@@ -24,6 +25,7 @@ from matchproof.studies.evidence import Evidence, match_evidence
 from matchproof.studies.freeze import freeze, kit_for
 from matchproof.studies.kind import kind_module, load_kind
 from matchproof.studies.play import play_slots
+from matchproof.studies.seeds import open_study
 from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 from matchproof.studies.stored import StoredStudy
 
@@ -59,6 +61,7 @@ def run(
         written = read_file(folder / SETTINGS, MAX_SETTINGS_BYTES, label)
         protocol = freeze(parse_settings(written, label), root, label)
         earlier = _meet_earlier(folder, prefix, protocol, extend, overwrite)
+        open_study(root, prefix, protocol, resuming=workspace.exists())
         workspace.freeze(canonical_json(protocol))
         own_runner = kind_module(runners, protocol["kind"])
         job = Job(protocol, root, executor, workspace, earlier)
@@ -92,7 +95,8 @@ def run_matches(job: Job) -> Evidence:
 def describe_run(seconds: float) -> Run:
     versions = {"matchproof": __version__, "python": platform.python_version()}
     for package in _PACKAGES:
-        versions |= {package: found.version for found in metadata.distributions(name=package)}
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
     cpu = Path("/proc/cpuinfo")
     models = (
         [line for line in cpu.read_text().splitlines() if "model name" in line]

@@ -10,6 +10,7 @@ from matchproof.bounds import MAX_SEED, MAX_SLOTS, MAX_STEPS, Fits, Name, Share,
 from matchproof.errors import InputError
 from matchproof.games.contract import Setup
 from matchproof.players.entries import Declared, Mode, OutputKind, Positive, Preprocessing
+from matchproof.store.published import Published
 
 MAX_SETTINGS_BYTES = 2**20
 Seeds: TypeAlias = int | str | list[int]
@@ -45,6 +46,7 @@ class Settings(TypedDict):
     """A corpus in place of the game's own, or the path of a JSON file that holds one."""
     seeds: NotRequired[Seeds]
     mode: NotRequired[Mode]
+    published: NotRequired[Published]
     declared: NotRequired[dict[str, str]]
 
 
@@ -73,7 +75,7 @@ def parse_seeds(request: Seeds | Sequence[int]) -> list[int]:
     if isinstance(request, int):
         spans: list[Sequence[int]] = [range(1, request + 1)]
     elif isinstance(request, str):
-        spans = _spans(request)
+        spans = seed_spans(request)
     else:
         spans = [request]
     if any(span[MAX_SLOTS:] for span in spans) or sum(map(len, spans)) > MAX_SLOTS:
@@ -91,7 +93,7 @@ def parse_seeds(request: Seeds | Sequence[int]) -> list[int]:
     return seeds
 
 
-def _spans(text: str) -> list[Sequence[int]]:
+def seed_spans(text: str) -> list[Sequence[int]]:
     if re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3})+\s*", text):
         raise InputError(
             f'seeds = "{text}" could be a count or a list. Write a count without separators, '

@@ -1,6 +1,7 @@
 """Verifies one study, depth by depth, stopping at the first that finds something."""
 
 from matchproof.store.formats import MATCHES, Protocol
+from matchproof.store.sums import sha256
 from matchproof.studies.kind import kind_module
 from matchproof.verify import kinds
 from matchproof.verify.findings import Report, Stop
@@ -16,7 +17,7 @@ async def check_study(host: Host, folder: str, request: Request) -> Report:
     inquiry = Inquiry(host, request, Report(study=folder))
     try:
         evidence = await open_evidence(host, folder)
-        inquiry.report.protocol = evidence.digest
+        inquiry.report.protocol, inquiry.report.sums = evidence.digest, sha256(evidence.sums)
         await check_bytes(inquiry, evidence)
         if inquiry.passed("bytes"):
             protocol = await read_protocol(evidence)

@@ -1,6 +1,6 @@
 """Replays and audits a batch of matches. This is the part that runs games and models."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from matchproof.engine.canary import canary
@@ -34,6 +34,8 @@ class Job:
     """Where the records are, for findings to name."""
     cases: Sequence[Case]
     check_game: bool = False
+    own: Callable[[Lineup], Awaitable["Examination"]] | None = None
+    """A kind's own work with the game and players, in place of any cases. It must pickle."""
 
 
 @dataclass
@@ -51,6 +53,8 @@ class Examination:
 
 
 async def examine(lineup: Lineup, job: Job) -> Examination:
+    if job.own:
+        return await job.own(lineup)
     found = Examination(cases=len(job.cases))
     if job.check_game:
         found.cannot_replay = _game_difference(lineup, job.protocol)

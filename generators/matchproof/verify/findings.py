@@ -28,6 +28,8 @@ class Stop(Exception):  # noqa: N818
 class Report:
     study: str = ""
     protocol: str | None = None
+    sums: str | None = None
+    """The hash of SHA256SUMS, which pins the results as well as the plan."""
     depth_reached: Depth | None = None
     """The deepest depth that passed."""
     signed_by: str | None = None

@@ -36,15 +36,13 @@ class Host(typing.Protocol):
 @dataclass(frozen=True)
 class Request:
     depth: Depth | None = None
-    """None goes as deep as the evidence allows. A named depth that it does not allow is a finding."""
+    """None goes as deep as the evidence allows. Naming a depth past that is a finding."""
     trust_code: bool = False
     sample: int | None = None
     """Replay and audit only this many matches."""
     sample_seed: int | None = None
     slow_seconds: float = 45.0
     """Roughly how long to spend auditing players that search."""
-    expect: str | None = None
-    """The start of the hash that the protocol, or SHA256SUMS, must have."""
 
     def wants(self, depth: Depth) -> bool:
         return DEPTHS.index(depth) <= DEPTHS.index(self.depth or "full")

@@ -130,13 +130,6 @@ async def check_bytes(inquiry: Inquiry, evidence: Evidence) -> None:
         if name not in evidence.own and name not in UNHASHED and "/." not in f"/{name}":
             path = evidence.path(name)
             report.add("bytes.extra", path, f"{path} is not listed in {SUMS}. Move it elsewhere.")
-    expected_hash = inquiry.request.expect
-    names = (evidence.digest, sha256(evidence.sums))
-    if expected_hash and not any(name.startswith(expected_hash) for name in names):
-        message = f"The protocol's hash is {names[0]}, and that of {SUMS} is {names[1]}."
-        report.add(
-            "bytes.expect", evidence.path(PROTOCOL), f"{message} Neither is {expected_hash}."
-        )
     await _check_signature(inquiry, evidence)
 
 

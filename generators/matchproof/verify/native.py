@@ -12,14 +12,17 @@ from matchproof.stats.native import NativeQuantiles
 from matchproof.store.schema import schema_problem
 from matchproof.store.signature import Signature
 from matchproof.store.signing import holds
-from matchproof.store.sources import FolderSource
+from matchproof.store.sources import FolderSource, Source
+from matchproof.studies.freeze import kit_for
 from matchproof.verify.examine import Examination, Job, examine
 from matchproof.verify.findings import Finding
 
 
 class NativeHost:
-    def __init__(self, root: Path, executor: Executor) -> None:
-        self.source = FolderSource(root)
+    def __init__(self, root: Path, executor: Executor, source: Source | None = None) -> None:
+        """A `source` must leave whatever it reads below `root`, where the workers look."""
+        self.root = root.resolve()
+        self.source = source or FolderSource(root)
         self.quantiles = NativeQuantiles()
         self.executor = executor
 
@@ -30,8 +33,7 @@ class NativeHost:
         return holds(signature, message)
 
     async def examine(self, jobs: Sequence[Job]) -> AsyncIterator[Examination]:
-        protocol = jobs[0].protocol
-        kit = Kit(self.source.root, protocol["game"], protocol["players"], protocol["setups"])
+        kit = kit_for(jobs[0].protocol, self.root)
         for index, found in self.executor.map(_examine, kit, jobs):
             if isinstance(found, Crash):
                 yield _crashed(jobs[index])

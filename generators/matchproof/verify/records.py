@@ -1,7 +1,7 @@
 """Depth `records`, second half: the records fill the schedule, and everything follows from them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +42,14 @@ class Matches:
     traces: dict[int, Trace]
 
 
-async def check_records(inquiry: Inquiry, evidence: Evidence, protocol: Protocol) -> Matches:
+async def check_records(
+    inquiry: Inquiry,
+    evidence: Evidence,
+    protocol: Protocol,
+    files: Sequence[str] = (),
+    figures: Mapping[str, Any] | None = None,
+) -> Matches:
+    """`files` are any further ones of this kind, and `figures` what they add to the analysis."""
     report, path = inquiry.report, evidence.path(MATCHES)
     slots = scheduled(protocol, evidence.path(PROTOCOL))
     records = await read_records(evidence)
@@ -56,7 +63,7 @@ async def check_records(inquiry: Inquiry, evidence: Evidence, protocol: Protocol
             INCOMPLETE, path, f"{unplayed:,} of {len(records):,} matches failed or are unrun."
         )
     streams = await _read_streams(evidence, protocol, records)
-    analysis = await check_analysis(inquiry, evidence, protocol, records)
+    analysis = await check_analysis(inquiry, evidence, protocol, records, figures)
     catalog = choose_catalog(protocol, analysis, records)
     if difference := first_difference(await evidence.json(CATALOG, "catalog"), catalog):
         message = f"The catalog is not the one that its rule chooses: {difference}."
@@ -70,7 +77,7 @@ async def check_records(inquiry: Inquiry, evidence: Evidence, protocol: Protocol
             report.add("records.trace", file, f"{file} is the trace of another match.")
     logs = {log_file(protocol, match) for match in range(len(records))}
     traced = [entry["trace"] for entry in catalog["matches"]]
-    evidence.require_only([SETTINGS, PROTOCOL, MATCHES, ANALYSIS, CATALOG, *logs, *traced])
+    evidence.require_only([SETTINGS, PROTOCOL, MATCHES, ANALYSIS, CATALOG, *logs, *traced, *files])
     return Matches(protocol, records, streams, analysis, traces)
 
 
@@ -124,7 +131,11 @@ def impossibility(protocol: Protocol, record: Record) -> str | None:
 
 
 async def check_analysis(
-    inquiry: Inquiry, evidence: Evidence, protocol: Protocol, records: Sequence[Record]
+    inquiry: Inquiry,
+    evidence: Evidence,
+    protocol: Protocol,
+    records: Sequence[Record],
+    figures: Mapping[str, Any] | None = None,
 ) -> Any:
     """Returns the analysis that the records give."""
     published = await evidence.json(ANALYSIS, f"{protocol['kind']}.analysis")
@@ -133,6 +144,7 @@ async def check_analysis(
         analysis = analyse_study(protocol, evidence.digest, records, inquiry.host.quantiles)
     except _NONSENSE as error:
         raise Stop("records.analysis", path, f"The records cannot be analysed: {error}") from None
+    analysis |= figures or {}
     if difference := first_difference(published, analysis):
         raise Stop(
             "records.analysis", path, f"{path} does not follow from the records: {difference}."

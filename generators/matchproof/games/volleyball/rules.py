@@ -35,6 +35,8 @@ NET_TOP, NET_RADIUS = 3.5, 0.5
 PLAYER_RADIUS, RUN_SPEED, JUMP_SPEED = 1.5, 17.5, 13.5
 BALL_RADIUS, BALL_SPEED = 0.5, 22.5
 SERVE_HOLD, WINNING_POINTS = 30, 5
+# The speed cap keeps play in the lower half of the court, so only that is drawn.
+VIEW = 24.0
 
 
 def reset(state: list[float], chance: int, setups: Sequence[int]) -> None:
@@ -172,16 +174,11 @@ def narrate(
 
 
 def scene(state: list[float]) -> Scene:
-    # The speed cap keeps play in the lower half of the court.
-    top = 24.0
-    ball_x, ball_y = WALL + state[BALL + X], top - state[BALL + Y]
-    shapes: list[Shape] = [
-        _box(WALL - NET_RADIUS, top - NET_TOP - NET_RADIUS, 2 * NET_RADIUS, 3.5, "ink", NET_RADIUS),
-        _box(0.0, top - FLOOR, 2 * WALL, FLOOR, "muted", 0.0),
-    ]
+    ball_x, ball_y = WALL + state[BALL + X], VIEW - state[BALL + Y]
+    shapes = list(_COURT)
     for seat in range(2):
         color, side = f"seat{seat}", _side(seat)
-        x, y = WALL + state[4 * seat + X], top - state[4 * seat + Y]
+        x, y = WALL + state[4 * seat + X], VIEW - state[4 * seat + Y]
         eye_x, eye_y = x - 0.55 * side, y - 0.75
         dx, dy = ball_x - eye_x, ball_y - eye_y
         gaze = 0.15 / max(sqrt(dx * dx + dy * dy), 0.15)
@@ -201,7 +198,7 @@ def scene(state: list[float]) -> Scene:
         ]
     shapes.append(_disc(ball_x, ball_y, BALL_RADIUS, "accent"))
     caption = f"Left {state[POINTS]:.0f}, right {state[POINTS + 1]:.0f}"
-    return {"width": 2 * WALL, "height": top, "shapes": shapes, "caption": caption}
+    return {"width": 2 * WALL, "height": VIEW, "shapes": shapes, "caption": caption}
 
 
 def _disc(x: float, y: float, radius: float, color: str) -> Shape:
@@ -210,3 +207,9 @@ def _disc(x: float, y: float, radius: float, color: str) -> Shape:
 
 def _box(x: float, y: float, width: float, height: float, color: str, radius: float) -> Shape:
     return {**_disc(x, y, radius, color), "kind": "rect", "width": width, "height": height}
+
+
+_COURT = (
+    _box(WALL - NET_RADIUS, VIEW - NET_TOP - NET_RADIUS, 2 * NET_RADIUS, 3.5, "ink", NET_RADIUS),
+    _box(0.0, VIEW - FLOOR, 2 * WALL, FLOOR, "muted", 0.0),
+)

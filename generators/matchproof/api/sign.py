@@ -1,0 +1,31 @@
+"""`matchproof sign`."""
+
+from pathlib import Path
+
+from matchproof.api.result import Result
+from matchproof.api.verify import verify_study
+from matchproof.errors import InputError
+from matchproof.publish.tables import Column, Table
+from matchproof.store.files import write_file
+from matchproof.store.formats import SIGNATURE, SUMS
+from matchproof.store.signing import sign
+from matchproof.studies.stored import StoredStudy, study_folder
+
+
+def sign_study(study: str | Path, *, key: str | Path) -> Result:
+    """Sign a study's SHA256SUMS with an SSH Ed25519 key, in place of any earlier signature."""
+    stored = StoredStudy(study_folder(study))
+    digest = stored.digest
+    for finding in verify_study(stored.folder, depth="bytes")["findings"]:
+        if not finding["code"].startswith("signature."):
+            raise InputError(f"{finding['message']} Put that right before signing.")
+    signature = sign((stored.folder / SUMS).read_bytes(), Path(key).expanduser())
+    write_file(stored.folder / SIGNATURE, signature.text)
+    table = Table(
+        "signature",
+        f"Signed {stored.folder.name}",
+        [Column("Protocol"), Column("Key")],
+        [[digest, signature.fingerprint]],
+        ["Readers check it with `matchproof verify --signer KEYS`, against a key got elsewhere."],
+    )
+    return Result({"protocol": digest, "fingerprint": signature.fingerprint}, [table])

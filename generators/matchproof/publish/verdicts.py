@@ -1,0 +1,57 @@
+"""What `verify` prints."""
+
+from collections.abc import Mapping, Sequence
+
+from matchproof.publish.tables import Column, Table, amount, whole
+from matchproof.verify.findings import Report
+from matchproof.verify.fresh import Retrial
+
+
+def verdict_tables(reports: Sequence[Report], retrials: Mapping[str, Retrial]) -> list[Table]:
+    counts = [Column(name, whole) for name in ("Matches", "Audited", "Decisions", "Near ties")]
+    rows = [
+        (
+            *(report.study, "yes" if report.ok else "NO", report.depth_reached or "none"),
+            *(report.matches, report.audited, report.decisions, report.tolerated),
+        )
+        for report in reports
+    ]
+    notes = [note for report in reports for note in _notes(report, len(reports) > 1)]
+    title = "Verified" if all(report.ok for report in reports) else "Not verified"
+    columns = [Column("Study"), Column("Holds"), Column("Depth passed"), *counts]
+    return [
+        Table("verdict", title, columns, rows, notes),
+        *(_fresh_table(study, retrial) for study, retrial in retrials.items()),
+    ]
+
+
+def _notes(report: Report, named: bool) -> list[str]:
+    notes = [f"{finding.code}: {finding.message}" for finding in report.findings]
+    if unlisted := report.counts.total() - len(report.findings):
+        notes.append(f"{unlisted:,} more findings are not listed.")
+    notes += report.notes
+    if report.signed_by:
+        notes.append(f"Signed by the key {report.signed_by}.")
+    if report.protocol and not named:
+        notes += [f"Protocol:   {report.protocol}", f"SHA256SUMS: {report.sums}"][
+            : 1 + bool(report.sums)
+        ]
+    return [f"{report.study}: {note}" for note in notes] if named else notes
+
+
+def _fresh_table(study: str, retrial: Retrial) -> Table:
+    verdict = (
+        f"{len(retrial.broken)} of the scores and differences move by more than chance explains."
+        if retrial.broken
+        else "Every score and difference holds, allowing for the noise of both runs."
+    )
+    return Table(
+        "fresh",
+        f"{study} on {retrial.seeds} fresh seeds",
+        [Column("Player"), Column("Published", amount), Column("Fresh", amount), Column("Holds")],
+        [
+            (gap.what, gap.published, gap.fresh, "yes" if gap.holds else "NO")
+            for gap in retrial.scores
+        ],
+        [verdict, f"Repeat these seeds with --sample-seed {retrial.seed}."],
+    )
