@@ -1,70 +1,189 @@
 """`matchproof compare`."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
+import numpy as np
+
+from matchproof.api.options import given, given_seeds
 from matchproof.api.result import Result
 from matchproof.engine.executors import open_executor
+from matchproof.errors import InputError
+from matchproof.publish.benches import REPEATS, UNREPLICATED, bounded, points
 from matchproof.publish.kinds.arena import matchup_table
 from matchproof.publish.reports import study_tables
+from matchproof.publish.tables import Column, Table, amount, percent
+from matchproof.stats.estimate import Estimate, mean_interval, varies
+from matchproof.stats.experiments import paired_difference, seeds_needed
 from matchproof.stats.native import NativeQuantiles
+from matchproof.stats.sequential import SequentialResult
 from matchproof.store.formats import Interval
-from matchproof.store.records import UNPLAYED
-from matchproof.studies.compare import Trial, plan_comparison, play_comparison
-from matchproof.studies.kind import analyse_study
-from matchproof.studies.standings import Results, direct_matchups
+from matchproof.studies import compare
+from matchproof.studies.benches import unreplicated
+from matchproof.studies.compare import Comparison
+from matchproof.studies.kind import analyse_study, interval
+from matchproof.studies.standings import Matchup, Results, direct_matchups
+
+EDGE = 0.05
+Shown = tuple[dict[str, Any], list[Table]]
 
 
 def compare_players(
     *players: str | os.PathLike[str],
     game: str,
-    seeds: int | str | Sequence[int] = 10,
+    seeds: int | str | Sequence[int] | None = None,
     mode: Literal["sampled", "greedy"] | None = None,
+    sequential: bool = False,
+    edge: float | None = None,
+    greedy_gap: bool = False,
+    setups: str | os.PathLike[str] | None = None,
     arguments: Mapping[str, Any] | None = None,
     outcome: str | None = None,
     cap: int | None = None,
     opening: int | None = None,
     workers: int | None = None,
 ) -> Result:
-    """Play the first player against each other one, from both seats, or all on a one-seat game."""
-    options = {
-        "mode": mode,
-        "arguments": arguments,
-        "outcome": outcome,
-        "cap": cap,
-        "opening": opening,
-    }
-    settings = {"game": game, "seeds": seeds if isinstance(seeds, int | str) else list(seeds)}
-    settings |= {key: value for key, value in options.items() if value is not None}
-    protocol = plan_comparison([os.fspath(player) for player in players], settings)
+    """Play the first player against each other one, from both seats, or all on a one-seat game.
+
+    `seeds` is 10 unless given. With `sequential` it is a budget, of 2,000, and play stops once the
+    first player is shown to be better, or to lack the `edge`.
+    """
+    settings = given(game=game, mode=mode, setups=setups, arguments=arguments, outcome=outcome)
+    budget = (2000 if sequential else 10) if seeds is None else given_seeds(seeds)
+    settings |= given(cap=cap, opening=opening, seeds=budget)
+    protocol = compare.plan_comparison([os.fspath(player) for player in players], settings)
+    solo = len(protocol["game"]["seats"]) == 1
+    if edge is not None and not 1e-6 <= edge < (math.inf if solo else 0.5):
+        wanted = "a positive number of points" if solo else "a share below 0.5, such as 0.02"
+        raise InputError(f"The edge {edge:g} cannot be looked for. Give {wanted}.")
+    if sequential and greedy_gap:
+        raise InputError("Stopping early would bias the greedy gap. Ask for one at a time.")
+    greedy, changed = compare.greedy_protocol(protocol) if greedy_gap else (None, [])
     with open_executor(workers) as executor:
-        trial = play_comparison(protocol, executor)
-    return _two_seats(trial) if len(protocol["game"]["seats"]) == 2 else _one_seat(trial)
+        if sequential:
+            played = compare.play_until_decided(protocol, executor, edge or EDGE)
+        else:
+            played = compare.play_comparison(protocol, executor)
+        again = compare.play_comparison(greedy, executor) if greedy else None
+    data, tables = _one_seat(played, edge) if solo else _two_seats(played, edge or EDGE)
+    names = [entry["name"] for entry in protocol["players"]]
+    data["unreplicated"] = unreplicated(protocol["players"], names)
+    data["left_out"] = sorted(played.left_out | (again.left_out if again else set()))
+    if data["unreplicated"]:
+        tables[0] = replace(tables[0], notes=[*tables[0].notes, UNREPLICATED])
+    if again:
+        pairs = [(name, None) for name in changed] if solo else [(names[0], n) for n in names[1:]]
+        data["greedy"] = [_greedy_gap(played, again, *pair) for pair in pairs]
+        tables.append(_greedy_table(data["greedy"], solo))
+    favourable = not sequential or data["sequential"]["verdict"] == "promote"
+    return Result(data, tables, ok=favourable and not data["left_out"])
 
 
-def _two_seats(trial: Trial) -> Result:
-    broken = {record["seed"] for record in trial.records if record["ending"] in UNPLAYED}
-    records = [record for record in trial.records if record["seed"] not in broken]
-    names = [entry["name"] for entry in trial.protocol["players"]]
+def _two_seats(played: Comparison, edge: float) -> Shown:
+    names, records = [entry["name"] for entry in played.protocol["players"]], played.whole
     matchups, _ = direct_matchups(
         names, records, Results.of(names, records).tally(), NativeQuantiles()
     )
-    rows = [{**row, **_flat("score", row["score"])} for row in matchups]
-    data = {**rows[0], "matchups": rows, "left_out": sorted(broken)}
-    return Result(data, [matchup_table(matchups)], ok=not broken)
+    data, notes = dict[str, Any](), [REPEATS] * any(row["repeats"] for row in matchups)
+    if played.sequential:
+        data["sequential"], verdict = _conclude(played.sequential, matchups[0])
+        notes.append(verdict)
+    rows = []
+    for row in matchups:
+        needed = _seeds_needed(list(played.scores(row["first"], row["second"]).values()), edge)
+        rows.append({**row, **_flat("score", row["score"]), "seeds_needed": needed})
+        notes += _plan_in_words(f"{100 * edge:g} points over {row['second']}", needed)
+    table = matchup_table(matchups)
+    data |= {**rows[0], "matchups": rows, "edge": edge}
+    return data, [replace(table, notes=list(dict.fromkeys([*table.notes, *notes])))]
 
 
-def _one_seat(trial: Trial) -> Result:
-    analysis = analyse_study(trial.protocol, "", trial.records, NativeQuantiles())
-    data = {
-        "players": [{**row, **_flat("mean", row["mean"])} for row in analysis["players"]],
-        "differences": [
-            {**row, **_flat("difference", row["difference"])} for row in analysis["differences"]
+def _conclude(test: SequentialResult, matchup: Matchup) -> tuple[dict[str, Any], str]:
+    """Also gives the matchup the one interval that allows for stopping."""
+    verdict = "inconclusive" if matchup["repeats"] else test.verdict
+    if test.estimate and not matchup["repeats"]:
+        matchup["score"] = interval(test.estimate)
+    finding = {
+        "promote": f"{matchup['first']} is better than {matchup['second']}",
+        "reject": (
+            f"{matchup['first']} scores under {percent(test.target)} against {matchup['second']}"
+        ),
+        "inconclusive": "these seeds decide nothing",
+    }[verdict]
+    data = {"verdict": verdict, "pairs": test.pairs, "null": test.null, "target": test.target}
+    words = f"Sequential test, after {test.pairs:,} pairs: {finding} ({verdict})."
+    return {**data, "up": test.up, "down": test.down}, words
+
+
+def _one_seat(played: Comparison, edge: float | None) -> Shown:
+    analysis = analyse_study(played.protocol, "", played.records, NativeQuantiles())
+    tables, differences, notes = study_tables(played.protocol, analysis), [], []
+    for row in analysis["differences"]:
+        own, other = played.scores(row["name"]), played.scores(row["against"])
+        needed = _seeds_needed([own[seed] - other[seed] for seed in own], edge) if edge else None
+        differences.append(
+            {**row, **_flat("difference", row["difference"]), "seeds_needed": needed}
+        )
+        notes += _plan_in_words(
+            f"{amount(edge or 0)} between {row['name']} and {row['against']}", needed
+        )
+    tables[0] = replace(tables[0], notes=[*tables[0].notes, *notes])
+    players = [{**row, **_flat("mean", row["mean"])} for row in analysis["players"]]
+    return {"players": players, "differences": differences, "edge": edge}, tables
+
+
+def _seeds_needed(values: Sequence[float], edge: float) -> int | None:
+    """None where nothing varied, which says nothing of how much could."""
+    array = np.array(values, float)
+    return seeds_needed(float(array.std(ddof=1)), edge) if varies(array) else None
+
+
+def _plan_in_words(edge: str, needed: int | None) -> list[str]:
+    words = f"To detect an edge of {edge} four times in five takes about {needed or 0:,} seeds."
+    return [words] if needed else []
+
+
+def _greedy_gap(
+    sampled: Comparison, greedy: Comparison, player: str, opponent: str | None
+) -> dict[str, Any]:
+    before, after = sampled.scores(player, opponent), greedy.scores(player, opponent)
+    both = (
+        np.array([(after[seed], before[seed]) for seed in before if seed in after], float)
+        .reshape(-1, 2)
+        .T
+    )
+    quantiles = NativeQuantiles()
+    gap: Estimate = (
+        paired_difference(both[0], both[1], quantiles)
+        if opponent
+        else mean_interval(both[0] - both[1], quantiles)
+    )
+    means = {"sampled": float(both[1].mean()), "greedy": float(both[0].mean())}
+    return {"name": player, "against": opponent, **means, **_flat("gap", interval(gap))}
+
+
+def _greedy_table(gaps: Sequence[Mapping[str, Any]], solo: bool) -> Table:
+    show = amount if solo else percent
+    return Table(
+        "greedy",
+        "The greedy gap",
+        [
+            Column("Player"),
+            Column("Sampled", show),
+            Column("Greedy", show),
+            *bounded("Gap", amount if solo else points),
         ],
-        "left_out": analysis["left_out"],
-    }
-    return Result(data, study_tables(trial.protocol, analysis), ok=not analysis["left_out"])
+        [
+            [
+                gap["name"] if solo else f"{gap['name']} against {gap['against']}",
+                *(gap["sampled"], gap["greedy"], gap["gap"], *(gap["interval"] or (None, None))),
+            ]
+            for gap in gaps
+        ],
+    )
 
 
 def _flat(key: str, estimate: Interval) -> dict[str, Any]:

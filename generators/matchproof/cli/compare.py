@@ -4,28 +4,57 @@ import typer
 
 from matchproof.cli.output import Arguments, Format, Workers, parse_pairs, show
 
+Players = Annotated[
+    list[str],
+    typer.Argument(help="ONNX paths, built-in names or FILE.py:name; add :key=value for options."),
+]
+Game = Annotated[str, typer.Option(help="A built-in name, FILE.py, gymnasium:ID, …")]
+Seeds = Annotated[str, typer.Option(help='A count, a list, or a range such as "101-200".')]
+Mode = Annotated[
+    Literal["sampled", "greedy"] | None, typer.Option(help="How models choose. [default: sampled]")
+]
+Outcome = Annotated[str | None, typer.Option(help="Where an outside game's points come from.")]
+Cap = Annotated[int | None, typer.Option(help="The most steps in a match.")]
+Opening = Annotated[int | None, typer.Option(help="First steps drawn from the seed.")]
+Setups = Annotated[
+    str | None, typer.Option(metavar="FILE.json", help="A corpus of setups to deal from.")
+]
+GreedyGap = Annotated[
+    bool, typer.Option("--greedy-gap", help="Also play greedily, and show the difference.")
+]
+
 
 def command(
-    players: Annotated[
-        list[str],
-        typer.Argument(
-            help="ONNX paths, built-in names or FILE.py:name; add :key=value for options."
-        ),
-    ],
-    game: Annotated[str, typer.Option(help="A built-in name, FILE.py, gymnasium:ID, …")],
+    players: Players,
+    game: Game,
     seeds: Annotated[
-        str, typer.Option(help='A count, a list, or a range such as "101-200".')
-    ] = "10",
-    mode: Annotated[
-        Literal["sampled", "greedy"] | None,
-        typer.Option(help="How models choose. [default: sampled]"),
+        str | None,
+        typer.Option(
+            help='A count, a list, or a range like "101-200". [default: 10; --sequential: 2000]'
+        ),
     ] = None,
+    mode: Mode = None,
+    sequential: Annotated[
+        bool,
+        typer.Option(
+            "--sequential", help="Stop at a verdict. Exit 1 unless the first player is better."
+        ),
+    ] = False,
+    edge: Annotated[
+        float | None,
+        typer.Option(
+            help=(
+                "The edge worth detecting: above a score of 0.5 [default: 0.05], or with one "
+                "seat in points."
+            )
+        ),
+    ] = None,
+    greedy_gap: GreedyGap = False,
+    setups: Setups = None,
     arguments: Arguments = None,
-    outcome: Annotated[
-        str | None, typer.Option(help="Where an outside game's points come from.")
-    ] = None,
-    cap: Annotated[int | None, typer.Option(help="The most steps in a match.")] = None,
-    opening: Annotated[int | None, typer.Option(help="First steps drawn from the seed.")] = None,
+    outcome: Outcome = None,
+    cap: Cap = None,
+    opening: Opening = None,
     workers: Workers = None,
     form: Format = "table",
 ) -> None:
@@ -37,6 +66,10 @@ def command(
         game=game,
         seeds=seeds,
         mode=mode,
+        sequential=sequential,
+        edge=edge,
+        greedy_gap=greedy_gap,
+        setups=setups,
         arguments=parse_pairs(arguments),
         outcome=outcome,
         cap=cap,

@@ -4,7 +4,7 @@ A bench lays out the same row of trials on every seed. A trial is a slot seen fr
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Annotated, NamedTuple, TypeAlias
@@ -42,7 +42,6 @@ class Roster:
     """Enters players once, however many roles they have."""
 
     planner: Planner
-    entries: dict[str, PlayerEntry] = field(default_factory=dict)
     _requests: list[tuple[PlayerRequest, list[str]]] = field(default_factory=list)
 
     def enter(self, requests: Sequence[PlayerRequest], role: str) -> list[str]:
@@ -61,36 +60,53 @@ class Roster:
         return first
 
     def committed(self, name: str) -> str:
-        if self.entries[name].get("commit"):
-            return name
-        return self._variant({**self.entries[name], "name": f"{name}+commit", "commit": True})
+        return self._variant(committed_self(self.planner.players[name]))
 
     def greedy(self, name: str) -> str:
-        """The player itself, where it has no distribution to be greedy about."""
-        entry = self.entries[name].copy()
-        if entry["mode"] == "greedy" or entry["kind"] != "onnx":
-            return name
-        entry.pop("temperature", None)
-        entry.pop("epsilon", None)
-        return self._variant({**entry, "name": f"{name}+greedy", "mode": "greedy"})
+        return self._variant(greedy_self(self.planner.players[name]))
 
     def _variant(self, entry: PlayerEntry) -> str:
-        if self.entries.get(entry["name"]) != entry:
-            self.entries[entry["name"]] = self.planner.admit(entry)
+        if self.planner.players.setdefault(entry["name"], entry) != entry:
+            raise InputError(f'This study needs the name "{entry["name"]}". Rename that player.')
         return entry["name"]
 
     def _enter(self, request: PlayerRequest) -> list[str]:
         for earlier, names in self._requests:
             if earlier == request:
                 return names
-        for name, entry in self.entries.items():
+        for name, entry in self.planner.players.items():
             path = entry.get("path", "")
             if request == name or (request == path and PurePath(path).stem == name):
                 return [name]
-        entered = {entry["name"]: entry for entry in self.planner.enter([request])}
-        self.entries |= entered
-        self._requests.append((request, list(entered)))
-        return list(entered)
+        names = [entry["name"] for entry in self.planner.enter([request])]
+        self._requests.append((request, names))
+        return names
+
+
+def committed_self(entry: PlayerEntry) -> PlayerEntry:
+    if entry.get("commit"):
+        return entry
+    return {**entry, "name": f"{entry['name']}+commit", "commit": True}
+
+
+def greedy_self(entry: PlayerEntry) -> PlayerEntry:
+    """The player itself, where it has no distribution to be greedy about."""
+    if entry["mode"] == "greedy" or entry["kind"] != "onnx":
+        return entry
+    twin: PlayerEntry = {**entry, "name": f"{entry['name']}+greedy", "mode": "greedy"}
+    twin.pop("temperature", None)
+    twin.pop("epsilon", None)
+    return twin
+
+
+def require_variants(
+    protocol: Protocol, variants: Mapping[str, str], derive: Callable[[PlayerEntry], PlayerEntry]
+) -> None:
+    """Else a forged design could credit one player with the matches of another."""
+    entries = {entry["name"]: entry for entry in protocol["players"]}
+    for name, variant in variants.items():
+        if entries[variant] != derive(entries[name]):
+            raise InputError(f"{variant} cannot stand for {name}: it is another player.")
 
 
 def pool(corpus: Sequence[Setup], wanted: str | None) -> list[str]:
@@ -129,7 +145,7 @@ def trial(seed: int, seat: int, players: tuple[str, ...], setups: tuple[str, ...
 
 
 def schedule_of(seeds: Sequence[int], layout: Layout) -> list[Slot]:
-    """Trial by trial, which keeps a pairing together. A slot that two trials share is played once."""
+    """Trial by trial, which keeps a pairing together. A shared slot is played once."""
     require_slots(len(seeds) * len(layout(0)))
     columns = zip(*map(layout, seeds), strict=True)
     return list(dict.fromkeys(one.slot for column in columns for one in column))
@@ -174,7 +190,7 @@ class Table:
 
     @property
     def repeats(self) -> bool:
-        """Whether the seeds changed nothing but the seats, which leaves no observations to count."""
+        """Whether the seeds changed nothing but the seats, which leaves nothing to count."""
         games = {
             tuple((r["actions"], *r["points"], *r.get("setups", ())) for r, _ in row)
             for row in self.rows

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from matchproof.api.export import export
+from matchproof.api.export import export_models
 from showcase.battler.kernels import ACTIONS
 from showcase.battler.ppo import new_network
 from showcase.battler.recipes import RECIPES, Recipe, train_run
@@ -24,7 +24,7 @@ def export_run(recipe: Recipe, run: int, scratch: Path) -> None:
     for index, (matrix, bias) in enumerate(layers):
         arrays[f"w{index}"], arrays[f"b{index}"] = matrix.T, bias
     np.savez(checkpoint, allow_pickle=False, activations=["tanh", "tanh", "linear"], **arrays)
-    (model,) = export(
+    (model,) = export_models(
         checkpoint,
         game="battler",
         pattern="{step}.npz",
@@ -33,8 +33,8 @@ def export_run(recipe: Recipe, run: int, scratch: Path) -> None:
         run=run,
         budget=f"{recipe.battles:,} battles",
         about=recipe.about,
-    ).models
-    print(f"{model.path}: {model.mean_return:+.1f} creatures a battle against random")
+    )["models"]
+    print(f"{model['path']}: {model['mean_return']:+.1f} creatures a battle against random")
 
 
 def main() -> None:

@@ -84,7 +84,8 @@ def plan(settings: ArchetypeSettings, planner: Planner) -> ArchetypeDesign:
     if not 0 < len(archetypes) <= MAX_ARCHETYPES:
         raise InputError(
             f"An archetype bench takes from 1 to {MAX_ARCHETYPES} tags of setups, and has "
-            f"{len(archetypes)}. Choose them with `archetypes`, or give a tagged corpus as `setups`."
+            f"{len(archetypes)}. Choose them with `archetypes`, or give a tagged corpus as "
+            "`setups`."
         )
     for tag in archetypes:
         benches.pool(planner.setups, tag)
@@ -132,6 +133,7 @@ def layout(protocol: Protocol) -> Layout:
 
 
 def schedule(protocol: Protocol) -> list[Slot]:
+    benches.require_variants(protocol, _design(protocol)["committed"], benches.committed_self)
     return benches.schedule_of(protocol["seeds"], layout(protocol))
 
 

@@ -1,32 +1,34 @@
 """The gate: named checks on behaviour, over a fixed battery of seeded matches.
 
-A record's `notes` hold what each check made of that match. `studies.gating` writes them.
+A record's `notes` hold what each check made of that match.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Annotated, Literal, NotRequired, TypedDict, cast
 
-from matchproof.bounds import Count, Fits, Name, Share
+from matchproof.bounds import Count, Fits
+from matchproof.engine.lineup import Lineup
 from matchproof.engine.match import Slot
 from matchproof.errors import InputError
-from matchproof.games.builtin import builtin_part
-from matchproof.games.checks import Check, checks_in
-from matchproof.games.contract import GameEntry, Setup
-from matchproof.games.load import is_builtin
-from matchproof.games.user_code import load_module
 from matchproof.stats.estimate import NOISE
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Protocol, Record, Summary
 from matchproof.store.records import slot_of
 from matchproof.studies import benches
 from matchproof.studies.benches import Names, Roster, Trial
+from matchproof.studies.gating import (
+    MAX_CHECKS,
+    NO_FORFEIT,
+    CheckEntry,
+    CheckError,
+    Note,
+    describe_check,
+    judge,
+    load_checks,
+    watch,
+)
 from matchproof.studies.kind import Kind, Planner, require_slots
 from matchproof.studies.settings import PlayerRequest, Settings
-
-NO_FORFEIT = "never forfeits"
-MAX_CHECKS = 200
 
 
 class GateSettings(Settings):
@@ -37,32 +39,12 @@ class GateSettings(Settings):
     """The opponent; each player itself, unless given."""
 
 
-class CheckEntry(TypedDict):
-    name: Name
-    each: Literal["match", "decision"]
-    at_least: Share
-    blocking: bool
-    greedy: bool
-    tag: str | None
-    leaning: str | None
-    """The setup that leans most on this behaviour, which the first seed deals."""
-
-
 class GateDesign(TypedDict):
     policies: Names
     field: str | None
     file: str | None
     checks: Annotated[list[CheckEntry], Fits(maxItems=MAX_CHECKS)]
     greedy: dict[str, str]
-
-
-class Note(TypedDict):
-    """What one check made of one match."""
-
-    applied: int
-    held: int
-    step: NotRequired[int]
-    """Of the first decision that failed."""
 
 
 class Failure(TypedDict):
@@ -108,42 +90,11 @@ class GateAnalysis(Summary, GateResults):
     pass
 
 
-def load_checks(game: GameEntry, root: Path, file: str | None) -> list[Check]:
-    """Runs the file, so the caller must have decided to trust it."""
-    own = builtin_part(game["id"], "gate") if is_builtin(game["id"]) else None
-    written = checks_in(load_module(root, file)) if file else []
-    if file and not written:
-        raise InputError(f'{file} holds no check. Put @matchproof.check("…") above a function.')
-    checks = list(dict.fromkeys((checks_in(own) if own else []) + written))
-    name, count = Counter([NO_FORFEIT, *(check.name for check in checks)]).most_common(1)[0]
-    if count > 1:
-        raise InputError(f'Two checks have the name "{name}". Rename the one in {file}.')
-    if len(checks) > MAX_CHECKS:
-        raise InputError(f"{file} has over {MAX_CHECKS} checks. Split it between two gates.")
-    return checks
-
-
-def describe_check(check: Check, corpus: Sequence[Setup]) -> CheckEntry:
-    try:
-        names = set(benches.pool(corpus, check.tag))
-        dealt = [setup for setup in corpus if setup["name"] in names]
-        leaning = max(dealt, key=check.lean)["name"] if check.lean and dealt else None
-    except Exception as error:
-        raise InputError(f'The check "{check.name}" cannot choose its setups: {error}') from error
-    return {
-        "name": check.name,
-        "each": check.each,
-        "at_least": check.at_least,
-        "blocking": check.blocking,
-        "greedy": check.greedy,
-        "tag": check.tag,
-        "leaning": leaning,
-    }
-
-
 def plan(settings: GateSettings, planner: Planner) -> GateDesign:
     if "field" in settings and len(planner.game.entry["seats"]) == 1:
         raise InputError(f"{planner.game.entry['id']} has one seat, so no field. Remove it.")
+    if not settings.get("checks", ".py").endswith(".py"):
+        raise InputError(f"{settings['checks']} is not a Python file. Name a FILE.py of checks.")
     file = planner.add_code(settings["checks"]) if "checks" in settings else None
     checks = load_checks(planner.game.entry, planner.root, file)
     roster = Roster(planner)
@@ -158,16 +109,16 @@ def plan(settings: GateSettings, planner: Planner) -> GateDesign:
     }
 
 
-def battery(protocol: Protocol) -> dict[str, dict[str, list[Trial]]]:
+def battery(protocol: Protocol, seeds: Sequence[int]) -> dict[str, dict[str, list[Trial]]]:
     """By policy and check, a trial for each seed. Checks that deal alike share their matches."""
-    design, corpus, seeds = _design(protocol), protocol["setups"], protocol["seeds"]
+    design, corpus, first = _design(protocol), protocol["setups"], protocol["seeds"][0]
     seats, everyone = len(protocol["game"]["seats"]), benches.pool(corpus, None)
     require_slots(len(seeds) * len(design["policies"]) * (len(design["checks"]) + 1))
 
     def trials(policy: str, player: str, tag: str | None, leaning: str | None) -> list[Trial]:
         players, names, found = (player, design["field"] or policy), benches.pool(corpus, tag), []
         for seed in seeds:
-            own = (leaning,) if leaning and seed == seeds[0] else benches.pick(seed, names, 0)
+            own = (leaning,) if leaning and seed == first else benches.pick(seed, names, 0)
             dealt = own + benches.pick(seed, everyone, 1)
             found.append(benches.trial(seed, seed % seats, players[:seats], dealt[:seats]))
         return found
@@ -183,15 +134,45 @@ def battery(protocol: Protocol) -> dict[str, dict[str, list[Trial]]]:
 
 
 def schedule(protocol: Protocol) -> list[Slot]:
-    groups = (trials for own in battery(protocol).values() for trials in own.values())
+    design = _design(protocol)
+    benches.require_variants(protocol, design["greedy"], benches.greedy_self)
+    # A verifier asks leave to run code only where the protocol's sources show that there is any.
+    if (file := design["file"]) and not (
+        file.endswith(".py") and file in protocol.get("sources", ())
+    ):
+        raise InputError(f"Its checks are in {file}, which is not among its Python sources.")
+    groups = (
+        trials for own in battery(protocol, protocol["seeds"]).values() for trials in own.values()
+    )
     return list(dict.fromkeys(one.slot for trials in groups for one in trials))
+
+
+def annotate(
+    protocol: Protocol, lineup: Lineup, slot: Slot, logs: Sequence[bytes]
+) -> dict[str, Note]:
+    design = _design(protocol)
+    checks = load_checks(protocol["game"], lineup.root, design["file"])
+    if slot.seed == protocol["seeds"][0] and design["checks"] != [
+        describe_check(check, protocol["setups"]) for check in checks
+    ]:
+        raise CheckError("The protocol misstates the checks of this gate. Run the gate again.")
+    due = {
+        name: one.seat
+        for own in battery(protocol, [slot.seed]).values()
+        for name, (one,) in own.items()
+        if one.slot == slot and name != NO_FORFEIT
+    }
+    if not due:
+        return {}
+    match = watch(lineup, slot, logs, next(iter(due.values())))
+    return {check.name: judge(check, match, slot.seed) for check in checks if check.name in due}
 
 
 def analyse(protocol: Protocol, records: Sequence[Record], quantiles: Quantiles) -> GateResults:
     checks, played = _design(protocol)["checks"], {slot_of(record): record for record in records}
     lines = {slot: line for line, slot in enumerate(schedule(protocol))}
     policies: list[Gated] = []
-    for policy, trials in battery(protocol).items():
+    for policy, trials in battery(protocol, protocol["seeds"]).items():
         everything = dict.fromkeys(one for own in trials.values() for one in own)
         sound = {one: _soundness(policy, one, played.get(one.slot)) for one in everything}
         rule = cast(
@@ -283,4 +264,5 @@ KIND = Kind(
     schedule=schedule,
     analyse=analyse,
     featured=featured,
+    annotate=annotate,
 )

@@ -151,6 +151,7 @@ def layout(protocol: Protocol) -> Layout:
 
 
 def schedule(protocol: Protocol) -> list[Slot]:
+    benches.require_variants(protocol, _design(protocol)["greedy"], benches.greedy_self)
     return benches.schedule_of(protocol["seeds"], layout(protocol))
 
 

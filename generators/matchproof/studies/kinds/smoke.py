@@ -38,10 +38,10 @@ class SmokeAnalysis(Summary, SmokeResults):
 
 def enter_with_random(roster: Roster, requests: Sequence[PlayerRequest]) -> arena.ArenaDesign:
     names = roster.enter(requests, "players")
-    chance = [name for name in names if roster.entries[name]["kind"] == "random"]
+    chance = [name for name in names if roster.planner.players[name]["kind"] == "random"]
     anchor = chance[0] if chance else roster.one("random", "random")
     ranked = [name for name in names if name != anchor]
-    if roster.entries[anchor]["kind"] != "random":
+    if roster.planner.players[anchor]["kind"] != "random":
         raise InputError('The name "random" is kept for random play. Rename that player.')
     if not ranked:
         raise InputError("players names only random, which always takes part. Add another.")

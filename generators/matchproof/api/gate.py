@@ -1,0 +1,88 @@
+"""`matchproof gate`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from matchproof.api.options import given, given_seeds
+from matchproof.api.recap import story_table
+from matchproof.api.result import Result
+from matchproof.engine.executors import open_executor
+from matchproof.engine.lineup import Lineup
+from matchproof.publish.kinds.gate import gate_table, shortfall
+from matchproof.publish.tables import Table
+from matchproof.stats.native import NativeQuantiles
+from matchproof.store.action_logs import inflate_logs
+from matchproof.store.records import UNPLAYED, Played
+from matchproof.studies import recap
+from matchproof.studies.evidence import annotated
+from matchproof.studies.freeze import freeze, kit_for
+from matchproof.studies.kind import analyse_study
+from matchproof.studies.kinds.gate import CheckResult, Failure, schedule
+from matchproof.studies.play import play_slots
+from matchproof.studies.promote import GATE_SEEDS
+
+_SHOWN_LINES = 60
+
+
+def run_gate(
+    *players: str | os.PathLike[str],
+    game: str,
+    checks: str | os.PathLike[str] | None = None,
+    field: str | os.PathLike[str] | None = None,
+    seeds: int | str | Sequence[int] = GATE_SEEDS,
+    setups: str | os.PathLike[str] | None = None,
+    mode: Literal["sampled", "greedy"] | None = None,
+    arguments: Mapping[str, Any] | None = None,
+    outcome: str | None = None,
+    cap: int | None = None,
+    opening: int | None = None,
+    workers: int | None = None,
+) -> Result:
+    """Run the game's checks, and those in the file `checks`, on each player. Stores nothing.
+
+    The result is false if a blocking check fails. In a test: `assert result, str(result)`.
+    """
+    settings = given(game=game, checks=checks, field=field, setups=setups, mode=mode)
+    settings |= given(arguments=arguments, outcome=outcome, cap=cap, opening=opening)
+    settings |= {
+        "kind": "gate",
+        "players": [os.fspath(one) for one in players],
+        "seeds": given_seeds(seeds),
+    }
+    protocol = freeze(settings, Path.cwd(), "The gate", stored=False)
+    kit = kit_for(protocol, Path.cwd())
+    with open_executor(workers) as executor:
+        played = play_slots(kit, schedule(protocol), executor)
+    records = [annotated(protocol, kit.lineup, match) for match in played]
+    policies = analyse_study(protocol, "", records, NativeQuantiles())["policies"]
+    shown = [
+        _show_failure(kit.lineup, gated["name"], check, failure, played[failure["match"]])
+        for gated in policies
+        for check in gated["checks"]
+        if not check["passed"] and (failure := check["failure"])
+    ]
+    passed = all(gated["passed"] for gated in policies)
+    return Result({"passed": passed, "policies": policies}, [*shown, gate_table(policies)], passed)
+
+
+def _show_failure(
+    lineup: Lineup, policy: str, check: CheckResult, failure: Failure, match: Played
+) -> Table:
+    """The match; or for a decision, the match up to it and the position."""
+    record, game, step = match.record, lineup.game.entry, failure["step"]
+    side = game["seats"][failure["seat"]]
+    title = f"{policy}: {shortfall(check)}.\nThe first failure, by {side}"
+    if record["ending"] in UNPLAYED:
+        return Table("recap", f"{title}, on seed {record['seed']}: {match.trouble}", [], [])
+    logs = inflate_logs(game, record, match.stream)
+    story = recap.moments(lineup, record, logs, -1 if step is None else step)
+    table = story_table(title, game["seats"], record, story if step is None else story[: step + 1])
+    notes = [*table.notes, *filter(None, [match.trouble])]
+    if step is not None:
+        position = f"The position before step {step + 1}: {story[step]['position']}."
+        choice = f"At step {step + 1}, {side} chooses {story[step]['choices'][failure['seat']]}."
+        notes = [position, choice] if story[step]["position"] else [choice]
+    return replace(table, rows=table.rows[-_SHOWN_LINES:], notes=notes)

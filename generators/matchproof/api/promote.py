@@ -1,0 +1,75 @@
+"""`matchproof promote`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from matchproof.api.options import given, given_seeds
+from matchproof.api.result import Result
+from matchproof.engine.executors import open_executor
+from matchproof.publish.kinds.promotion import pull_request_summary, reasons, tables
+from matchproof.store.files import path_from_root, project_root
+from matchproof.studies.promote import Trial, promote
+from matchproof.studies.settings import parse_seeds
+
+
+def promote_candidate(
+    candidate: str | os.PathLike[str],
+    *,
+    incumbent: str | os.PathLike[str],
+    game: str,
+    against: Sequence[str | os.PathLike[str]] = (),
+    checks: str | os.PathLike[str] | None = None,
+    featured: str | None = None,
+    margin: float | None = None,
+    greedy_gap: bool = False,
+    seeds: int | str | Sequence[int] = 2000,
+    name: str | None = None,
+    overwrite: bool = False,
+    setups: str | os.PathLike[str] | None = None,
+    mode: Literal["sampled", "greedy"] | None = None,
+    arguments: Mapping[str, Any] | None = None,
+    outcome: str | None = None,
+    cap: int | None = None,
+    opening: int | None = None,
+    workers: int | None = None,
+) -> Result:
+    """Decide whether a candidate should replace the incumbent, by gate, ladder and pilot bench.
+
+    Writes evidence/NAME and its three studies. The result is true only for the verdict "promote";
+    `result["markdown"]` is a summary for a pull request.
+    """
+    root = project_root(Path.cwd())
+
+    def from_root(place: str | os.PathLike[str]) -> str:
+        """Paths are typed from where one stands. Built-in names and outside games are no paths."""
+        text = os.fspath(place).strip().replace("\\", "/")
+        is_path = any(mark in text.partition(":")[0] for mark in "./*")
+        return (Path.cwd().relative_to(root) / text).as_posix() if is_path else text
+
+    earlier = [against] if isinstance(against, str | os.PathLike) else against
+    shared = given(game=from_root(game), mode=mode, arguments=arguments, cap=cap, opening=opening)
+    shared |= given(outcome=outcome and (from_root(outcome) if ".py:" in outcome else outcome))
+    shared |= given(setups=setups and path_from_root(root, from_root(setups)))
+    trial = Trial(
+        from_root(candidate),
+        from_root(incumbent),
+        list(map(from_root, earlier)),
+        parse_seeds(given_seeds(seeds)),
+        shared,
+        gate=given(checks=checks and path_from_root(root, from_root(checks))),
+        pilot=given(featured=featured, margin=margin, greedy_gap=greedy_gap or None),
+    )
+    with open_executor(workers) as executor:
+        study = promote(root, trial, name, executor, overwrite)
+    protocol, analysis = study.protocol, study.analysis
+    data = {
+        **analysis,
+        **protocol["design"],
+        "study": path_from_root(root, study.folder),
+        "explanation": reasons(protocol, analysis),
+        "markdown": pull_request_summary(protocol, analysis),
+    }
+    verdict, *details = tables(protocol, analysis)
+    return Result(data, [*details, verdict], analysis["verdict"] == "promote")

@@ -1,0 +1,85 @@
+"""`matchproof recap`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from matchproof.api.result import Result
+from matchproof.engine.lineup import ReplayError
+from matchproof.errors import InputError
+from matchproof.games.load import is_builtin
+from matchproof.publish.tables import Column, Table, whole
+from matchproof.store.files import path_from_root, read_json
+from matchproof.store.formats import CATALOG, MATCHES, Record
+from matchproof.store.records import UNPLAYED
+from matchproof.studies import recap
+from matchproof.studies.freeze import kit_for
+from matchproof.studies.stored import StoredStudy, study_folder
+
+
+def recap_match(
+    study: str | Path,
+    match: int | None = None,
+    *,
+    every_step: bool = False,
+    trust_game_code: bool = False,
+) -> Result:
+    """Tell a recorded match in plain words. Matches count from 0, down matches.jsonl.
+
+    Without a number it tells the first of the study's catalog; for a promotion, the game to read.
+    """
+    stored = _with_matches(StoredStudy(study_folder(study)))
+    protocol, records, game = stored.protocol, stored.records, stored.protocol["game"]
+    if match is None:
+        match = read_json(stored.folder / CATALOG, "catalog")["matches"][0]["match"]
+    if not 0 <= match < len(records):
+        raise InputError(f"{study} has no match {match}. Choose from 0 to {len(records) - 1}.")
+    if records[match]["ending"] in UNPLAYED:
+        raise InputError(f"Match {match} of {study} was never played out. Choose another.")
+    if not is_builtin(game["id"]) and not trust_game_code:
+        raise InputError(
+            f"A recap replays {game['id']}, which runs code that the study names. Add "
+            "--trust-game-code to allow it."
+        )
+    try:
+        story = recap.moments(
+            kit_for(protocol, stored.root).lineup, records[match], stored.logs(match)
+        )
+    except ReplayError as error:
+        raise InputError(
+            f"Match {match} does not replay: {error}. `matchproof verify` says what changed."
+        ) from None
+    table = story_table(f"Match {match}", game["seats"], records[match], story, every_step)
+    data = {"match": match, "record": records[match], "steps": story, "result": table.notes[0]}
+    return Result(data, [table])
+
+
+def story_table(
+    title: str,
+    seats: Sequence[str],
+    record: Record,
+    story: Sequence[recap.Moment],
+    every_step: bool = False,
+) -> Table:
+    told = recap.lines(seats, story, every_step)
+    return Table(
+        "recap",
+        f"{title}: {recap.cast_in_words(seats, record)}",
+        [Column("Step", whole), Column("What happened")],
+        [
+            ("" if at and told[at - 1][0] == step else step + 1, line)
+            for at, (step, line) in enumerate(told)
+        ],
+        [recap.ending_in_words(record)],
+    )
+
+
+def _with_matches(study: StoredStudy) -> StoredStudy:
+    """A study that plays nothing itself stands for the first of those that it rests on."""
+    used = (
+        StoredStudy(study.root / path_from_root(study.root, folder))
+        for folder in study.protocol.get("uses", ())
+    )
+    for one in (study, *used) if MATCHES not in study.hashes else (study,):
+        if CATALOG in one.hashes and one.protocol["origin"] != "imported":
+            return one
+    raise InputError(f"{study.folder.name} records no moves, so there is no match to tell.")

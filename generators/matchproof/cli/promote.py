@@ -1,0 +1,83 @@
+from typing import Annotated, Literal
+
+import typer
+
+from matchproof.cli.compare import Cap, Game, GreedyGap, Mode, Opening, Outcome, Seeds, Setups
+from matchproof.cli.gate import Checks
+from matchproof.cli.output import Arguments, Workers, parse_pairs, show
+
+
+def command(
+    candidate: Annotated[
+        str, typer.Argument(help="An ONNX path, a built-in name or FILE.py:name.")
+    ],
+    incumbent: Annotated[
+        str, typer.Option(metavar="PLAYER", help="The player that it would replace.")
+    ],
+    game: Game,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PLAYER",
+            help="An earlier generation for the ladder, or a quoted pattern. Repeatable.",
+        ),
+    ] = None,
+    checks: Checks = None,
+    featured: Annotated[
+        str | None,
+        typer.Option(metavar="SETUP", help="The setup to pilot, or a tag. [default: any]"),
+    ] = None,
+    margin: Annotated[
+        float | None, typer.Option(help="The loss of score to rule out. [default: 0.02]")
+    ] = None,
+    greedy_gap: GreedyGap = False,
+    seeds: Seeds = "2000",
+    name: Annotated[
+        str | None,
+        typer.Option(help="The folder in evidence/. [default: CANDIDATE-over-INCUMBENT]"),
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace another decision of that name.")
+    ] = False,
+    mode: Mode = None,
+    setups: Setups = None,
+    arguments: Arguments = None,
+    outcome: Outcome = None,
+    cap: Cap = None,
+    opening: Opening = None,
+    workers: Workers = None,
+    form: Annotated[
+        Literal["table", "json", "markdown"], typer.Option("--format", help="How to print results.")
+    ] = "table",
+) -> None:
+    """Decide whether a candidate should replace the incumbent.
+
+    Runs a gate, an Elo ladder and a pilot bench, and keeps them as evidence. Exit status: 0
+    promote, 1 reject or inconclusive.
+    """
+    from matchproof.api.promote import promote_candidate
+
+    result = promote_candidate(
+        candidate,
+        incumbent=incumbent,
+        game=game,
+        against=against or (),
+        checks=checks,
+        featured=featured,
+        margin=margin,
+        greedy_gap=greedy_gap,
+        seeds=seeds,
+        name=name,
+        overwrite=overwrite,
+        mode=mode,
+        setups=setups,
+        arguments=parse_pairs(arguments),
+        outcome=outcome,
+        cap=cap,
+        opening=opening,
+        workers=workers,
+    )
+    if form == "markdown":
+        print(result["markdown"], end="")
+        raise typer.Exit(0 if result.ok else 1)
+    show(result, form)

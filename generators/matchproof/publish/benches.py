@@ -1,0 +1,88 @@
+"""The words and columns that the benches share."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from matchproof.publish.tables import Cell, Column, Table, amount, percent, whole
+from matchproof.store.formats import Interval
+from matchproof.studies.methods import Methods
+from matchproof.studies.standings import Rating
+
+UNREPLICATED = (
+    "Unreplicated: this compares single training runs, so it speaks of these checkpoints and not "
+    "of the methods that made them."
+)
+REPEATS = (
+    "Every seed gave the same games, which is one observation, so there are no intervals. Play "
+    "sampled, or set an opening."
+)
+PROBES = "Probes help to explain a score. Nothing is ranked or decided on them."
+
+
+def signed(value: float, digits: int = 0) -> str:
+    rounded = round(value, digits)
+    return f"{rounded:+,.{digits}f}".replace("-", "−") if rounded else f"{0:.{digits}f}"
+
+
+def points(value: float) -> str:
+    """A difference of scores, in percentage points."""
+    return signed(100 * value, 1)
+
+
+def spread(error: float) -> str:
+    return f"{100 * error:.2f}"
+
+
+def bounded(heading: str, show: Callable[[float], str]) -> list[Column]:
+    return [Column(name, show) for name in (heading, "Low", "High")]
+
+
+def cells(estimate: Interval) -> list[Cell]:
+    return [estimate["value"], estimate["low"], estimate["high"]]
+
+
+def in_words(estimate: Interval, show: Callable[[float], str], unit: str = "") -> str:
+    low, high = estimate["low"], estimate["high"]
+    reach = "no interval" if low is None or high is None else f"{show(low)} to {show(high)}"
+    return f"{show(estimate['value'])}{unit} ({reach})"
+
+
+def shown_elo(rating: Rating) -> list[Cell]:
+    """Where the prior decides the value, only its bound."""
+    return [
+        None if rating["prior_dependent"] else rating["elo"]["value"],
+        *cells(rating["elo"])[1:],
+    ]
+
+
+def elo_in_words(rating: Rating, show: Callable[[float], str] = whole) -> str:
+    elo, limit = rating["elo"], rating["prior_dependent"]
+    if not limit:
+        return in_words(elo, show, " Elo")
+    bound = elo["low"] if limit == "at least" else elo["high"]
+    return "an unknown Elo" if bound is None else f"{limit} {show(bound)} Elo"
+
+
+def probe_tables(heading: str, probes: Mapping[str, Mapping[str, float]]) -> list[Table]:
+    names = sorted({name for own in probes.values() for name in own})
+    columns = [Column(heading), *(Column(name, amount) for name in names)]
+    rows: list[list[Cell]] = [[row, *map(own.get, names)] for row, own in probes.items()]
+    return [Table("probes", "Probes", columns, rows, [PROBES])] if names else []
+
+
+def run_tables(analysis: Methods, heading: str, show: Callable[[float], str]) -> list[Table]:
+    rows: list[Sequence[Cell]] = [
+        [
+            method["name"],
+            *cells(method["score"]),
+            ", ".join(f"{run['run']}: {show(run['score'])}" for run in method["runs"]),
+            "unreplicated" if len(method["runs"]) < 2 else "",
+        ]
+        for method in analysis["methods"]
+    ]
+    columns = [Column("Method"), *bounded(heading, show), Column("Each run"), Column("Note")]
+    note = "The unit is the training run: these intervals say what another seed might give."
+    return [Table("methods", "By training seed", columns, rows, [note])] if rows else []
+
+
+def score_columns(heading: str = "Score") -> list[Column]:
+    return bounded(heading, percent)

@@ -1,0 +1,99 @@
+"""A recorded match in plain words."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from matchproof.engine.lineup import Lineup, ReplayError
+from matchproof.engine.match import read_log
+from matchproof.store.formats import Record
+from matchproof.store.records import slot_of
+
+_FAULTS = {"error": "raised an error or gave NaN", "illegal": "chose an illegal action"}
+
+
+class Moment(TypedDict):
+    step: int
+    """How many steps came before it."""
+    position: str | None
+    choices: list[str | None]
+    """By seat. None where the seat did not decide."""
+    forced: list[bool]
+    events: list[str]
+
+
+def moments(
+    lineup: Lineup, record: Record, logs: Sequence[bytes], described: int = -1
+) -> list[Moment]:
+    """Drawing a position can be slow, so only that of the step `described` is put in words."""
+    actions = [read_log(lineup.game.entry["actions"], log) for log in logs]
+    seats, found, told = range(len(logs)), list[Moment](), list[str]()
+    for referee in lineup.walk(slot_of(record), logs, told):
+        if found:
+            found[-1]["events"] = told.copy()
+            told.clear()
+        board, done = referee.board, referee.decisions
+        acting = [s for s in (*referee.asked, *referee.forced) if done[s] < len(actions[s])]
+        if acting:
+            choices = [
+                board.name_action(s, actions[s][done[s]]) if s in acting else None for s in seats
+            ]
+            found.append(
+                {
+                    "step": referee.steps,
+                    "position": board.scene().get("caption")
+                    if referee.steps == described
+                    else None,
+                    "choices": choices,
+                    "forced": [seat in referee.forced for seat in seats],
+                    "events": [],
+                }
+            )
+    if (points := list(referee.finish().points)) != record["points"]:
+        raise ReplayError(f"its actions give the points {points} here, not {record['points']}")
+    return found
+
+
+def lines(seats: Sequence[str], story: Sequence[Moment], every_step: bool) -> list[tuple[int, str]]:
+    """What the game says; or where it says nothing, each change of choice."""
+    narrated = any(moment["events"] for moment in story)
+    told, previous = [], None
+    for moment in story:
+        if every_step or (not narrated and moment["choices"] != previous):
+            told.append((moment["step"], choices_in_words(seats, moment)))
+        elif narrated:
+            forced = (
+                name for name, is_forced in zip(seats, moment["forced"], strict=True) if is_forced
+            )
+            told += [(moment["step"], f"The referee moves for {name}.") for name in forced]
+        told += [(moment["step"], event) for event in moment["events"]]
+        previous = moment["choices"]
+    return told
+
+
+def choices_in_words(seats: Sequence[str], moment: Moment) -> str:
+    return " ".join(
+        f"{name} {'is given' if forced else 'chooses'} {choice}."
+        for name, choice, forced in zip(seats, moment["choices"], moment["forced"], strict=True)
+        if choice is not None
+    )
+
+
+def cast_in_words(seats: Sequence[str], record: Record) -> str:
+    dealt = [f" with {name}" for name in record.get("setups", ())] or [""] * len(seats)
+    sides = zip(record["seats"], seats, dealt, strict=True)
+    cast = " against ".join(f"{player} ({seat}){setup}" for player, seat, setup in sides)
+    return f"{cast}, on seed {record['seed']}"
+
+
+def ending_in_words(record: Record) -> str:
+    players, points = record["seats"], record["points"]
+    when = f"{'at the cap, ' * (record['ending'] == 'cap')}after {record['steps']:,} steps"
+    if len(players) == 1:
+        return f"{players[0]} scores {points[0]:,.10g}, {when}."
+    faults = zip(players, record.get("forfeits", ()), strict=False)
+    forfeits = "".join(
+        f"{name} {_FAULTS[fault]}, and forfeits. " for name, fault in faults if fault
+    )
+    winner = int(record["result"] < 0.5)
+    outcome = "A draw" if record["result"] == 0.5 else f"{players[winner]} wins"
+    return f"{forfeits}{outcome}, {points[winner]:g} to {points[1 - winner]:g}, {when}."
