@@ -1,0 +1,46 @@
+// Writes the modules of src/generated that the bundle needs: validators, and the list of elements.
+
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import Ajv from "ajv/dist/2020.js";
+import standalone from "ajv/dist/standalone/index.js";
+
+export const APP = fileURLToPath(new URL("..", import.meta.url));
+export const PACKAGE = join(APP, "../../generators/matchproof");
+export const GENERATED = join(APP, "src/generated");
+
+/** Each schema by name. Settings are read only by the command line. */
+export function schemas() {
+  const folder = join(PACKAGE, "store/schemas");
+  return readdirSync(folder)
+    .filter((file) => !file.endsWith(".settings.json"))
+    .map((file) => [basename(file, ".json"), JSON.parse(readFileSync(join(folder, file), "utf8"))]);
+}
+
+function writeLoaders(name, type, paths) {
+  const lines = paths.map(([key, path]) => `  "${key}": () => import("${path}"),\n`);
+  writeFileSync(join(GENERATED, `${name}.js`), `export default {\n${lines.join("")}};\n`);
+  writeFileSync(
+    join(GENERATED, `${name}.d.ts`),
+    `declare const all: Record<string, () => Promise<{ default: ${type} }>>;\nexport default all;\n`,
+  );
+}
+
+export function generate() {
+  mkdirSync(join(GENERATED, "validate"), { recursive: true });
+  const validators = schemas().map(([name, schema]) => {
+    const ajv = new Ajv({ strict: false, code: { source: true, esm: true } });
+    writeFileSync(join(GENERATED, `validate/${name}.js`), standalone(ajv, ajv.compile(schema)));
+    return [name, `./validate/${name}.js`];
+  });
+  writeLoaders("validators", 'import("ajv").ValidateFunction', validators);
+  const elements = readdirSync(join(APP, "src"), { recursive: true })
+    .filter((file) => file.endsWith(".element.ts"))
+    .sort()
+    .map((file) => [
+      `matchproof-${basename(file, ".element.ts")}`,
+      `../${file.replaceAll(sep, "/")}`,
+    ]);
+  writeLoaders("elements", "CustomElementConstructor", elements);
+}

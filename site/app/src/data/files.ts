@@ -1,0 +1,57 @@
+/** Reads the site's files. Paths start from its root. */
+
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export const ROOT = new URL("..", import.meta.url);
+const WEB_PAGE = /^\s*<(!doctype html|html)/i;
+
+export const hash = (data: Uint8Array): string => bytesToHex(sha256(data));
+export const decode = (data: Uint8Array): string => new TextDecoder().decode(data);
+
+export function siteUrl(path: string): URL {
+  const parts = path.split("/");
+  if (parts.some((part) => part === "" || part === "..")) {
+    throw new Error(`${path} lies outside this site.`);
+  }
+  return new URL(parts.map(encodeURIComponent).join("/"), ROOT);
+}
+
+/** Undefined if there is no such file. With a `version`, a cached copy will do. */
+export async function fetchFile(path: string, version?: string): Promise<Bytes | undefined> {
+  const url = siteUrl(path);
+  if (version) url.search = version.slice(0, 16);
+  try {
+    const response = await fetch(url, { cache: version ? "default" : "no-cache" });
+    // A bucket that may not be listed answers 403 for a missing file.
+    if ([403, 404, 410].includes(response.status)) return undefined;
+    if (!response.ok) throw new Error(`the host answered ${response.status}`);
+    return new Uint8Array(await response.arrayBuffer());
+  } catch (error) {
+    throw new Error(`${path} could not be fetched (${reason(error)}). Try again.`);
+  }
+}
+
+/** A file that must exist and, if `digest` is given, have that SHA-256. */
+export async function requireFile(path: string, digest?: string): Promise<Bytes> {
+  const data = await fetchFile(path, digest);
+  if (data && digest && hash(data) === digest) return data;
+  // Some hosts answer a request for a missing file with a page.
+  if (!data || WEB_PAGE.test(decode(data.subarray(0, 256)))) {
+    throw new Error(`${path} is missing from this site.`);
+  }
+  if (!digest) return data;
+  const converted =
+    hash(new TextEncoder().encode(decode(data).replaceAll("\r\n", "\n"))) === digest;
+  throw new Error(
+    converted
+      ? `${path} fails its hash check: its line endings were converted on the way to this site.`
+      : `${path} fails its hash check: it is not the file that was published.`,
+  );
+}
+
+export function reason(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

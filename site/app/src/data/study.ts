@@ -1,0 +1,83 @@
+/** A study's files, each checked against SHA256SUMS and its schema before anything uses it. */
+
+import type { Protocol } from "../generated/protocol";
+import type { MatchRecord } from "../generated/record";
+import { type Bytes, decode, requireFile } from "./files";
+import { parseChecked, validator } from "./schemas";
+
+/** What publish/runtime.py says of a study. Files go by path, with their hashes. */
+export interface Provision {
+  sums: string;
+  /** Why the game cannot run in a browser, if it cannot. */
+  objection: string | null;
+  numpy: boolean;
+  archives: Record<string, string>;
+  quantiles: Record<string, string>;
+  /** Players that take too long over a move without a compiler. */
+  slow: string[];
+}
+
+export class Study {
+  protocol!: Protocol;
+  #records?: Promise<MatchRecord[]>;
+
+  constructor(
+    readonly folder: string,
+    readonly provision: Provision,
+    /** Of the study's own files, by path from its folder. */
+    readonly hashes: Map<string, string>,
+  ) {}
+
+  get digest(): string {
+    return this.hashes.get("protocol.json") ?? "";
+  }
+
+  async bytes(name: string): Promise<Bytes> {
+    const digest = this.hashes.get(name);
+    if (!digest) throw new Error(`${this.folder}/${name} is not listed in SHA256SUMS.`);
+    return requireFile(`${this.folder}/${name}`, digest);
+  }
+
+  async json<Value>(name: string, schema: string): Promise<Value> {
+    const [data, validate] = await Promise.all([this.bytes(name), validator(schema)]);
+    return parseChecked(decode(data), validate, `${this.folder}/${name}`);
+  }
+
+  records(): Promise<MatchRecord[]> {
+    this.#records ??= this.#readRecords().catch((error) => {
+      this.#records = undefined;
+      throw error;
+    });
+    return this.#records;
+  }
+
+  async #readRecords(): Promise<MatchRecord[]> {
+    const [data, validate] = await Promise.all([this.bytes("matches.jsonl"), validator("record")]);
+    const lines = decode(data).trimEnd().split("\n");
+    const file = `${this.folder}/matches.jsonl`;
+    return lines.map((line, at) => parseChecked(line, validate, `${file} line ${at + 1}`));
+  }
+}
+
+const opened = new Map<string, Promise<Study>>();
+
+/** `folder` is the study's path from the site's root. */
+export function openStudy(folder: string): Promise<Study> {
+  const study = opened.get(folder) ?? load(folder.replace(/\/$/, ""));
+  opened.set(folder, study);
+  return study;
+}
+
+async function load(folder: string): Promise<Study> {
+  const provision: Provision = JSON.parse(decode(await requireFile(`matchproof/${folder}.json`)));
+  const lines = decode(await requireFile(`${folder}/SHA256SUMS`, provision.sums)).split("\n");
+  const listed = lines.map((line) => [line.slice(66), line.slice(0, 64)] as const);
+  // The folder may have been renamed since it was sealed.
+  const sealed = listed.find(([path]) => path.endsWith("/protocol.json"))?.[0] ?? "";
+  const prefix = sealed.replace(/protocol\.json$/, "");
+  const own = listed.filter(([path]) => path.startsWith(prefix));
+  const hashes = new Map(own.map(([path, digest]) => [path.slice(prefix.length), digest]));
+  const study = new Study(folder, provision, hashes);
+  study.protocol = await study.json("protocol.json", "protocol");
+  return study;
+}

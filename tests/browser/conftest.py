@@ -1,0 +1,81 @@
+"""`page` runs a test in every browser, `chromium` in one. MATCHPROOF_BROWSERS narrows the list."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from tests.browser.harness import PROGRAMS, missing_programs, open_browser
+from tests.browser.server import Site
+
+WANTED = os.environ.get("MATCHPROOF_BROWSERS", ",".join(PROGRAMS)).split(",")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).parent in item.path.parents and "browsers" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def browsers():
+    """Gives a browser by name, and keeps only the latest open."""
+    opened = {}
+
+    def get(name):
+        if missing := [program for wanted in WANTED for program in missing_programs(wanted)]:
+            message = f"BROWSER TESTS DID NOT RUN: {', '.join(missing)} not on PATH"
+            if os.environ.get("CI") == "true":
+                pytest.fail(message, pytrace=False)
+            if missing_programs(name):
+                pytest.skip(message)
+        if name not in WANTED:
+            pytest.skip("left out by MATCHPROOF_BROWSERS")
+        if name not in opened:
+            stack.close()
+            opened.clear()
+            opened[name] = stack.enter_context(open_browser(name))
+        return opened[name]
+
+    with ExitStack() as stack:
+        yield get
+
+
+@pytest.fixture(scope="session", params=WANTED)
+def browser_name(request):
+    return request.param
+
+
+def _fresh(page):
+    yield page
+    page.open("about:blank")
+    if page.name == "chromium":
+        page.prefer()
+        page.resize(1280)
+
+
+@pytest.fixture
+def page(browsers, browser_name):
+    yield from _fresh(browsers(browser_name))
+
+
+@pytest.fixture
+def chromium(browsers):
+    yield from _fresh(browsers("chromium"))
+
+
+@pytest.fixture
+def serve():
+    """Serves a folder under a sub-path. Nothing may be asked for outside it."""
+    sites = []
+
+    def start(folder, **options):
+        sites.append(Site(Path(folder), **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
+    assert not [stray for site in sites for stray in site.strays]
