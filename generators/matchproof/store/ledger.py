@@ -69,6 +69,10 @@ def overlap(spans: Sequence[Span], others: Iterable[Span]) -> list[Span]:
     return without(spans, without(spans, others))
 
 
+def count(spans: Iterable[Span]) -> int:
+    return sum(last - first + 1 for first, last in spans)
+
+
 def spell(spans: Sequence[Span], most: int = 6) -> str:
     """As `seeds` is written in study.toml, where a lone number would be a count."""
     if len(spans) == 1:

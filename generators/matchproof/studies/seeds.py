@@ -1,4 +1,4 @@
-"""The rules of the seed ledger: opened seeds are never fresh again, and final ones are used once."""
+"""The ledger's rules: opened seeds are never fresh again, and final ones are used once."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,17 @@ from matchproof.errors import InputError
 from matchproof.players.entries import PlayerEntry, player_files
 from matchproof.store.files import canonical_json
 from matchproof.store.formats import SUMS, Protocol
-from matchproof.store.ledger import Entry, Ledger, Role, Span, overlap, spans_of, spell, without
+from matchproof.store.ledger import (
+    Entry,
+    Ledger,
+    Role,
+    Span,
+    count,
+    overlap,
+    spans_of,
+    spell,
+    without,
+)
 from matchproof.store.sums import sha256
 from matchproof.studies.labels import declared_role
 from matchproof.studies.stored import StoredStudy
@@ -81,13 +91,13 @@ def standing(ledger: Ledger, studies: bool = True) -> list[Entry]:
     return [entry for entry in entries if entry["event"] != "reserved" or entry["seeds"]]
 
 
-def next_fresh(entries: Sequence[Entry], game: str, count: int) -> list[Span]:
+def next_fresh(entries: Sequence[Entry], game: str, wanted: int) -> list[Span]:
     """The lowest unbroken range that nothing has opened or reserved."""
     taken = [other for other in entries if other["game"] == game and other["event"] != "released"]
     for first, last in without([[1, MAX_SEED]], _seeds(taken)):
-        if 0 < count <= last - first + 1:
-            return [[first, first + count - 1]]
-    raise InputError(f"{game} has no {count:,} fresh seeds in a row. Ask for another number.")
+        if 0 < wanted <= last - first + 1:
+            return [[first, first + wanted - 1]]
+    raise InputError(f"{game} has no {wanted:,} fresh seeds in a row. Ask for another number.")
 
 
 def _opening(name: str, protocol: Protocol, digest: str) -> Entry:
@@ -103,8 +113,8 @@ def _opening(name: str, protocol: Protocol, digest: str) -> Entry:
 
 def _carried_over(protocol: Protocol) -> set[str]:
     """Protocols whose seeds this one takes over without playing anyone new on them."""
-    count = len(protocol["players"])
-    same = [each["protocol"] for each in protocol.get("extends", ()) if each["players"] == count]
+    field = len(protocol["players"])
+    same = [each["protocol"] for each in protocol.get("extends", ()) if each["players"] == field]
     return {*same, *protocol.get("uses", {}).values()}
 
 
@@ -114,8 +124,9 @@ def _require_allowed(entry: Entry, entries: Sequence[Entry]) -> None:
         if other["game"] != game or not (shared := overlap(entry["seeds"], other["seeds"])):
             continue
         seeds, held = f"The seeds {spell(shared)} of {game}", other["role"]
-        count = sum(last - first + 1 for first, last in entry["seeds"])
-        way_out = f"`matchproof seeds fresh {count} --game {game}` names unused ones."
+        way_out = (
+            f"`matchproof seeds fresh {count(entry['seeds'])} --game {game}` names unused ones."
+        )
         if other["event"] == "opened" and held == "final":
             raise InputError(
                 f"{seeds} are final, and {other['by']} has used them. Final seeds are used once. "

@@ -1,0 +1,104 @@
+"""`matchproof seeds`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, cast, get_args
+
+from matchproof.api.result import Result
+from matchproof.bounds import MAX_SEED
+from matchproof.errors import InputError, suggest
+from matchproof.publish.tables import Column, Table, whole
+from matchproof.store.files import project_root
+from matchproof.store.ledger import Entry, Ledger, Role, Span, count, merge, spans_of, spell
+from matchproof.studies.freeze import open_game
+from matchproof.studies.seeds import next_fresh, record, standing
+from matchproof.studies.settings import parse_seeds, seed_spans
+
+Change = Literal["reserved", "released", "opened"]
+_CHANGES: dict[str, Change] = {"reserve": "reserved", "release": "released", "open": "opened"}
+_ACTIONS = ("list", "fresh", *_CHANGES)
+
+
+def seed_ledger(
+    action: str = "list",
+    seeds: int | str | Sequence[int] | None = None,
+    *,
+    game: str | None = None,
+    role: str | None = None,
+    note: str | None = None,
+    project: str | Path = ".",
+) -> Result:
+    """List the seeds that a project has used, or reserve, release or open some.
+
+    "open" is for seeds used outside matchproof, as in training. "fresh" takes a count, and names
+    that many seeds that nothing has opened or reserved.
+    """
+    if action not in _ACTIONS:
+        raise InputError(f'seeds has no action "{action}". {suggest(action, _ACTIONS)}')
+    root = project_root(Path(project))
+    game_id = _game_id(game, root) if game else None
+    if action != "list":
+        if game_id is None or seeds is None:
+            raise InputError(f"Give seeds and a game, as in `seeds {action} 100 --game drop7`.")
+        if action == "fresh":
+            return _fresh(root, game_id, seeds)
+        entry: Entry = {
+            "event": _CHANGES[action],
+            "game": game_id,
+            "seeds": _spans(seeds),
+            "role": _role(action, role),
+            "by": note or "matchproof seeds",
+        }
+        record(root, entry)
+    entries = [entry for entry in standing(Ledger(root)) if game_id in (None, entry["game"])]
+    return Result({"entries": entries}, [_table(entries)])
+
+
+def _game_id(game: str, root: Path) -> str:
+    """An outside game may need arguments in order to load, and its name is already its id."""
+    return game.strip() if ":" in game else open_game({"game": game}, root).entry["id"]
+
+
+def _role(action: str, role: str | None) -> Role:
+    if role is None and action == "reserve":
+        raise InputError("Say what the seeds are kept for, as in --role final.")
+    role = (role or ("training" if action == "open" else "development")).lower()
+    if role not in get_args(Role):
+        raise InputError(f'There is no role "{role}". {suggest(role, get_args(Role))}')
+    return cast(Role, role)
+
+
+def _spans(seeds: int | str | Sequence[int]) -> list[Span]:
+    """Training can use more seeds than a study may, so ranges are never written out."""
+    if not isinstance(seeds, int | str):
+        return spans_of(parse_seeds(seeds))
+    text = str(seeds).strip()
+    spans = merge(
+        [span[0], span[-1]] for span in seed_spans(f"1-{text}" if text.isdecimal() else text)
+    )
+    if not spans or spans[-1][1] > MAX_SEED:
+        raise InputError(f'Give seeds from 0 to {MAX_SEED}, as in "101-200".')
+    return spans
+
+
+def _fresh(root: Path, game: str, wanted: int | str | Sequence[int]) -> Result:
+    if not str(wanted).strip().isdecimal():
+        raise InputError("Say how many fresh seeds to name, as in `seeds fresh 256`.")
+    seeds = spell(next_fresh(standing(Ledger(root)), game, count(_spans(wanted))))
+    table = Table("fresh", "Fresh seeds", [Column("Game"), Column("Seeds")], [(game, seeds)])
+    return Result({"game": game, "seeds": seeds}, [table])
+
+
+def _table(entries: Sequence[Entry]) -> Table:
+    columns = [*map(Column, ("Date", "Game", "Seeds")), Column("Count", whole)]
+    rows = [
+        (
+            *(entry.get("date"), entry["game"], spell(entry["seeds"]), count(entry["seeds"])),
+            *(entry["role"], "panel spent" if "panel" in entry else entry["event"], entry["by"]),
+        )
+        for entry in entries
+    ]
+    notes = [] if rows else ["No seeds have been opened or reserved here."]
+    return Table(
+        "ledger", "Seed ledger", [*columns, *map(Column, ("Role", "State", "By"))], rows, notes
+    )

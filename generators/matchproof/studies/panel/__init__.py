@@ -1,0 +1,1 @@
+"""A panel: locked positions with every action labelled, on which rankers are judged."""

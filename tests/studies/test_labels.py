@@ -1,0 +1,44 @@
+import pytest
+
+from matchproof.errors import InputError
+from matchproof.studies.labels import check_declared, label_study
+
+PLAYER = {"name": "d1", "script": {"repeatable": True}}
+HURRIED = {"name": "d1", "script": {"repeatable": False}}
+REJECTION = {"labels": {"status": "rejected", "reads": "diagnostic"}}
+
+
+@pytest.mark.parametrize(
+    ("changes", "analysis", "expected"),
+    [
+        ({}, {}, "completed reproducible public"),
+        ({}, None, "preregistered protocol-only public"),
+        ({}, {"left_out": [3]}, "paused reproducible public"),
+        ({}, REJECTION, "rejected reproducible diagnostic"),
+        ({"players": [PLAYER, HURRIED]}, {}, "completed replayable public"),
+        ({"origin": "imported"}, {}, "completed recorded unknown"),
+        (
+            {"declared": {"status": "rejected", "reads": "oracle"}},
+            {},
+            "rejected reproducible oracle",
+        ),
+        ({"declared": {"status": "support-only"}}, REJECTION, "rejected reproducible diagnostic"),
+        ({"declared": {"status": "completed"}}, {"left_out": [3]}, "paused reproducible public"),
+    ],
+)
+def test_labels_follow_from_the_evidence(changes, analysis, expected):
+    labels = label_study({"origin": "run", "players": [PLAYER], **changes}, analysis)
+    assert f"{labels.status} {labels.evidence} {labels.reads}" == expected
+
+
+@pytest.mark.parametrize(
+    ("declared", "complaint"),
+    [
+        ({"status": "completed"}, "follows from the evidence"),
+        ({"evidence": "reproducible"}, 'cannot declare "evidence"'),
+        ({"role": "finale"}, 'Did you mean "final"'),
+    ],
+)
+def test_an_author_cannot_raise_a_label(declared, complaint):
+    with pytest.raises(InputError, match=complaint):
+        check_declared(declared, "study.toml")
