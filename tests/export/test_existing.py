@@ -5,6 +5,7 @@ import onnx
 import pytest
 from onnx.helper import make_node
 
+from matchproof.api.compare import compare_players
 from matchproof.errors import InputError
 from matchproof.export.portable import NEWEST_WEB_OPSET
 from tests.export.support import (
@@ -82,6 +83,14 @@ def test_ambiguous_outputs_are_listed_and_one_can_be_chosen():
 def test_a_model_that_gives_nan_is_refused_by_name():
     with pytest.raises(InputError, match=r"m\.onnx fails at step \d+ of real play.*NaN"):
         export_one(save(graph(make_node("Sqrt", ["h"], ["y"]))))
+
+
+@pytest.mark.slow
+def test_played_without_export_such_a_model_forfeits_by_name(caplog):
+    save(graph(make_node("Sqrt", ["h"], ["y"])), "broken.onnx")
+    result = compare_players("broken.onnx", "idle", game="volleyball", seeds=2, workers=1)
+    assert result["losses"] == 4
+    assert "broken" in caplog.text
 
 
 @pytest.mark.parametrize("content", [b"", b"not a model", graph(PLAIN).SerializeToString()[:90]])

@@ -12,7 +12,7 @@ from scipy.special import expit, softmax
 
 from matchproof.errors import InputError, suggest
 from matchproof.export.arrays import read_arrays, require_numbers
-from matchproof.export.source import IR_VERSION, OPSET, Conversion, Feeds, Request
+from matchproof.export.source import IR_VERSION, OPSET, Conversion, Feeds, Request, output_label
 
 Doubles = NDArray[np.float64]
 _ACTIVATIONS: dict[str, tuple[str, Callable[[Doubles], Doubles]]] = {
@@ -55,7 +55,7 @@ def convert_layers(request: Request) -> Conversion:
             signal = _ACTIVATIONS[layer.activation][1](signal @ layer.matrix + layer.bias)
         return signal
 
-    model = _build(layers, shapes, choices, request.usual_output)
+    model = _build(layers, shapes, choices, output_label(request.usual_output, shapes))
     return Conversion(model, "NumPy layers", reference, request.steps, request.output)
 
 

@@ -1,7 +1,6 @@
 """Stable-Baselines3 checkpoints, with their VecNormalize statistics. Loading them unpickles."""
 
 import math
-import pickle
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -12,11 +11,11 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.common.vec_env import VecNormalize
 
 from matchproof.errors import InputError
 from matchproof.export import sb3_actor
 from matchproof.export.gym_spaces import action_space
+from matchproof.export.sb3_normaliser import foreign_statistics, load_normaliser, running_statistics
 from matchproof.export.source import Conversion, Feeds, Request, first_line
 from matchproof.export.tracing import MEMORY, trace
 from matchproof.games.spaces import observation_size
@@ -40,9 +39,9 @@ def convert_sb3(request: Request) -> Conversion:
         raise InputError(f"{request.label} gives {kind}, not {request.output}. Leave out --output.")
     _check_actions(request, policy.action_space)
     observed = sb3_actor.observed_spaces(policy)
-    normaliser = _load_normaliser(request, saved)
+    normaliser = load_normaliser(request, saved)
     steps = _stacking(request, observed)
-    statistics = _statistics(request, normaliser, observed)
+    statistics = running_statistics(request, normaliser, observed)
     if statistics and "frames" in steps and _covers_one_frame(request, statistics):
         # The frames before a match began are zero after normalising, which no graph can tell.
         kept = statistics.pop("observation")
@@ -56,7 +55,7 @@ def convert_sb3(request: Request) -> Conversion:
     shapes = {name: _input_shape(request, name, space) for name, space in observed.items()}
     for name, kept in statistics.items():
         if kept.mean.size != math.prod(shapes[name]):
-            raise _foreign_statistics(request)
+            raise foreign_statistics(request)
 
     def reference(feeds: Feeds) -> NDArray[Any]:
         seen: Any = {name: feeds[name].astype(space.dtype) for name, space in observed.items()}
@@ -98,48 +97,6 @@ def _load_policy(request: Request) -> tuple[Any, dict[str, Any]]:
         ) from error
     policy.set_training_mode(False)
     return policy, saved
-
-
-def _load_normaliser(request: Request, saved: dict[str, Any]) -> Any:
-    if request.normaliser is None:
-        said = request.unnormalised or "normalise" in request.steps
-        if saved.get("_last_original_obs") is not None and not said:
-            nearby = sorted(path.name for path in request.checkpoint.parent.glob("*.pkl"))[:3]
-            raise InputError(
-                f"{request.label} was trained with VecNormalize, and plays badly without its "
-                "statistics. Give the file that VecNormalize.save wrote, as in --normaliser "
-                "'{folder}/vecnormalize.pkl', or --normaliser none if only rewards were normalised."
-                + (f" Beside it: {', '.join(nearby)}." if nearby else "")
-            )
-        return None
-    try:
-        normaliser = pickle.loads(request.normaliser.read_bytes())
-    except Exception as error:
-        normaliser = error
-    if not isinstance(normaliser, VecNormalize):
-        cause = f" ({first_line(normaliser)})" if isinstance(normaliser, Exception) else ""
-        raise InputError(
-            f"{request.normaliser} holds no VecNormalize{cause}. "
-            "Give the file that VecNormalize.save wrote."
-        )
-    return normaliser
-
-
-def _statistics(request: Request, normaliser: Any, observed: dict[str, Any]) -> dict[str, Any]:
-    if normaliser is None or not normaliser.norm_obs:
-        return {}
-    kept = normaliser.obs_rms
-    statistics = dict(kept) if isinstance(kept, dict) else {"observation": kept}
-    if not statistics.keys() <= observed.keys():
-        raise _foreign_statistics(request)
-    return statistics
-
-
-def _foreign_statistics(request: Request) -> InputError:
-    return InputError(
-        f"{request.normaliser} normalises other observations than {request.label} takes. "
-        "Give the file from the same training run."
-    )
 
 
 def _covers_one_frame(request: Request, statistics: dict[str, Any]) -> bool:

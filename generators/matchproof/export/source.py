@@ -1,6 +1,6 @@
 """What every kind of checkpoint is asked for, and what it gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
@@ -64,6 +64,11 @@ class Conversion:
     output: OutputKind | None
     """None where neither the source nor the user says what the output is."""
     trained_steps: int | None = None
+
+
+def output_label(kind: str, inputs: Container[str]) -> str:
+    """Named after its kind, an output is read rightly even without the manifest."""
+    return "policy" if kind in inputs else kind
 
 
 def require_extra(label: str, extra: str, *modules: str) -> None:

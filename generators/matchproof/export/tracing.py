@@ -8,9 +8,9 @@ import onnx
 import torch
 
 from matchproof.errors import InputError
-from matchproof.export.source import OPSET, first_line
+from matchproof.export.source import OPSET, first_line, output_label
 
-MEMORY = "memory"
+MEMORY = "recurrent_state"
 
 
 def trace(
@@ -22,6 +22,7 @@ def trace(
     """
     # torch takes a batch of one for a constant.
     examples = [torch.zeros(2, *shape) for shape in shapes.values()]
+    output = output_label(output, shapes)
     logging.disable(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"), torch.no_grad():

@@ -1,0 +1,131 @@
+import importlib.util
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from matchproof.api.export import export_models
+from matchproof.errors import InputError
+from matchproof.export import source
+from tests.export.support import entry_of, export_one, save_layers
+
+
+def study(name, text):
+    Path("evidence", name).mkdir()
+    Path("evidence", name, "study.toml").write_text(text)
+
+
+def test_inside_a_project_the_game_and_folder_come_from_its_study(monkeypatch):
+    study("main", 'game = "volleyball"\nplayers = ["models/mine/*.onnx"]')
+    checkpoint = Path(save_layers("runs/first.npz")).absolute()
+    monkeypatch.chdir("evidence/main")
+    assert export_models(checkpoint, matches=1)["game"] == "volleyball"
+    assert Path("../../models/mine/first.onnx").exists()
+
+
+def test_the_game_is_asked_for_unless_the_project_has_just_one():
+    save_layers("p.npz")
+    with pytest.raises(InputError, match=r"No study here names a game.*--game"):
+        export_models("p.npz")
+    study("one", 'game = "volleyball"')
+    study("two", 'game = "connect_four"')
+    with pytest.raises(InputError, match=r"plays volleyball, connect_four.*--game"):
+        export_models("p.npz")
+
+
+def test_a_glob_and_a_pattern_fill_the_manifest():
+    for run in (1, 2):
+        save_layers(f"runs/ga/seed{run}/gen_40.npz", seed=run)
+    export_one(save_layers("earlier.npz"))
+    pattern = "{method}/seed{run}/gen_{step}.npz"
+    export_models("runs/*/*/*.npz", game="volleyball", pattern=pattern, matches=1)
+    models = json.loads(Path("models/volleyball/manifest.json").read_text())["models"]
+    assert {name: [e.get(k) for k in ("method", "run", "step")] for name, e in models.items()} == {
+        "earlier": [None, None, None],
+        "ga-1-40": ["ga", "1", 40],
+        "ga-2-40": ["ga", "2", 40],
+    }
+
+
+def test_one_refused_checkpoint_means_that_nothing_is_written():
+    with pytest.raises(InputError, match=r"bad\.npz"):
+        export_models(
+            save_layers("good.npz"), save_layers("bad.npz", (8, 3)), game="volleyball", matches=1
+        )
+    assert not Path("models").exists()
+
+
+def test_replacing_a_model_is_reported():
+    statuses = [export_one(save_layers("p.npz", seed=seed)).status for seed in (1, 1, 2)]
+    assert statuses == ["written", "written", "replaced"]
+
+
+@pytest.mark.parametrize("name", ["p", "P"])
+def test_a_model_that_evidence_names_is_never_replaced(name):
+    first = export_one(save_layers("p.npz"))
+    study("main", 'game = "volleyball"')
+    Path("evidence/main/SHA256SUMS").write_text(f"{first.sha256}  models/volleyball/p.onnx\n")
+    before = Path(first.path).read_bytes()
+    with pytest.raises(InputError, match=r"played in evidence.main.*another --name"):
+        export_one(save_layers("other.npz", seed=1), name=name)
+    assert Path(first.path).read_bytes() == before
+    assert entry_of(export_one("p.npz"))["sha256"] == first.sha256
+
+
+def test_a_folder_holds_the_models_of_one_game():
+    export_one(save_layers("p.npz"), out="shared")
+    with pytest.raises(InputError, match="lists models for volleyball, not connect_four"):
+        export_one(save_layers("q.npz", (84, 7)), game="connect_four", out="shared")
+
+
+def test_a_policy_that_lost_its_statistics_falls_below_the_expected_return():
+    # It pushes the cart the way that the pole is falling, given observations shifted by 5.
+    lean = np.array([0, 0.5, 10, 2.0])
+    np.savez("p.npz", w0=np.outer(lean, [-50, 50]), b0=5 * lean.sum() * np.array([50, -50]))
+    np.savez("statistics.npz", mean=np.full(4, -5), var=np.ones(4))
+    options = {"game": "gymnasium:CartPole-v1", "expect_return": 480, "matches": 3}
+    crippled = export_models("p.npz", **options)
+    assert not crippled.ok
+    assert crippled["models"][0]["mean_return"] < 20
+    assert not Path("models").exists()
+    whole = export_models("p.npz", normaliser="statistics.npz", **options)
+    assert whole.ok
+    assert whole["models"][0]["mean_return"] == 500
+
+
+@pytest.mark.parametrize(
+    ("missing", "sources", "extra"),
+    [("stable_baselines3", ["model.zip"], "sb3"), ("torch", ["envs.py:load"], "torch")],
+)
+def test_a_missing_extra_names_its_install_command(monkeypatch, missing, sources, extra):
+    with zipfile.ZipFile("model.zip", "w") as archive:
+        archive.writestr("data", "")
+        archive.writestr("policy.pth", "")
+    find = importlib.util.find_spec
+    monkeypatch.setattr(source, "find_spec", lambda name: None if name == missing else find(name))
+    with pytest.raises(InputError, match=rf'pip install "matchproof\[{extra}\]"'):
+        export_one(*sources)
+
+
+@pytest.mark.parametrize(
+    ("sources", "options", "message"),
+    [
+        ([], {}, "nothing to export"),
+        (["absent/*.zip"], {}, "no checkpoint at absent"),
+        (["evidence"], {}, "is a folder"),
+        (["cut.zip"], {}, "cut short"),
+        (["p.npz"], {"output": "logit"}, 'Did you mean "logits"'),
+        (["p.npz"], {"frames": 0}, "frames"),
+        (["p.npz"], {"matches": 0}, "--matches"),
+        (["p.npz"], {"expect_return": float("nan")}, "--expect-return"),
+        (["p.npz"], {"normaliser": "{folder}/absent.npz"}, "no normaliser at absent.npz"),
+        (["p.npz"], {"out": "p.npz"}, "Cannot write to p.npz"),
+    ],
+)
+def test_bad_input_is_named(sources, options, message):
+    save_layers("p.npz")
+    Path("cut.zip").write_bytes(b"PK\3\4")
+    with pytest.raises(InputError, match=message):
+        export_one(*sources, **options)
