@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -25,6 +26,7 @@ from matchproof.studies import compare
 from matchproof.studies.benches import unreplicated
 from matchproof.studies.compare import Comparison
 from matchproof.studies.kind import analyse_study, interval
+from matchproof.studies.seeds import open_for_a_look
 from matchproof.studies.standings import Matchup, Results, direct_matchups
 
 EDGE = 0.05
@@ -62,6 +64,7 @@ def compare_players(
     if sequential and greedy_gap:
         raise InputError("Stopping early would bias the greedy gap. Ask for one at a time.")
     greedy, changed = compare.greedy_protocol(protocol) if greedy_gap else (None, [])
+    open_for_a_look(Path.cwd(), "matchproof compare", protocol)
     with open_executor(workers) as executor:
         if sequential:
             played = compare.play_until_decided(protocol, executor, edge or EDGE)

@@ -23,6 +23,7 @@ from matchproof.studies.kind import analyse_study
 from matchproof.studies.kinds.gate import CheckResult, Failure, schedule
 from matchproof.studies.play import play_slots
 from matchproof.studies.promote import GATE_SEEDS
+from matchproof.studies.seeds import open_for_a_look
 
 _SHOWN_LINES = 60
 
@@ -53,6 +54,7 @@ def run_gate(
         "seeds": given_seeds(seeds),
     }
     protocol = freeze(settings, Path.cwd(), "The gate", stored=False)
+    open_for_a_look(Path.cwd(), "matchproof gate", protocol)
     kit = kit_for(protocol, Path.cwd())
     with open_executor(workers) as executor:
         played = play_slots(kit, schedule(protocol), executor)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from matchproof.api.options import given, given_seeds
 from matchproof.api.result import Result
 from matchproof.engine.executors import open_executor
-from matchproof.publish.kinds.promotion import pull_request_summary, reasons, tables
+from matchproof.publish.decision import pull_request_summary, reasons, tables
 from matchproof.store.files import path_from_root, project_root
 from matchproof.studies.promote import Trial, promote
 from matchproof.studies.settings import parse_seeds

@@ -69,7 +69,7 @@ def story_table(
             ("" if at and told[at - 1][0] == step else step + 1, line)
             for at, (step, line) in enumerate(told)
         ],
-        [recap.ending_in_words(record)],
+        [recap.ending_in_words(seats, record)],
     )
 
 

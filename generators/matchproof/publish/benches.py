@@ -2,7 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from matchproof.publish import links
+from matchproof.publish.blocks import (
+    Blocks,
+    Element,
+    Heading,
+    Paragraph,
+)
+from matchproof.publish.markup import Link
+from matchproof.publish.study import Study
+from matchproof.publish.table_view import Plot, TableView
 from matchproof.publish.tables import Cell, Column, Table, amount, percent, whole
+from matchproof.stats.estimate import Estimate
 from matchproof.store.formats import Interval
 from matchproof.studies.methods import Methods
 from matchproof.studies.standings import Rating
@@ -86,3 +97,49 @@ def run_tables(analysis: Methods, heading: str, show: Callable[[float], str]) ->
 
 def score_columns(heading: str = "Score") -> list[Column]:
     return bounded(heading, percent)
+
+
+def side_of(estimate: Interval, even: float = 0) -> int:
+    """1 if the whole interval lies above `even`, −1 if below, else 0."""
+    return Estimate(**estimate).above(even) - Estimate(**estimate).below(even)
+
+
+def player_view(table: Table, plot: Plot | None = None, opponent: str | None = None) -> TableView:
+    """For a table with a player in its first column. Each number leads to that player's matches."""
+
+    def link(row: int, heading: str) -> str | None:
+        name = str(table.rows[row][0])
+        if heading == table.columns[0].heading:
+            return links.player(name)
+        numbers = {column.heading for column in table.columns if column.show}
+        return links.matches(name, opponent) if heading in numbers else None
+
+    return TableView(table, link, plot)
+
+
+def run_views(found: Mapping[str, Table], analysis: Methods, heading: str) -> Blocks:
+    if "methods" not in found:
+        return []
+    dots = [[run["score"] for run in method["runs"]] for method in analysis["methods"]]
+    return [
+        Heading("Would another training seed do the same?"),
+        TableView(found["methods"], plot=Plot(heading, dots=dots)),
+    ]
+
+
+def probe_views(found: Mapping[str, Table]) -> Blocks:
+    return [Heading("How they play"), TableView(found["probes"])] if "probes" in found else []
+
+
+def by_key(tables: Sequence[Table]) -> dict[str, Table]:
+    return {table.key: table for table in tables}
+
+
+def sample_match(study: Study) -> Element:
+    return Element(
+        "match", {"study": study.folder}, [Paragraph(Link("See the matches", links.matches()))]
+    )
+
+
+def setups_in_words(wanted: str | None) -> str:
+    return f'"{wanted}"' if wanted else "a setup drawn from the whole corpus"

@@ -85,7 +85,7 @@ def cast_in_words(seats: Sequence[str], record: Record) -> str:
     return f"{cast}, on seed {record['seed']}"
 
 
-def ending_in_words(record: Record) -> str:
+def ending_in_words(seats: Sequence[str], record: Record) -> str:
     players, points = record["seats"], record["points"]
     when = f"{'at the cap, ' * (record['ending'] == 'cap')}after {record['steps']:,} steps"
     if len(players) == 1:
@@ -95,5 +95,5 @@ def ending_in_words(record: Record) -> str:
         f"{name} {_FAULTS[fault]}, and forfeits. " for name, fault in faults if fault
     )
     winner = int(record["result"] < 0.5)
-    outcome = "A draw" if record["result"] == 0.5 else f"{players[winner]} wins"
+    outcome = "A draw" if record["result"] == 0.5 else f"{players[winner]} ({seats[winner]}) wins"
     return f"{forfeits}{outcome}, {points[winner]:g} to {points[1 - winner]:g}, {when}."

@@ -1,4 +1,7 @@
-"""What any battler policy must do before it may ship."""
+"""What any battler policy must do before it may ship.
+
+Recorded gates are checked against this file, so a change to it needs a new version of the game.
+"""
 
 from matchproof.games.battler import rules
 from matchproof.games.battler.setups import weight

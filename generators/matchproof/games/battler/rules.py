@@ -300,7 +300,11 @@ def metrics(state: list[int], seat: int) -> dict[str, float]:
 
 
 def species(state: Sequence[int], at: int) -> str:
-    return SPECIES[state[at + TYPE]][state[at + BUILD]]
+    """A team's second and third of a species are numbered."""
+    team = range(at - at % SIDE_SIZE, at + 1, CREATURE_SIZE)
+    names = [SPECIES[state[one + TYPE]][state[one + BUILD]] for one in team]
+    count = names.count(names[-1])
+    return names[-1] if count == 1 else f"{names[-1]} {count}"
 
 
 def name_action(state: list[int], seat: int, action: int) -> str:
@@ -483,6 +487,6 @@ def _draw_moves(state: list[int], seat: int) -> list[Shape]:
     for place in (1, 2):
         benched = creature(state, seat, place)
         note = f"{TYPES[state[benched + TYPE]]} {_health(state, benched)}"
-        button(SUPPORT + place, 0, 2 + place, 49, f"→ {species(state, benched)}", note)
+        button(SUPPORT + place, 0, 2 + place, 49, f"→{species(state, benched)}", note)
         dot(2 + place, TYPE_COLORS[state[benched + TYPE]])
     return shapes

@@ -1,10 +1,31 @@
 """How an archetype bench is shown."""
 
-from matchproof.publish import benches
+from typing import cast
+
+from matchproof.publish import benches, links
 from matchproof.publish.benches import bounded, cells, in_words, points, score_columns
+from matchproof.publish.blocks import (
+    Block,
+    Blocks,
+    Folded,
+    Heading,
+    Headline,
+    Paragraph,
+)
+from matchproof.publish.grid import Grid, Shade
+from matchproof.publish.markup import Link
+from matchproof.publish.study import Study
+from matchproof.publish.table_view import Plot, TableView
 from matchproof.publish.tables import Cell, Column, Table, percent
-from matchproof.store.formats import Protocol
-from matchproof.studies.kinds.archetype import STANCES, ArchetypeAnalysis, ColumnGaps
+from matchproof.store.formats import Interval, Protocol
+from matchproof.studies.kinds.archetype import (
+    STANCES,
+    ArchetypeAnalysis,
+    ArchetypeDesign,
+    ColumnGaps,
+    Stance,
+    sides,
+)
 from matchproof.studies.kinds.archetype import Column as Matchup
 
 ANY = "any setup"
@@ -89,3 +110,101 @@ def _gap_table(labels: list[str], gaps: ColumnGaps) -> Table:
     note = "The excess is a column's gap less the overall gap. Its intervals hold together."
     columns = [Column("Column"), *bounded("Gap", points), *excess, Column("Note")]
     return Table("gaps", "The first policy less the second", columns, rows, [note])
+
+
+def headline(study: Study) -> Headline:
+    analysis = study.analysis
+    if sentences := finding(analysis):
+        return Headline(sentences[0], " ".join(sentences[1:]))
+    row = analysis["rows"][0]
+    scored = sorted(
+        zip(row["scores"], analysis["columns"], strict=True), key=lambda one: one[0]["value"]
+    )
+    (low, worst), (high, best) = scored[0], scored[-1]
+    return Headline(
+        f"{row['name']} scores from {percent(low['value'])} {label(worst)} to "
+        f"{percent(high['value'])} {label(best)}.",
+        "Archetypes differ in strength, so only a second policy can show which of that is the "
+        "pilot's doing.",
+    )
+
+
+def overview(study: Study) -> Blocks:
+    analysis = study.analysis
+    found = benches.by_key(tables(study.protocol, analysis))
+    blocks: list[Block | None] = [_heat(study, stance) for stance in STANCES]
+    if gaps := analysis["comparison"]:
+        targets = [_matches(study, analysis["rows"][0]["name"], one) for one in analysis["columns"]]
+        plot = Plot("Gap", reference=gaps["overall"]["value"], span=(0,))
+        blocks += [
+            Heading("A uniform gap, or a blind spot?"),
+            Paragraph(
+                "The dashed line is the gap over all columns. A blind spot is a column that "
+                "clearly departs from it."
+            ),
+            TableView(
+                found["gaps"], lambda row, heading: targets[row] if heading == "Gap" else None, plot
+            ),
+        ]
+    folded = [TableView(found[key]) for key in ("scores", "probes") if key in found]
+    return [
+        *blocks,
+        Heading("Watch them play"),
+        benches.sample_match(study),
+        Folded("Every score, and the probes", folded),
+    ]
+
+
+def method(study: Study) -> Blocks:
+    design = study.protocol["design"]
+    forced = (
+        "The side with the archetype is committed, and has +commit in its name: the referee "
+        "plays its key move whenever that is legal and not in effect. So a policy meets each "
+        "strategy even if its opponent would never choose it."
+    )
+    return [
+        Paragraph(
+            "Each seed draws a setup of each archetype, and one from the whole corpus to face "
+            f"them. Each policy plays both sides of each deal against {design['field']}."
+        ),
+        Paragraph(forced) if design["committed"] else None,
+        Paragraph(
+            "A column is a blind spot when the gap between two policies there, less their gap "
+            "over all columns, excludes 0. The 5% chance of a false alarm is shared among the "
+            "columns. With few seeds, a real blind spot can be missed."
+        ),
+    ]
+
+
+def _matches(study: Study, policy: str, column: Matchup) -> str:
+    pilot, rival = sides(cast(ArchetypeDesign, study.protocol["design"]), policy, column)
+    return links.matches(pilot, rival, setup=column["archetype"])
+
+
+def _heat(study: Study, stance: Stance) -> Grid:
+    columns, rows = study.analysis["columns"], study.analysis["rows"]
+    shown = [at for at, column in enumerate(columns) if column["stance"] == stance]
+
+    def shade(policy: str, column: Matchup, score: Interval) -> Shade:
+        side = benches.side_of(score, 0.5)
+        return Shade(
+            f"{score['value']:.0%}",
+            4 * (score["value"] - 0.5),
+            f"{policy} {label(column)}: {in_words(score, percent)}",
+            _matches(study, policy, column),
+            "above" if side > 0 else "below" if side < 0 else None,
+        )
+
+    return Grid(
+        stance,
+        "Attack: the policy pilots the archetype"
+        if stance == "attack"
+        else "Defend: the policy faces it",
+        [Link(row["name"], links.player(row["name"])) for row in rows],
+        [columns[at]["archetype"] or ANY for at in shown],
+        [[shade(row["name"], columns[at], row["scores"][at]) for at in shown] for row in rows],
+        [
+            f"Scores against {study.protocol['design']['field']}. An arrow marks one that is "
+            "clearly above or below a half."
+        ],
+    )

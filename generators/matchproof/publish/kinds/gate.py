@@ -1,10 +1,22 @@
 """How a gate is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from matchproof.publish import links
+from matchproof.publish.blocks import (
+    Blocks,
+    Bullets,
+    Element,
+    Heading,
+    Headline,
+    Paragraph,
+)
+from matchproof.publish.markup import Text, linked, strong
+from matchproof.publish.study import Study
+from matchproof.publish.table_view import TableView
 from matchproof.publish.tables import Cell, Column, Table, percent, whole
 from matchproof.store.formats import Protocol
-from matchproof.studies.kinds.gate import CheckResult, Gated, GateResults
+from matchproof.studies.kinds.gate import CheckResult, Failure, Gated, GateResults
 
 
 def tables(protocol: Protocol, analysis: GateResults) -> list[Table]:
@@ -51,3 +63,78 @@ def gate_table(policies: Sequence[Gated]) -> Table:
     columns = [*[Column("Policy")] * several, Column("Check"), Column("Result")]
     columns += [Column("Held", percent), Column("Needs", percent), Column("Cases", whole)]
     return Table("checks", "Gate", columns, rows, list(map(gate_in_words, policies)))
+
+
+def gate_view(policies: Sequence[Gated], within: Callable[[str], str | None]) -> Blocks:
+    """`within` turns a target among the gate's own pages into one from the page that shows this."""
+    rows = [(gated["name"], check) for gated in policies for check in gated["checks"]]
+
+    def link(row: int, heading: str) -> str | None:
+        return within(links.matches(rows[row][0])) if heading == "Cases" else None
+
+    misses: list[Text] = [
+        [
+            f'{name} does not meet "{check["name"]}" in ',
+            linked(_place(failure), within(_watch(failure))),
+            ", which the check allows for." if check["passed"] else ".",
+        ]
+        for name, check in rows
+        if (failure := check["failure"])
+    ]
+    return [TableView(gate_table(policies), link), Bullets(misses)]
+
+
+def _place(failure: Failure) -> str:
+    step = "" if failure["step"] is None else f", at step {failure['step'] + 1}"
+    return f"match {failure['match']}{step}"
+
+
+def _watch(failure: Failure) -> str:
+    return links.watch(failure["match"]) + (f"&step={failure['step']}" if failure["step"] else "")
+
+
+def headline(study: Study) -> Headline:
+    policies = study.analysis["policies"]
+    detail = "A gate checks behaviour, however often a policy wins."
+    if len(policies) == 1:
+        return Headline(gate_in_words(policies[0]), detail)
+    passing = sum(gated["passed"] for gated in policies)
+    return Headline(f"The gate lets through {passing} of {len(policies)} policies.", detail)
+
+
+def overview(study: Study) -> Blocks:
+    policies = study.analysis["policies"]
+    failures = [
+        check["failure"]
+        for gated in policies
+        for check in gated["checks"]
+        if check["failure"] and not check["passed"]
+    ]
+    match = (failures or [policies[0]["reading"]])[0]["match"]
+    return [
+        *gate_view(policies, lambda target: target),
+        Heading("The first failure" if failures else "A game to read"),
+        Element("match", {"study": study.folder, "match": match}),
+    ]
+
+
+def method(study: Study) -> Blocks:
+    design = study.protocol["design"]
+    terms = [
+        [
+            strong(check["name"]),
+            f": {'blocking' if check['blocking'] else 'advisory'}, on each {check['each']}",
+            ", in greedy play" * check["greedy"],
+            f', with setups tagged "{check["tag"]}".' if check["tag"] else ".",
+        ]
+        for check in design["checks"]
+    ]
+    rival = f", against {design['field'] or 'itself'}" * (len(study.protocol["game"]["seats"]) == 2)
+    return [
+        Paragraph(
+            f"For each check, a policy plays one match on every seed{rival}. A check passes if it "
+            "applied at all, and held in the share of cases that it needs. The battery is fixed, "
+            "so there are no intervals; it shows nothing about behaviour that no check looks for."
+        ),
+        Bullets(terms),
+    ]

@@ -2,12 +2,25 @@
 
 from collections.abc import Sequence
 
+from matchproof.publish import benches, links
 from matchproof.publish.benches import bounded, probe_tables, run_tables, shown_elo
+from matchproof.publish.blocks import (
+    Blocks,
+    Folded,
+    Heading,
+    Headline,
+    Notice,
+    Paragraph,
+)
 from matchproof.publish.kinds.arena import matchup_table
-from matchproof.publish.kinds.smoke import smoke_table
-from matchproof.publish.tables import Column, Table, whole
+from matchproof.publish.kinds.smoke import smoke_table, smoke_view
+from matchproof.publish.markup import Link
+from matchproof.publish.study import Study
+from matchproof.publish.table_view import Plot, TableView
+from matchproof.publish.tables import Column, Table, percent, whole
 from matchproof.store.formats import Protocol
 from matchproof.studies.kinds.ladder import ENOUGH_GAMES, LadderAnalysis, Rung
+from matchproof.studies.standings import facing
 
 
 def tables(protocol: Protocol, analysis: LadderAnalysis) -> list[Table]:
@@ -42,3 +55,64 @@ def ladder_table(rungs: Sequence[Rung], games: int) -> Table:
         [[rung["name"], *shown_elo(rung), "unreplicated" * rung["unreplicated"]] for rung in rungs],
         notes + too_few(games),
     )
+
+
+def headline(study: Study) -> Headline:
+    top, second, *_ = study.analysis["rungs"]
+    met = next(
+        m
+        for m in study.analysis["matchups"]
+        if {m["first"], m["second"]} == {top["name"], second["name"]}
+    )
+    score = facing(met, top["name"])["score"]
+    height = f", at {benches.elo_in_words(top)} above random" * (
+        top["name"] != study.protocol["design"]["anchor"]
+    )
+    lead = {1: "a clear lead", 0: "no clear lead", -1: "so it loses that matchup"}[
+        benches.side_of(score, 0.5)
+    ]
+    return Headline(
+        f"{top['name']} is rated highest{height}.",
+        f"Against the next, {second['name']}, it scores "
+        f"{benches.in_words(score, percent)}: {lead}.",
+        [Link("Play them live", links.live(top["name"], second["name"]))],
+    )
+
+
+def overview(study: Study) -> Blocks:
+    analysis = study.analysis
+    found = benches.by_key(tables(study.protocol, analysis))
+    ladder = benches.player_view(found["ladder"], Plot("Elo", reference=0))
+    met = found["matchups"]
+    return [
+        *(
+            Notice("Too few games.", text, "warning")
+            for text in too_few(analysis["games_a_pairing"])
+        ),
+        ladder,
+        Heading("Watch them play"),
+        benches.sample_match(study),
+        *benches.run_views(found, analysis, "Elo"),
+        Heading("Why not just play random?"),
+        smoke_view(analysis["smoke"], study.protocol["design"]["anchor"]),
+        *benches.probe_views(found),
+        Folded(
+            "Every matchup",
+            [TableView(met, lambda row, _: links.matches(*map(str, met.rows[row][:2])))],
+        ),
+    ]
+
+
+def method(study: Study) -> Blocks:
+    return [
+        Paragraph(
+            "Every two players meet on every seed, from both seats. Any setups stay with the "
+            "seats, so each player has each side of a deal."
+        ),
+        Paragraph(
+            "Ratings are fitted to all the games at once, with random play at 0, so ladders of "
+            "one game share a scale. They still depend on who took part. An interval is for the "
+            "height above random, and most of its width is common to all players: two can "
+            "overlap and yet differ."
+        ),
+    ]

@@ -1,9 +1,18 @@
 """How a pilot bench is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from matchproof.publish import benches
+from matchproof.publish import benches, links
 from matchproof.publish.benches import bounded, cells, points, score_columns, spread
+from matchproof.publish.blocks import (
+    Block,
+    Blocks,
+    Heading,
+    Headline,
+    Paragraph,
+)
+from matchproof.publish.study import Study
+from matchproof.publish.table_view import Plot, TableView
 from matchproof.publish.tables import Cell, Column, Table, percent, whole
 from matchproof.store.formats import Protocol
 from matchproof.studies.kinds.pilot import Effects, Pilot, PilotAnalysis, PilotGap
@@ -118,3 +127,108 @@ def _paired_run_tables(analysis: PilotAnalysis) -> list[Table]:
     columns = [Column("Methods"), *bounded("Edge", points), Column("Each run"), Column("Note")]
     note = "The interval allows both for the spread of the runs and for the seeds that they share."
     return [Table("paired-runs", "Methods, run by run", columns, rows, [note])] if rows else []
+
+
+def gap_in_words(gap: PilotGap, incumbent: str) -> str:
+    unsure = (
+        "at least as well as"
+        if gap["at_least_as_good"]
+        else "neither clearly better nor worse than"
+    )
+    verdict = {1: "better than", 0: unsure, -1: "worse than"}[benches.side_of(gap["difference"])]
+    return (
+        f"{gap['name']} pilots {verdict} {incumbent}: "
+        f"{benches.in_words(gap['difference'], points, ' points')}."
+    )
+
+
+def pairing_in_words(gap: PilotGap, incumbent: str) -> str:
+    same = (
+        f"In {gap['same_result']:.0%} of the deals, the result was the same whether {gap['name']} "
+        f"or {incumbent} piloted."
+    )
+    error, unpaired = gap["error"], gap["unpaired_error"]
+    if not error or not unpaired:
+        return same
+    return (
+        f"{same} Comparing deal by deal gives a standard error of {spread(error)} points. The same "
+        f"games would give {spread(unpaired)} unpaired, and it would take "
+        f"{(unpaired / error) ** 2:.1f} "
+        "times as many to be as sure."
+    )
+
+
+def deal_in_words(protocol: Protocol) -> str:
+    design = protocol["design"]
+    if not protocol["setups"]:
+        return "Every pilot plays the same seeds from the same seats, against the same opponents."
+    return (
+        "Every pilot plays the same seeds from the same seats, with "
+        f"{benches.setups_in_words(design['featured'])}, "
+        f"against the same opponents with {benches.setups_in_words(design['field_setups'])}."
+    )
+
+
+def pairing_view(gaps: Sequence[PilotGap], target: Callable[[str], str | None]) -> TableView:
+    table = pairing_table(gaps)
+    return TableView(
+        table,
+        lambda row, heading: target(str(table.rows[row][0])) if heading == "Edge" else None,
+        Plot("Edge", reference=0, label=1),
+    )
+
+
+def headline(study: Study) -> Headline:
+    gaps, incumbent = study.analysis["gaps"], study.protocol["design"]["incumbent"]
+    best = max(gaps, key=lambda gap: gap["difference"]["value"])
+    picked = f" It is the best of {len(gaps)} rivals, which flatters it." if len(gaps) > 1 else ""
+    return Headline(gap_in_words(best, incumbent), deal_in_words(study.protocol) + picked)
+
+
+def overview(study: Study) -> Blocks:
+    analysis, design = study.analysis, study.protocol["design"]
+    found = benches.by_key(tables(study.protocol, analysis))
+    best = max(analysis["gaps"], key=lambda gap: gap["difference"]["value"])
+    blocks: list[Block | None] = [
+        benches.player_view(found["edges"], Plot("Edge", reference=0)),
+        benches.player_view(found["scores"], Plot("Score")),
+        Heading("How much is the luck of the deal?"),
+        Paragraph(pairing_in_words(best, design["incumbent"])),
+        pairing_view(analysis["gaps"], links.matches),
+    ]
+    if "effects" in found:
+        effects = TableView(found["effects"], plot=Plot("Points", reference=0))
+        blocks += [Heading("A better pilot, or a tougher field?"), effects]
+    if "greedy" in found:
+        twins = [links.matches(design["greedy"][row[0]]) for row in found["greedy"].rows]
+        greedy = TableView(
+            found["greedy"],
+            lambda row, heading: twins[row] if heading == "Greedy" else None,
+            Plot("Gap", reference=0),
+        )
+        blocks += [Heading("Does greedy play tell another story?"), greedy]
+    if any(len(method["runs"]) > 1 for method in analysis["methods"]):
+        blocks += benches.run_views(found, analysis, "Score")
+    if "paired-runs" in found:
+        dots = [list(gap["runs"].values()) for gap in analysis["paired_runs"]]
+        blocks.append(TableView(found["paired-runs"], plot=Plot("Edge", reference=0, dots=dots)))
+    return [
+        *blocks,
+        *benches.probe_views(found),
+        Heading("One deal, two pilots"),
+        benches.sample_match(study),
+    ]
+
+
+def method(study: Study) -> Blocks:
+    return [
+        Paragraph(
+            deal_in_words(study.protocol),
+            " The pilot has the first seat on even seeds, and the second on odd ones.",
+        ),
+        Paragraph(
+            "A seed is one observation: a pilot's mean score against the field, less the "
+            "incumbent's. Each interval holds alone, with 95% confidence. They cover other "
+            "seeds, and say nothing of other opponents or other training runs."
+        ),
+    ]

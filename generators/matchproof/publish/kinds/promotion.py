@@ -1,172 +1,162 @@
-"""How a promotion is shown: at the command line, in a pull request and on the site."""
+"""How a promotion is shown: a walk through the decision."""
 
-import re
-import shlex
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import replace
 
-from matchproof.games.load import is_builtin
-from matchproof.publish.benches import REPEATS, UNREPLICATED, elo_in_words, in_words, points, signed
-from matchproof.publish.kinds.gate import gate_in_words, gate_table
-from matchproof.publish.kinds.ladder import ladder_table, too_few
-from matchproof.publish.kinds.pilot import effect_tables, pairing_table
-from matchproof.publish.kinds.smoke import smoke_table
-from matchproof.publish.tables import Column, Table, printable
-from matchproof.stats.promotion import Reason
-from matchproof.store.formats import Protocol
-from matchproof.studies.kinds.promotion import PromotionAnalysis
-
-_STAGES = {"gate": "Gate", "ladder": "Ladder", "pilot": "Pilot bench"}
-
-
-def tables(protocol: Protocol, analysis: PromotionAnalysis) -> list[Table]:
-    return [verdict_table(protocol, analysis), *_details(analysis)]
-
-
-def headline(protocol: Protocol, analysis: PromotionAnalysis) -> str:
-    return {
-        "promote": "Promote: {candidate} should replace {incumbent}",
-        "reject": "Reject: {candidate} should not replace {incumbent}",
-        "inconclusive": "Inconclusive: {candidate} is not shown to be as good as {incumbent}",
-    }[analysis["verdict"]].format_map(protocol["design"])
+from matchproof.publish import benches, decision, links
+from matchproof.publish.blocks import (
+    Blocks,
+    Bullets,
+    Command,
+    Element,
+    Folded,
+    Heading,
+    Headline,
+    Notice,
+    Paragraph,
+)
+from matchproof.publish.decision import tables as tables
+from matchproof.publish.kinds import pilot
+from matchproof.publish.kinds.gate import gate_view
+from matchproof.publish.markup import counted, linked, strong
+from matchproof.publish.study import Study
+from matchproof.publish.table_view import Plot, TableView
+from matchproof.publish.tables import Table
 
 
-def reasons(protocol: Protocol, analysis: PromotionAnalysis) -> list[str]:
-    if analysis["verdict"] == "promote":
-        return ["It passes the gate, and is at least as good on the ladder and on the pilot bench."]
-    needed, margin = analysis["gap"]["seeds_needed"], f"{100 * analysis['margin']:g} points"
-    more = f" An equal candidate would usually pass with about {needed:,} seeds." if needed else ""
-    words: Mapping[Reason, str] = {
-        "gate failed": gate_in_words(analysis["gate"]),
-        "elo worse": "It is clearly weaker on the ladder.",
-        "pilot worse": "It is clearly the worse pilot.",
-        "elo too low": (
-            f"Its Elo is {analysis['elo_margin']:g} or more below the incumbent's, though not "
-            "clearly worse."
-        ),
-        "pilot unproven": f"The pilot bench does not rule out a loss of {margin}.{more}",
-    }
-    return [words[reason] for reason in analysis["reasons"]]
-
-
-def caveats(analysis: PromotionAnalysis) -> list[str]:
-    gate = analysis["gate"]
-    warned = gate["passed"] and not all(check["passed"] for check in gate["checks"])
-    bare = (
-        "The gate has no checks of behaviour for this game. Write some, and pass them as --checks."
+def headline(study: Study) -> Headline:
+    protocol, analysis = study.protocol, study.analysis
+    return Headline(
+        f"{decision.verdict_in_words(protocol, analysis)}.",
+        " ".join(decision.reasons(protocol, analysis)),
     )
+
+
+def overview(study: Study) -> Blocks:
+    protocol, analysis = study.protocol, study.analysis
+    found, verdict = benches.by_key(tables(protocol, analysis)), decision.stage_rows(analysis)
+    homes = [_within(study, stage)(links.OVERVIEW) for stage in verdict]
     return [
-        *[gate_in_words(gate)] * warned,
-        *[bare] * (len(gate["checks"]) == 1),
-        *too_few(analysis["games_a_pairing"]),
-        *[REPEATS] * analysis["repeats"],
-        *[UNREPLICATED] * analysis["gap"]["unreplicated"],
+        TableView(
+            replace(found["verdict"], title="The three stages", notes=()),
+            lambda row, heading: homes[row] if heading in ("Stage", "Found") else None,
+        ),
+        *(Notice("Note.", caveat) for caveat in decision.caveats(analysis)),
+        Heading("1. Does it still do the right things?"),
+        Paragraph(
+            "A policy can win more while it forgets a whole strategy. So the gate comes first, "
+            "and no score makes up for failing it."
+        ),
+        *gate_view([analysis["gate"]], _within(study, "gate")),
+        *_ladder(study, found),
+        *_bench(study, found),
+        *_reading(study),
     ]
 
 
-def stage_rows(analysis: PromotionAnalysis) -> dict[str, tuple[str, str, str]]:
-    """For each stage: its result, what it found, and what it needs."""
-    checks, gap, elo = analysis["gate"]["checks"], analysis["gap"], analysis["elo"]["elo"]
-
-    def result(passed: bool, against: Reason) -> str:
-        return "FAIL" if against in analysis["reasons"] else "pass" if passed else "not shown"
-
-    return {
-        "gate": (
-            result(True, "gate failed"),
-            f"{sum(check['passed'] for check in checks)} of {len(checks)} checks hold",
-            "every blocking check",
+def method(study: Study) -> Blocks:
+    analysis = study.analysis
+    return [
+        Paragraph(
+            "A promotion plays no matches of its own. It names three studies by hash, and "
+            "verifying it verifies them. The rule is fixed before they are played:"
         ),
-        "ladder": (
-            result(elo["value"] > -analysis["elo_margin"], "elo worse"),
-            elo_in_words(analysis["elo"], signed),
-            f"an estimate above {signed(-analysis['elo_margin'])}",
+        Bullets(
+            [
+                [
+                    strong("Reject"),
+                    " if a blocking check fails, or if the interval of the ladder or of the "
+                    "pilot bench lies wholly below 0.",
+                ],
+                [
+                    strong("Promote"),
+                    f" if the candidate's Elo is less than {analysis['elo_margin']:g} below the "
+                    "incumbent's, and the pilot bench rules out a loss of "
+                    f"{100 * analysis['margin']:g} points.",
+                ],
+                ["Anything else is ", strong("inconclusive"), "."],
+            ]
         ),
-        "pilot": (
-            result(gap["at_least_as_good"], "pilot worse"),
-            in_words(gap["difference"], points, " points"),
-            f"a lower bound above {points(-analysis['margin'])}",
+        Paragraph(
+            "A candidate that is worse by that margin is promoted at most 5% of the time. That "
+            "is for each attempt: trying many candidates on the same seeds finds one that suits "
+            "those seeds."
         ),
-    }
+    ]
 
 
-def reading(protocol: Protocol, analysis: PromotionAnalysis) -> str:
-    match, candidate = analysis["gate"]["reading"], protocol["design"]["candidate"]
-    if match["check"]:
-        return (
-            f"Now read a game: {candidate} with {match['setup']}, the setup that leans most on "
-            f'"{match["check"]}".'
+def _within(study: Study, stage: str) -> Callable[[str], str | None]:
+    """From a target among a stage's pages to one from here; None if the site lacks that study."""
+    other = study.others.get(study.protocol["uses"][study.protocol["design"]["studies"][stage]])
+    return lambda target: links.study(other.name) + target if other else None
+
+
+def _ladder(study: Study, found: dict[str, Table]) -> Blocks:
+    analysis, design, within = study.analysis, study.protocol["design"], _within(study, "ladder")
+    smoke = {row["name"]: row for row in analysis["smoke"]}
+    both = [smoke[design[role]] for role in ("candidate", "incumbent") if design[role] in smoke]
+    ceiling = (
+        " That is saturated, so it cannot tell them apart."
+        if all(row["saturated"] for row in both)
+        else ""
+    )
+    scores = " and ".join(f"{row['name']} scores {row['score']['value']:.1%}" for row in both)
+
+    def view(table: Table, plot: Plot) -> TableView:
+        return TableView(
+            table,
+            lambda row, heading: (
+                within(links.matches(str(table.rows[row][0]))) if heading == plot.value else None
+            ),
+            plot,
         )
-    return f"Now read a game of {candidate}, since checks catch only what someone thought of."
 
-
-def recap_command(protocol: Protocol, match: int) -> str:
-    trust = [] if is_builtin(protocol["game"]["id"]) else ["--trust-game-code"]
-    return shlex.join(
-        ["matchproof", "recap", protocol["design"]["studies"]["gate"], str(match), *trust]
-    )
-
-
-def commands(protocol: Protocol, analysis: PromotionAnalysis) -> list[tuple[str, str]]:
-    """Matches to read, each with the command that prints it. The one to end on is last."""
-    failures = [
-        (f'A match that fails "{check["name"]}":', recap_command(protocol, failure["match"]))
-        for check in analysis["gate"]["checks"]
-        if not check["passed"] and (failure := check["failure"])
-    ]
-    last = recap_command(protocol, analysis["gate"]["reading"]["match"])
-    return [*failures, (reading(protocol, analysis), last)]
-
-
-def verdict_table(protocol: Protocol, analysis: PromotionAnalysis) -> Table:
-    steps = [
-        line
-        for words, command in commands(protocol, analysis)
-        for line in ("", words, f"  {command}")
-    ]
-    return Table(
-        "verdict",
-        headline(protocol, analysis),
-        [Column(name) for name in ("Stage", "Result", "Found", "Needs")],
-        [[_STAGES[stage], *row] for stage, row in stage_rows(analysis).items()],
-        [*reasons(protocol, analysis), *caveats(analysis), *steps],
-    )
-
-
-def _details(analysis: PromotionAnalysis) -> list[Table]:
     return [
-        gate_table([analysis["gate"]]),
-        smoke_table(analysis["smoke"]),
-        ladder_table(analysis["rungs"], analysis["games_a_pairing"]),
-        pairing_table([analysis["gap"]]),
-        *effect_tables(analysis["effects"]),
+        Heading("2. Is it stronger?"),
+        Paragraph(
+            f"Against random play, {scores}.{ceiling} On a ladder where all meet all, "
+            f"{design['candidate']} is rated ",
+            linked(
+                benches.elo_in_words(analysis["elo"], benches.signed),
+                within(links.matches(design["candidate"], design["incumbent"])),
+            ),
+            f" relative to {design['incumbent']}.",
+        ),
+        view(found["ladder"], Plot("Elo", reference=0)),
+        Folded("The smoke test", [view(found["smoke"], Plot("Score", reference=0.9))]),
     ]
 
 
-def pull_request_summary(protocol: Protocol, analysis: PromotionAnalysis) -> str:
-    parts = [
-        f"## {_plain(headline(protocol, analysis))}",
-        *map(_plain, reasons(protocol, analysis)),
-    ]
-    parts += [_markdown_table(verdict_table(protocol, analysis)), *map(_plain, caveats(analysis))]
-    parts.append("<details><summary>The gate, the ladder and the pilot bench</summary>")
-    for table in _details(analysis):
-        parts += [f"**{_plain(table.title)}**", _markdown_table(table), *map(_plain, table.notes)]
-    parts += ["</details>", f"{analysis['matches']:,} matches; protocol `{analysis['protocol']}`."]
-    for words, command in commands(protocol, analysis):
-        parts += [_plain(words), f"    {printable(command)}"]
-    return "\n\n".join(parts) + "\n"
-
-
-def _plain(text: str) -> str:
-    """A joiner after @ and # keeps a name from mentioning a person or an issue."""
-    escaped = re.sub(
-        r"[\\`*_\[\]<>|~&$#]|^[-+](?= )|(?<=:)/|(?<=www)\.", r"\\\g<0>", printable(text)
+def _bench(study: Study, found: dict[str, Table]) -> Blocks:
+    analysis, incumbent, within = (
+        study.analysis,
+        study.protocol["design"]["incumbent"],
+        _within(study, "pilot"),
     )
-    return re.sub("[@#]", "\\g<0>\u2060", escaped)
+    dealt = f", with {benches.setups_in_words(analysis['featured'])}" * bool(
+        study.protocol["setups"]
+    )
+    return [
+        Heading("3. Does it do more with the same deal?"),
+        Paragraph(
+            f"Both play the same {counted(analysis['pilot_seeds'], 'seed')}{dealt}, against the "
+            "same opponents. ",
+            strong(pilot.gap_in_words(analysis["gap"], incumbent)),
+        ),
+        Paragraph(pilot.pairing_in_words(analysis["gap"], incumbent)),
+        pilot.pairing_view([analysis["gap"]], lambda name: within(links.matches(name))),
+        TableView(found["effects"], plot=Plot("Points", reference=0))
+        if "effects" in found
+        else None,
+    ]
 
 
-def _markdown_table(table: Table) -> str:
-    rows = [[column.heading for column in table.columns], *table.shown()]
-    lines = [" | ".join(map(_plain, row)) for row in rows]
-    lines.insert(1, " | ".join("--:" if column.show else ":--" for column in table.columns))
-    return "\n".join(f"| {line} |" for line in lines)
+def _reading(study: Study) -> Blocks:
+    protocol, match = study.protocol, study.analysis["gate"]["reading"]["match"]
+    shown = {"study": protocol["design"]["studies"]["gate"], "match": match}
+    return [
+        Heading("4. Read a game"),
+        Paragraph(decision.reading(protocol, study.analysis)),
+        Element("match", shown) if _within(study, "gate")(links.OVERVIEW) else None,
+        Command(decision.recap_command(protocol, match)),
+    ]

@@ -2,7 +2,15 @@
 
 from collections.abc import Sequence
 
-from matchproof.publish.benches import cells, score_columns
+from matchproof.publish.benches import cells, player_view, score_columns, side_of
+from matchproof.publish.blocks import (
+    Blocks,
+    Headline,
+    Paragraph,
+)
+from matchproof.publish.markup import counted
+from matchproof.publish.study import Study
+from matchproof.publish.table_view import Plot, TableView
 from matchproof.publish.tables import Column, Table
 from matchproof.store.formats import Protocol
 from matchproof.studies.kinds.smoke import SATURATED, Smoke, SmokeResults
@@ -23,3 +31,32 @@ def smoke_table(smoke: Sequence[Smoke]) -> Table:
             "saturated: a better policy hardly scores more."
         ],
     )
+
+
+def smoke_view(smoke: Sequence[Smoke], anchor: str) -> TableView:
+    return player_view(
+        smoke_table(smoke), Plot("Score", reference=SATURATED, span=(0.5, 1)), anchor
+    )
+
+
+def headline(study: Study) -> Headline:
+    smoke = study.analysis["smoke"]
+    working = sum(side_of(row["score"], 0.5) > 0 for row in smoke)
+    saturated = sum(row["saturated"] for row in smoke)
+    return Headline(
+        f"Clearly better than random play: {working} of {counted(len(smoke), 'player')}.",
+        f"Saturated: {saturated}. This is a smoke test, and ranks nothing.",
+    )
+
+
+def overview(study: Study) -> Blocks:
+    return [smoke_view(study.analysis["smoke"], study.protocol["design"]["anchor"])]
+
+
+def method(study: Study) -> Blocks:
+    return [
+        Paragraph(
+            "Each player meets random play on every seed, from both seats. A seed's two games "
+            "are one observation."
+        )
+    ]
