@@ -118,6 +118,7 @@ def test_a_missing_extra_names_its_install_command(monkeypatch, missing, sources
         (["cut.zip"], {}, "cut short"),
         (["p.npz"], {"output": "logit"}, 'Did you mean "logits"'),
         (["p.npz"], {"frames": 0}, "frames"),
+        (["p.npz"], {"arguments": "fast"}, "arguments"),
         (["p.npz"], {"matches": 0}, "--matches"),
         (["p.npz"], {"expect_return": float("nan")}, "--expect-return"),
         (["p.npz"], {"normaliser": "{folder}/absent.npz"}, "no normaliser at absent.npz"),

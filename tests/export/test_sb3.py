@@ -1,11 +1,13 @@
 """Greedy play of each export, by the referee, against Stable-Baselines3's own evaluation."""
 
+import json
 import random
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from matchproof.api.run import run_study
 from matchproof.errors import InputError
 from tests.export import envs
 from tests.export.support import assert_web_agrees, entry_of, export_one, greedy_returns, infer
@@ -94,12 +96,10 @@ def test_greedy_play_equals_the_librarys_evaluation(algorithm, game, settings, o
 def test_vecnormalize_is_asked_for_and_then_folded_into_the_graph(for_the_web):
     env = vec_env.VecNormalize(vectorised(PENDULUM), clip_obs=1.5)
     agent = train(sb3.PPO, env)
-    env.save("vecnormalize.pkl")
-    with pytest.raises(
-        InputError, match=r"trained with VecNormalize.*Beside it: vecnormalize\.pkl"
-    ):
+    env.save("stats_norm.pkl")
+    with pytest.raises(InputError, match=r"trained with VecNormalize.*'{folder}/stats_norm\.pkl'"):
         export_one("agent.zip", game=PENDULUM)
-    model = assert_plays_as_the_library(agent, PENDULUM, normaliser="{folder}/vecnormalize.pkl")
+    model = assert_plays_as_the_library(agent, PENDULUM, normaliser="{folder}/stats_norm.pkl")
     assert "preprocessing" not in entry_of(model)
     for_the_web(model)
 
@@ -181,3 +181,24 @@ def test_a_policy_trained_on_another_range_of_actions_is_refused():
     train(sb3.A2C, gymnasium.wrappers.RescaleAction(envs.lopsided(), -1, 1))
     with pytest.raises(InputError, match="the wrappers that it was trained with"):
         export_one("agent.zip", game="envs.py:lopsided")
+
+
+def test_a_recurrent_policy_starts_each_match_of_a_study_with_no_memory():
+    layers = {"lstm_hidden_size": 8}
+    agent = train(
+        contrib.RecurrentPPO, vectorised("envs.py:lopsided"), "MlpLstmPolicy", layers=layers
+    )
+    with torch.no_grad():
+        agent.policy.action_net.weight *= 5
+    agent.save("agent.zip")
+    model = export_one("agent.zip", game="envs.py:lopsided")
+    Path("evidence/main").mkdir()
+    Path("evidence/main/study.toml").write_text(
+        f'game = "envs.py:lopsided"\nseeds = {SEEDS}\nmode = "greedy"\nbaselines = []\n'
+        f'players = ["{Path(model.path).as_posix()}"]'
+    )
+    run_study("evidence/main", workers=1)
+    lines = Path("evidence/main/matches.jsonl").read_text().splitlines()
+    points = [json.loads(line)["points"][0] for line in lines]
+    assert points == pytest.approx(library_returns(agent), rel=1e-6)
+    assert len(set(points)) == len(SEEDS)

@@ -27,6 +27,7 @@ from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 
 MAX_MATCHES = 10_000
 _LOADER = re.compile(r".+\.py:\w+")
+_GAME_KEYS = ("game", "arguments", "outcome", "cap", "opening")
 _COLUMNS = {
     "path": Column("Model"),
     "status": Column("Status"),
@@ -84,6 +85,8 @@ def export_models(
     _check_numbers(output, matches, expect_return)
     root = project_root(Path.cwd())
     settings = _study_settings(root, game) | _given(arguments=arguments, outcome=outcome, cap=cap)
+    of_game = {key: settings[key] for key in _GAME_KEYS if key in settings}
+    require_schema("solo.settings", {**of_game, "players": ["random"]}, f"{SETTINGS} or an option")
     played = open_game(settings, root, stored=False)
     game_id = played.entry["id"]
     folder = Path(out) if out is not None else _usual_folder(root, settings, game_id)

@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import re
 from typing import Any
 
 from stable_baselines3.common.vec_env import VecNormalize
@@ -53,12 +54,14 @@ def _require_unnormalised(request: Request, saved: dict[str, Any]) -> None:
         and not _changed(saved["observation_space"], original, saved["_last_obs"])
     ):
         return
+    example = nearby[0] if nearby else "vecnormalize.pkl"
+    if re.search(r"_\d+_steps$", request.checkpoint.stem):
+        example = re.sub(r"_\d+_steps", "_{step}_steps", example)
     raise InputError(
         f"{request.label} {'seems to have been' if off_policy else 'was'} trained with "
         "VecNormalize, and would play badly without its statistics. Give the file that "
-        "VecNormalize.save wrote, as in --normaliser '{folder}/vecnormalize.pkl', or "
+        f"VecNormalize.save wrote, as in --normaliser '{{folder}}/{example}', or "
         "--normaliser none if its observations were not normalised."
-        + (f" Beside it: {', '.join(nearby[:3])}." if nearby else "")
     )
 
 
