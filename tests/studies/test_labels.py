@@ -12,7 +12,6 @@ REJECTION = {"labels": {"status": "rejected", "reads": "diagnostic"}}
     ("changes", "analysis", "expected"),
     [
         ({}, {}, "completed reproducible public"),
-        ({}, None, "preregistered protocol-only public"),
         ({}, {"left_out": [3]}, "paused reproducible public"),
         ({}, REJECTION, "rejected reproducible diagnostic"),
         ({"players": [PLAYER, HURRIED]}, {}, "completed replayable public"),

@@ -13,7 +13,6 @@ MEANINGS = {
         "completed": "It finished, and its results can be used.",
         "rejected": "What it tested failed, or its author retired it.",
         "paused": "It stopped before every match was played.",
-        "preregistered": "Its protocol is frozen, and it has no result yet.",
         "support-only": "Other studies rest on it. It makes no claim of its own.",
         "proposal": "It is written down and has not been run.",
         "unknown": "Its evidence cannot be read, or its author does not trust it.",
@@ -22,7 +21,6 @@ MEANINGS = {
         "reproducible": "Every decision is recorded, and can be made again from the files.",
         "replayable": "Every action is recorded, but a time budget means choices may not repeat.",
         "recorded": "Results were imported, with no actions to check them by.",
-        "protocol-only": "Only the plan is frozen.",
         "none": "Nothing backs it yet.",
     },
     "reads": {
@@ -67,18 +65,17 @@ def declared_role(declared: Mapping[str, str]) -> str:
     return _allowed(declared).get("role", "development")
 
 
-def label_study(protocol: Protocol, analysis: Mapping[str, Any] | None) -> Labels:
+def label_study(protocol: Protocol, analysis: Mapping[str, Any]) -> Labels:
     """An analysis with a verdict of its own may give a `status` or `reads` among its `labels`."""
-    derived = {"status": "preregistered", "evidence": "protocol-only", "reads": "public"}
-    if analysis is not None:
-        repeatable = all(map(is_repeatable, protocol["players"]))
-        derived |= {
-            "status": "completed",
-            "evidence": "reproducible" if repeatable else "replayable",
-            **analysis.get("labels", {}),
-        }
-        if analysis.get("left_out"):
-            derived["status"] = "paused"
+    repeatable = all(map(is_repeatable, protocol["players"]))
+    derived = {
+        "status": "completed",
+        "evidence": "reproducible" if repeatable else "replayable",
+        "reads": "public",
+        **analysis.get("labels", {}),
+    }
+    if analysis.get("left_out"):
+        derived["status"] = "paused"
     if protocol["origin"] == "imported":
         derived |= {"evidence": "recorded", "reads": "unknown"}
     return _with_declared(derived, protocol.get("declared", {}))

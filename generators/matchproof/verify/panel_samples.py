@@ -11,8 +11,14 @@ from matchproof.games.panel_hooks import panel_hooks
 from matchproof.players.load import find_script
 from matchproof.store.action_logs import inflate_logs
 from matchproof.store.formats import Protocol
-from matchproof.studies.panel.contents import Panel, draw_positions, every_future, returns_of
-from matchproof.studies.panel.entries import RankerEntry, Ranking, design_of
+from matchproof.studies.panel.contents import (
+    Panel,
+    draw_positions,
+    draw_scenes,
+    every_future,
+    returns_of,
+)
+from matchproof.studies.panel.entries import SCENES, RankerEntry, Ranking, Scenes, design_of
 from matchproof.studies.panel.public import public
 from matchproof.studies.panel.rankers import find_diagnostic, learns, rank
 from matchproof.verify.audit import is_misdescribed
@@ -26,7 +32,9 @@ _STEP_SECONDS, _PYTHON_SECONDS = 1e-6, 1e-4
 _MODEL_TOLERANCE, _OTHER_TOLERANCE = 1e-4, 1e-7
 
 
-async def redraw(matches: Matches, panel: Panel, file: str, lineup: Lineup) -> Examination:
+async def redraw(
+    matches: Matches, panel: Panel, scenes: Scenes, file: str, lineup: Lineup
+) -> Examination:
     protocol = matches.protocol
     games = zip(matches.records, matches.streams, strict=True)
     logs = [inflate_logs(protocol["game"], record, stream) for record, stream in games]
@@ -35,9 +43,12 @@ async def redraw(matches: Matches, panel: Panel, file: str, lineup: Lineup) -> E
         [(position["game"], position["step"], public(position)) for position in positions]
         for positions in (draw_positions(lineup, matches.records, logs, wanted), panel.positions)
     )
-    if drawn == stored:
+    if drawn != stored:
+        message = f"{file} does not hold the positions that its rule takes from the games."
+    elif scenes != draw_scenes(lineup, panel.positions):
+        message = f"{SCENES} does not show the positions of {file}."
+    else:
         return Examination()
-    message = f"{file} does not hold the positions that its rule takes from the games."
     return Examination([Finding("replay.positions", file, message)])
 
 

@@ -91,6 +91,12 @@ def test_chosen_positions_are_found(project, run_panel, monkeypatch):
     assert [*check(project).counts] == ["replay.positions"]
 
 
+def test_a_picture_of_another_position_is_found(project, run_panel):
+    run_panel("one")
+    rewrite(project, "scenes.json", first_line(lambda drawn: drawn["scenes"].reverse()))
+    assert [*check(project).counts] == ["replay.positions"]
+
+
 def test_rankings_that_the_ranker_did_not_give_are_found(project, run_panel, monkeypatch):
     honest = rankers.ranking_of
     with monkeypatch.context() as forger:

@@ -1,144 +1,190 @@
 """How a panel study is shown."""
 
-from collections.abc import Sequence
-
-from matchproof.publish.tables import Cell, Column, Table, amount, percent, whole
-from matchproof.store.formats import Protocol
-from matchproof.studies.panel.entries import (
-    METRICS,
-    Gate,
-    PanelAnalysis,
-    PanelDesign,
-    RankerResult,
-    design_of,
+from matchproof.publish import links
+from matchproof.publish.blocks import (
+    Block,
+    Blocks,
+    Bullets,
+    Element,
+    Fact,
+    Facts,
+    Folded,
+    Heading,
+    Headline,
+    Notice,
+    Page,
+    Paragraph,
 )
+from matchproof.publish.markup import Link, Text, code, counted, listed, strong
+from matchproof.publish.panel_tables import finding, noise, tables
+from matchproof.publish.published import published_blocks
+from matchproof.publish.study import Study
+from matchproof.publish.table_view import Plot, TableView
+from matchproof.publish.tables import percent
+from matchproof.studies.panel.entries import POSITIONS, PanelAnalysis, design_of
 
-NAMES = {"top1": "Top-1", "pairwise": "Pairwise", "regret": "Regret"}
+__all__ = ["headline", "method", "overview", "pages", "tables"]
 
-
-def tables(protocol: Protocol, analysis: PanelAnalysis) -> list[Table]:
-    design = design_of(protocol)
-    if not analysis["rankers"]:
-        return [_games(protocol, analysis)]
-    return [
-        _rankers(protocol, analysis),
-        *([_gates(design, analysis)] if design["candidates"] else []),
-        _differences(design, analysis),
-        _folds(analysis),
-        _games(protocol, analysis),
-    ]
+_EXPLORER = "positions/"
 
 
-def finding(protocol: Protocol, analysis: PanelAnalysis) -> str:
-    design, results = design_of(protocol), analysis["rankers"]
-    if not results:
-        return (
-            f"{analysis['positions']:,} positions are locked, with every legal action labelled by "
-            f"{design['recipe']['futures']:,} shared futures."
-        )
+def headline(study: Study) -> Headline:
+    analysis: PanelAnalysis = study.analysis
+    design, detail = design_of(study.protocol), noise(analysis)
+    results = {result["name"]: result for result in analysis["rankers"]}
     if design["candidates"]:
-        return " ".join(_verdict(design, result) for result in results if result["verdict"])
-    best = min(results, key=lambda result: result["regret"])
-    return (
-        f"{best['name']} has the least regret, and picks a best action in "
-        f"{percent(best['top1'])} of {analysis['positions']:,} positions."
-    )
-
-
-def _verdict(design: PanelDesign, result: RankerResult) -> str:
-    name, gates, reference = result["name"], result["gates"], design["reference"]
-    if failed := sum(not gate["passed"] for gate in gates):
-        return f"{name} is rejected: against {reference}, it fails {failed} of {len(gates)} gates."
-    passes = f"{name} passes all {len(gates)} gates against {reference}"
-    if result["verdict"] == "passed":
-        return f"{passes}, and has earned whole games."
-    return f"{passes}, but is not selected: the panel was spent, so it could only reject."
-
-
-def _rankers(protocol: Protocol, analysis: PanelAnalysis) -> Table:
-    design = design_of(protocol)
-    columns = [
-        Column("Ranker"),
-        *(Column(name, percent) for name in (*NAMES.values(), "Stability")),
-        Column("Overrides", whole),
-        Column("Precision", percent),
-        Column("Recall", percent),
-        Column("Verdict"),
-    ]
-    rows = [
-        (
-            result["name"],
-            *(result[metric] for metric in METRICS),
-            *(result["stability"], result["overrides"], result["precision"], result["recall"]),
-            result["verdict"] or ("reference" if result["name"] == design["reference"] else None),
+        own, reference = results[design["candidates"][0]], results[design["reference"]]
+        detail = (
+            f"In {analysis['positions']:,} locked positions, {own['name']} puts "
+            f"{percent(own['pairwise'])} of pairs of actions in the right order, and "
+            f"{reference['name']} {percent(reference['pairwise'])}. Guessing gets half."
         )
-        for result in analysis["rankers"]
-    ]
-    notes = [finding(protocol, analysis), _noise(analysis)]
-    return Table("rankers", protocol["title"], columns, rows, notes)
+    return Headline(finding(study.protocol, analysis), detail, [Link("Try a position", _EXPLORER)])
 
 
-def _noise(analysis: PanelAnalysis) -> str:
-    return (
-        "Labels are noisy: the even and the odd futures pick the same action in "
-        f"{percent(analysis['label_stability'])} of positions."
+def overview(study: Study) -> Blocks:
+    design = design_of(study.protocol)
+    found = {table.key: table for table in tables(study.protocol, study.analysis)}
+    games = TableView(
+        found["games"], lambda row, _: links.watch(study.analysis["folds"][row]["game"])
     )
-
-
-def _gates(design: PanelDesign, analysis: PanelAnalysis) -> Table:
-    rows = [
-        (result["name"], *_gate(design, gate), "passed" if gate["passed"] else "FAILED")
-        for result in analysis["rankers"]
-        for gate in result["gates"]
+    if not design["rankers"]:
+        return [_standing(study), _explorer(study), games]
+    return [
+        _standing(study),
+        *(
+            Notice(
+                f"{entry['name']} is a diagnostic.", f"{entry.get('about', '')} It may not play."
+            )
+            for entry in design["rankers"]
+            if entry["kind"] == "diagnostic"
+        ),
+        TableView(found["differences"], plot=Plot("Difference", reference=0)),
+        TableView(found["rankers"], lambda row, heading: _EXPLORER if heading == "Top-1" else None),
+        TableView(found["gates"]) if "gates" in found else None,
+        Folded("By origin game and ordered half", [TableView(found["folds"]), games]),
+        Heading("Try a position"),
+        _explorer(study),
+        *published_blocks(study),
     ]
-    columns = [*map(Column, ("Candidate", "Gate", "Needs", "Has", "Result"))]
-    return Table("gates", "Gates, frozen before the labels were read", columns, rows)
 
 
-def _gate(design: PanelDesign, gate: Gate) -> tuple[str, str, str | None]:
-    metrics = " and ".join(NAMES[metric].lower() for metric in design["gates"].get("no_worse", ()))
-    counted = {
-        "folds": f"Folds with {metrics} no worse",
-        "halves": f"Halves with {metrics} no worse",
-        "played": "Halves with the played action's label no worse",
-    }
-    words = {**NAMES, **counted, "valued": "Positions with every action valued"}
-    show = whole if gate["gate"] in counted else percent
-    value = None if gate["value"] is None else show(gate["value"])
-    name = words.get(gate["gate"], gate["gate"].capitalize())
-    return name, f"{gate['needs']} {show(gate['bar'])}", value
+def pages(study: Study) -> list[Page]:
+    return [Page(_EXPLORER, "Positions", [_explorer(study, url=True)], "Positions")]
 
 
-def _differences(design: PanelDesign, analysis: PanelAnalysis) -> Table:
-    columns = [Column("Ranker"), Column("Metric")]
-    columns += [Column(name, percent) for name in ("Difference", "Low", "High")]
-    rows = [
-        (result["name"], NAMES[metric], gap["value"], gap["low"], gap["high"])
-        for result in analysis["rankers"]
-        for metric in METRICS
-        if (gap := result["against_reference"].get(metric))
+def _explorer(study: Study, url: bool = False) -> Block:
+    file = f"{design_of(study.protocol).get('lent_by', study.folder)}/{POSITIONS}"
+    held = ["Drawing a position needs JavaScript. They are in ", Link(code(file), links.file(file))]
+    return Element("positions", {"study": study.folder, "url": url}, [Paragraph(held, ".")])
+
+
+def _standing(study: Study) -> Notice | None:
+    """Whether the panel is spent."""
+    design = design_of(study.protocol)
+    readers = [
+        other
+        for other in study.others.values()
+        if other.analysis.get("panel") == study.analysis["panel"] and other.analysis["rankers"]
     ]
-    notes = [
-        "Positions of one game are alike, so each origin game counts once, with a 95% t interval "
-        "over games. Lower regret is better."
+    if design["read_before"]:
+        pages = {other.folder: _link(other) for other in readers}
+        earlier = listed(
+            pages.get(name, code(name)) for name in dict.fromkeys(design["read_before"])
+        )
+        text = [earlier, " had read it, so here it could reject a candidate but not select one."]
+        return Notice("The panel was already spent.", text)
+    if design["rankers"]:
+        return Notice(
+            "This study spent the panel.",
+            "By the author's ledger it was the first to read it. Later ones can only reject.",
+        )
+    if not readers:
+        return None
+    read_by = listed(_link(other) for other in sorted(readers, key=lambda other: other.name))
+    text = ["It can reject a candidate, but not select one. It has been read by ", read_by, "."]
+    return Notice("This panel is spent.", text)
+
+
+def _link(study: Study) -> Text:
+    return Link(study.protocol["title"], links.study(study.name))
+
+
+def method(study: Study) -> Blocks:
+    design, analysis = design_of(study.protocol), study.analysis
+    recipe, ties, names = (
+        design["recipe"],
+        design["ties"],
+        study.protocol["game"]["actions"]["names"],
+    )
+    tied_pair = "earns a half" if ties["tied_labels"] == "half" else "is left out"
+    facts = [
+        Fact(
+            "Positions",
+            f"{analysis['positions']:,}, evenly spaced over the decisions of {recipe['origin']} in "
+            f"{counted(analysis['matches'], 'whole game')}",
+            "checked",
+        ),
+        Fact(
+            "Labels",
+            f"The action is forced, then {recipe['continuation']} plays until the game ends or "
+            f"{recipe['horizon']:,} steps have passed. The label is the mean return of "
+            f"{recipe['futures']:,} futures, the same ones for every action.",
+            "checked",
+        ),
+        Fact(
+            "Ties",
+            [
+                f"Numbers within {ties['tolerance']:g} tie, and the pick is the first of ",
+                listed((names[action] for action in ties["order"]), 64),
+                f". A pair with tied labels {tied_pair}.",
+            ],
+            "checked",
+        ),
+        *(
+            Fact(entry["name"], entry.get("about") or "A ranker.", "declared")
+            for entry in design["rankers"]
+        ),
     ]
-    return Table("differences", f"Against {design['reference']}", columns, rows, notes)
-
-
-def _folds(analysis: PanelAnalysis) -> Table:
-    groups = [f"Seed {fold['seed']}" for fold in analysis["folds"]] + ["First half", "Second half"]
-    columns = [Column("Ranker"), Column("Games"), *(Column(n, percent) for n in NAMES.values())]
-    rows: list[Sequence[Cell]] = [
-        (result["name"], group, *(scores[metric] for metric in METRICS), scores["played_label"])
-        for result in analysis["rankers"]
-        for group, scores in zip(groups, [*result["folds"], *result["halves"]], strict=False)
+    if design["rankers"]:
+        facts.append(Fact("Earlier readings", str(len(design["read_before"])), "declared"))
+    continuation = recipe["continuation"]
+    return [
+        Heading("The panel"),
+        Facts(facts),
+        Heading("The metrics"),
+        Bullets(
+            [
+                [
+                    strong("Top-1"),
+                    ": the share of positions in which the pick's label ties the best.",
+                ],
+                [
+                    strong("Pairwise"),
+                    ": the share of pairs of legal actions put in the right order.",
+                ],
+                [
+                    strong("Regret"),
+                    ": how far the pick falls from the best label toward the worst.",
+                ],
+                [strong("Stability"), ": how often two halves of a ranker's samples pick alike."],
+                [
+                    strong("Precision"),
+                    f": of the times it overrides {continuation}, the share that gain.",
+                ],
+                [
+                    strong("Recall"),
+                    f": of the chances to gain on {continuation}, the share it takes.",
+                ],
+            ]
+        ),
+        Paragraph(
+            "A ranker is handed the position and nothing else. One that learns is fitted anew for "
+            "each origin game, on the others."
+        ),
+        Heading("What a panel does not show"),
+        Paragraph(
+            f"A label is what an action is worth if {continuation} plays on, which need not be "
+            f"its worth to a stronger player. {noise(analysis)} Only whole games show strength."
+        ),
     ]
-    columns.append(Column("Played label", amount))
-    return Table("folds", "By origin game and ordered half", columns, rows)
-
-
-def _games(protocol: Protocol, analysis: PanelAnalysis) -> Table:
-    columns = [Column("Seed"), Column("Positions", whole)]
-    rows = [(str(fold["seed"]), fold["positions"]) for fold in analysis["folds"]]
-    notes = [] if analysis["rankers"] else [finding(protocol, analysis), _noise(analysis)]
-    return Table("games", "Where the positions come from", columns, rows, notes)

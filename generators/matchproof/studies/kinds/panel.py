@@ -12,6 +12,7 @@ from matchproof.studies.panel.entries import (
     PanelSettings,
     Position,
     Ranking,
+    Scenes,
 )
 
 
@@ -41,5 +42,5 @@ KIND = Kind(
     # The figures come from the positions and rankings: see `panel.judgement`.
     analyse=lambda protocol, records, quantiles: {},
     featured=featured,
-    schemas={"position": Position, "rankings": dict[str, Ranking]},
+    schemas={"position": Position, "scenes": Scenes, "rankings": dict[str, Ranking]},
 )

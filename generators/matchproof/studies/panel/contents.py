@@ -4,6 +4,7 @@ returns.bin is one zlib stream of little-endian float32: for each position in tu
 action, for each future.
 """
 
+import json
 import zlib
 from array import array
 from collections.abc import Sequence
@@ -22,7 +23,14 @@ from matchproof.stats.estimate import Floats
 from matchproof.store.formats import Protocol, Record
 from matchproof.store.parsing import FormatError, LimitError
 from matchproof.store.records import slot_of
-from matchproof.studies.panel.entries import MAX_RETURNS, Position, Recipe, panel_id
+from matchproof.studies.panel.entries import (
+    MAX_RETURNS,
+    Position,
+    Recipe,
+    Scenes,
+    SharedScene,
+    panel_id,
+)
 from matchproof.studies.panel.metrics import table
 from matchproof.studies.panel.public import Example, hash_position, public
 
@@ -94,9 +102,20 @@ def draw_positions(
                             int(value) if value.is_integer() else value for value in seen
                         ],
                         "labels": [0.0 if flag else None for flag in legal],
+                        "errors": [],
                     }
                 )
     return positions
+
+
+def draw_scenes(lineup: Lineup, positions: Sequence[Position]) -> Scenes:
+    shapes: dict[str, int] = {}
+    scenes: list[SharedScene] = []
+    for position in positions:
+        scene = restored(cast(RulesGame, lineup.game), public(position).observation).scene()
+        indices = [shapes.setdefault(json.dumps(shape), len(shapes)) for shape in scene["shapes"]]
+        scenes.append({**scene, "shapes": indices})
+    return {"shapes": [*map(json.loads, shapes)], "scenes": scenes}
 
 
 async def returns_of(
@@ -139,7 +158,14 @@ def unpack_returns(data: bytes, positions: Sequence[Position], futures: int) -> 
 
 
 def with_labels(positions: Sequence[Position], returns: Floats) -> list[Position]:
+    labels = returns.mean(axis=2)
+    best = returns[np.arange(len(returns)), np.nanargmax(labels, axis=1)]
+    errors = (returns - best[:, None]).std(axis=2, ddof=1) / np.sqrt(returns.shape[2])
+
+    def listed(row: Floats) -> list[float | None]:
+        return [None if np.isnan(value) else value for value in row.tolist()]
+
     return [
-        {**position, "labels": [None if np.isnan(mean) else mean for mean in means]}
-        for position, means in zip(positions, returns.mean(axis=2).tolist(), strict=True)
+        {**position, "labels": listed(labels[at]), "errors": listed(errors[at])}
+        for at, position in enumerate(positions)
     ]

@@ -5,12 +5,15 @@ import json
 from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict, cast
 
 from matchproof.bounds import MAX_STEPS, Count, Fits, Name, Sha256, Share, Steps
+from matchproof.games.scene import Shape
 from matchproof.games.strata import MOST_FUTURES
 from matchproof.players.entries import ScriptEntry, player_files
 from matchproof.store.formats import Interval, Points, Protocol, Summary
 from matchproof.studies.settings import PlayerRequest, Settings
 
-POSITIONS, RETURNS, RANKINGS = "positions.jsonl", "returns.bin", "rankings.jsonl"
+POSITIONS, RETURNS, SCENES = "positions.jsonl", "returns.bin", "scenes.json"
+PANEL_FILES = (POSITIONS, RETURNS, SCENES)
+RANKINGS = "rankings.jsonl"
 MAX_ACTIONS, MAX_POSITIONS, MAX_RETURNS, MAX_RANKERS = 64, 10_000, 50_000_000, 32
 
 Metric: TypeAlias = Literal["top1", "pairwise", "regret"]
@@ -87,7 +90,7 @@ class RankerEntry(TypedDict):
 class PanelDesign(TypedDict):
     recipe: Recipe
     lent_by: NotRequired[str]
-    """The folder that holds the positions and returns, where it is not this study's."""
+    """The folder that holds the panel's files, where it is not this study's."""
     ties: Ties
     rankers: Annotated[list[RankerEntry], Fits(maxItems=MAX_RANKERS + 2)]
     """With the reference and the continuation; empty where the study only makes a panel."""
@@ -107,6 +110,22 @@ class Position(TypedDict):
     observation: list[Points]
     labels: Annotated[list[Points | None], Fits(maxItems=MAX_ACTIONS)]
     """Each action's mean return; null where it is not legal."""
+    errors: Annotated[list[Points | None], Fits(maxItems=MAX_ACTIONS)]
+    """The standard error of each label's distance from the highest, future by future."""
+
+
+class SharedScene(TypedDict):
+    width: float
+    height: float
+    shapes: list[Count]
+    caption: NotRequired[str]
+
+
+class Scenes(TypedDict):
+    """How each position looks. Most shapes recur, so a scene gives them by index."""
+
+    shapes: list[Shape]
+    scenes: list[SharedScene]
 
 
 class Ranking(TypedDict):

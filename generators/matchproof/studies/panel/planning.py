@@ -16,8 +16,8 @@ from matchproof.studies.panel import actor
 from matchproof.studies.panel.entries import (
     MAX_ACTIONS,
     MAX_RETURNS,
+    PANEL_FILES,
     POSITIONS,
-    RETURNS,
     PanelDesign,
     PanelSettings,
     RankerEntry,
@@ -124,7 +124,7 @@ def _borrow(settings: PanelSettings, planner: Planner, folder: str) -> Recipe:
     }
     planner.seeds = protocol["seeds"]
     planner.uses[folder] = lender.digest
-    planner.sources |= {f"{folder}/{name}": lender.hashes[name] for name in (POSITIONS, RETURNS)}
+    planner.sources |= {f"{folder}/{name}": lender.hashes[name] for name in PANEL_FILES}
     return recipe
 
 

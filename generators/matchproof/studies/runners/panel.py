@@ -26,6 +26,7 @@ from matchproof.studies.panel.entries import (
     POSITIONS,
     RANKINGS,
     RETURNS,
+    SCENES,
     PanelDesign,
     Position,
     RankerEntry,
@@ -61,6 +62,7 @@ def run(job: Job) -> Evidence:
     files = dict(games.files)
     if "lent_by" not in design:
         files |= {POSITIONS: b"".join(map(dump_json, panel.positions)), RETURNS: packed}
+        files[SCENES] = dump_json(contents.draw_scenes(kit.lineup, positions))
     players = [entry for entry in design["rankers"] if entry["kind"] == "player"]
     if any(complete(learns(kit.lineup, entry)) for entry in players):
         # The user's own code is about to see labels, whether or not the run then ends well.

@@ -11,12 +11,15 @@ from matchproof.store.parsing import FormatError
 from matchproof.studies.panel.contents import Panel, unpack_returns, with_labels
 from matchproof.studies.panel.entries import (
     MAX_POSITIONS,
+    PANEL_FILES,
     POSITIONS,
     RANKINGS,
     RETURNS,
+    SCENES,
     PanelDesign,
     Position,
     Ranking,
+    Scenes,
     design_of,
 )
 from matchproof.studies.panel.judgement import judge
@@ -37,20 +40,21 @@ async def check(inquiry: Inquiry, evidence: Evidence, protocol: Protocol) -> Non
     design = design_of(protocol)
     _check_design(evidence, protocol)
     panel = await _read_panel(evidence, protocol)
+    scenes = evidence.parse(SCENES, await _read(evidence, design, SCENES), "panel.scenes")
     rankings = await _read_rankings(evidence, design, panel)
     try:
         figures = judge(protocol, panel, rankings, inquiry.host.quantiles)
     except (InputError, LookupError, ValueError) as error:
         path = evidence.path(PROTOCOL)
         raise Stop("protocol.invalid", path, f"{path} cannot be followed: {error}") from None
-    files = [POSITIONS, RETURNS] * ("lent_by" not in design) + [RANKINGS] * bool(rankings)
+    files = [*PANEL_FILES] * ("lent_by" not in design) + [RANKINGS] * bool(rankings)
     matches = await check_records(inquiry, evidence, protocol, files, figures)
     if not inquiry.passed("records"):
         return
     await check_play(inquiry, matches, evidence.path(MATCHES))
     reached = inquiry.report.depth_reached
     if inquiry.report.ok and reached != "records":
-        await _check_samples(inquiry, evidence, matches, panel, rankings)
+        await _check_samples(inquiry, evidence, matches, panel, scenes, rankings)
         if not inquiry.report.ok:
             moved = any(code.startswith("replay.") for code in inquiry.report.counts)
             inquiry.report.depth_reached = "records" if moved else "replay"
@@ -155,11 +159,12 @@ async def _check_samples(
     evidence: Evidence,
     matches: Matches,
     panel: Panel,
+    scenes: Scenes,
     rankings: dict[str, list[Ranking]],
 ) -> None:
     protocol, request, report = matches.protocol, inquiry.request, inquiry.report
     design = design_of(protocol)
-    work = {POSITIONS: partial(panel_samples.redraw, matches, panel)}
+    work = {POSITIONS: partial(panel_samples.redraw, matches, panel, scenes)}
     if report.depth_reached == "full":
         seeds = (report.sample_seed, request.sample_seed, secrets.randbelow(2**32))
         seed = report.sample_seed = next(each for each in seeds if each is not None)
