@@ -23,7 +23,7 @@ class AdaptedBoard:
     def __init__(self, game: "AdaptedGame", seed: int, setups: Sequence[Setup]) -> None:
         self.game = game
         self.history: list[Sequence[Action]] = []
-        self._seed, self._setups = int(seed), setups
+        self._seed, self.setups = int(seed), setups
         self._driver = self.begin()
         self._all_legal = b"\1" * spaces.mask_size(game.entry["actions"])
         self._ask_mask = find_method(self._driver.env, "action_masks") if game.asks_mask else None
@@ -36,7 +36,7 @@ class AdaptedBoard:
         """A new environment at the start of this match. None is ever reused, since state can
         survive a reset."""
         driver = self.game.driver(self.game.make(render_mode))
-        driver.start(self._seed, [deepcopy(setup.get("options", {})) for setup in self._setups])
+        driver.start(self._seed, [deepcopy(setup.get("options", {})) for setup in self.setups])
         return driver
 
     def deciding(self) -> Sequence[int]:

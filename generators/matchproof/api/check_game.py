@@ -1,0 +1,71 @@
+"""`matchproof.check_game`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+from matchproof.api.result import Result
+from matchproof.errors import InputError
+from matchproof.games.contract import Setup
+from matchproof.games.load import load_game
+from matchproof.publish.tables import Column, Table
+from matchproof.store.schema import require_schema
+from matchproof.verify.contract.breach import Breach
+from matchproof.verify.contract.review import Review, review_game
+
+
+def check_game(
+    game: str | Path,
+    *,
+    arguments: Mapping[str, Any] | None = None,
+    outcome: str | None = None,
+    setups: Sequence[Mapping[str, Any]] | None = None,
+    matches: int = 20,
+) -> Result:
+    """Play a game at random, and say what in it breaks the contract. False if anything does.
+
+    The game and its options are as in study.toml, with paths from the current folder. A rules file
+    is played both plain and compiled. Long matches make for fewer of them.
+    """
+    if matches < 1:
+        raise InputError("check_game needs at least one match. Raise `matches`.")
+    name, root = _rooted(str(game))
+    try:
+        loaded = load_game(name, root, arguments=arguments, outcome=outcome)
+        corpus = cast(list[Setup], list(loaded.corpus() if setups is None else setups))
+        require_schema("setups", corpus, "The list of setups")
+        if objection := loaded.setups_objection(corpus):
+            raise InputError(objection)
+    except (InputError, KeyError, TypeError) as error:
+        review = Review([Breach("load", " ".join(str(error).split()))])
+    else:
+        review = review_game(loaded, root, corpus, matches)
+    data = {
+        "ok": not review.breaches,
+        "game": str(game),
+        "matches": len(review.matches),
+        "steps": sum(match.outcome.steps for match in review.matches),
+        "compiled": review.compiled,
+        "findings": [breach._asdict() for breach in review.breaches],
+        "notes": review.notes,
+    }
+    return Result(data, [_table(data, review)], ok=not review.breaches)
+
+
+def _rooted(game: str) -> tuple[str, Path]:
+    """A file outside the current folder is loaded from its own."""
+    file, suffix, rest = game.rpartition(".py")
+    path, here = Path(file + suffix).resolve(), Path.cwd().resolve()
+    if not suffix or rest[:1] not in ("", ":"):
+        return game, here
+    root = here if path.is_relative_to(here) else path.parent
+    return path.relative_to(root).as_posix() + rest, root
+
+
+def _table(data: Mapping[str, Any], review: Review) -> Table:
+    if review.breaches:
+        title = f"{data['game']} breaks the contract"
+        return Table("check", title, [Column("Code"), Column("Finding")], review.breaches)
+    columns = [Column("Matches", "{:,}".format), Column("Steps", "{:,}".format), Column("Played")]
+    row = [data["matches"], data["steps"], "plain and compiled" if review.compiled else "plain"]
+    return Table("check", f"{data['game']} keeps the contract", columns, [row], review.notes)

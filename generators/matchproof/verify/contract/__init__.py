@@ -1,0 +1,1 @@
+"""Whether a game keeps the contract that the referee, the compiler and the browser rely on."""
