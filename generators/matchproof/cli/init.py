@@ -1,0 +1,32 @@
+from typing import Annotated
+
+import typer
+
+from matchproof.cli.output import Arguments, Format, parse_pairs, show
+
+
+def command(
+    directory: Annotated[str, typer.Argument(metavar="DIR", help="The project's folder.")],
+    game: Annotated[
+        str | None,
+        typer.Option(
+            "--game",
+            metavar="GAME",
+            help="A built-in name, gymnasium:ID, pettingzoo:MODULE, FILE.py:make or FILE.py. "
+            "[default: a demonstration]",
+        ),
+    ] = None,
+    arguments: Arguments = None,
+    outcome: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RULE", help="What decides a match: return, info:KEY or FILE.py:name."
+        ),
+    ] = None,
+    form: Format = "table",
+) -> None:
+    """Start a project: a study, its site, and a workflow that publishes it."""
+    from matchproof.api.init import init_project
+
+    made = init_project(directory, game=game, arguments=parse_pairs(arguments), outcome=outcome)
+    show(made, form)

@@ -1,0 +1,75 @@
+"""A first study.toml, fitted to its game."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from matchproof.errors import InputError
+from matchproof.games.contract import Game
+from matchproof.games.load import is_builtin
+from matchproof.verify.contract.review import ignores_seed
+
+_SEEDS = 30
+_CHEAP_SECONDS = 1e-4
+
+
+def study_text(game: Game, title: str, folder: str, outcome: str | None, demo: bool) -> str:
+    """A `demo` ranks the game's scripted players, and so runs before anything is exported."""
+    entry, models = game.entry, f"{folder}/*.onnx"
+    scripts = [one.name for one in game.scripts if one.seconds(one.parameters) < _CHEAP_SECONDS]
+    two_seats = len(entry["seats"]) == 2
+    lines = [
+        _pair("title", title),
+        _pair("kind", "arena" if two_seats else "solo"),
+        _pair("game", entry["id"]),
+        *([_pair("arguments", entry["arguments"])] if "arguments" in entry else []),
+        *([_pair("outcome", outcome)] if outcome else []),
+        "",
+        "# Paths start from the project's root. A Python player is FILE.py:name.",
+        *([f"# To rank your own models, add {_value(models)}."] if demo else []),
+        _pair("players", scripts if demo else [models]),
+        "# These take part, but are not ranked.",
+        _pair("baselines", ["random"] if demo else ["random", *scripts]),
+        "",
+        f'# Seeds 1 to {_SEEDS}. More give narrower intervals. A list or "101-200" works too.',
+        _pair("seeds", _SEEDS),
+        "",
+        "# Models sample their actions where they can. For their first choice each time:",
+        '# mode = "greedy"',
+        "",
+        "# A match ends after this many steps, on the points so far.",
+        f"# cap = {entry['cap']}",
+    ]
+    if two_seats and not is_builtin(entry["id"]) and not entry["opening"] and _is_fixed(game):
+        lines += [
+            "",
+            "# This game ignores its seed, so greedy players would repeat one match. These first",
+            "# steps are random instead, and the same from both seats.",
+            _pair("opening", 2),
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _is_fixed(game: Game) -> bool:
+    """And long enough that two random steps do not decide it."""
+    return ignores_seed(game, game.corpus(), least_steps=5)
+
+
+def _pair(key: str, value: Any) -> str:
+    return f"{key} = {_value(value)}"
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        pairs = (_pair(key if _is_bare(key) else _value(key), one) for key, one in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    if not isinstance(value, str | int | float):
+        raise InputError(f"study.toml cannot hold the argument {value!r}. Set it in FILE.py:make.")
+    # JSON writes text, numbers and truth as TOML does, but for this one character.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _is_bare(key: str) -> bool:
+    return key.isascii() and key.isidentifier()
