@@ -24,13 +24,14 @@ class Generator(GenerateJsonSchema):
 def stored_types() -> dict[str, Any]:
     # On Python 3.11 pydantic reads only this TypedDict, which the browser does not have.
     vars(typing)["TypedDict"] = typing_extensions.TypedDict
+    from matchproof.store.experiment import Experiment
     from matchproof.store.formats import SCHEMAS
     from matchproof.store.ledger import Entry
     from matchproof.studies import kinds
     from matchproof.studies.kind import load_kind, module_names
     from matchproof.studies.settings import PlayerSettings
 
-    types = {**SCHEMAS, "player": PlayerSettings, "ledger": Entry}
+    types = {**SCHEMAS, "player": PlayerSettings, "ledger": Entry, "experiment": Experiment}
     for name in module_names(kinds):
         kind = load_kind(name)
         own = {"settings": kind.settings, "design": kind.design, "analysis": kind.analysis}

@@ -13,25 +13,45 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from matchproof.api.build import build_site
+    from matchproof.api.check_game import check_game
     from matchproof.api.compare import compare_players
     from matchproof.api.export import export_models
+    from matchproof.api.gate import run_gate
+    from matchproof.api.import_ import import_results
+    from matchproof.api.init import init_project
+    from matchproof.api.promote import promote_candidate
+    from matchproof.api.recap import recap_match
     from matchproof.api.report import report_study
     from matchproof.api.result import Result
     from matchproof.api.run import run_study
+    from matchproof.api.seeds import seed_ledger
+    from matchproof.api.serve import serve_site
     from matchproof.api.sign import sign_study
     from matchproof.api.verify import verify_study
     from matchproof.errors import InputError
+    from matchproof.games.checks import check
     from matchproof.games.draws import draw
 
 # Imported on first use: the command line starts faster, and a browser has none of what they need.
 _HOMES = {
     "InputError": "errors",
     "Result": "api.result",
+    "build_site": "api.build",
+    "check": "games.checks",
+    "check_game": "api.check_game",
     "compare_players": "api.compare",
     "draw": "games.draws",
     "export_models": "api.export",
+    "import_results": "api.import_",
+    "init_project": "api.init",
+    "promote_candidate": "api.promote",
+    "recap_match": "api.recap",
     "report_study": "api.report",
+    "run_gate": "api.gate",
     "run_study": "api.run",
+    "seed_ledger": "api.seeds",
+    "serve_site": "api.serve",
     "sign_study": "api.sign",
     "verify_study": "api.verify",
 }
@@ -39,11 +59,21 @@ _HOMES = {
 __all__ = [
     "InputError",
     "Result",
+    "build_site",
+    "check",
+    "check_game",
     "compare_players",
     "draw",
     "export_models",
+    "import_results",
+    "init_project",
+    "promote_candidate",
+    "recap_match",
     "report_study",
+    "run_gate",
     "run_study",
+    "seed_ledger",
+    "serve_site",
     "sign_study",
     "verify_study",
 ]

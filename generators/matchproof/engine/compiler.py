@@ -56,7 +56,10 @@ def load_kernels(source: ModuleType, links: Mapping[str, FunctionType]) -> Any:
     The functions in `source.__all__` are compiled on first call.
     """
     text = inspect.getsource(source)
-    named = [(name, link.__qualname__, make_compilable(link)) for name, link in links.items()]
+    named = [
+        (name, link.__module__, link.__qualname__, make_compilable(link))
+        for name, link in links.items()
+    ]
     identity = repr((text, make_compilable(source), named, numba.__version__))
     name = f"matchproof_kernels_{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
     if name not in sys.modules:

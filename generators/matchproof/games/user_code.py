@@ -39,7 +39,9 @@ def load_module(root: Path, file: str) -> ModuleType:
         # Python would serve an edited neighbour, or another project's namesake, from memory.
         dotted = (root / neighbour).absolute().relative_to(path.parent).with_suffix("").parts
         sys.modules.pop(".".join(dotted).removesuffix(".__init__"), None)
-    module = sys.modules[name] = ModuleType(name)
+    module = sys.modules[name] = ModuleType(f"matchproof_user_{path.stem.replace('.', '_')}")
+    # Numba's cache finds a function's module by this name, so it must not vary with the folder.
+    sys.modules[module.__name__] = module
     module.__file__ = str(path)
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))

@@ -15,9 +15,8 @@ from matchproof.store.files import canonical_json, path_from_root, read_json
 from matchproof.store.formats import FORMAT, Protocol, outside_files
 from matchproof.store.parsing import parse_json
 from matchproof.store.schema import require_schema, schema_problem
-from matchproof.studies import kinds
 from matchproof.studies.entrants import Entrants
-from matchproof.studies.kind import load_kind, module_names
+from matchproof.studies.kind import load_kind
 from matchproof.studies.labels import check_declared
 from matchproof.studies.settings import parse_seeds
 
@@ -35,10 +34,9 @@ def freeze(settings: Mapping[str, Any], root: Path, label: str, stored: bool = T
     kind = load_kind(name)
     require_schema(f"{name}.settings", dict(settings), label)
     if seats not in kind.seats:
-        fitting = [other for other in module_names(kinds) if seats in load_kind(other).seats]
         raise InputError(
             f"{game.entry['id']} has {seats} seat{'s' * (seats > 1)}, which does not suit the kind "
-            f'"{name}". Choose from: {", ".join(fitting)}.'
+            f'"{name}". Leave kind out, and the right one is chosen.'
         )
     seeds = parse_seeds(settings.get("seeds", DEFAULT_SEEDS))
     entrants = Entrants(root, game, _corpus(settings, game, root), settings.get("mode"), stored)
