@@ -34,7 +34,11 @@ def reasons(protocol: Protocol, analysis: PromotionAnalysis) -> list[str]:
     if analysis["verdict"] == "promote":
         return ["It passes the gate, and is at least as good on the ladder and on the pilot bench."]
     needed, margin = analysis["gap"]["seeds_needed"], f"{100 * analysis['margin']:g} points"
-    more = f" An equal candidate would usually pass with about {needed:,} seeds." if needed else ""
+    more = (
+        f" An equal candidate would usually pass with about {needed:,} seeds."
+        if needed
+        else " Play more seeds."
+    )
     words: Mapping[Reason, str] = {
         "gate failed": gate_in_words(analysis["gate"]),
         "elo worse": "It is clearly weaker on the ladder.",

@@ -58,7 +58,10 @@ def promote(
 
     studies = {
         folders["gate"]: study(
-            "gate", f"Gate: {names[0]}", seeds[:GATE_SEEDS], {**trial.gate, "players": [candidate]}
+            "gate",
+            f"Gate: {names[0]}",
+            range(1, GATE_SEEDS + 1),
+            {**trial.gate, "players": [candidate]},
         ),
         folders["ladder"]: study(
             "ladder",
@@ -106,16 +109,18 @@ def _name_players(root: Path, trial: Trial) -> list[PlayerSettings]:
     corpus = freeze({**trial.game, "kind": "gate", "players": ["random"]}, root, "The promotion")[
         "setups"
     ]
+
+    def resolve(request: PlayerSettings) -> list[PlayerEntry]:
+        return Entrants(root, game, corpus, trial.game.get("mode"), stored=False).enter([request])
+
     found: list[tuple[PlayerSettings, PlayerEntry]] = []
     for place, text in enumerate([trial.candidate, trial.incumbent, *trial.against]):
         request = parse_player(text)
-        entries = Entrants(root, game, corpus, trial.game.get("mode"), stored=False).enter(
-            [request]
-        )
-        if place < 2 and len(entries) > 1:
-            raise InputError(f"{text} names {len(entries)} players. Name one.")
-        for entry in entries:
-            path = path_from_root(root, entry["path"]) if "path" in entry else request["player"]
+        paths = [path_from_root(root, one["path"]) for one in resolve(request) if "path" in one]
+        if place < 2 and len(paths) > 1:
+            raise InputError(f"{text} names {len(paths)} players. Name one.")
+        for path in paths or [request["player"]]:
+            (entry,) = resolve({**request, "player": path})
             if place < 2 or all(entry != earlier for _, earlier in found):
                 found.append(({**request, "player": path, "name": entry["name"]}, entry))
     if found[0][1]["kind"] == "random":

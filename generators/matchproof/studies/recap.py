@@ -86,8 +86,8 @@ def cast_in_words(seats: Sequence[str], record: Record) -> str:
 
 
 def ending_in_words(seats: Sequence[str], record: Record) -> str:
-    players, points = record["seats"], record["points"]
-    when = f"{'at the cap, ' * (record['ending'] == 'cap')}after {record['steps']:,} steps"
+    players, points, steps = record["seats"], record["points"], record["steps"]
+    when = f"{'at the cap, ' * (record['ending'] == 'cap')}after {steps:,} step{'s' * (steps != 1)}"
     if len(players) == 1:
         return f"{players[0]} scores {points[0]:,.10g}, {when}."
     faults = zip(players, record.get("forfeits", ()), strict=False)

@@ -150,7 +150,7 @@ def test_a_knocked_out_creature_does_not_strike_and_its_replacement_costs_no_tur
     board.step([SURGE_MAIN, MAIN])
     assert lost(board, [MAIN, MAIN])[0] == 0
     assert (board.deciding(), list(board.legal(1))) == ([1], [0, 0, 0, 0, 0, 1, 1])
-    assert board.narrate([-1, SWITCH_NEXT]) == ["Right sends in Kilnhound."]
+    assert board.narrate([-1, SWITCH_NEXT]) == ["Right sends in Kilnhound 2."]
     assert (board.state[rules.TURN], board.points()) == (2, [3, 2])
 
 

@@ -75,7 +75,7 @@ def pairing_table(gaps: Sequence[PilotGap]) -> Table:
             Column("Standard error", spread),
         ],
         rows,
-        ["Unpaired is the same games, counted as if each had been dealt afresh."],
+        ["Unpaired is the same games, counted as if each pilot had had seeds of its own."],
     )
 
 

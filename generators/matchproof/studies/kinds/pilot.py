@@ -10,8 +10,8 @@ import numpy as np
 from matchproof.bounds import Fits
 from matchproof.engine.match import Slot
 from matchproof.errors import InputError
-from matchproof.stats.estimate import ALPHA, Estimate, Floats, padded_interval
-from matchproof.stats.experiments import paired_difference, seeds_needed, two_by_two
+from matchproof.stats.estimate import ALPHA, NOISE, Estimate, Floats, padded_interval
+from matchproof.stats.experiments import paired_difference, precision, seeds_needed, two_by_two
 from matchproof.stats.methods import paired_runs
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Interval, Protocol, Record, Summary
@@ -75,7 +75,7 @@ class PilotGap(TypedDict):
     difference: Interval
     error: float | None
     unpaired: Interval
-    """What the same games would give if each were taken to be independent."""
+    """What the same games would give if it were not known that the pilots shared their seeds."""
     unpaired_error: float | None
     same_result: float
     """The share of games whose result did not depend on which of the two piloted."""
@@ -196,28 +196,25 @@ def _gap(
 ) -> PilotGap:
     design = _design(protocol)
     own, other = scores[name], scores[design["incumbent"]]
-    seeds, fields = own.shape
-    difference = report(paired_difference(own.mean(axis=1), other.mean(axis=1), quantiles))
-    error = unpaired_error = needed = None
+    means = own.mean(axis=1), other.mean(axis=1)
+    difference = report(paired_difference(*means, quantiles))
+    errors = None if difference["low"] is None else precision(*means)
     unpaired = Estimate(difference["value"])
-    if difference["low"] is not None:
-        deviation = float((own - other).mean(axis=1).std(ddof=1))
-        error, needed = deviation / math.sqrt(seeds), seeds_needed(deviation, design["margin"])
-        unpaired_error = (
-            math.sqrt(np.hstack([own, other]).var(axis=0, ddof=1).sum() / seeds) / fields
-        )
-        reach = quantiles.t(1 - ALPHA / 2, seeds - 1) * unpaired_error
+    if errors:
+        reach = quantiles.t(1 - ALPHA / 2, len(own) - 1) * errors.unpaired
         unpaired = Estimate(unpaired.value, unpaired.value - reach, unpaired.value + reach)
     piloting = [entry for entry in protocol["players"] if entry["name"] in design["pilots"]]
     return {
         "name": name,
         "difference": difference,
-        "error": error,
+        "error": errors.paired if errors else None,
         "unpaired": report(unpaired),
-        "unpaired_error": unpaired_error,
+        "unpaired_error": errors.unpaired if errors else None,
         "same_result": float((own == other).mean()),
         "at_least_as_good": Estimate(**difference).above(-design["margin"]),
-        "seeds_needed": needed,
+        "seeds_needed": seeds_needed(errors.deviation, design["margin"])
+        if errors and errors.deviation > NOISE
+        else None,
         "unreplicated": benches.unreplicated(piloting, (name, design["incumbent"])),
     }
 

@@ -44,6 +44,7 @@ class PromotionAnalysis(Summary):
 
     verdict: Verdict
     reasons: list[Reason]
+    labels: dict[str, str]
     gate: Gated
     rungs: list[Rung]
     elo: Rating
@@ -148,6 +149,7 @@ def conclude(protocol: Protocol, digest: str, stages: Mapping[str, Stage]) -> Pr
         "left_out": [],
         "verdict": decision.verdict,
         "reasons": list(decision.reasons),
+        "labels": {"status": "rejected"} if decision.verdict == "reject" else {},
         "gate": gated,
         "rungs": ladder["rungs"],
         "elo": elo,
