@@ -1,8 +1,10 @@
 """From a file's rows to matches. Whatever could be read in two ways is refused, by its line."""
 
 import logging
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -108,7 +110,7 @@ def _require_distinct_names(label: str, rows: Sequence[Row], matches: Sequence[M
     spellings: dict[str, tuple[str, int]] = {}
     for row, match in zip(rows, matches, strict=True):
         for name in match.seats:
-            earlier, line = spellings.setdefault(name.casefold(), (name, row.line))
+            earlier, line = spellings.setdefault(_likeness(name), (name, row.line))
             if earlier != name:
                 raise InputError(
                     f'{label} has "{earlier}" on line {line} and "{name}" on line {row.line}. '
@@ -116,3 +118,8 @@ def _require_distinct_names(label: str, rows: Sequence[Row], matches: Sequence[M
                 )
         if len(spellings) > MAX_PLAYERS:
             raise InputError(f"{label} is over the limit of {MAX_PLAYERS:,} players. Split it.")
+
+
+@lru_cache(maxsize=4096)
+def _likeness(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")

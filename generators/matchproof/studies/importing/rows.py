@@ -74,7 +74,7 @@ def read_sheet(text: str, label: str, renamed: Mapping[str, str]) -> Sheet:
     columns = Columns(label, renamed)
     if not text.strip():
         raise InputError(f"{label} is empty. It needs {_NEEDED}.")
-    if re.match(r"\s*(\[\s*)?\{", text):
+    if re.match(r'\s*(\[\s*)?\{|(.*\n){1,3}\{"', text):
         return Sheet(_json_rows(text, label, columns))
     opening = enumerate(islice(io.StringIO(text, newline=""), _TITLE_LINES))
     tries = [(at, mark, _split(line, mark)) for at, line in opening for mark in _DELIMITERS]
