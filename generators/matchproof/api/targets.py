@@ -1,16 +1,21 @@
 """What `verify` was pointed at: studies, and the source to read them from."""
 
 import contextlib
+import re
 import tempfile
 import urllib.parse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from matchproof.engine.lineup import complete
 from matchproof.errors import InputError
+from matchproof.publish.outline import OUTLINE
+from matchproof.publish.site_check import list_studies
 from matchproof.store.copies import ArchiveCopy, WebCopy
 from matchproof.store.files import project_root
 from matchproof.store.formats import PROTOCOL, SUMS
+from matchproof.store.parsing import MAX_JSON_BYTES
 from matchproof.store.sources import FolderSource, Source
 from matchproof.studies.stored import study_folder
 
@@ -21,7 +26,8 @@ class Target:
     source: Source
     studies: list[str]
     """Folders, by path from the root."""
-    is_site: bool = False
+    shown: Sequence[str] = ()
+    """All the studies of a built site, whose pages are then checked too."""
 
 
 @contextlib.contextmanager
@@ -44,17 +50,54 @@ def open_target(given: str | Path) -> Iterator[Target]:
                 yield Target(archive.folder, archive, [name.rpartition("/")[0] for name in sums])
 
 
+def is_experiment(given: str | Path) -> bool:
+    """Any file that is neither part of a study nor an archive."""
+    if not Path(given).is_file() or study_folder(given).is_dir():
+        return False
+    with Path(given).open("rb") as file:
+        return file.read(2) != b"PK"
+
+
 def _on_disk(folder: Path) -> Target:
     if (folder / SUMS).exists() or (folder / PROTOCOL).exists():
         root = project_root(folder)
         return Target(root, FolderSource(root), [folder.relative_to(root).as_posix()])
+    if shown := complete(list_studies(FolderSource(folder))):
+        return Target(folder, FolderSource(folder), shown, shown)
     root = folder.parent if folder.name == "evidence" else folder
-    studies = sorted(path.parent for path in root.glob(f"evidence/[!.]*/{PROTOCOL}"))
+    if (root / "index.html").exists() and (root / "studies").is_dir():
+        raise _no_site(str(folder))
+    found = (path for name in (PROTOCOL, SUMS) for path in root.glob(f"evidence/[!.]*/{name}"))
+    studies = sorted({path.parent.relative_to(root).as_posix() for path in found})
     if not studies:
         raise InputError(f"{folder} holds no evidence. Make it with `matchproof run`.")
-    return Target(root, FolderSource(root), [path.relative_to(root).as_posix() for path in studies])
+    return Target(root, FolderSource(root), studies)
 
 
 def _on_the_web(url: str, copies: Path) -> Target:
-    parts = urllib.parse.urlsplit(url)
-    raise InputError(f"{parts} {WebCopy}")
+    """The address of a site, of one of its pages, or of a study's folder."""
+    scheme, _, rest = re.split(r"[?#]", url)[0].removesuffix("index.html").partition("://")
+    parts = rest.rstrip("/").split("/")
+    for depth in range(len(parts), 0, -1):
+        source = WebCopy(
+            f"{scheme}://{urllib.parse.quote('/'.join(parts[:depth]), '/:%@[]')}", copies
+        )
+        if shown := complete(list_studies(source)):
+            below = [*map(urllib.parse.unquote, parts[depth : depth + 2])]
+            if len(below) < 2 or below[0] not in ("studies", "evidence"):
+                if complete(source.read("/".join([*below, "index.html"]), MAX_JSON_BYTES)):
+                    return Target(copies, source, shown, shown)
+            elif (study := f"evidence/{below[1]}") in shown:
+                return Target(copies, source, [study], shown)
+            break
+        if parts[depth:][:1] == ["evidence"] and len(parts) == depth + 2:
+            # Evidence served as plain files, as from a repository, has no pages to check.
+            return Target(copies, source, [f"evidence/{urllib.parse.unquote(parts[-1])}"])
+    raise _no_site(url)
+
+
+def _no_site(place: str) -> InputError:
+    return InputError(
+        f"{place} is no site that matchproof built: it has no {OUTLINE} that lists this. "
+        "Check the address, or name a study's folder."
+    )

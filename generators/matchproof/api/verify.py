@@ -9,17 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from matchproof.api.result import Result
-from matchproof.api.targets import Target, open_target
-from matchproof.engine.executors import open_executor
+from matchproof.api.targets import Target, is_experiment, open_target
+from matchproof.engine.executors import Executor, open_executor
 from matchproof.engine.lineup import complete
 from matchproof.errors import InputError, suggest
-from matchproof.publish.verdicts import verdict_tables
+from matchproof.publish.site_check import check_site
+from matchproof.publish.verdicts import PAGES, verdict_tables
+from matchproof.stats.quantiles import RecordedQuantiles
+from matchproof.store.files import project_root
 from matchproof.store.formats import SIGNATURE, SUMS
 from matchproof.store.signature import parse_signature
 from matchproof.store.signing import is_signed_by, read_signers
 from matchproof.studies.stored import StoredStudy
 from matchproof.verify.check import check_study
-from matchproof.verify.findings import DEPTHS, Depth, Report
+from matchproof.verify.experiment import check_experiment
+from matchproof.verify.findings import DEPTHS, INCOMPLETE, Depth, Report
 from matchproof.verify.fresh import Retrial, retry
 from matchproof.verify.inquiry import Request, runs_outside_code
 from matchproof.verify.native import NativeHost
@@ -55,23 +59,50 @@ def verify_study(
     if sample:
         request = replace(request, slow_seconds=math.inf)
     wanted, signers = _read_hash(expect), read_signers(Path(signer)) if signer else None
-    with open_executor(workers, cluster, guarded=True) as executor, open_target(target) as found:
-        host = NativeHost(found.root, executor, found.source)
-        reports = [complete(check_study(host, study, request)) for study in found.studies]
-        if wanted:
-            _check_expected(reports, wanted)
-        if signers:
-            for report in reports:
-                _check_signer(found, report, signers)
-        retrials = {
-            report.study: retrial
-            for report in reports
-            if fresh and report.ok and (retrial := _retry(host, report, request, fresh, seed))
-        }
-        if fresh and not retrials and all(report.ok for report in reports):
-            raise InputError(" ".join(reports[0].notes[-1:]))
+    retrials: dict[str, Retrial] = {}
+    with open_executor(workers, cluster, guarded=True) as executor:
+        if is_experiment(target):
+            if fresh or signers:
+                raise InputError(
+                    "An experiment has no signature or ranking. Leave out that option."
+                )
+            reports = [check_experiment(Path(target), project_root(Path()), executor, request)]
+        else:
+            with open_target(target) as found:
+                reports, retrials = _check(found, executor, request, signers, fresh)
+    if wanted:
+        _check_expected(reports, wanted)
     data = _summary(reports, retrials)
     return Result(data, verdict_tables(reports, retrials), data["ok"])
+
+
+def _check(
+    target: Target, executor: Executor, request: Request, signers: str | None, fresh: int | None
+) -> tuple[list[Report], dict[str, Retrial]]:
+    host = NativeHost(target.root, executor, target.source)
+    host.quantiles = quantiles = RecordedQuantiles(host.quantiles)
+    reports = [complete(check_study(host, study, request)) for study in target.studies]
+    pages: list[Report] = []
+    if target.shown and request.wants("records"):
+        # The home page speaks of every study, so all of them must stand before pages are compared.
+        rest = (study for study in target.shown if study not in target.studies)
+        others = [complete(check_study(host, study, Request("records"))) for study in rest]
+        pages = [report for report in others if not _has_sound_records(report)]
+        if all(map(_has_sound_records, reports)) and not pages:
+            pages = [replace(complete(check_site(target.source, quantiles.table)), study=PAGES)]
+    retrials: dict[str, Retrial] = {}
+    for report in reports:
+        if signers:
+            _check_signer(target, report, signers)
+        if fresh and report.ok and (retrial := _retry(host, report, request, fresh)):
+            retrials[report.study] = retrial
+    if fresh and not retrials and all(report.ok for report in reports):
+        raise InputError(f"{reports[0].notes[-1]} Leave out --fresh.")
+    return reports + pages, retrials
+
+
+def _has_sound_records(report: Report) -> bool:
+    return report.depth_reached not in (None, "bytes") or {*report.counts} == {INCOMPLETE}
 
 
 def _read_hash(text: str | None) -> str | None:
@@ -89,7 +120,7 @@ def _check_expected(reports: Sequence[Report], wanted: str) -> None:
         if any(name and name.startswith(wanted) for name in (report.protocol, report.sums)):
             report.note(f"{report.study} has the expected hash.")
             return
-    for report in reports:
+    for report in (report for report in reports if report.study != PAGES):
         message = f"Its protocol's hash is {report.protocol}, not the expected {wanted}."
         report.add("bytes.expect", report.study, message)
         report.depth_reached = None
@@ -112,9 +143,7 @@ def _check_signer(target: Target, report: Report, signers: str) -> None:
     return report.add(problem[0], path, problem[1])
 
 
-def _retry(
-    host: NativeHost, report: Report, request: Request, count: int, seed: int
-) -> Retrial | None:
+def _retry(host: NativeHost, report: Report, request: Request, count: int) -> Retrial | None:
     stored = StoredStudy(host.root / report.study)
     protocol = stored.protocol
     own_code = runs_outside_code(protocol) or any("code" in entry for entry in protocol["players"])
@@ -122,7 +151,7 @@ def _retry(
         raise InputError(
             f"--fresh would run code that {report.study} names. Add --trust-game-code."
         )
-    retrial = retry(stored, host.root, host.executor, count, seed)
+    retrial = retry(stored, host.root, host.executor, count, request.sample_seed or 0)
     if retrial is None:
         report.note(f"{report.study} has no scores that fresh seeds could test.")
         return None
@@ -144,7 +173,9 @@ def _summary(reports: Sequence[Report], retrials: dict[str, Retrial]) -> dict[st
     depths = [None, *DEPTHS]
     return {
         "ok": all(report.ok for report in reports),
-        "depth_reached": min((report.depth_reached for report in reports), key=depths.index),
+        "depth_reached": min(
+            (report.depth_reached for report in reports if report.study != PAGES), key=depths.index
+        ),
         **{key: sum(study[key] for study in studies) for key in _TOTALS},
         "findings": [finding for study in studies for finding in study["findings"]],
         "studies": studies,

@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 
-from matchproof.publish.tables import Column, Table, amount, whole
+from matchproof.publish.tables import Cell, Column, Table, amount, whole
 from matchproof.verify.findings import Report
 from matchproof.verify.fresh import Retrial
+
+PAGES = "the site's pages"
 
 
 def verdict_tables(reports: Sequence[Report], retrials: Mapping[str, Retrial]) -> list[Table]:
     counts = [Column(name, whole) for name in ("Matches", "Audited", "Decisions", "Near ties")]
-    rows = [
+    rows: list[Sequence[Cell]] = [
         (
             *(report.study, "yes" if report.ok else "NO", report.depth_reached or "none"),
             *(report.matches, report.audited, report.decisions, report.tolerated),
         )
+        if report.study != PAGES
+        else (PAGES, "yes" if report.ok else "NO", *[None] * 5)
         for report in reports
     ]
     notes = [note for report in reports for note in _notes(report, len(reports) > 1)]

@@ -9,6 +9,7 @@ from matchproof.engine.kit import Kit
 from matchproof.engine.lineup import complete
 from matchproof.errors import InputError
 from matchproof.stats.native import NativeQuantiles
+from matchproof.stats.quantiles import Quantiles
 from matchproof.store.schema import schema_problem
 from matchproof.store.signature import Signature
 from matchproof.store.signing import holds
@@ -23,7 +24,7 @@ class NativeHost:
         """A `source` must leave whatever it reads below `root`, where the workers look."""
         self.root = root.resolve()
         self.source = source or FolderSource(root)
-        self.quantiles = NativeQuantiles()
+        self.quantiles: Quantiles = NativeQuantiles()
         self.executor = executor
 
     def schema_problem(self, name: str, value: Any) -> str | None:
