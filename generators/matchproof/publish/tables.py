@@ -6,7 +6,10 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from matchproof.store.formats import Interval
 
 Cell: TypeAlias = str | float | None
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -44,6 +47,10 @@ def whole(value: float) -> str:
     return f"{round(value):,}".replace("-", "−")
 
 
+def signed(show: Callable[[float], str]) -> Callable[[float], str]:
+    return lambda value: "+" * (value > 0) + show(value)
+
+
 @dataclass(frozen=True)
 class Column:
     heading: str
@@ -65,6 +72,14 @@ class Table:
             [_show(cell, column) for cell, column in zip(row, self.columns, strict=True)]
             for row in self.rows
         ]
+
+
+def interval_columns(heading: str, show: Callable[[float], str]) -> list[Column]:
+    return [Column(heading, show), Column("Low", show), Column("High", show)]
+
+
+def ends(interval: "Interval") -> tuple[float, float | None, float | None]:
+    return interval["value"], interval["low"], interval["high"]
 
 
 def _show(cell: Cell, column: Column) -> str:

@@ -1,49 +1,30 @@
 """How an arena is shown."""
 
-from collections.abc import Sequence
+from matchproof.publish import standings_pages
+from matchproof.publish.blocks import Blocks, Heading, Paragraph
+from matchproof.publish.cautions import player_link
+from matchproof.publish.markup import Text, counted, listed
+from matchproof.publish.standings_pages import headline, overview, pages, player
+from matchproof.publish.standings_tables import matchup_table, tables
+from matchproof.publish.study import Study
 
-from matchproof.publish.tables import Column, Table, amount, percent, whole
-from matchproof.store.formats import Protocol
-from matchproof.studies.kinds.arena import ArenaAnalysis
-from matchproof.studies.standings import Matchup
-
-
-def tables(protocol: Protocol, analysis: ArenaAnalysis) -> list[Table]:
-    ranking = Table(
-        "ranking",
-        protocol["title"],
-        [
-            Column("Rank"),
-            Column("Player"),
-            *(Column(name, percent) for name in ("Score", "Low", "High")),
-        ],
-        [
-            [f"{row['best_rank']}–{row['worst_rank']}", row["name"], *row["score"].values()]  # type: ignore[list-item]
-            for row in analysis["ranking"]
-        ],
-    )
-    return [ranking, matchup_table(analysis["matchups"])]
+__all__ = ["headline", "matchup_table", "method", "overview", "pages", "player", "tables"]
 
 
-def matchup_table(matchups: Sequence[Matchup]) -> Table:
-    return Table(
-        "matchups",
-        "Direct matchups",
-        [
-            Column("Player"),
-            Column("Opponent"),
-            *(Column(name, percent) for name in ("Score", "Low", "High")),
-            *(Column(name, whole) for name in ("Pairs", "Wins", "Draws", "Losses")),
-            Column("Mean margin", amount),
-            Column("Distinct games", whole),
-        ],
-        [
-            [
-                *(row["first"], row["second"]),
-                *(row["score"]["value"], row["score"]["low"], row["score"]["high"]),
-                *(row["pairs"], row["wins"], row["draws"], row["losses"]),
-                *(row["mean_margin"], row["distinct_games"]),
-            ]
-            for row in matchups
-        ],
-    )
+def method(study: Study) -> Blocks:
+    design = study.protocol["design"]
+    rivals = counted(design["opponents"], "other") if "opponents" in design else "every other"
+    baselines: Text = None
+    if design["baselines"]:
+        named = listed(map(player_link, design["baselines"]), 20)
+        baselines = [" Each also meets the baselines, which are not ranked: ", named, "."]
+    return [
+        Heading("The schedule"),
+        Paragraph(
+            f"Of {counted(len(design['ranked']), 'ranked player')}, each meets {rivals}.",
+            baselines,
+            " Every pairing is played on every seed, once from each seat. A player that fails or "
+            "moves illegally forfeits that match.",
+        ),
+        *standings_pages.method(study),
+    ]

@@ -1,0 +1,174 @@
+"""Builds a project's site aside, then moves it into place."""
+
+import contextlib
+import logging
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from matchproof import __version__
+from matchproof.engine.executors import open_executor
+from matchproof.engine.lineup import complete
+from matchproof.errors import InputError, suggest
+from matchproof.publish.archive import MAX_HOSTED_BYTES, archive_parts, write_archive
+from matchproof.publish.authored import Authored, build_authored, read_config
+from matchproof.publish.outline import OUTLINE, Outline
+from matchproof.publish.runtime import install_runtime, live_objection
+from matchproof.publish.site import THEME, THEME_FILES, site_files
+from matchproof.publish.study import EVIDENCE, Study, read_study
+from matchproof.stats.quantiles import RecordedQuantiles
+from matchproof.store.files import read_file
+from matchproof.store.formats import RUN, SETTINGS, SUMS
+from matchproof.store.sources import FolderSource
+from matchproof.store.sums import is_safe_path
+from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
+from matchproof.studies.stored import StoredStudy
+from matchproof.verify.check import check_study
+from matchproof.verify.findings import INCOMPLETE, Finding
+from matchproof.verify.inquiry import Request
+from matchproof.verify.native import NativeHost
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Built:
+    out: Path
+    studies: Sequence[Study] = ()
+    findings: Sequence[Finding] = ()
+    """If there are any, nothing was written."""
+
+
+def build(root: Path, out: Path | None, partial: bool, wanted: Sequence[str]) -> Built:
+    with tempfile.TemporaryDirectory() as spare:
+        authored = read_config(root, Path(spare))
+        out = (out or authored.out).resolve()
+        _require_replaceable(out, root, authored.docs)
+        names, unrun = _find_studies(root, wanted)
+        if authored.lead not in (None, *names, *unrun) and not wanted:
+            raise InputError(
+                f'mkdocs.yml leads with "{authored.lead}", which is not a study under {EVIDENCE}/. '
+                f"{suggest(str(authored.lead), names)}"
+            )
+        findings, quantiles = _verify(root, names, partial)
+        if findings:
+            return Built(out, findings=findings)
+        studies = [complete(read_study(FolderSource(root), name)) for name in names]
+        with _aside(out) as site:
+            _write(root, site, authored, studies, unrun)
+            stored = [StoredStudy(root / study.folder) for study in studies]
+            install_runtime(site, stored, quantiles)
+        for study, one in zip(studies, stored, strict=True):
+            if study.watchable and (objection := live_objection(one)):
+                log.warning("Live play is off for %s. %s", study.folder, objection)
+    return Built(out, studies)
+
+
+def _find_studies(root: Path, wanted: Sequence[str]) -> tuple[list[str], dict[str, dict[str, str]]]:
+    """The studies with evidence, and what each of the others says of itself."""
+    folders = {path.name: path for path in sorted((root / EVIDENCE).glob("[!.]*/"))}
+    names = [name for name, folder in folders.items() if (folder / SUMS).exists()]
+    for name in wanted:
+        if name not in names:
+            raise InputError(f'No study "{name}" has been run. {suggest(name, names)}')
+    if not names:
+        raise InputError(
+            f"{root / EVIDENCE} holds no evidence to show. Make some with `matchproof run`, or "
+            "build from inside a project."
+        )
+    if unsafe := [name for name in names if not is_safe_path(name)]:
+        raise InputError(f"Web hosts mishandle a folder named {unsafe[0]!r}. Rename it.")
+    if wanted:
+        return [name for name in names if name in wanted], {}
+    waiting = (folders[name] / SETTINGS for name in folders if name not in names)
+    return names, {file.parent.name: _proposal(file) for file in waiting if file.exists()}
+
+
+def _proposal(file: Path) -> dict[str, str]:
+    settings = parse_settings(read_file(file, MAX_SETTINGS_BYTES), str(file))
+    declared = settings.get("declared")
+    said = {"title": file.parent.name, **(declared if isinstance(declared, dict) else {})}
+    said |= {key: settings[key] for key in ("title", "description") if key in settings}
+    return {key: str(value) for key, value in said.items()}
+
+
+def _verify(
+    root: Path, names: Sequence[str], partial: bool
+) -> tuple[list[Finding], Mapping[str, float]]:
+    findings: list[Finding] = []
+    with open_executor(1) as executor:
+        host = NativeHost(root, executor)
+        host.quantiles = quantiles = RecordedQuantiles(host.quantiles)
+        for name in names:
+            request = Request("records", trust_code=True)
+            found = complete(check_study(host, f"{EVIDENCE}/{name}", request)).findings
+            findings += [one for one in found if not (partial and one.code == INCOMPLETE)]
+    return findings, quantiles.table
+
+
+def _write(
+    root: Path,
+    site: Path,
+    authored: Authored,
+    studies: Sequence[Study],
+    unrun: dict[str, dict[str, str]],
+) -> None:
+    def place(path: str) -> Path:
+        (site / path).parent.mkdir(parents=True, exist_ok=True)
+        return site / path
+
+    def standing(study: Study) -> tuple[object, ...]:
+        named = (study.name == authored.lead, study.name == "main")
+        return *named, study.labels.status == "completed", study.analysis.get("matches", 0)
+
+    menu, prose = build_authored(authored, site)
+    names, lead = [study.name for study in studies], max(studies, key=standing).name
+    outline = Outline(
+        __version__, authored.name, authored.description, lead, names, unrun, menu, prose
+    )
+    place(OUTLINE).write_bytes(outline.to_json())
+    # GitHub Pages would otherwise drop files whose names start with an underscore.
+    place(".nojekyll").touch()
+    for name in THEME_FILES:
+        place(f"matchproof/{name}").write_bytes((THEME / name).read_bytes())
+    for path, text in site_files(outline, studies):
+        place(path).write_bytes(text.encode())
+    for study in studies:
+        notes = [path for path in [f"{study.folder}/{RUN}"] if (root / path).is_file()]
+        for path in (*study.sizes, *notes):
+            shutil.copyfile(root / path, place(path))
+            if study.sizes.get(path, 0) > MAX_HOSTED_BYTES:
+                log.warning("%s is over 25 MB, which some hosts refuse.", path)
+        for name, members in archive_parts(study).items():
+            write_archive(place(f"studies/{study.name}/{name}"), root, members)
+
+
+def _require_replaceable(out: Path, root: Path, docs: Path) -> None:
+    if any(out.is_relative_to(folder.resolve()) for folder in (root / EVIDENCE, docs)):
+        raise InputError(f"{out} lies among the site's own sources. Choose another --out.")
+    if not out.exists():
+        return
+    foreign = not out.is_dir() or (not (out / OUTLINE).exists() and any(out.glob("[!.]*")))
+    if foreign or root.is_relative_to(out):
+        raise InputError(
+            f"{out} is not a site that matchproof built, and a build would replace it. "
+            "Choose another --out, or empty it."
+        )
+
+
+@contextlib.contextmanager
+def _aside(out: Path) -> Iterator[Path]:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}-") as work:
+        draft, previous = Path(work, "draft"), Path(work, "previous")
+        draft.mkdir()
+        yield draft
+        out.mkdir(exist_ok=True)
+        previous.mkdir()
+        # Entry by entry, so that the folder keeps its .git and whoever's shell or server is in it.
+        for entry in list(out.glob("[!.]*")):
+            entry.rename(previous / entry.name)
+        for entry in draft.iterdir():
+            entry.replace(out / entry.name)

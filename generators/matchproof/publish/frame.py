@@ -1,0 +1,159 @@
+"""One study's pages: its kind's own part, inside what every kind shares."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from matchproof.publish import kinds, links
+from matchproof.publish.blocks import (
+    Beside,
+    Block,
+    Blocks,
+    Buttons,
+    Figure,
+    Figures,
+    Headline,
+    Page,
+    Sheet,
+)
+from matchproof.publish.catalog_view import match_pages
+from matchproof.publish.cautions import cautions
+from matchproof.publish.embeds import embed_help, embedded_pages
+from matchproof.publish.markup import Html, Link, Text, address, code, counted, tag
+from matchproof.publish.method_page import method_page, verify_page
+from matchproof.publish.player_pages import player_pages
+from matchproof.publish.reports import study_tables
+from matchproof.publish.study import Study
+from matchproof.publish.table_view import TableView
+from matchproof.store.formats import MATCHES
+from matchproof.studies.kind import kind_module
+from matchproof.studies.labels import MEANINGS, Labels
+
+
+def _nothing(*_arguments: object) -> list[Any]:
+    return []
+
+
+@dataclass(frozen=True)
+class Lede:
+    headline: Headline
+    level: int
+
+    def render(self, sheet: Sheet) -> Html:
+        return tag(
+            "div",
+            tag(f"h{self.level}", self.headline.sentence),
+            tag("p", self.headline.detail) if self.headline.detail else None,
+            Buttons(self.headline.actions).render(sheet),
+            css="lede",
+        )
+
+
+def label_chips(labels: Labels, target: str | None = None) -> Html:
+    def chip(key: str) -> Html:
+        word = getattr(labels, key)
+        text = [tag("span", key), " ", word, " (declared)" if key in labels.declared else None]
+        element, href = ("span", None) if target is None else ("a", address(target))
+        return tag(element, text, href=href, title=MEANINGS[key][word], css=f"chip {word}")
+
+    return tag("p", ([chip(key), " "] for key in MEANINGS), css="chips")
+
+
+@dataclass(frozen=True)
+class Frame:
+    study: Study
+
+    def _part(self, name: str, default: Callable[..., Any] = _nothing) -> Callable[..., Any]:
+        return getattr(kind_module(kinds, self.study.protocol["kind"]), name, default)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return Sheet(self.study.digest)
+
+    @cached_property
+    def headline(self) -> Headline:
+        own: Headline = self._part("headline", _plain_headline)(self.study)
+        check = Link("Check the evidence", links.VERIFY)
+        return Headline(own.sentence, own.detail, [*own.actions, check])
+
+    @cached_property
+    def results(self) -> Blocks:
+        blocks: Blocks = self._part("overview", _every_table)(self.study)
+        return [*cautions(self.study), *blocks]
+
+    def totals(self) -> Block | None:
+        analysis = self.study.analysis
+        if MATCHES not in self.study.files:
+            return None
+        figures = [
+            (len(self.study.players), "players", "players/"),
+            (analysis["matches"], "matches", links.matches()),
+            (analysis["blocks"] * self.study.watchable, "seeds", links.METHOD),
+            (analysis["decisions"], "recorded decisions", links.VERIFY),
+        ]
+        return Figures([Figure(f"{count:,}", *rest) for count, *rest in figures if count > 1])
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        study = self.study
+        overview = [Lede(self.headline, 2), *self.results, self.totals(), embed_help(study)]
+        return [
+            Page(links.OVERVIEW, "Overview", overview, "Overview"),
+            *self._part("pages")(study),
+            *player_pages(study, self._part("player")),
+            *match_pages(study),
+            method_page(study, self._part("method")(study)),
+            verify_page(study),
+        ]
+
+    def embedded(self) -> list[Page]:
+        return embedded_pages(self.study, next(_tables_in(self.results), None))
+
+    def masthead(self, current: Page) -> Html:
+        study, protocol = self.study, self.study.protocol
+        title = protocol["title"]
+        overview = current.path == links.OVERVIEW
+        about: Text = [
+            f"{protocol['game']['title']} · {protocol['kind'].replace('_', ' ')} · protocol ",
+            Link(code(study.digest[:12]), links.METHOD),
+            [" · ", Link("signed", f"{links.VERIFY}#signature")] if study.fingerprint else None,
+        ]
+        tabs = (
+            tag("a", page.tab, href=address(page.path), aria_current=_standing(page, current))
+            for page in self.pages
+            if page.tab
+        )
+        return tag(
+            "div",
+            tag("h1", title, css="study") if overview else tag("p", title, css="study"),
+            tag("p", protocol["description"]) if overview and "description" in protocol else None,
+            tag("div", tag("p", about), label_chips(study.labels, links.METHOD), css="about"),
+            tag("nav", tabs, aria_label="This study", css="tabs"),
+            css="masthead",
+        )
+
+
+def _standing(tab: Page, current: Page) -> str | None:
+    if tab.path == current.path:
+        return "page"
+    return "true" if tab.path and current.path.startswith(tab.path) else None
+
+
+def _tables_in(blocks: Blocks) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Beside):
+            yield from _tables_in([*block.left, *block.right])
+        elif block and getattr(block, "table", None):
+            yield block
+
+
+def _plain_headline(study: Study) -> Headline:
+    if MATCHES not in study.files:
+        return Headline(study.protocol["title"])
+    played = counted(study.analysis["matches"], "match", "matches")
+    return Headline(f"{played} of {study.protocol['game']['title']}, each on record.")
+
+
+def _every_table(study: Study) -> Blocks:
+    return [TableView(table) for table in study_tables(study.protocol, study.analysis)]

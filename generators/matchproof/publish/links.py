@@ -1,0 +1,73 @@
+"""Where things are, as targets of links: from a study's own pages, or from the site's root."""
+
+import hashlib
+import re
+from urllib.parse import quote, urlencode
+
+OVERVIEW, METHOD, VERIFY = "", "method/", "verify/"
+STUDIES, HOW_IT_WORKS = "/studies/", "/how-it-works/"
+_PLAIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
+_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+def slug(name: str) -> str:
+    """Safe in a path or an id on any system, and different for different names."""
+    if _PLAIN.fullmatch(name) and "--" not in name and not _DEVICE.fullmatch(name):
+        return name
+    words = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:40] or "x"
+    return f"{words}--{hashlib.sha256(name.encode()).hexdigest()[:10]}"
+
+
+def _query(**values: object) -> str:
+    given = {key: value for key, value in values.items() if value is not None}
+    return f"?{urlencode(given)}" if given else ""
+
+
+def player(name: str) -> str:
+    return f"players/{slug(name)}/"
+
+
+def versus(opponent: str) -> str:
+    """The id of a direct matchup on a player's page."""
+    return f"against-{slug(opponent)}"
+
+
+def matchup(name: str, opponent: str) -> str:
+    return f"{player(name)}#{versus(opponent)}"
+
+
+def matches(
+    player: str | None = None,
+    opponent: str | None = None,
+    *,
+    seed: int | None = None,
+    setup: str | None = None,
+    ending: str | None = None,
+) -> str:
+    """The list of matches, narrowed. `setup` is a name or a tag, on the player's side."""
+    return "matches/" + _query(
+        player=player, opponent=opponent, seed=seed, setup=setup, ending=ending
+    )
+
+
+def watch(line: int | None = None, *, pair: bool = False) -> str:
+    """A line of the records, from 0."""
+    return "watch/" + _query(match=line, pair=1 if pair else None)
+
+
+def live(first: str, second: str | None = None) -> str:
+    return "watch/" + _query(live=1, a=first, b=second)
+
+
+def experiment(first: str, second: str | None = None) -> str:
+    return "experiment/" + _query(a=first, b=second, seeds="fresh")
+
+
+def study(name: str) -> str:
+    """Another study's pages, by the name of its folder."""
+    return f"{STUDIES}{quote(name)}/"
+
+
+def file(path: str) -> str:
+    """A file of the project, by its path from the root."""
+    return f"/{quote(path)}"

@@ -1,0 +1,119 @@
+"""A study as its pages see it. A build and a check of a built site both read it this way."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from matchproof.errors import InputError
+from matchproof.players.entries import PlayerEntry
+from matchproof.store import formats
+from matchproof.store.formats import Catalog, Protocol, Record
+from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
+from matchproof.store.signature import MAX_SIGNATURE_BYTES, parse_signature
+from matchproof.store.sources import Source
+from matchproof.store.sums import MAX_SUMS_BYTES, parse_sums, sha256, study_prefix
+from matchproof.studies.labels import Labels, label_study
+
+EVIDENCE = "evidence"
+_BULK = ("actions/", "traces/")
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    """Of its folder under evidence/."""
+    hashes: Mapping[str, str]
+    """Of every file that SHA256SUMS lists, by where it now lies from the project's root."""
+    files: Mapping[str, bytes]
+    """Its own, by path from its folder, less action logs and traces."""
+    sizes: Mapping[str, int]
+    """Of what belongs in its archive, by path from the project's root."""
+    others: dict[str, "Study"] = field(default_factory=dict, repr=False, compare=False)
+    """The site's studies, by the hash of the protocol."""
+
+    @property
+    def folder(self) -> str:
+        return f"{EVIDENCE}/{self.name}"
+
+    @property
+    def digest(self) -> str:
+        return self.hashes[f"{self.folder}/{formats.PROTOCOL}"]
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        protocol: Protocol = parse_json(self.files[formats.PROTOCOL])
+        return protocol
+
+    @cached_property
+    def analysis(self) -> Any:
+        return parse_json(self.files[formats.ANALYSIS])
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """Empty for a kind that plays no matches."""
+        return [parse_json(line) for line in self.files.get(formats.MATCHES, b"").splitlines()]
+
+    @cached_property
+    def lines(self) -> dict[str, list[int]]:
+        """Each player's matches, as lines of the records."""
+        found: dict[str, list[int]] = {name: [] for name in self.players}
+        for line, record in enumerate(self.records):
+            for name in dict.fromkeys(record["seats"]):
+                found[name].append(line)
+        return found
+
+    @cached_property
+    def catalog(self) -> Catalog | None:
+        data = self.files.get(formats.CATALOG)
+        return parse_json(data) if data else None
+
+    @cached_property
+    def players(self) -> dict[str, PlayerEntry]:
+        return {entry["name"]: entry for entry in self.protocol["players"]}
+
+    @cached_property
+    def labels(self) -> Labels:
+        return label_study(self.protocol, self.analysis)
+
+    @property
+    def watchable(self) -> bool:
+        """Whether it has matches with actions to show."""
+        return bool(self.catalog and self.catalog["matches"])
+
+    @property
+    def fingerprint(self) -> str | None:
+        text = self.files.get(formats.SIGNATURE)
+        return parse_signature(text).fingerprint if text else None
+
+
+async def read_study(source: Source, name: str) -> Study:
+    """Only for evidence that has verified to `records`: hashes are checked again, and no more."""
+    folder = f"{EVIDENCE}/{name}"
+    sums = await source.read(f"{folder}/{formats.SUMS}", MAX_SUMS_BYTES) or b""
+    listed = parse_sums(sums)
+    prefix = study_prefix(listed)
+    hashes = {
+        f"{folder}/{path.removeprefix(prefix)}" if path.startswith(prefix) else path: digest
+        for path, digest in listed.items()
+    }
+    files, sizes = {formats.SUMS: sums}, {f"{folder}/{formats.SUMS}": len(sums)}
+    for path, digest in hashes.items():
+        data = await source.read(path, MAX_FILE_BYTES)
+        if data is None or sha256(data) != digest:
+            raise InputError(f"{path} changed while it was being read. Try again.")
+        sizes[path], own = len(data), path.removeprefix(f"{folder}/")
+        if own != path and not own.startswith(_BULK):
+            files[own] = data
+    if signature := await _signature(source, f"{folder}/{formats.SIGNATURE}"):
+        files[formats.SIGNATURE] = signature
+        sizes[f"{folder}/{formats.SIGNATURE}"] = len(signature)
+    return Study(name, hashes, files, sizes)
+
+
+async def _signature(source: Source, path: str) -> bytes | None:
+    try:
+        return parse_signature(await source.read(path, MAX_SIGNATURE_BYTES) or b"").text
+    except FormatError:
+        # Verification has refused a bad one, so this is nothing, or a host's page for nothing.
+        return None
