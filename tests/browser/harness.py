@@ -46,7 +46,7 @@ _FIND_ALL = """
 const found = [];
 const search = (root) => {
   found.push(...root.querySelectorAll(arguments[0]));
-  for (const element of root.querySelectorAll("*")) if (element.shadowRoot) search(element.shadowRoot);
+  for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) search(shadowRoot);
 };
 search(document);
 """
@@ -167,7 +167,8 @@ class Page:
         self.run(
             """const [field, value] = arguments;
             field.value = value;
-            for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, {bubbles: true}));
+            field.dispatchEvent(new Event("input", {bubbles: true}));
+            field.dispatchEvent(new Event("change", {bubbles: true}));
             """,
             self.find(selector),
             str(value),

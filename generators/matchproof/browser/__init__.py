@@ -1,0 +1,1 @@
+"""The Python that a page's Workers call, in Pyodide."""

@@ -1,0 +1,97 @@
+"""The Verify page's host. The checks themselves are the command line's."""
+
+import base64
+import json
+import pickle
+from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from matchproof.browser.bridge import ask
+from matchproof.browser.quantiles import site_quantiles
+from matchproof.browser.tampering import tampered
+from matchproof.browser.visit import Visit
+from matchproof.errors import InputError
+from matchproof.stats.quantiles import Quantiles
+from matchproof.store.signature import Signature
+from matchproof.store.sources import Source, over_limit
+from matchproof.verify.check import check_study
+from matchproof.verify.examine import Case, Examination, Job, examine
+from matchproof.verify.findings import Depth
+from matchproof.verify.inquiry import Request
+
+# Rules run uncompiled here. Jobs of about a second keep the progress bar moving.
+_JOB_STEPS = 25_000
+
+
+class SiteSource:
+    async def read(self, path: str, limit: int) -> bytes | None:
+        data: bytes | None = await ask("read", path)
+        if data and len(data) > limit:
+            raise over_limit(limit)
+        return data
+
+    def list_files(self, folder: str) -> list[str] | None:
+        return None
+
+
+class WebHost:
+    """Jobs pass between this page's own Workers as pickles. Nothing fetched is ever unpickled."""
+
+    def __init__(self, visit: Visit, source: Source, quantiles: Quantiles) -> None:
+        self.source, self.quantiles, self._visit = source, quantiles, visit
+
+    def schema_problem(self, name: str, value: Any) -> str | None:
+        return self._visit.schema_problem(name, json.dumps(value))
+
+    async def signature_holds(self, signature: Signature, message: bytes) -> bool:
+        signed = signature.signed_bytes(message)
+        return bool(await ask("ed25519", signature.value, signed, signature.key[-32:]))
+
+    async def examine(self, jobs: Sequence[Job]) -> AsyncIterator[Examination]:
+        packed = [_pack(part) for job in jobs for part in _split(job)]
+        await ask("submit", packed)
+        for _ in packed:
+            yield _unpack(await ask("collect"))
+
+
+async def check(
+    visit: Visit, folder: str, depth: Depth | None, sample: int | None, tampering: str | None
+) -> dict[str, Any]:
+    source: Source = SiteSource()
+    change = None
+    if tampering:
+        source, change = await tampered(source, folder, tampering)
+    host = WebHost(visit, source, await site_quantiles())
+    # The visitor has chosen to run this site's code. Searches take too long without a compiler.
+    request = Request(depth, trust_code=True, sample=sample, slow_seconds=0)
+    return {**(await check_study(host, folder, request)).to_json(), "change": change}
+
+
+async def examine_job(visit: Visit, packed: str) -> str:
+    job: Job = _unpack(packed)
+    try:
+        lineup = visit.lineup(job.protocol["players"])
+    except InputError as error:
+        return _pack(Examination(cannot_replay=str(error)))
+    return _pack(await examine(lineup, job))
+
+
+def _split(job: Job) -> Iterator[Job]:
+    cases: list[Case] = []
+    steps = 0
+    for case in job.cases:
+        if steps >= _JOB_STEPS:
+            yield replace(job, cases=cases)
+            cases, steps = [], 0
+        cases.append(case)
+        steps += case.record["steps"]
+    yield replace(job, cases=cases)
+
+
+def _pack(value: object) -> str:
+    return base64.b64encode(pickle.dumps(value)).decode()
+
+
+def _unpack(packed: str) -> Any:
+    return pickle.loads(base64.b64decode(packed))

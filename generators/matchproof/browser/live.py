@@ -1,0 +1,173 @@
+"""Live play. The Worker keeps the clock: it has each seat `think`, and calls `step` regardless."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any, Literal, TypedDict, cast
+
+from matchproof.browser.networks import load_model, open_network
+from matchproof.browser.odds import Odds, odds_of
+from matchproof.browser.visit import Visit
+from matchproof.engine.canary import random_play
+from matchproof.engine.lineup import Lineup
+from matchproof.engine.match import Slot, deal
+from matchproof.engine.referee import FAULTS, Referee
+from matchproof.errors import InputError
+from matchproof.games.spaces import Action, ActionSpace, allows, pack
+from matchproof.players.binding import bind
+from matchproof.players.entries import ModelEntry, OutputKind, PlayerEntry
+from matchproof.players.player import Player, Question
+from matchproof.store.records import result_of
+
+_PROBES = 24
+_MOST_NAMED = 64
+
+
+class Sitter(TypedDict):
+    kind: Literal["player", "person", "file"]
+    name: str
+    digest: str
+    """Of a visitor's own file, which the Worker holds."""
+
+
+class LiveMatch:
+    """A seat with no player is a person's."""
+
+    def __init__(self, referee: Referee, space: ActionSpace, players: Sequence[Player | None]):
+        self.referee, self._space, self._players = referee, space, players
+        self._minds = [player.mind() if player else None for player in players]
+        self._latest: dict[int, Action] = {}
+        self._fresh: set[int] = set()
+        self._odds: list[list[Odds]] = [[] for _ in players]
+        self._late = [0] * len(players)
+        self._result: float | None = None
+
+    async def think(self, seat: int) -> None:
+        player, mind = self._players[seat], self._minds[seat]
+        if player and mind and seat in self.referee.asked:
+            question = self.referee.question(seat, mind)
+            (outputs,) = await player.think([question])
+            action = self._latest[seat] = player.act(outputs, *question[2:])
+            self._fresh.add(seat)
+            if action not in FAULTS:
+                self._odds[seat] = odds_of(player, action, self.referee.board, seat)
+
+    def step(self, pressed: Sequence[float] | None) -> list[str]:
+        """`pressed` has each component of a person's action. Gives the step in words."""
+        answers: dict[int, Action] = {}
+        for seat in self.referee.asked:
+            if self._players[seat] is not None:
+                self._late[seat] += seat not in self._fresh
+            elif pressed is not None:
+                self._latest[seat] = pack(self._space, pressed)
+            answers[seat] = self._playable(seat)
+            self._fresh.discard(seat)
+        events: list[str] = []
+        self.referee.advance(answers, events)
+        if self.referee.ending and len(self._players) == 2:
+            faults = [FAULTS.get(answers.get(seat, 0)) for seat in range(2)]
+            self._result = result_of(self.referee.board.points(), faults)
+        return events
+
+    def _playable(self, seat: int) -> Action:
+        """The seat's latest action; or, where that is not legal now, the first that is."""
+        action, legal = self._latest.get(seat), self.referee.board.legal(seat)
+        if action is not None and (action in FAULTS or allows(self._space, legal, action)):
+            return action
+        if self._space["kind"] == "box":
+            bounds = zip(self._space["low"], self._space["high"], strict=True)
+            return tuple(min(max(0.0, low), high) for low, high in bounds)
+        flags = iter(legal or b"\1" * sum(self._space["sizes"]))
+        return pack(self._space, [[*islice(flags, n)].index(1) for n in self._space["sizes"]])
+
+    def frame(self, events: Sequence[str] = ()) -> dict[str, object]:
+        referee = self.referee
+        return {
+            "step": referee.steps,
+            "scene": referee.board.scene(),
+            "points": referee.board.points(),
+            "ending": referee.ending,
+            "result": self._result,
+            "asked": list(referee.asked),
+            "odds": self._odds,
+            "late": self._late,
+            "events": events,
+            "choices": next((self._choices(s) for s in referee.asked if not self._players[s]), []),
+            "trouble": " ".join(mind.trouble for mind in self._minds if mind).strip(),
+        }
+
+    def _choices(self, seat: int) -> list[dict[str, object]]:
+        """A person's choices, across all components."""
+        board, sizes = self.referee.board, self._space["sizes"]
+        named = len(sizes) == 1 and sizes[0] <= _MOST_NAMED
+        numbers = (choice for size in sizes for choice in range(size))
+        return [
+            {"name": board.name_action(seat, at) if named and flag else "", "legal": bool(flag)}
+            for at, flag in zip(numbers, board.legal(seat), strict=False)
+        ]
+
+
+async def prepare(visit: Visit, key: int, seed: int, sitters: list[Sitter]) -> dict[str, object]:
+    """Loads every player, and touches no other match. Gives the first frame."""
+    entries = [await _entry(visit, sitter) for sitter in sitters]
+    # One model may sit in both seats, and a visitor's file may have a player's name.
+    named = [cast(PlayerEntry, {**entry, "name": str(at)}) for at, entry in enumerate(entries)]
+    setups = visit.protocol["setups"]
+    lineup = Lineup(visit.game, named, setups, visit.root, open_network)
+    players = [
+        None if sitter["kind"] == "person" else await lineup.player(str(seat))
+        for seat, sitter in enumerate(sitters)
+    ]
+    slot = Slot(seed, tuple(lineup.entries), deal(seed, setups, len(sitters)))
+    match = LiveMatch(lineup.referee(slot), visit.game.entry["actions"], players)
+    visit.live[key] = match
+    files = [entry for entry, s in zip(entries, sitters, strict=True) if s["kind"] == "file"]
+    return match.frame([f"{e['name']} is read as {e['model']['output']}." for e in files])
+
+
+async def think(visit: Visit, key: int, seat: int) -> None:
+    await visit.live[key].think(seat)
+
+
+async def step(visit: Visit, key: int, pressed: list[float] | None) -> dict[str, object]:
+    match: LiveMatch = visit.live[key]
+    return match.frame(match.step(pressed))
+
+
+async def close(visit: Visit, key: int) -> None:
+    if match := visit.live.pop(key, None):
+        match.referee.board.close()
+
+
+async def _entry(visit: Visit, sitter: Sitter) -> PlayerEntry:
+    name = sitter["name"]
+    if sitter["kind"] == "person":
+        return {"name": name, "kind": "random", "mode": "sampled"}
+    if sitter["kind"] == "player":
+        return next(entry for entry in visit.protocol["players"] if entry["name"] == name)
+    entry = await _own_model(visit, sitter, None)
+    if entry["model"]["output"] == "logits" and await _gives_probabilities(visit, entry):
+        return await _own_model(visit, sitter, "probabilities")
+    return entry
+
+
+async def _own_model(visit: Visit, sitter: Sitter, kind: OutputKind | None) -> PlayerEntry:
+    name, digest = sitter["name"], sitter["digest"]
+    inputs, outputs = await load_model(name, digest)
+    binding, kind = bind(name, inputs, outputs, visit.game.entry, {}, kind)
+    model = cast(ModelEntry, {"file": name, "sha256": digest, "output": kind, **binding})
+    mode: Any = "greedy" if kind in ("q_values", "action") else "sampled"
+    return {"name": name, "kind": "onnx", "mode": mode, "path": name, "model": model}
+
+
+async def _gives_probabilities(visit: Visit, entry: PlayerEntry) -> bool:
+    """Probabilities read as logits would still play, but nearly at random."""
+    setups = visit.protocol["setups"]
+    player = await Lineup(visit.game, [entry], setups, visit.root, open_network).player(
+        entry["name"]
+    )
+    asked = (item for item in random_play(visit.game, 1, setups) if isinstance(item, Question))
+    questions = [item._replace(mind=player.mind()) for item in islice(asked, _PROBES)]
+    rows = await player.think(questions)
+    if all(troubles := [question.mind.trouble for question in questions]):
+        raise InputError(f"{entry['name']} fails on this game's observations: {troubles[0]}")
+    return all(0 <= value <= 1 for row in rows for value in row) and any(map(any, rows))

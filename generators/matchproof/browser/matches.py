@@ -1,0 +1,59 @@
+"""Whole matches in lockstep: an experiment's, and replays of recorded ones."""
+
+import base64
+
+from matchproof.browser.visit import Visit
+from matchproof.engine.canary import canary
+from matchproof.engine.lineup import ReplayError
+from matchproof.engine.match import Slot, deal
+from matchproof.engine.trace import Positions, positions
+from matchproof.errors import InputError
+from matchproof.store.action_logs import inflate_logs, split_streams
+from matchproof.store.formats import Record
+from matchproof.store.parsing import FormatError
+from matchproof.store.records import make_played, slot_of
+
+
+async def is_same_game(visit: Visit) -> bool:
+    """Whether the canary matches come out here as they did when the study ran."""
+    return canary(visit.game, visit.protocol["setups"]) == visit.protocol.get("canary")
+
+
+async def play(visit: Visit, seed: int, seats: list[str]) -> dict[str, object]:
+    protocol = visit.protocol
+    slot = Slot(seed, tuple(seats), deal(seed, protocol["setups"], len(seats)))
+    (outcome,) = await visit.lineup(protocol["players"]).play([slot])
+    record, stream, trouble = make_played(protocol["game"], slot, outcome)
+    return {"record": record, "log": base64.b64encode(stream).decode(), "trouble": trouble}
+
+
+async def replay(visit: Visit, record: Record, log: str) -> Positions:
+    """`log` is the match's zlib stream, in base64."""
+    return _positions(visit, record, base64.b64decode(log))
+
+
+async def replay_from_file(
+    visit: Visit, record: Record, file: str, count: int, place: int
+) -> Positions:
+    """`file` is one of actions/*.bin, in base64, and holds `count` logs."""
+    try:
+        stream = split_streams(base64.b64decode(file), count)[place]
+    except FormatError as error:
+        raise InputError(f"The file of actions {error}.") from None
+    return _positions(visit, record, stream)
+
+
+def _positions(visit: Visit, record: Record, stream: bytes) -> Positions:
+    lineup, slot = visit.lineup(visit.protocol["players"]), slot_of(record)
+    try:
+        logs = inflate_logs(visit.protocol["game"], record, stream)
+        *_, referee = lineup.walk(slot, logs)
+    except FormatError as error:
+        raise InputError(f"The file of actions {error}.") from None
+    except ReplayError as error:
+        raise InputError(f"This match does not replay here: {error}.") from None
+    if (points := list(referee.finish().points)) != record["points"]:
+        raise InputError(
+            f"This match's actions give the points {points} here, not {record['points']}."
+        )
+    return positions(lineup, slot, logs, record["steps"])

@@ -1,0 +1,40 @@
+"""Models that onnxruntime-web runs."""
+
+import json
+from typing import Any
+
+from matchproof.browser.bridge import ask
+from matchproof.errors import InputError
+from matchproof.players.binding import tensor_size
+from matchproof.players.entries import Binding, PlayerEntry, Tensor
+from matchproof.players.policy import ModelError
+
+Signature = tuple[list[Tensor], list[Tensor]]
+
+
+class WebNetwork:
+    def __init__(self, handle: int, signature: Signature, binding: Binding) -> None:
+        self.signature = signature
+        self._handle = handle
+        self._width = tensor_size(binding["outputs"][0])
+
+    async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
+        try:
+            given = await ask("infer", self._handle, rows, memory if memory else None, count)
+        except InputError as error:
+            raise ModelError(str(error)) from None
+        numbers = memoryview(given).cast("f")
+        return numbers[: count * self._width], numbers[count * self._width :]
+
+
+async def load_model(path: str, digest: str) -> Signature:
+    """Fetches the file, unless the Worker holds one with this hash."""
+    inputs, outputs = json.loads(await ask("load", path, digest))
+    return inputs, outputs
+
+
+async def open_network(entry: PlayerEntry) -> WebNetwork:
+    model = entry["model"]
+    signature = await load_model(entry["path"], model["sha256"])
+    handle = int(await ask("bind", model["sha256"], json.dumps(model)))
+    return WebNetwork(handle, signature, model)

@@ -1,0 +1,186 @@
+"""Gives a built site what its elements run on: scripts, runtimes, our Python and a user's game."""
+
+import base64
+import hashlib
+import io
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TypedDict
+
+from matchproof.browser.rehearsal import Needs
+from matchproof.errors import InputError
+from matchproof.games.load import is_builtin, restore_game
+from matchproof.players.load import find_script
+from matchproof.stats.estimate import ALPHA
+from matchproof.stats.native import NativeQuantiles
+from matchproof.stats.quantiles import RecordedQuantiles
+from matchproof.store.experiment import MAX_SEEDS
+from matchproof.store.formats import PROTOCOL, SUMS, Protocol
+from matchproof.store.parsing import dump_json
+from matchproof.store.sums import sha256
+from matchproof.studies.stored import StoredStudy
+from matchproof.verify.inquiry import runs_outside_code
+
+ASSETS = Path(__file__).with_name("assets")
+OWN_PYTHON = "matchproof/python.zip"
+QUANTILES = "matchproof/quantiles.json"
+MAX_PACKAGE_BYTES = 50 * 2**20
+
+_NATIVE_PARTS = ("api", "cli", "export", "publish")
+_REHEARSAL_SECONDS = 300
+# Uncompiled and in a browser, a search this long takes a few seconds.
+_SLOW_SECONDS = 0.005
+_POLICY = (
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'{scripts}; worker-src 'self' blob:; "
+    "style-src 'self' 'unsafe-inline'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'"
+)
+_HEAD = re.compile(r"<head\b[^>]*>(\s*<meta charset[^>]*>)?", re.IGNORECASE)
+_SCRIPT = re.compile(r"<script\b[^>]*>(.*?)</script>", re.IGNORECASE | re.DOTALL)
+_POLICY_TAG = '<meta http-equiv="Content-Security-Policy"'
+
+
+class Provision(TypedDict):
+    """What a page is told of a study, in matchproof/FOLDER.json. Files go by path, with hashes."""
+
+    sums: str
+    quantiles: str
+    objection: str | None
+    numpy: bool
+    archives: dict[str, str]
+    slow: list[str]
+
+
+def live_objection(study: StoredStudy) -> str | None:
+    """Why the study's game cannot be played, replayed or audited in a browser, if it cannot."""
+    if study.protocol["origin"] == "imported":
+        return "These results were played elsewhere, so there is no game to run here."
+    if cause := _needs(study)["objection"]:
+        return f"{study.protocol['game']['title']} cannot run in a browser: it {cause}."
+    return None
+
+
+def install_runtime(
+    site: Path, studies: Sequence[StoredStudy], quantiles: Mapping[str, float]
+) -> None:
+    """For a site whose pages are written. `quantiles` are those that verifying the studies used."""
+    files = {**own_files(), QUANTILES: dump_json(quantile_table(quantiles))}
+    for study in studies:
+        folder = study.folder.relative_to(study.root).as_posix()
+        objection = live_objection(study)
+        archives = [OWN_PYTHON]
+        if not objection and (needed := _needs(study)["files"]):
+            archive = _zip({name: Path(path).read_bytes() for name, path in needed.items()})
+            archives.append(f"matchproof/packages/{sha256(archive)[:16]}.zip")
+            files[archives[-1]] = archive
+        provision: Provision = {
+            "sums": sha256((study.folder / SUMS).read_bytes()),
+            "quantiles": sha256(files[QUANTILES]),
+            "objection": objection,
+            "numpy": not objection and _needs(study)["numpy"],
+            "archives": {path: sha256(files[path]) for path in archives},
+            "slow": _slow_players(study.protocol),
+        }
+        files[f"matchproof/{folder}.json"] = dump_json(provision)
+    for path, data in files.items():
+        (site / path).parent.mkdir(parents=True, exist_ok=True)
+        (site / path).write_bytes(data)
+    for page in site.rglob("*.html"):
+        text = page.read_bytes().decode(errors="surrogateescape")
+        page.write_bytes(secure_page(text).encode(errors="surrogateescape"))
+
+
+def secure_page(html: str) -> str:
+    """With a policy that allows its own scripts, and no request to another origin."""
+    if _POLICY_TAG in html:
+        return html
+    bodies = {body.replace("\r\n", "\n") for body in _SCRIPT.findall(html) if body}
+    digests = sorted(hashlib.sha256(body.encode(errors="replace")).digest() for body in bodies)
+    scripts = "".join(f" 'sha256-{base64.b64encode(digest).decode()}'" for digest in digests)
+    tag = f'{_POLICY_TAG} content="{_POLICY.format(scripts=scripts)}">'
+    return _HEAD.sub(lambda head: head[0] + tag, html, count=1)
+
+
+def own_files() -> dict[str, bytes]:
+    """What every site built by this version holds, by path from its root."""
+    if not (ASSETS / "app.js").is_file():
+        raise InputError(
+            "This matchproof was installed without its browser files. Install it again with pip; "
+            "in a clone, run `make install`."
+        )
+    package = Path(__file__).parents[1]
+    sources = {
+        f"matchproof/{name}": path.read_bytes()
+        for path in package.rglob("*.py")
+        if (name := path.relative_to(package).as_posix()).partition("/")[0] not in _NATIVE_PARTS
+    }
+    assets = (path for path in ASSETS.rglob("[!.]*") if path.is_file())
+    files = {f"matchproof/{p.relative_to(ASSETS).as_posix()}": p.read_bytes() for p in assets}
+    return {**files, OWN_PYTHON: _zip(sources)}
+
+
+def quantile_table(of_studies: Mapping[str, float]) -> dict[str, float]:
+    """With what any experiment needs."""
+    quantiles = RecordedQuantiles(NativeQuantiles())
+    for seeds in range(2, MAX_SEEDS + 1):
+        quantiles.t(1 - ALPHA / 2, seeds - 1)
+    return dict(sorted({**quantiles.table, **of_studies}.items()))
+
+
+def _zip(members: Mapping[str, bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name in sorted(members):
+            archive.writestr(zipfile.ZipInfo(name), members[name], zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _slow_players(protocol: Protocol) -> list[str]:
+    if protocol["origin"] == "imported" or not is_builtin(protocol["game"]["id"]):
+        return []
+    game = restore_game(protocol["game"], Path())
+    return [
+        entry["name"]
+        for entry in protocol["players"]
+        if (script := entry.get("script"))
+        and find_script(game, script).seconds(script["parameters"]) > _SLOW_SECONDS
+    ]
+
+
+def _needs(study: StoredStudy) -> Needs:
+    if not runs_outside_code(study.protocol) and not any(
+        "code" in entry for entry in study.protocol["players"]
+    ):
+        # Built-in rules and scripts import only the standard library.
+        return {"objection": None, "numpy": False, "files": {}}
+    return _rehearse(study.root, study.read(PROTOCOL))
+
+
+@cache
+def _rehearse(root: Path, protocol: bytes) -> Needs:
+    command = [sys.executable, "-P", "-m", "matchproof.browser.rehearsal"]
+    try:
+        done = subprocess.run(
+            command,
+            input=protocol,
+            cwd=root,
+            capture_output=True,
+            timeout=_REHEARSAL_SECONDS,
+            check=True,
+        )
+    except subprocess.SubprocessError:
+        return _refusal("hangs or crashes without its native libraries")
+    needs: Needs = json.loads(done.stdout.splitlines()[-1])
+    if sum(Path(path).stat().st_size for path in needs["files"].values()) > MAX_PACKAGE_BYTES:
+        return _refusal(f"imports over {MAX_PACKAGE_BYTES >> 20} MB of files")
+    return needs
+
+
+def _refusal(cause: str) -> Needs:
+    return {"objection": cause, "numpy": False, "files": {}}

@@ -1,0 +1,150 @@
+"""Audits an experiment that a visitor exported from a site."""
+
+import base64
+import binascii
+import tempfile
+from pathlib import Path
+
+from matchproof.engine.executors import Executor
+from matchproof.engine.lineup import complete
+from matchproof.errors import InputError
+from matchproof.store.action_logs import inflate_logs
+from matchproof.store.experiment import Experiment
+from matchproof.store.files import canonical_json, read_file, write_file
+from matchproof.store.formats import FORMAT, Protocol, outside_files
+from matchproof.store.parsing import MAX_FILE_BYTES, MAX_JSON_BYTES, FormatError, parse_json
+from matchproof.store.records import UNPLAYED
+from matchproof.store.sources import FolderSource
+from matchproof.store.sums import is_safe_path, sha256
+from matchproof.studies.kind import analyse_study
+from matchproof.verify.findings import INCOMPLETE, Report, Stop
+from matchproof.verify.inquiry import Inquiry, Request
+from matchproof.verify.integrity import refusal
+from matchproof.verify.native import NativeHost
+from matchproof.verify.protocol import check_protocol
+from matchproof.verify.records import (
+    Matches,
+    check_schedule,
+    first_difference,
+    impossibility,
+    scheduled,
+)
+from matchproof.verify.replay import check_play
+from matchproof.verify.verdict import verdict_of, whole_seeds
+
+
+def check_experiment(file: Path, root: Path, executor: Executor, request: Request) -> Report:
+    """Files too large to travel in the experiment are looked for under `root`."""
+    data = read_file(file, MAX_JSON_BYTES)
+    with tempfile.TemporaryDirectory() as folder:
+        inquiry = Inquiry(NativeHost(Path(folder), executor), request, Report(study=file.name))
+        try:
+            complete(_check(inquiry, data, FolderSource(root), Path(folder)))
+        except Stop as stop:
+            inquiry.report.add(*stop.finding)
+    return inquiry.report
+
+
+async def _check(inquiry: Inquiry, data: bytes, project: FolderSource, folder: Path) -> None:
+    report, name = inquiry.report, inquiry.report.study
+    experiment = _parse(inquiry, data)
+    protocol, records = experiment["protocol"], experiment["matches"]
+    digest = report.protocol = sha256(canonical_json(protocol))
+    await _lay_out_files(experiment, name, project, folder)
+    if not inquiry.passed("bytes"):
+        return
+    streams = _check_records(inquiry, experiment)
+    report.matches = len(records)
+    _name_what_was_tested(report, protocol)
+    whole = whole_seeds(records)
+    if whole and inquiry.passed("records"):
+        analysis = analyse_study(protocol, digest, records, inquiry.host.quantiles)
+        kept = [stream for record, stream in zip(records, streams, strict=True) if record in whole]
+        await check_play(inquiry, Matches(protocol, whole, kept, analysis, {}), name)
+    if unplayed := sum(record["ending"] in UNPLAYED for record in records):
+        report.add(INCOMPLETE, name, f"{unplayed} of {len(records)} matches failed or are unrun.")
+
+
+def _parse(inquiry: Inquiry, data: bytes) -> Experiment:
+    name = inquiry.report.study
+    try:
+        experiment: Experiment = parse_json(data.removeprefix(b"\xef\xbb\xbf"))
+    except FormatError as error:
+        raise refusal(error, name, "records.syntax") from None
+    version = experiment.get("format") if isinstance(experiment, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(f"{name} is in format {version}, newer than {FORMAT}: upgrade matchproof.")
+    if problem := inquiry.host.schema_problem("experiment", experiment):
+        raise Stop("records.schema", name, f"{name} {problem}")
+    return experiment
+
+
+async def _lay_out_files(
+    experiment: Experiment, name: str, project: FolderSource, folder: Path
+) -> None:
+    for path, expected in outside_files(experiment["protocol"]).items():
+        if not is_safe_path(path):
+            raise Stop("file.path", name, f"{name} names {path[:200]!r}, outside the project.")
+        try:
+            packed = experiment["files"].get(path)
+            data = _decode(packed) if packed else await project.read(path, MAX_FILE_BYTES)
+        except FormatError as error:
+            raise refusal(error, path, "bytes.changed") from None
+        if data is None:
+            way_out = "Download it from the study's site to that path, from this folder."
+            raise Stop("bytes.missing", path, f"{path} is not inside {name}. {way_out}")
+        if sha256(data) != expected:
+            raise Stop("bytes.changed", path, f"{path} is not the file that {name} names.")
+        try:
+            write_file(folder / path, data)
+        except OSError:
+            raise Stop("file.path", name, f"{name} names {path[:200]!r}, no file's path.") from None
+
+
+def _check_records(inquiry: Inquiry, experiment: Experiment) -> list[bytes]:
+    name, protocol, records = inquiry.report.study, experiment["protocol"], experiment["matches"]
+    check_protocol(inquiry.host, protocol, name)
+    slots = scheduled(protocol, name)
+    players = len(protocol["players"])
+    shaped = protocol["kind"] in ("arena", "solo") and len(slots) == players * len(
+        protocol["seeds"]
+    )
+    if protocol["origin"] != "experiment" or not shaped or players > 2:
+        raise Stop("protocol.invalid", name, f"{name} is not an experiment on one matchup.")
+    check_schedule(records, slots, name)
+    if len(experiment["logs"]) != len(records):
+        raise Stop("records.actions", name, f"{name} does not hold one log for each match.")
+    streams: list[bytes] = []
+    for number, (record, log) in enumerate(zip(records, experiment["logs"], strict=True), 1):
+        if problem := impossibility(protocol, record):
+            message = f"Match {number} of {name} is impossible: {problem}."
+            raise Stop("records.outcome", name, message)
+        try:
+            streams.append(_decode(log))
+            if record["ending"] not in UNPLAYED:
+                inflate_logs(protocol["game"], record, streams[-1])
+        except FormatError as error:
+            raise refusal(error, name, "records.actions") from None
+    verdict = verdict_of(protocol, records, inquiry.host.quantiles)
+    if difference := first_difference(experiment["verdict"], verdict, "verdict"):
+        message = f"The result in {name} does not follow from its matches: {difference}."
+        raise Stop("records.analysis", name, message)
+    return streams
+
+
+def _name_what_was_tested(report: Report, protocol: Protocol) -> None:
+    models = [f"{e['name']} ({e['model']['sha256']})" for e in protocol["players"] if "model" in e]
+    studies = [f"{folder} ({digest})" for folder, digest in protocol.get("uses", {}).items()]
+    report.note(
+        f"This is a visitor's experiment, which counts toward no ranking. It says that it tests "
+        f"{', '.join(studies) or 'no study'}."
+    )
+    if models:
+        report.note(f"Compare its models with that study's: {', '.join(models)}.")
+
+
+def _decode(text: str) -> bytes:
+    try:
+        return base64.b64decode(text)
+    except binascii.Error:
+        raise FormatError("holds damaged base64") from None
