@@ -1,5 +1,7 @@
 """Small ONNX models, written by hand so that tests do not lean on `export`."""
 
+from itertools import pairwise
+
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
@@ -33,7 +35,7 @@ def random_layers(seed, sizes, scale=1.0):
     rng = np.random.default_rng(seed)
     return [
         (rng.normal(0, scale, (inputs, outputs)), rng.normal(0, scale, outputs))
-        for inputs, outputs in zip(sizes, sizes[1:], strict=False)
+        for inputs, outputs in pairwise(sizes)
     ]
 
 

@@ -154,8 +154,8 @@ def _differences(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[st
 
 
 def _require_extension(prefix: str, earlier: Protocol, protocol: Protocol) -> None:
-    fixed = {"kind", "game", "canary", "setups", "origin"}
-    causes = [f"its {key} changed" for key in _differences(earlier, protocol) if key in fixed]
+    fixed = ("kind", "game", "setups", "canary", "origin", "sources")
+    causes = [f"its {key} changed" for key in fixed if earlier.get(key) != protocol.get(key)]
     players = {entry["name"]: entry for entry in protocol["players"]}
     for entry in earlier["players"]:
         if players.get(entry["name"]) != entry:

@@ -1,0 +1,10 @@
+"""`make bench`, or `make bench ONLY="arena elo"`. Run it on an idle machine."""
+
+import subprocess
+import sys
+
+ALL = ("arena", "workers", "adapters", "elo", "startup", "growth", "limits", "drop7", "browser")
+
+for name in sys.argv[1:] or ALL:
+    print(f"\n## {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)

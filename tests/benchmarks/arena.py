@@ -1,0 +1,105 @@
+"""A whole run beside slimevolleygym, its play loop beside onnxruntime, and its audit beside it."""
+
+import contextlib
+import io
+import tempfile
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from matchproof.engine.lineup import complete
+from matchproof.engine.shards import cut_shards
+from matchproof.players.runtime import NativeNetwork, open_session
+from matchproof.studies.freeze import kit_for
+from matchproof.studies.kinds.arena import schedule
+from matchproof.studies.stored import StoredStudy
+from tests.benchmarks.measuring import (
+    cost,
+    cpu_seconds,
+    row,
+    use_one_core,
+    warm_up,
+    zoo_sized_arena,
+)
+
+
+def peer_steps_per_second(project):
+    with contextlib.redirect_stderr(io.StringIO()):
+        from slimevolleygym import SlimeVolleyEnv
+    sessions = [open_session("", path.read_bytes()) for path in sorted(project.root.glob("nets/*"))]
+    env, chance = SlimeVolleyEnv(), np.random.default_rng(1)
+
+    def act(session, observation):
+        (logits,) = session.run(None, {"x": observation[None].astype(np.float32)})
+        return chance.logistic(size=3) < logits[0]
+
+    def play():
+        steps = 0
+        for right, left in list(combinations(sessions, 2))[::6]:
+            seen = other = env.reset()
+            done = False
+            while not done:
+                seen, _, done, info = env.step(act(right, seen), act(left, other))
+                other, steps = info["otherObs"], steps + 1
+        return steps
+
+    seconds, steps = cpu_seconds(play)
+    return steps / seconds
+
+
+def loop_and_floor(project):
+    """One shard's play, and then the same calls to onnxruntime with nothing between them."""
+    protocol = StoredStudy(project.study).protocol
+    lineup, slots = kit_for(protocol, project.root).lineup, schedule(protocol)
+    shard = [slots[index] for index in cut_shards(lineup, slots)[0]]
+    calls, infer = [], NativeNetwork.infer
+    NativeNetwork.infer = lambda self, rows, memory: (
+        calls.append((self._run, len(rows))) or infer(self, rows, memory)
+    )
+    complete(lineup.play(shard))
+    NativeNetwork.infer = infer
+    loop, _ = cpu_seconds(lambda: complete(lineup.play(shard)))
+    rows = np.random.default_rng(1).normal(size=(2 * len(shard), 12)).astype(np.float32)
+    feeds = [(run, {"x": rows[:count]}) for run, count in calls]
+    floor, _ = cpu_seconds(lambda: sum(len(run(["y"], feed)) for run, feed in feeds))
+    return loop, floor
+
+
+def main(root):
+    use_one_core()
+    warm_up(root)
+    project = zoo_sized_arena(root / "arena", 18, 40)
+    run = cost("run", project.study, "--workers", 1)
+    peer = peer_steps_per_second(project)
+    audit = cost("verify", project.study, "--workers", 1, "--depth", "full")
+    speed = project.json("analysis.json")["steps"] / run.cpu
+    detail = f"{speed:,.0f} and {peer:,.0f} steps/s"
+    row(
+        "A whole run, 18 networks on 40 seeds, beside slimevolleygym",
+        speed / peer,
+        "×",
+        least=200,
+        detail=detail,
+    )
+    row("Its peak memory", run.megabytes, "MB", most=1000)
+    loop, floor = loop_and_floor(project)
+    row(
+        "Its play loop, beside the onnxruntime calls alone",
+        loop / floor,
+        "×",
+        most=1.5,
+        detail=f"{loop:.2f} s and {floor:.2f} s",
+    )
+    row(
+        "The full audit, beside the run",
+        audit.wall / run.wall,
+        "×",
+        most=1,
+        detail=f"{audit.wall:.1f} s and {run.wall:.1f} s",
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder).resolve())

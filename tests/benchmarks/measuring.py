@@ -1,0 +1,85 @@
+"""What the benchmarks share."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import onnx
+
+from tests.support.networks import mlp
+from tests.support.projects import REPOSITORY, Project
+
+
+@dataclass
+class Cost:
+    wall: float
+    cpu: float
+    megabytes: float
+    """The peak of its largest process."""
+
+
+def start(*arguments, stdout=subprocess.DEVNULL, **options):
+    command = [sys.executable, "-m", "matchproof", *map(str, arguments)]
+    return time.perf_counter(), subprocess.Popen(command, stdout=stdout, **options)
+
+
+def finish(started, expect=0):
+    began, process = started
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == expect, process.args
+    return Cost(
+        time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    )
+
+
+def cost(*arguments, cwd=None):
+    """Of a whole command, start-up included."""
+    return finish(start(*arguments, cwd=cwd))
+
+
+def use_one_core():
+    """For this process and its children, where the system allows."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+
+
+def cpu_seconds(work):
+    began = time.process_time()
+    result = work()
+    return time.process_time() - began, result
+
+
+def row(work, value, unit, *, least=None, most=None, detail=""):
+    target = f"at least {least:g}" if least else f"at most {most:g}" if most else ""
+    met = value >= least if least else value <= most if most else None
+    verdict = {True: f"met: {target}", False: f"MISSED: {target}", None: ""}[met]
+    print(f"{work:<62}{value:>9.2f} {unit:<3}{verdict:<24}{detail}", flush=True)
+
+
+def zoo_sized_arena(root, players, seeds, **settings):
+    """The showcase's evolved 12-16-16-3 networks, each shaken a little, so that they rally."""
+    sources = sorted(REPOSITORY.glob("models/volleyball/[eg][ve]*.onnx"))
+    project, chance = Project(root), np.random.default_rng(1)
+    for number in range(players):
+        graph = onnx.load(sources[number % len(sources)]).graph
+        arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
+        layers = [
+            [arrays[name] + chance.normal(0, 0.01, arrays[name].shape) for name in node.input[1:]]
+            for node in graph.node
+            if node.op_type == "Gemm"
+        ]
+        project.add(f"nets/{number}.onnx", mlp(layers))
+    return project.configure(
+        **{"players": ["nets/*.onnx"], "seeds": seeds, "cap": None, **settings}
+    )
+
+
+def warm_up(root):
+    """Fills the cache of compiled code."""
+    project = zoo_sized_arena(root / "warm", 2, 1)
+    cost("run", project.study)
+    cost("verify", project.study)
