@@ -3,7 +3,6 @@
 import base64
 
 from matchproof.browser.visit import Visit
-from matchproof.engine.canary import canary
 from matchproof.engine.lineup import ReplayError
 from matchproof.engine.match import Slot, deal
 from matchproof.engine.trace import Positions, positions
@@ -12,11 +11,6 @@ from matchproof.store.action_logs import inflate_logs, split_streams
 from matchproof.store.formats import Record
 from matchproof.store.parsing import FormatError
 from matchproof.store.records import make_played, slot_of
-
-
-async def is_same_game(visit: Visit) -> bool:
-    """Whether the canary matches come out here as they did when the study ran."""
-    return canary(visit.game, visit.protocol["setups"]) == visit.protocol.get("canary")
 
 
 async def play(visit: Visit, seed: int, seats: list[str]) -> dict[str, object]:

@@ -27,7 +27,10 @@ def verdict_of(
         return None
     if len(protocol["game"]["seats"]) == 2:
         pairs = [(home["result"], 1 - away["result"]) for home, away in blocks.values()]
-        games = ([(r["actions"], *r["points"]) for r in block] for block in blocks.values())
+        games = (
+            [(game["actions"], *game["points"], *game.get("setups", ())) for game in block]
+            for block in blocks.values()
+        )
         repeats = repetition(games).repeats
         estimate = matchup([sum(pair) / 2 for pair in pairs], quantiles, repeats=repeats).score
         wins, draws, losses = (sum(pair.count(score) for pair in pairs) for score in (1, 0.5, 0))

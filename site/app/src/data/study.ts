@@ -12,7 +12,7 @@ export interface Provision {
   objection: string | null;
   numpy: boolean;
   archives: Record<string, string>;
-  quantiles: Record<string, string>;
+  quantiles: string;
   /** Players that take too long over a move without a compiler. */
   slow: string[];
 }

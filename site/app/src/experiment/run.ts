@@ -1,0 +1,121 @@
+/** Plays a frozen plan. A match has a Worker to itself, and one that goes wrong loses it. */
+
+import { reason, requireFile } from "../data/files";
+import { outsideFiles } from "../data/outside";
+import type { Study } from "../data/study";
+import type { Verdict } from "../generated/experiment";
+import type { MatchRecord } from "../generated/record";
+import { lanes, Runtime } from "../runtime/workers";
+import { wasPlayed } from "../ui/words";
+import type { Plan, Slot } from "./plan";
+
+export interface Verdicts {
+  yours: Verdict | null;
+  official: Verdict | null;
+}
+
+type Played = Required<Pick<Slot, "record" | "log" | "trouble">>;
+
+export class Run {
+  verdicts?: Verdicts;
+  /** The study's own matches among these players. */
+  recorded: MatchRecord[] = [];
+  /** Whether the canary matches come out here as they did for the study. */
+  sameGame = true;
+  cancelled = false;
+  #playing = new Set<Runtime>();
+  #idle: Runtime[] = [];
+  #next = 0;
+
+  constructor(
+    private readonly study: Study,
+    readonly plan: Plan,
+    private readonly timeoutSeconds: number,
+    private readonly changed: () => void,
+  ) {}
+
+  /** Fails, having played nothing, if a file does not pass its checks. */
+  async play(): Promise<void> {
+    const { protocol, slots } = this.plan;
+    const names = protocol.players.map(({ name }) => name);
+    const runtimes = slots.slice(0, lanes()).map(() => this.#spawn());
+    try {
+      const [records] = await Promise.all([
+        this.study.hashes.has("matches.jsonl") ? this.study.records() : [],
+        ...outsideFiles(protocol).map(([path, digest]) => requireFile(path, digest)),
+      ]);
+      this.recorded = records.filter(({ seats }) => seats.every((name) => names.includes(name)));
+      await Promise.all(runtimes.map((runtime) => this.#lane(runtime)));
+    } catch (error) {
+      if (this.cancelled) return;
+      this.cancel();
+      throw error;
+    }
+  }
+
+  /** For after `play`, even a cancelled one: whole seeds still count. */
+  async judge(): Promise<void> {
+    const { protocol, slots } = this.plan;
+    const runtime = this.runtime;
+    for (const spare of this.#idle.splice(1)) spare.end();
+    const records = slots.map((slot) => slot.record ?? null);
+    const found = await runtime.callWithNumpy<Verdicts & { records: MatchRecord[]; same: boolean }>(
+      "experiments.judge",
+      protocol,
+      records,
+      slots.map(({ state }) => state),
+      this.recorded,
+    );
+    slots.forEach((slot, at) => {
+      slot.record = found.records[at];
+    });
+    [this.verdicts, this.sameGame] = [found, found.same];
+  }
+
+  /** A Worker that is playing no match. */
+  get runtime(): Runtime {
+    if (!this.#idle[0] || this.#idle[0].ended) this.#idle[0] = new Runtime(this.study);
+    return this.#idle[0];
+  }
+
+  cancel(): void {
+    this.cancelled = true;
+    for (const runtime of [...this.#playing, ...this.#idle]) runtime.end();
+  }
+
+  #spawn(): Runtime {
+    const runtime = new Runtime(this.study, { models: true });
+    this.#playing.add(runtime);
+    return runtime;
+  }
+
+  async #lane(first: Runtime): Promise<void> {
+    let runtime = first;
+    while (!this.cancelled && this.#next < this.plan.slots.length) {
+      if (runtime.ended) runtime = this.#spawn();
+      await runtime.ready;
+      const slot = this.plan.slots[this.#next++];
+      if (slot) await this.#match(runtime, slot);
+    }
+    this.#playing.delete(runtime);
+    if (!runtime.ended) this.#idle.push(runtime);
+  }
+
+  async #match(runtime: Runtime, slot: Slot): Promise<void> {
+    slot.state = "running";
+    this.changed();
+    const late = `It took over ${this.timeoutSeconds} s.`;
+    const timer = setTimeout(() => runtime.end(late), 1000 * this.timeoutSeconds);
+    try {
+      const played = await runtime.call<Played>("matches.play", slot.seed, slot.seats);
+      Object.assign(slot, played);
+      slot.state = wasPlayed(played.record) ? "done" : "failed";
+    } catch (error) {
+      slot.state = this.cancelled ? "unrun" : "failed";
+      slot.trouble = reason(error);
+    }
+    clearTimeout(timer);
+    if (slot.state !== "done") runtime.end();
+    this.changed();
+  }
+}

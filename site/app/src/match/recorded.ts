@@ -1,0 +1,71 @@
+/** Finds a recorded match: from its trace if it is in the catalog, else from its actions. */
+
+import { toBase64 } from "../data/base64";
+import type { Study } from "../data/study";
+import type { Catalog } from "../generated/catalog";
+import type { MatchRecord } from "../generated/record";
+import type { Trace } from "../generated/trace";
+import type { Standby } from "../runtime/workers";
+import { number, wasPlayed } from "../ui/words";
+import type { Reel } from "./trace";
+
+/** The match is sound, or may be, but there is nothing to show of it here. */
+export class Unavailable extends Error {}
+
+const same = (first: unknown, second: unknown) => JSON.stringify(first) === JSON.stringify(second);
+
+function isOtherSeating(record: MatchRecord, other: MatchRecord): boolean {
+  return record.seed === other.seed && same(record.seats.toReversed(), other.seats);
+}
+
+export class Recorded {
+  constructor(
+    private readonly study: Study,
+    readonly catalog: Catalog,
+    private readonly standby: Standby,
+  ) {}
+
+  entry(match: number) {
+    return this.catalog.matches.find((entry) => entry.match === match);
+  }
+
+  async record(match: number): Promise<MatchRecord> {
+    const record = this.entry(match)?.record ?? (await this.study.records())[match];
+    if (!record) throw new Unavailable(`This study has no match ${number(match)}.`);
+    return record;
+  }
+
+  /** The match of the same seed with the seats swapped. Schedules keep the two together. */
+  async partner(match: number): Promise<number | undefined> {
+    const [record, next] = [await this.record(match), match ^ 1];
+    const neighbour = await this.record(next).catch(() => undefined);
+    if (neighbour && isOtherSeating(record, neighbour)) return next;
+    const records = await this.study.records();
+    const at = records.findIndex((other, at) => at !== match && isOtherSeating(record, other));
+    return at < 0 ? undefined : at;
+  }
+
+  async reel(match: number): Promise<Reel> {
+    const [entry, record] = [this.entry(match), await this.record(match)];
+    if (!entry) return { ...(await this.#replay(match, record)), record };
+    const trace = await this.study.json<Trace>(entry.trace, "trace");
+    if (trace.protocol !== this.study.digest || !same(trace.record, record)) {
+      throw new Error(`${this.study.folder}/${entry.trace} is the trace of another match.`);
+    }
+    return trace;
+  }
+
+  async #replay(match: number, record: MatchRecord): Promise<Reel> {
+    const { provision, protocol } = this.study;
+    if (!wasPlayed(record)) throw new Unavailable(`This match is recorded as ${record.ending}.`);
+    if (provision.objection) {
+      throw new Unavailable(`Only the catalog's matches replay here. ${provision.objection}`);
+    }
+    const { runtime } = this.standby;
+    const [each, all] = [protocol.logs_per_file, (await this.study.records()).length];
+    const [file, place] = [Math.floor(match / each), match % each];
+    const logs = await this.study.bytes(`actions/${String(file).padStart(5, "0")}.bin`);
+    const held = Math.min(each, all - file * each);
+    return runtime.call("matches.replay_from_file", record, toBase64(logs), held, place);
+  }
+}

@@ -1,0 +1,29 @@
+/** Reads frames out of a trace, whose tracks hold one value per frame or one for all. */
+
+import type { Trace } from "../generated/trace";
+import type { Scene } from "../ui/scene";
+
+export type Reel = Omit<Trace, "protocol" | "match">;
+type Tracks = Trace["scene"];
+
+const valueAt = (track: Tracks[string], frame: number) =>
+  Array.isArray(track) ? track[frame] : track;
+
+const valuesAt = (tracks: Tracks, frame: number) =>
+  Object.fromEntries(Object.entries(tracks).map(([name, track]) => [name, valueAt(track, frame)]));
+
+export function positionAt(reel: Reel, step: number): { scene: Scene; points: number[] } {
+  const frame = step >= reel.steps ? reel.frames - 1 : Math.floor(step / reel.stride);
+  const shapes = reel.shapes.map((shape) => valuesAt(shape, frame));
+  return {
+    scene: { ...valuesAt(reel.scene, frame), shapes } as unknown as Scene,
+    points: reel.points.map((track) => Number(valueAt(track, frame))),
+  };
+}
+
+/** What was said of the latest step that anything was said of. */
+export function latestWords(reel: Reel, step: number): string {
+  const last = reel.events.findLast((event) => event.step <= step);
+  const said = reel.events.filter((event) => event.step === last?.step);
+  return said.map((event) => event.text).join(" ");
+}

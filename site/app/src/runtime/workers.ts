@@ -1,0 +1,89 @@
+/** Workers, as the page holds them. */
+
+import { type Remote, wrap } from "comlink";
+import { siteUrl } from "../data/files";
+import type { Study } from "../data/study";
+import type { Engine } from "../worker/python.worker";
+
+const MOST_WORKERS = 4;
+
+/** How many Workers to keep busy at once. Each holds its own Python, of about 150 MB. */
+export const lanes = (): number => Math.min(navigator.hardwareConcurrency || 2, MOST_WORKERS);
+
+export class Spawned<Exposed> {
+  readonly #worker: Worker;
+  readonly #remote: Remote<Exposed>;
+  readonly #waiting = new Set<(error: Error) => void>();
+  #ended?: Error;
+
+  constructor(script: string) {
+    // From a blob, a Worker obeys the page's content security policy, and starts on a page of
+    // another origin that embeds this site.
+    const source = `import ${JSON.stringify(siteUrl(`matchproof/${script}.worker.js`).href)};`;
+    const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+    this.#worker = new Worker(address, { type: "module" });
+    this.#worker.onerror = (event) => {
+      this.end(`A Worker failed: ${event.message ?? `${script}.worker.js did not load`}.`);
+    };
+    this.#remote = wrap<Exposed>(this.#worker);
+  }
+
+  get ended(): boolean {
+    return this.#ended !== undefined;
+  }
+
+  /** Fails if the Worker ends before the work does. */
+  use<Value>(work: (remote: Remote<Exposed>) => Promise<Value>): Promise<Value> {
+    if (this.#ended) return Promise.reject(this.#ended);
+    return new Promise((resolve, reject) => {
+      this.#waiting.add(reject);
+      work(this.#remote)
+        .then(resolve, reject)
+        .finally(() => this.#waiting.delete(reject));
+    });
+  }
+
+  end(why = "Cancelled."): void {
+    this.#ended ??= new Error(why);
+    this.#worker.terminate();
+    for (const reject of this.#waiting) reject(this.#ended);
+  }
+}
+
+/** A Worker with Python and the study's game in it. */
+export class Runtime extends Spawned<Engine> {
+  readonly ready: Promise<void>;
+
+  constructor(study: Study, { models = false, protocol = study.protocol } = {}) {
+    super("python");
+    const needed = models && protocol.players.some((player) => player.model);
+    this.ready = this.use((engine) => engine.start(protocol, study.provision, needed));
+    this.ready.catch((error) => this.end(error.message));
+  }
+
+  async call<Value>(name: string, ...given: unknown[]): Promise<Value> {
+    await this.ready;
+    return this.use((engine) => engine.call(name, ...given)) as Promise<Value>;
+  }
+
+  async callWithNumpy<Value>(name: string, ...given: unknown[]): Promise<Value> {
+    await this.ready;
+    return this.use((engine) => engine.callWithNumpy(name, ...given)) as Promise<Value>;
+  }
+}
+
+/** One Worker that starts when first needed, and again if it has ended. */
+export class Standby {
+  #runtime?: Runtime;
+
+  constructor(private readonly study: Study) {}
+
+  get runtime(): Runtime {
+    if (!this.#runtime || this.#runtime.ended) this.#runtime = new Runtime(this.study);
+    return this.#runtime;
+  }
+
+  end(): void {
+    this.#runtime?.end();
+  }
+}

@@ -1,0 +1,46 @@
+/** Labelled form fields. */
+
+import { html } from "lit";
+import { live } from "lit/directives/live.js";
+import type { Study } from "../data/study";
+
+export type Option = [value: string, label: string];
+
+export const valueIn = (event: Event): string => (event.target as HTMLInputElement).value;
+
+export const options = (all: Option[], chosen: string) =>
+  all.map(
+    ([value, label]) =>
+      html`<option value=${value} .selected=${live(value === chosen)}>${label}</option>`,
+  );
+
+export const selectField = (
+  label: string,
+  name: string,
+  all: Option[],
+  chosen: string,
+  pick: (value: string) => void,
+) =>
+  html`<label><span>${label}</span>
+    <select name=${name} @change=${(event: Event) => pick(valueIn(event))}>
+      ${options(all, chosen)}
+    </select></label>`;
+
+export const numberField = (
+  label: string,
+  name: string,
+  [least, most]: [number, number],
+  value: number,
+  pick: (value: number) => void,
+) =>
+  html`<label class="narrow"><span>${label}</span>
+    <input type="number" name=${name} required min=${least} max=${most} .value=${String(value)}
+      @change=${(event: Event) => {
+        if ((event.target as HTMLInputElement).reportValidity()) pick(Number(valueIn(event)));
+      }} /></label>`;
+
+export const playerOptions = ({ protocol, provision }: Study): Option[] =>
+  protocol.players.map(({ name }) => [
+    name,
+    provision.slow.includes(name) ? `${name} (slow in a browser)` : name,
+  ]);

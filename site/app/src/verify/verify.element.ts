@@ -1,0 +1,162 @@
+/** Runs the command line's checks in the visitor's browser. */
+
+import { html, nothing } from "lit";
+import { property, state } from "lit/decorators.js";
+import { ROOT, reason } from "../data/files";
+import type { Study } from "../data/study";
+import { type Option, selectField } from "../ui/fields";
+import { StudyElement } from "../ui/study-element";
+import { base } from "../ui/styles";
+import { count, number } from "../ui/words";
+import { Checker, type Progress, type Report } from "./checker";
+import { depthStyles, depthsView } from "./depths";
+
+function tamperings({ hashes, protocol, provision }: Study): Option[] {
+  const models = new Set(protocol.players.flatMap(({ model }) => model?.sha256 ?? []));
+  const all: Option[] = [
+    ["record", "Change the result of one match"],
+    ["rehashed", "Change it, and recompute the hashes"],
+  ];
+  if (models.size > 1 && !provision.objection) {
+    all.push(["models", "Swap the models, and recompute the hashes"]);
+  }
+  return hashes.has("matches.jsonl") ? all : [];
+}
+
+function summary(report: Report): string {
+  const { matches, replayed, audited, decisions, tolerated } = report;
+  const parts = [
+    matches ? `The records of ${count(matches, "match", "matches")} hold together.` : "",
+    replayed ? `${number(replayed)} were replayed and ${number(audited)} audited.` : "",
+    decisions ? `${count(decisions, "decision")} agreed with the players'.` : "",
+    tolerated ? `Of those, ${number(tolerated)} lay within rounding of a tie.` : "",
+    report.signed_by ? `Signed by the key ${report.signed_by}.` : "The evidence is not signed.",
+  ];
+  return parts.join(" ");
+}
+
+export default class VerifyElement extends StudyElement {
+  static override styles = [base, depthStyles];
+
+  /** How many matches a sample has. */
+  @property({ type: Number }) sample = 40;
+  @state() private scope = "sample";
+  @state() private tampering = "record";
+  @state() private progress?: Progress;
+  @state() private report?: Report;
+  @state() private stopped = "";
+  #checker?: Checker;
+  #request = 0;
+
+  protected override async prepare(): Promise<void> {
+    this.scope = this.query.get("matches") === "all" ? "all" : "sample";
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#checker?.cancel();
+  }
+
+  async #check(study: Study, tampering: string | null): Promise<void> {
+    if (this.progress) this.#checker?.cancel();
+    if (!this.#checker || this.#checker.ended) this.#checker = new Checker(study);
+    const request = ++this.#request;
+    [this.report, this.stopped] = [undefined, ""];
+    this.progress = { label: "Starting Python", done: 0, total: 0 };
+    const sample = this.scope === "all" && !tampering ? null : this.sample;
+    let [report, stopped]: [Report | undefined, string] = [undefined, ""];
+    try {
+      report = await this.#checker.check(sample, tampering, (progress) => {
+        if (request === this.#request && this.progress) this.progress = progress;
+      });
+    } catch (error) {
+      stopped = `${reason(error)} The check did not finish, so it shows nothing.`;
+    }
+    if (request !== this.#request) return;
+    [this.report, this.stopped, this.progress] = [report, stopped, undefined];
+  }
+
+  #outcome(study: Study, report: Report) {
+    const found = Object.values(report.counts).reduce((all, some) => all + some, 0);
+    const complete = report.depth_reached === "full";
+    const passed = complete
+      ? "Passed at all four depths."
+      : "Passed as far as it can be checked here.";
+    const failed = report.change
+      ? "The forgery was caught."
+      : `Failed: ${count(found, "finding")}.`;
+    const findings = report.findings
+      .slice(0, report.change ? 3 : undefined)
+      .map(({ code, message }) => html`<li class="problem">${message} <code>${code}</code></li>`);
+    const notes = [...report.notes, study.provision.objection ?? []].flat();
+    const forged = html`<p class="notice change">${report.change} This happened only in this page's
+      memory.</p>`;
+    return html`<h2 class="outcome ${report.ok ? "good" : "bad"}">${report.ok ? passed : failed}</h2>
+      ${report.change ? forged : nothing}
+      ${report.ok ? html`<p class="summary">${summary(report)}</p>` : html`<ul class="findings">${findings}</ul>`}
+      ${report.ok ? notes.map((note) => html`<p class="quiet">${note}</p>`) : nothing}`;
+  }
+
+  #progressView({ label, done, total }: Progress) {
+    return html`<progress aria-label=${label} max=${total || 1} value=${total ? done : nothing}></progress>
+      <p class="quiet doing">${label}${total ? `: ${number(done)} of ${number(total)}` : "…"}</p>`;
+  }
+
+  #tamperView(study: Study) {
+    const ways = tamperings(study);
+    if (!ways.length) return nothing;
+    return html`<div class="fields">
+      ${selectField(
+        "Can the check fail? Forge a copy in memory and see.",
+        "tampering",
+        ways,
+        this.tampering,
+        (how) => {
+          this.tampering = how;
+        },
+      )}
+      <button type="button" class="tamper" @click=${() => this.#check(study, this.tampering)}>
+        Tamper with it</button>
+    </div>`;
+  }
+
+  protected override view(study: Study) {
+    const { report, progress } = this;
+    const scopes: Option[] = [
+      ["sample", `A random sample of ${this.sample}`],
+      ["all", "All of them, which can take minutes"],
+    ];
+    const setScope = (scope: string) => {
+      this.scope = scope;
+      this.remember({ matches: scope === "all" ? scope : undefined });
+    };
+    return html`<div class="stack">
+      <div class="card padded stack">
+        <div class="fields">
+          ${study.provision.objection ? nothing : selectField("Matches to replay and audit", "scope", scopes, this.scope, setScope)}
+          <button type="button" class="primary check" @click=${() => this.#check(study, null)}>
+            Verify in this browser</button>
+          <button type="button" class="cancel" ?hidden=${!progress}
+            @click=${() => this.#checker?.cancel()}>Cancel</button>
+        </div>
+        ${depthsView(report, progress)} ${progress ? this.#progressView(progress) : nothing}
+        <div class="stack" role="status" ?hidden=${!report && !this.stopped}>
+          ${report ? this.#outcome(study, report) : html`<p class="notice stopped">${this.stopped}</p>`}
+        </div>
+        ${this.#tamperView(study)}
+      </div>
+      <h2>What passing shows, and what it does not</h2>
+      <ul class="limits">
+        <li>It shows that these players made these moves, and that the published numbers follow.
+          A sample speaks only for the matches in it.</li>
+        <li>It does not show that no other seeds were tried first. An experiment on fresh seeds
+          tests that.</li>
+        <li>It does not show that the players were trained fairly, or as their author says.</li>
+        <li>Hashes show that files agree, not who made them. A signature shows that only against a
+          key that you got elsewhere.</li>
+        <li>This site supplied the checker that you are running. For a check that does not rely on
+          it, install matchproof and run <code>matchproof verify ${ROOT.href}</code></li>
+      </ul>
+    </div>`;
+  }
+}

@@ -1,0 +1,161 @@
+/** Runs models with onnxruntime-web, on one thread, as players/runtime.py does natively. */
+
+import type * as Ort from "onnxruntime-web";
+import { type Bytes, hash, reason, requireFile, siteUrl } from "../data/files";
+import type { ModelEntry, Tensor } from "../generated/protocol";
+
+type Plain = new (values: Float32Array) => Ort.Tensor.DataType;
+const ARRAYS: Record<string, Plain> = {
+  float64: Float64Array,
+  int32: Int32Array,
+  int16: Int16Array,
+  int8: Int8Array,
+  uint32: Uint32Array,
+  uint16: Uint16Array,
+  uint8: Uint8Array,
+  bool: Uint8Array,
+};
+
+const size = ({ shape }: Tensor) => Math.abs(shape.reduce((all, side) => all * side, 1));
+
+async function loadOrt(): Promise<typeof Ort> {
+  const [ort, binary] = await Promise.all([
+    import(siteUrl("matchproof/runtime/ort.js").href) as Promise<typeof Ort>,
+    requireFile("matchproof/runtime/ort.wasm"),
+  ]);
+  Object.assign(ort.env.wasm, { wasmBinary: binary, numThreads: 1 });
+  ort.env.logLevel = "fatal";
+  return ort;
+}
+
+function describe(tensors: readonly Ort.InferenceSession.ValueMetadata[]): Tensor[] {
+  return tensors.map((tensor) => ({
+    name: tensor.name,
+    dtype: tensor.isTensor ? tensor.type : "other",
+    shape: tensor.isTensor
+      ? tensor.shape.map((side) => (typeof side === "number" ? side : -1))
+      : [],
+  }));
+}
+
+function convert(values: Float32Array, dtype: string): Ort.Tensor.DataType {
+  if (dtype === "int64") return BigInt64Array.from(values, (value) => BigInt(Math.trunc(value)));
+  const Typed = ARRAYS[dtype];
+  return Typed ? new Typed(values) : values;
+}
+
+/** The same stretch of each of `count` rows. */
+function columns(rows: Float32Array, count: number, offset: number, width: number): Float32Array {
+  const stride = rows.length / count;
+  if (width === stride) return rows;
+  const part = new Float32Array(count * width);
+  for (let row = 0; row < count; row++) {
+    part.set(rows.subarray(row * stride + offset, row * stride + offset + width), row * width);
+  }
+  return part;
+}
+
+interface Network {
+  session: Ort.InferenceSession;
+  model: ModelEntry;
+  outputs: string[];
+}
+
+export class Networks {
+  #loading?: Promise<typeof Ort>;
+  #ort!: typeof Ort;
+  #own = new Map<string, Bytes>();
+  #sessions = new Map<string, Ort.InferenceSession>();
+  #bound: Network[] = [];
+  #turn: Promise<unknown> = Promise.resolve();
+
+  async start(): Promise<void> {
+    this.#loading ??= loadOrt();
+    this.#ort = await this.#loading;
+  }
+
+  /** Keeps a visitor's own file, and gives its hash. */
+  hold(data: Bytes): string {
+    const digest = hash(data);
+    this.#own.set(digest, data);
+    return digest;
+  }
+
+  /** Gives the model's inputs and outputs, as JSON. */
+  async load(path: string, digest: string): Promise<string> {
+    let session = this.#sessions.get(digest);
+    if (!session) {
+      const reading = this.#own.get(digest) ?? requireFile(path, digest);
+      const [data] = await Promise.all([reading, this.start()]);
+      try {
+        session = await this.#ort.InferenceSession.create(data, { logSeverityLevel: 4 });
+      } catch (error) {
+        const cause = reason(error).split("ERROR_MESSAGE: ").at(-1);
+        throw new Error(`${path} is not a self-contained ONNX model that loads here: ${cause}`);
+      }
+      this.#sessions.set(digest, session);
+    }
+    return JSON.stringify([describe(session.inputMetadata), describe(session.outputMetadata)]);
+  }
+
+  /** Gives a handle for `infer`. */
+  bind(digest: string, entry: string): number {
+    const session = this.#sessions.get(digest) as Ort.InferenceSession;
+    const model: ModelEntry = JSON.parse(entry);
+    return this.#bound.push({ session, model, outputs: model.outputs.map(({ name }) => name) }) - 1;
+  }
+
+  /** Every row's outputs, then every row's next memory. The runtime takes one call at a time. */
+  infer(
+    handle: number,
+    rows: Float32Array,
+    memory: Float32Array | undefined,
+    count: number,
+  ): Promise<Float32Array> {
+    const network = this.#bound[handle] as Network;
+    const run = () => this.#inferAll(network, rows, memory ?? new Float32Array(), count);
+    const answer = this.#turn.then(run, run);
+    this.#turn = answer;
+    return answer;
+  }
+
+  async #inferAll(network: Network, rows: Float32Array, memory: Float32Array, count: number) {
+    const [policy, ...following] = network.model.outputs as [Tensor, ...Tensor[]];
+    const [width, kept] = [size(policy), memory.length / count];
+    const answer = new Float32Array(count * (width + kept));
+    const batch = network.model.batched ? count : 1;
+    for (let first = 0; first < count; first += batch) {
+      const own = (all: Float32Array) =>
+        all.subarray((first * all.length) / count, ((first + batch) * all.length) / count);
+      const given = await this.#run(network, own(rows), own(memory), batch);
+      answer.set(given(policy), first * width);
+      let start = count * width + first * kept;
+      for (const tensor of following) {
+        const [values, part] = [given(tensor), size(tensor)];
+        for (let row = 0; row < batch; row++) {
+          answer.set(values.subarray(row * part, (row + 1) * part), start + row * kept);
+        }
+        start += part;
+      }
+    }
+    return answer;
+  }
+
+  async #run(network: Network, rows: Float32Array, memory: Float32Array, count: number) {
+    const feeds: Record<string, Ort.Tensor> = {};
+    for (const input of network.model.inputs) {
+      const source = input.source === "memory" ? memory : rows;
+      const values = convert(columns(source, count, input.offset, size(input)), input.dtype);
+      const shape = input.shape.map((side) => (side < 0 ? count : side));
+      feeds[input.name] = new this.#ort.Tensor(input.dtype as Ort.Tensor.Type, values, shape);
+    }
+    const results = await network.session.run(feeds, network.outputs, { logSeverityLevel: 4 });
+    return (tensor: Tensor): Float32Array => {
+      const data = results[tensor.name]?.data as ArrayLike<number | bigint>;
+      if (data.length !== count * size(tensor)) {
+        throw new Error(`${tensor.name} has ${data.length} numbers, not ${count * size(tensor)}`);
+      }
+      return data instanceof Float32Array ? data : Float32Array.from(data, Number);
+    };
+  }
+}

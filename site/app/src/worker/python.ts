@@ -1,0 +1,114 @@
+/** Starts Pyodide, and drives the calls of matchproof/browser/bridge.py. */
+
+import type { loadPyodide, PyodideAPI } from "pyodide";
+import type { PyCallable, PyProxy } from "pyodide/ffi";
+import { reason, requireFile, siteUrl } from "../data/files";
+import { outsideFiles } from "../data/outside";
+import type { Provision } from "../data/study";
+import type { Protocol } from "../generated/protocol";
+
+/** What Python may ask for. Each gives bytes, text, a number or nothing. */
+// biome-ignore lint/suspicious/noExplicitAny: Python chooses the arguments
+export type Services = Record<string, (...given: any[]) => unknown>;
+
+export interface Listeners {
+  progress(label: string, done: number, total: number): void;
+  schemaProblem(name: string, json: string): string | undefined;
+}
+
+const RUNTIME = "matchproof/runtime";
+const PROJECT = "/project";
+
+async function startPyodide(): Promise<PyodideAPI> {
+  const script = (name: string) => import(siteUrl(`${RUNTIME}/${name}`).href);
+  const [loader, engine] = await Promise.all([script("pyodide.js"), script("pyodide.asm.js")]);
+  const instantiate = WebAssembly.instantiateStreaming;
+  return new Promise((resolve, reject) => {
+    // Pyodide insists on a content type that some hosts do not send, and hangs if this fails.
+    WebAssembly.instantiateStreaming = async (source, imports) => {
+      try {
+        const headers = { "Content-Type": "application/wasm" };
+        return await instantiate(new Response((await source).body, { headers }), imports);
+      } catch (error) {
+        reject(error);
+        throw error;
+      }
+    };
+    (loader.loadPyodide as typeof loadPyodide)({
+      indexURL: siteUrl(RUNTIME).href,
+      createPyodideModule: engine.default,
+      env: { PYTHONDONTWRITEBYTECODE: "1" },
+    }).then(resolve, reject);
+  });
+}
+
+export class Python {
+  #numpy?: Promise<void>;
+
+  private constructor(
+    private readonly pyodide: PyodideAPI,
+    private readonly begin: (name: string, json: string) => PyProxy,
+  ) {}
+
+  static async start(protocol: Protocol, provision: Provision, listeners: Listeners) {
+    const code = provision.objection ? [] : outsideFiles(protocol, { models: false });
+    const read = (files: [string, string][]) =>
+      Promise.all(
+        files.map(async ([path, hash]) => [path, await requireFile(path, hash)] as const),
+      );
+    const [pyodide, archives, sources] = await Promise.all([
+      startPyodide().catch((error) => {
+        throw new Error(`Python could not start from ${RUNTIME} (${reason(error)}).`);
+      }),
+      read(Object.entries(provision.archives)),
+      read(code),
+    ]);
+    for (const [, archive] of archives) unpack(pyodide, archive);
+    pyodide.FS.mkdirTree(PROJECT);
+    pyodide.FS.chdir(PROJECT);
+    for (const [path, source] of sources) {
+      pyodide.FS.mkdirTree(`${PROJECT}/${path}`.replace(/\/[^/]*$/, ""));
+      pyodide.FS.writeFile(`${PROJECT}/${path}`, source);
+    }
+    const Visit: PyCallable = pyodide.pyimport("matchproof.browser.visit").Visit;
+    const Call: PyCallable = pyodide.pyimport("matchproof.browser.bridge").Call;
+    const { progress, schemaProblem } = listeners;
+    const visit = Visit(JSON.stringify(protocol), PROJECT, progress, schemaProblem);
+    const python = new Python(pyodide, (name, json) => Call(visit, name, json));
+    if (provision.numpy) await python.addNumpy();
+    return python;
+  }
+
+  addNumpy(): Promise<void> {
+    this.#numpy ??= requireFile(`${RUNTIME}/numpy.zip`).then((data) => unpack(this.pyodide, data));
+    return this.#numpy;
+  }
+
+  async call<Value>(name: string, given: unknown[], services: Services): Promise<Value> {
+    const call = this.begin(name, JSON.stringify(given));
+    const [resume, fail] = [call.resume, call.fail];
+    let next: PyProxy | string = resume();
+    while (typeof next !== "string") {
+      const [service, ...request]: [string, ...unknown[]] = next.toJs();
+      next.destroy();
+      let reply: unknown;
+      try {
+        reply = await (services[service] as Services[string])(...request);
+      } catch (error) {
+        next = fail(reason(error));
+        continue;
+      }
+      next = resume(typeof reply === "number" ? String(reply) : reply);
+    }
+    for (const proxy of [resume, fail, call]) proxy.destroy();
+    const answer = JSON.parse(next);
+    if ("error" in answer) throw new Error(answer.error);
+    return answer.value;
+  }
+}
+
+function unpack(pyodide: PyodideAPI, archive: Uint8Array): void {
+  const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
+  pyodide.unpackArchive(archive, "zip", { extractDir });
+  pyodide.runPython("import importlib; importlib.invalidate_caches()");
+}

@@ -1,0 +1,122 @@
+/** One study's Python, in a Worker: it plays, replays, keeps a live clock, and verifies. */
+
+import type { ValidateFunction } from "ajv";
+import { expose, type Remote, wrap } from "comlink";
+import { fetchFile, requireFile } from "../data/files";
+import type { Provision } from "../data/study";
+import type { Protocol } from "../generated/protocol";
+import { Clock, type Frame } from "./clock";
+import { Networks } from "./networks";
+import { Python, type Services } from "./python";
+
+export interface Sitter {
+  kind: "player" | "person" | "file";
+  name: string;
+  digest: string;
+}
+
+/** How a verification reaches the page, which shares its jobs among Workers. */
+export interface Overseer {
+  progress(label: string, done: number, total: number): void;
+  submit(jobs: string[]): void;
+  collect(): Promise<string>;
+}
+
+const inference = (networks: Networks | Remote<Networks>): Services => ({
+  load: (path, digest) => networks.load(path, digest),
+  bind: (digest, entry) => networks.bind(digest, entry),
+  infer: (handle, rows, memory, count) => networks.infer(handle, rows, memory, count),
+});
+
+export class Engine {
+  #python!: Python;
+  #protocol!: Protocol;
+  #services!: Services;
+  #networks = new Networks();
+  #clocks = new Map<number, Clock>();
+  #overseer?: Overseer;
+  #schemaProblem?: (name: string, json: string) => string | undefined;
+
+  /** With `models`, onnxruntime downloads while Python starts. */
+  async start(protocol: Protocol, provision: Provision, models: boolean): Promise<void> {
+    this.#protocol = protocol;
+    this.#services = {
+      ...inference(this.#networks),
+      quantiles: () => requireFile("matchproof/quantiles.json", provision.quantiles),
+    };
+    const starting = Python.start(protocol, provision, {
+      progress: (...given) => void this.#overseer?.progress(...given),
+      schemaProblem: (name, json) => this.#schemaProblem?.(name, json),
+    });
+    [this.#python] = await Promise.all([starting, models && this.#networks.start()]);
+  }
+
+  /** `name` is MODULE.FUNCTION in matchproof/browser. */
+  call(name: string, ...given: unknown[]): Promise<unknown> {
+    return this.#python.call(name, given, this.#services);
+  }
+
+  async callWithNumpy(name: string, ...given: unknown[]): Promise<unknown> {
+    await this.#python.addNumpy();
+    return this.call(name, ...given);
+  }
+
+  async verify(overseer: Overseer, ...given: unknown[]): Promise<unknown> {
+    const [{ schemaProblem }, { default: all }, { ed25519 }] = await Promise.all([
+      import("../data/schemas"),
+      import("../generated/validators"),
+      import("@noble/curves/ed25519.js"),
+      this.#python.addNumpy(),
+    ]);
+    const loading = Object.entries(all).map(async ([name, load]) => [name, (await load()).default]);
+    const validators: Record<string, ValidateFunction> = Object.fromEntries(
+      await Promise.all(loading),
+    );
+    this.#overseer = overseer;
+    this.#schemaProblem = (name, json) =>
+      schemaProblem(validators[name] as ValidateFunction, JSON.parse(json));
+    return this.#python.call("checks.check", given, {
+      ...this.#services,
+      read: (path) => fetchFile(path),
+      ed25519: (signature, message, key) => (ed25519.verify(signature, message, key) ? "yes" : ""),
+      submit: (jobs) => overseer.submit(jobs),
+      collect: () => overseer.collect(),
+    });
+  }
+
+  /** Sets up a live match, whose models run in the Worker at the other end of `port`. */
+  async prepareLive(key: number, seed: number, sitters: Sitter[], port: MessagePort) {
+    const services = inference(wrap<Networks>(port));
+    const call = <Value>(name: string, ...given: unknown[]) =>
+      this.#python.call<Value>(`live.${name}`, [key, ...given], services);
+    const frame = await call<Frame>("prepare", seed, sitters);
+    const match = {
+      think: (seat: number) => call<void>("think", seat),
+      step: (pressed: number[] | null) => call<Frame>("step", pressed),
+    };
+    const person = sitters.findIndex(({ kind }) => kind === "person");
+    this.#clocks.set(key, new Clock(match, frame, this.#protocol.game.rate, person));
+    return frame;
+  }
+
+  /** Settles when the match ends or is closed. */
+  async runLive(key: number, show: (frame: Frame) => void): Promise<void> {
+    await this.#clocks.get(key)?.run(show);
+  }
+
+  press(key: number, components: number[]): void {
+    this.#clocks.get(key)?.press(components);
+  }
+
+  pause(key: number, paused: boolean): void {
+    this.#clocks.get(key)?.pause(paused);
+  }
+
+  async closeLive(key: number): Promise<void> {
+    this.#clocks.get(key)?.stop();
+    this.#clocks.delete(key);
+    await this.call("live.close", key);
+  }
+}
+
+expose(new Engine());
