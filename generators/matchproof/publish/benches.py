@@ -12,7 +12,7 @@ from matchproof.publish.blocks import (
 from matchproof.publish.markup import Link
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import Plot, TableView
-from matchproof.publish.tables import Cell, Column, Table, amount, percent, whole
+from matchproof.publish.tables import Cell, Column, Table, percent, whole
 from matchproof.stats.estimate import Estimate
 from matchproof.store.formats import Interval
 from matchproof.studies.methods import Methods
@@ -37,6 +37,19 @@ def signed(value: float, digits: int = 0) -> str:
 def points(value: float) -> str:
     """A difference of scores, in percentage points."""
     return signed(100 * value, 1)
+
+
+def tenths(value: float) -> str:
+    """For a column that holds `in_points`."""
+    return signed(value, 1)
+
+
+def in_points(*shares: float | None) -> list[Cell]:
+    return [None if share is None else 100 * share for share in shares]
+
+
+def gap_cells(estimate: Interval) -> list[Cell]:
+    return in_points(estimate["value"], estimate["low"], estimate["high"])
 
 
 def spread(error: float) -> str:
@@ -75,7 +88,7 @@ def elo_in_words(rating: Rating, show: Callable[[float], str] = whole) -> str:
 
 def probe_tables(heading: str, probes: Mapping[str, Mapping[str, float]]) -> list[Table]:
     names = sorted({name for own in probes.values() for name in own})
-    columns = [Column(heading), *(Column(name, amount) for name in names)]
+    columns = [Column(heading), *(Column(name, lambda value: f"{value:,.2f}") for name in names)]
     rows: list[list[Cell]] = [[row, *map(own.get, names)] for row, own in probes.items()]
     return [Table("probes", "Probes", columns, rows, [PROBES])] if names else []
 
@@ -91,7 +104,10 @@ def run_tables(analysis: Methods, heading: str, show: Callable[[float], str]) ->
         for method in analysis["methods"]
     ]
     columns = [Column("Method"), *bounded(heading, show), Column("Each run"), Column("Note")]
-    note = "The unit is the training run: these intervals say what another seed might give."
+    note = (
+        "The unit is the training run. All runs met the same evaluation seeds, so these "
+        "intervals cover the spread between runs, and not the luck of those seeds."
+    )
     return [Table("methods", "By training seed", columns, rows, [note])] if rows else []
 
 

@@ -3,7 +3,15 @@
 from typing import cast
 
 from matchproof.publish import benches, links
-from matchproof.publish.benches import bounded, cells, in_words, points, score_columns
+from matchproof.publish.benches import (
+    bounded,
+    cells,
+    gap_cells,
+    in_words,
+    points,
+    score_columns,
+    tenths,
+)
 from matchproof.publish.blocks import (
     Block,
     Blocks,
@@ -62,9 +70,11 @@ def finding(analysis: ArchetypeAnalysis) -> list[str]:
     if analysis["repeats"] or not gaps:
         return [benches.REPEATS] * analysis["repeats"]
     first, second = (row["name"] for row in analysis["rows"])
+    standing = {1: "ahead of", 0: "not clearly apart from", -1: "behind"}[
+        benches.side_of(gaps["overall"])
+    ]
     overall = (
-        f"Over all columns, {first} less {second} is "
-        f"{in_words(gaps['overall'], points, ' points')}."
+        f"{first} is {standing} {second}: {in_words(gaps['overall'], points, ' points')} overall."
     )
     spots = [
         f"{spot['policy']} has a blind spot {label(analysis['columns'][spot['column']])}: there "
@@ -103,12 +113,17 @@ def _grid(protocol: Protocol, analysis: ArchetypeAnalysis) -> Table:
 def _gap_table(labels: list[str], gaps: ColumnGaps) -> Table:
     spots = {spot["column"]: f"blind spot of {spot['policy']}" for spot in gaps["blind_spots"]}
     rows: list[list[Cell]] = [
-        [name, *cells(gaps["differences"][at]), *cells(gaps["excesses"][at]), spots.get(at, "")]
+        [
+            name,
+            *gap_cells(gaps["differences"][at]),
+            *gap_cells(gaps["excesses"][at]),
+            spots.get(at, ""),
+        ]
         for at, name in enumerate(labels)
     ]
-    excess = [Column(name, points) for name in ("Excess", "Excess low", "Excess high")]
+    excess = [Column(name, tenths) for name in ("Excess", "Excess low", "Excess high")]
     note = "The excess is a column's gap less the overall gap. Its intervals hold together."
-    columns = [Column("Column"), *bounded("Gap", points), *excess, Column("Note")]
+    columns = [Column("Column"), *bounded("Gap", tenths), *excess, Column("Note")]
     return Table("gaps", "The first policy less the second", columns, rows, [note])
 
 
@@ -135,7 +150,7 @@ def overview(study: Study) -> Blocks:
     blocks: list[Block | None] = [_heat(study, stance) for stance in STANCES]
     if gaps := analysis["comparison"]:
         targets = [_matches(study, analysis["rows"][0]["name"], one) for one in analysis["columns"]]
-        plot = Plot("Gap", reference=gaps["overall"]["value"], span=(0,))
+        plot = Plot("Gap", reference=100 * gaps["overall"]["value"], span=(0,))
         blocks += [
             Heading("A uniform gap, or a blind spot?"),
             Paragraph(

@@ -74,9 +74,9 @@ def gate_view(policies: Sequence[Gated], within: Callable[[str], str | None]) ->
 
     misses: list[Text] = [
         [
-            f'{name} does not meet "{check["name"]}" in ',
+            f'For {name}, the first exception to "{check["name"]}" is in ',
             linked(_place(failure), within(_watch(failure))),
-            ", which the check allows for." if check["passed"] else ".",
+            ". The check allows some." if check["passed"] else ".",
         ]
         for name, check in rows
         if (failure := check["failure"])
@@ -114,7 +114,11 @@ def overview(study: Study) -> Blocks:
     return [
         *gate_view(policies, lambda target: target),
         Heading("The first failure" if failures else "A game to read"),
-        Element("match", {"study": study.folder, "match": match}),
+        Element(
+            "match",
+            {"study": study.folder, "match": match},
+            [Command(f"matchproof recap {study.folder} {match}")],
+        ),
     ]
 
 

@@ -45,7 +45,10 @@ def too_few(games: int) -> list[str]:
 
 
 def ladder_table(rungs: Sequence[Rung], games: int) -> Table:
-    notes = [f"Elo above random play, from {games:,} games a pairing, with 95% intervals."]
+    notes = [
+        f"Elo above random play, from {games:,} games a pairing, with 95% intervals. Much of "
+        "their width is common to all players, so two can overlap and yet differ."
+    ]
     if any(rung["prior_dependent"] for rung in rungs):
         notes.append("Where one side hardly ever scores, the games give only a bound.")
     return Table(

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Sequence
 
 from matchproof.publish import benches, links
-from matchproof.publish.benches import bounded, cells, points, score_columns, spread
+from matchproof.publish.benches import (
+    bounded,
+    cells,
+    gap_cells,
+    in_points,
+    points,
+    score_columns,
+    spread,
+    tenths,
+)
 from matchproof.publish.blocks import (
     Block,
     Blocks,
@@ -43,14 +52,14 @@ def gap_table(gaps: Sequence[PilotGap], incumbent: str, margin: float, repeats: 
         f"Each pilot's edge over {incumbent}",
         [
             Column("Pilot"),
-            *bounded("Edge", points),
+            *bounded("Edge", tenths),
             Column("At least as good"),
             Column("Seeds needed", whole),
         ],
         [
             [
                 gap["name"],
-                *cells(gap["difference"]),
+                *gap_cells(gap["difference"]),
                 "yes" if gap["at_least_as_good"] else "not shown",
                 gap["seeds_needed"],
             ]
@@ -63,16 +72,25 @@ def gap_table(gaps: Sequence[PilotGap], incumbent: str, margin: float, repeats: 
 def pairing_table(gaps: Sequence[PilotGap]) -> Table:
     rows: list[list[Cell]] = []
     for gap in gaps:
-        rows.append([gap["name"], "paired", *cells(gap["difference"]), gap["error"]])
-        rows.append([gap["name"], "unpaired", *cells(gap["unpaired"]), gap["unpaired_error"]])
+        rows.append(
+            [gap["name"], "paired", *gap_cells(gap["difference"]), *in_points(gap["error"])]
+        )
+        rows.append(
+            [
+                gap["name"],
+                "unpaired",
+                *gap_cells(gap["unpaired"]),
+                *in_points(gap["unpaired_error"]),
+            ]
+        )
     return Table(
         "pairing",
         "What pairing buys",
         [
             Column("Pilot"),
             Column("Analysis"),
-            *bounded("Edge", points),
-            Column("Standard error", spread),
+            *bounded("Edge", tenths),
+            Column("Standard error", "{:.2f}".format),
         ],
         rows,
         ["Unpaired is the same games, counted as if each pilot had had seeds of its own."],
@@ -83,11 +101,15 @@ def effect_tables(effects: Effects | None) -> list[Table]:
     if effects is None:
         return []
     rows: list[list[Cell]] = [
-        ["pilot", *cells(effects["pilot"]), "Above 0: the candidate pilots better"],
-        ["field", *cells(effects["field"]), "Below 0: it is the tougher opponent"],
-        ["interaction", *cells(effects["interaction"]), "Not 0: its edge depends on the opponent"],
+        ["pilot", *gap_cells(effects["pilot"]), "Above 0: the candidate pilots better"],
+        ["field", *gap_cells(effects["field"]), "Below 0: it is the tougher opponent"],
+        [
+            "interaction",
+            *gap_cells(effects["interaction"]),
+            "Not 0: its edge depends on the opponent",
+        ],
     ]
-    columns = [Column("Effect"), *bounded("Points", points), Column("How to read it")]
+    columns = [Column("Effect"), *bounded("Points", tenths), Column("How to read it")]
     return [Table("effects", "The 2×2: pilot and field apart", columns, rows)]
 
 
@@ -104,13 +126,18 @@ def _score_table(pilots: Sequence[Pilot], field: Sequence[str]) -> Table:
 
 def _greedy_tables(pilots: Sequence[Pilot]) -> list[Table]:
     rows: list[list[Cell]] = [
-        [pilot["name"], pilot["score"]["value"], greedy["score"]["value"], *cells(greedy["gap"])]
+        [
+            pilot["name"],
+            pilot["score"]["value"],
+            greedy["score"]["value"],
+            *gap_cells(greedy["gap"]),
+        ]
         for pilot in pilots
         if (greedy := pilot["greedy"])
     ]
     columns = [Column("Pilot"), Column("Sampled", percent), Column("Greedy", percent)]
     note = "Greedy less sampled, on the same seeds and against the same field."
-    table = Table("greedy", "The greedy gap", columns + bounded("Gap", points), rows, [note])
+    table = Table("greedy", "The greedy gap", columns + bounded("Gap", tenths), rows, [note])
     return [table] if rows else []
 
 
@@ -118,13 +145,13 @@ def _paired_run_tables(analysis: PilotAnalysis) -> list[Table]:
     rows: list[list[Cell]] = [
         [
             f"{gap['first']} less {gap['second']}",
-            *cells(gap["difference"]),
+            *gap_cells(gap["difference"]),
             ", ".join(f"{run}: {points(value)}" for run, value in gap["runs"].items()),
             "unreplicated" * (len(gap["runs"]) < 2),
         ]
         for gap in analysis["paired_runs"]
     ]
-    columns = [Column("Methods"), *bounded("Edge", points), Column("Each run"), Column("Note")]
+    columns = [Column("Methods"), *bounded("Edge", tenths), Column("Each run"), Column("Note")]
     note = "The interval allows both for the spread of the runs and for the seeds that they share."
     return [Table("paired-runs", "Methods, run by run", columns, rows, [note])] if rows else []
 
@@ -175,10 +202,19 @@ def pairing_view(gaps: Sequence[PilotGap], target: Callable[[str], str | None]) 
         table,
         lambda row, heading: target(str(table.rows[row][0])) if heading == "Edge" else None,
         Plot("Edge", reference=0, label=1),
+        hide=["Pilot"] * (len(gaps) == 1),
     )
 
 
 def headline(study: Study) -> Headline:
+    if paired := study.analysis["paired_runs"]:
+        top = paired[0]
+        lead = "is clearly" if benches.side_of(top["difference"]) > 0 else "is not clearly"
+        return Headline(
+            f"Over {counted(len(top['runs']), 'training seed')}, {top['first']} {lead} ahead of "
+            f"{top['second']}: {benches.in_words(top['difference'], points, ' points')}.",
+            deal_in_words(study.protocol),
+        )
     gaps, incumbent = study.analysis["gaps"], study.protocol["design"]["incumbent"]
     best = max(gaps, key=lambda gap: gap["difference"]["value"])
     picked = f" It is the best of {len(gaps)} rivals, which flatters it." if len(gaps) > 1 else ""
@@ -210,7 +246,7 @@ def overview(study: Study) -> Blocks:
     if any(len(method["runs"]) > 1 for method in analysis["methods"]):
         blocks += benches.run_views(found, analysis, "Score")
     if "paired-runs" in found:
-        dots = [list(gap["runs"].values()) for gap in analysis["paired_runs"]]
+        dots = [[100 * run for run in gap["runs"].values()] for gap in analysis["paired_runs"]]
         blocks.append(TableView(found["paired-runs"], plot=Plot("Edge", reference=0, dots=dots)))
     return [
         *blocks,

@@ -22,8 +22,8 @@ def tables(protocol: Protocol, analysis: TeamAnalysis) -> list[Table]:
         [
             "–".join(map(str, sorted({team["best_rank"], team["worst_rank"]}))),
             team["name"],
-            ", ".join(team["tags"]),
             *cells(team["score"]),
+            ", ".join(team["tags"]),
         ]
         for team in ranking
     ]
@@ -31,7 +31,7 @@ def tables(protocol: Protocol, analysis: TeamAnalysis) -> list[Table]:
         f"{protocol['design']['policy']} plays both sides. The ranges of rank hold together, with "
         "95% confidence."
     )
-    columns = [Column("Rank"), Column("Team"), Column("Tags"), *score_columns()]
+    columns = [Column("Rank"), Column("Team"), *score_columns(), Column("Tags")]
     return [
         Table("ranking", "Teams", columns, rows, [REPEATS if analysis["repeats"] else note]),
         *probe_tables("Team", {team["name"]: team["probes"] for team in ranking}),
