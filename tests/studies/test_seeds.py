@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matchproof import InputError, compare_players, run_study
-from matchproof.api.seeds import seed_ledger
+from matchproof import InputError, compare_players, run_study, seed_ledger
 from matchproof.cli import main
 from matchproof.store.ledger import overlap, spans_of, without
 from matchproof.studies import runner

@@ -3,8 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from matchproof import InputError, compare_players
-from matchproof.api.seeds import seed_ledger
+from matchproof import InputError, compare_players, seed_ledger
 from tests.support.networks import mlp
 
 pytestmark = pytest.mark.slow

@@ -1,0 +1,158 @@
+/** Pick an action in a stored position, then see every label and each ranker's choice. */
+
+import { css, html, nothing } from "lit";
+import { state } from "lit/decorators.js";
+import type { Study } from "../data/study";
+import { courtStyles } from "../match/court";
+import { numberField } from "../ui/fields";
+import { iconButton } from "../ui/icons";
+import { drawScene, type Shape } from "../ui/scene";
+import { StudyElement } from "../ui/study-element";
+import { base } from "../ui/styles";
+import { count, number, whole } from "../ui/words";
+import { designOf, type Position, readPositions } from "./data";
+
+const styles = css`
+  .sides { display: grid; gap: 16px 24px; grid-template-columns: minmax(0, 1fr); }
+  @container (min-width: 680px) {
+    .sides { grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); }
+  }
+  .sides > * { align-content: start; }
+  table { width: 100%; border-collapse: collapse; }
+  th, td { padding: 4px 6px; text-align: left; border-top: 1px solid var(--line); }
+  thead th { border: 0; color: var(--muted); font-size: 0.87em; font-weight: 550; }
+  tbody th { padding-left: 0; white-space: nowrap; }
+  td { overflow-wrap: anywhere; }
+  .figure { text-align: right; white-space: nowrap; }
+  .figure .quiet { display: block; line-height: 1.1; }
+  tbody tr { height: 48px; }
+`;
+
+const figure = (value: number): string => number(value, Math.abs(value) >= 100 ? 0 : 2);
+
+export default class PositionsElement extends StudyElement {
+  static override styles = [base, courtStyles, styles];
+
+  @state() private at = 0;
+  /** The visitor's first pick in each position, made before the labels showed. */
+  @state() private picks = new Map<number, number>();
+  private positions: Position[] = [];
+
+  protected override async prepare(study: Study): Promise<void> {
+    this.positions = await readPositions(study);
+    this.picks = new Map();
+    const asked = whole(this.query.get("position"), this.positions.length);
+    // Games open on a nearly empty board, so start partway through the first.
+    const midway = Math.floor(this.positions.filter(({ game }) => game === 0).length / 2);
+    this.at = asked ? asked - 1 : midway;
+  }
+
+  private go(at: number): void {
+    this.at = (at + this.positions.length) % this.positions.length;
+    this.remember({ position: this.at + 1 });
+  }
+
+  private pick(action: number): void {
+    if (!this.picks.has(this.at)) this.picks = new Map(this.picks).set(this.at, action);
+  }
+
+  protected view(study: Study): unknown {
+    const total = this.positions.length;
+    const position = this.positions[this.at];
+    if (!position) return nothing;
+    const clicks = ({ action }: Shape) =>
+      action === undefined || position.labels[action] == null || this.picks.has(this.at)
+        ? undefined
+        : () => this.pick(action);
+    const seed = study.protocol.seeds[position.game];
+    const picked = this.picks.get(this.at);
+    const shapes = position.scene.shapes.map((shape) =>
+      picked !== undefined && shape.action === picked
+        ? { ...shape, color: "accent", opacity: 0.35 }
+        : shape,
+    );
+    return html`<div class="card padded sides">
+      <div class="stack">
+        <div class="fields">
+          ${numberField(`Position, of ${total}`, "position", [1, total], this.at + 1, (value) => this.go(value - 1))}
+          ${iconButton("back", "Previous position", () => this.go(this.at - 1))}
+          ${iconButton("forward", "Next position", () => this.go(this.at + 1))}
+          <button type="button" @click=${() => this.go(Math.floor(Math.random() * total))}>
+            Random
+          </button>
+        </div>
+        ${drawScene({ ...position.scene, shapes }, `Position ${this.at + 1}`, clicks)}
+        <p class="quiet origin">Move ${position.step + 1} of the game on seed ${seed}.</p>
+      </div>
+      <div class="stack">
+        <p role="status">${this.verdict(study, position)}</p>
+        ${this.table(study, position)} ${this.tally(study)}
+      </div>
+    </div>`;
+  }
+
+  private verdict(study: Study, position: Position): string {
+    const picked = this.picks.get(this.at);
+    if (picked === undefined) return "What would you play? Pick, and the labels appear.";
+    const name = study.protocol.game.actions.names?.[picked];
+    if (isBest(study, position, picked)) return `Your pick, ${name}, has the best label.`;
+    const gap = shortfall(position, picked);
+    const noise = gap < 2 * (position.errors[picked] ?? 0) ? ", which is within the noise" : "";
+    return `Your pick, ${name}, is ${figure(gap)} behind the best label${noise}.`;
+  }
+
+  private table(study: Study, position: Position): unknown {
+    const { rankers, recipe } = designOf(study);
+    const picked = this.picks.get(this.at);
+    const shown = picked !== undefined;
+    const rows = position.labels.map((label, action) => {
+      if (label === null) return nothing;
+      const players = rankers.filter(({ name }) => position.rankings[name]?.played === action);
+      const gap = isBest(study, position, action)
+        ? html`<strong class="good">best</strong>`
+        : html`${figure(-shortfall(position, action))}
+            <span class="quiet">± ${figure(position.errors[action] ?? 0)}</span>`;
+      const names = [...(action === picked ? ["you"] : []), ...players.map(({ name }) => name)];
+      return html`<tr>
+        <th scope="row">
+          <button type="button" data-pick=${action} aria-pressed=${action === picked}
+            @click=${() => this.pick(action)}>${study.protocol.game.actions.names?.[action]}</button>
+        </th>
+        <td class="figure label">${shown ? figure(label) : "?"}</td>
+        <td class="figure">${shown ? gap : nothing}</td>
+        <td class="players">${shown ? names.join(", ") : nothing}</td>
+      </tr>`;
+    });
+    return html`<table>
+        <thead><tr>
+          <th scope="col">Action</th><th scope="col" class="figure">Label</th>
+          <th scope="col" class="figure">Gap</th><th scope="col">Played by</th>
+        </tr></thead>
+        <tbody>${rows}</tbody>
+      </table>
+      <p class="quiet">A label is the mean return of ${count(recipe.futures, "future")} in which
+        ${recipe.continuation} plays on. ± is one standard error of the gap.</p>`;
+  }
+
+  private tally(study: Study): unknown {
+    if (this.picks.size < 2) return nothing;
+    const tried = this.positions.flatMap((position, at) =>
+      this.picks.has(at) ? [{ position, picked: this.picks.get(at) }] : [],
+    );
+    const hits = (choice: (one: (typeof tried)[number]) => number | undefined) =>
+      tried.filter((one) => isBest(study, one.position, choice(one) ?? -1)).length;
+    const others = designOf(study).rankers.map(
+      ({ name }) => `, ${name} ${hits(({ position }) => position.rankings[name]?.played)}`,
+    );
+    return html`<p class="tally">Best labels found in your ${tried.length} positions:
+      you ${hits(({ picked }) => picked)}${others}.</p>`;
+  }
+}
+
+function shortfall({ labels }: Position, action: number): number {
+  const values = labels.map((label) => label ?? Number.NEGATIVE_INFINITY);
+  return Math.max(...values) - (values[action] ?? Number.NEGATIVE_INFINITY);
+}
+
+const isBest = (study: Study, position: Position, action: number): boolean =>
+  shortfall(position, action) <= designOf(study).ties.tolerance;

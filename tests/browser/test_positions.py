@@ -1,0 +1,53 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from matchproof import build_site, run_study
+from matchproof.publish.scaffold import write_site_sources
+
+SETTINGS = {
+    "panel": 'seeds = 2\norigin = "random"\npositions = 6\nfutures = 4\nhorizon = 3',
+    "trial": 'panel = "evidence/panel"\nrankers = ["rankers.py:wise", "rankers.py:foolish"]',
+}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    root = tmp_path_factory.mktemp("panel")
+    for name in ("dial.py", "rankers.py"):
+        shutil.copy(Path(__file__).parents[1] / "studies/panel" / name, root)
+    for name, settings in SETTINGS.items():
+        (root / "evidence" / name).mkdir(parents=True)
+        text = f'kind = "panel"\ngame = "dial.py"\n{settings}'
+        (root / "evidence" / name / "study.toml").write_text(text)
+        run_study(root / "evidence" / name, workers=1)
+    write_site_sources(root, "Dial")
+    build_site(project=root, out=root / "out")
+    return root
+
+
+def test_labels_and_rankers_show_only_after_a_pick(chromium, serve, project):
+    position = json.loads((project / "evidence/panel/positions.jsonl").read_text().splitlines()[2])
+    pays = {a: (position["observation"][0] + a) % 3 for a in range(3) if position["labels"][a]}
+    best, worst = max(pays, key=pays.get), min(pays, key=pays.get)
+    chromium.open(serve(project / "out").url + "studies/trial/positions/?position=3")
+    chromium.wait_text(".origin", "Move 11 of the game on seed 1")
+    assert set(chromium.texts("td.label")) == {"?"}
+
+    chromium.click(f'[data-pick="{worst}"]')
+    chromium.wait_text("[role=status]", f"is {10 * (pays[best] - pays[worst])} behind")
+    labels = [label for label in position["labels"] if label is not None]
+    assert [*map(float, chromium.texts("td.label"))] == pytest.approx(labels)
+    played = chromium.texts("td.players")
+    assert "wise" in played[best] and played[worst].startswith("you, foolish")
+    assert chromium.violations() == []
+
+
+def test_changed_labels_are_not_shown(chromium, serve, project, tmp_path):
+    site = shutil.copytree(project / "out", tmp_path / "site")
+    with (site / "evidence/panel/positions.jsonl").open("a") as file:
+        file.write("\n")
+    chromium.open(serve(site).url + "studies/trial/positions/")
+    chromium.wait_text("[role=alert]", "fails its hash check")
