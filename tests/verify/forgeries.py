@@ -8,8 +8,10 @@ import shutil
 import numpy as np
 import rfc8785
 
+from matchproof.engine.canary import canary
 from matchproof.engine.lineup import ReplayError, complete
 from matchproof.engine.trace import positions
+from matchproof.games.load import restore_game
 from matchproof.stats.native import NativeQuantiles
 from matchproof.store.action_logs import compress_logs, hash_logs, join_streams, log_file
 from matchproof.store.formats import outside_files
@@ -124,7 +126,7 @@ class Forger:
         self._enter(match, referee.finish())
 
     def edit(self, name, change):
-        """Change a JSON file after it has been recomputed. `name` may be a function of the project."""
+        """Change a JSON file once it is recomputed. `name` may be a function of the project."""
 
         def touch():
             file = name(self.project) if callable(name) else name
@@ -535,6 +537,7 @@ def a_cap_edited_after_the_run(forger):
 @forgery("audit.action", "turns")
 def an_opening_edited_after_the_run(forger):
     forger.protocol["game"]["opening"] = 0
+    forger.protocol["canary"] = canary(restore_game(forger.protocol["game"], None), [])
 
 
 @forgery("protocol.invalid")

@@ -1,8 +1,11 @@
 """Limits for a worker process that runs a stranger's models."""
 
+import contextlib
+import faulthandler
 import os
 import threading
 import time
+from pathlib import Path
 
 import psutil
 
@@ -18,16 +21,21 @@ def guard_process() -> None:
     It ends, rather than raises, because a model that only fails is one that may forfeit.
     """
     seconds = float(os.environ.get("MATCHPROOF_MODEL_SECONDS", CALL_SECONDS))
+    # The watchdog cannot run while a model that is loading holds the interpreter's lock. This
+    # bounds its memory meanwhile, where the system allows and no lower limit stands.
+    with contextlib.suppress(AttributeError, psutil.Error, OSError, ValueError):
+        psutil.Process().rlimit(psutil.RLIMIT_DATA, (2 * MEMORY_BYTES, 2 * MEMORY_BYTES))
     threading.Thread(target=_watch, args=(seconds,), daemon=True).start()
 
 
 def _watch(seconds: float) -> None:
-    while True:
-        began = runtime.Call.began
-        if (began and time.monotonic() - began > seconds) or _resident_bytes() > MEMORY_BYTES:
-            os._exit(1)
-        time.sleep(0.05)
-
-
-def _resident_bytes() -> int:
-    return int(psutil.Process().memory_info().rss)
+    process = psutil.Process()
+    with Path(os.devnull).open("w") as nowhere:
+        while True:
+            # This timer needs no lock, and ends the process if the loop stops coming round.
+            faulthandler.dump_traceback_later(max(seconds, CALL_SECONDS), exit=True, file=nowhere)
+            began = runtime.Call.began
+            hung = began and time.monotonic() - began > seconds
+            if hung or process.memory_info().rss > MEMORY_BYTES:
+                os._exit(1)
+            time.sleep(0.2)

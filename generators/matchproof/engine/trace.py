@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, TypedDict
 from matchproof.bounds import Steps
 from matchproof.engine.lineup import Lineup
 from matchproof.engine.match import Slot
+from matchproof.games.scene import Shape
 
 Value: TypeAlias = float | str | bool | None
 Track: TypeAlias = Value | list[Value]
@@ -15,6 +16,8 @@ Track: TypeAlias = Value | list[Value]
 
 _MAX_FRAMES = 3000
 _MAX_PICTURES = 150
+_MAX_SHAPES = 300_000
+_MAX_EVENTS = 10_000
 
 
 class Event(TypedDict):
@@ -48,8 +51,7 @@ def positions(lineup: Lineup, slot: Slot, logs: Sequence[bytes], steps: int) -> 
             scenes.append(dict(referee.board.scene()))
             points.append(referee.board.points())
         if referee.steps == 0:
-            pictured = any(shape["kind"] == "image" for shape in scenes[0]["shapes"])
-            stride = max(1, math.ceil(steps / (_MAX_PICTURES if pictured else _MAX_FRAMES)))
+            stride = max(1, math.ceil(steps / _most_frames(scenes[0]["shapes"])))
     referee.board.close()
     drawn = [scene.pop("shapes") for scene in scenes]
     layers = range(max(map(len, drawn)))
@@ -60,8 +62,14 @@ def positions(lineup: Lineup, slot: Slot, logs: Sequence[bytes], steps: int) -> 
         "scene": _tracks(scenes),
         "shapes": [_tracks([row[at] if at < len(row) else {} for row in drawn]) for at in layers],
         "points": [_track(list(seat)) for seat in zip(*points, strict=True)],
-        "events": events,
+        "events": events[:_MAX_EVENTS],
     }
+
+
+def _most_frames(shapes: Sequence[Shape]) -> int:
+    if any(shape["kind"] == "image" for shape in shapes):
+        return _MAX_PICTURES
+    return max(1, min(_MAX_FRAMES, _MAX_SHAPES // max(1, len(shapes))))
 
 
 def _tracks(frames: Sequence[dict[str, Any]]) -> dict[str, Track]:

@@ -21,7 +21,10 @@ def verdict_tables(reports: Sequence[Report], retrials: Mapping[str, Retrial]) -
         for report in reports
     ]
     notes = [note for report in reports for note in _notes(report, len(reports) > 1)]
-    title = "Verified" if all(report.ok for report in reports) else "Not verified"
+    depths = [report.depth_reached for report in reports if report.study != PAGES]
+    title = "Verified" if {*depths} == {"full"} else "Verified, but not to full depth"
+    if not all(report.ok for report in reports):
+        title = "Not verified"
     columns = [Column("Study"), Column("Holds"), Column("Depth passed"), *counts]
     return [
         Table("verdict", title, columns, rows, notes),

@@ -24,6 +24,10 @@ class LimitError(FormatError):
     """A file is past a stated limit."""
 
 
+def size_limit(path: str) -> int:
+    return MAX_JSON_BYTES if path.endswith(".json") else MAX_FILE_BYTES
+
+
 def parse_json(data: bytes) -> Any:
     """Refuses what readers could take in different ways: a repeated key, NaN, a lone surrogate."""
     if len(data) > MAX_JSON_BYTES:

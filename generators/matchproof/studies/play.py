@@ -42,10 +42,7 @@ def play_slots(
     for at, matches in executor.map(play_shard, kit, jobs) if executor and jobs else ():
         key, shard = waiting[at]
         if isinstance(matches, Crash):
-            outcomes = [unplayed(slot, "failed", "its worker process died") for slot in jobs[at]]
-            matches = [
-                make_played(kit.game, *pair) for pair in zip(jobs[at], outcomes, strict=True)
-            ]
+            matches = _failed(kit, jobs[at], "its worker process died")
         if workspace:
             workspace.keep(key, matches)
         results.update(zip(shard, matches, strict=True))
@@ -59,8 +56,15 @@ def play_slots(
 
 
 def play_shard(kit: Kit, slots: Sequence[Slot]) -> list[Played]:
-    outcomes = complete(kit.lineup.play(slots))
+    try:
+        outcomes = complete(kit.lineup.play(slots))
+    except MemoryError:
+        return _failed(kit, slots, "it ran out of memory")
     return [make_played(kit.game, *pair) for pair in zip(slots, outcomes, strict=True)]
+
+
+def _failed(kit: Kit, slots: Sequence[Slot], trouble: str) -> list[Played]:
+    return [make_played(kit.game, slot, unplayed(slot, "failed", trouble)) for slot in slots]
 
 
 def _warn_of_troubles(played: Sequence[Played]) -> None:

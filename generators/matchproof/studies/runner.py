@@ -17,7 +17,7 @@ from matchproof.engine.match import Slot
 from matchproof.errors import InputError
 from matchproof.store.files import canonical_json, path_from_root, project_root, read_file
 from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SUMS, Protocol, Run, outside_files
-from matchproof.store.parsing import dump_json
+from matchproof.store.parsing import dump_json, size_limit
 from matchproof.store.records import UNPLAYED, Played, slot_of
 from matchproof.store.workspace import Workspace
 from matchproof.studies import runners
@@ -73,6 +73,7 @@ def run(
                 "Mend the cause and run again, or replace it all the same with --partial."
             )
         files = {SETTINGS: written, PROTOCOL: canonical_json(protocol), **evidence.files}
+        _require_readable(files)
         files[RUN] = dump_json(describe_run(time.monotonic() - started), indent=1)
         workspace.seal(prefix, files.items(), outside_files(protocol))
         if not incomplete:
@@ -110,6 +111,15 @@ def describe_run(seconds: float) -> Run:
         "processor": models[0].partition(": ")[2] if models else platform.processor(),
         "versions": versions,
     }
+
+
+def _require_readable(files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        if len(data) > (limit := size_limit(name)):
+            raise InputError(
+                f"{name} would be over the limit of {limit >> 20} MB, so nobody could verify it. "
+                "Use fewer players, opponents or seeds."
+            )
 
 
 def _is_whole(folder: Path) -> bool:

@@ -56,8 +56,10 @@ class StoredStudy:
 
     @cached_property
     def protocol(self) -> Protocol:
+        if (self.folder / PROTOCOL).is_file():
+            # A newer format may lay out its hashes differently, so it is refused first.
+            protocol: Protocol = read_json(self.folder / PROTOCOL, "protocol")
         self.read(PROTOCOL)
-        protocol: Protocol = read_json(self.folder / PROTOCOL, "protocol")
         load_kind(protocol["kind"])
         return protocol
 

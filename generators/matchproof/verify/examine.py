@@ -80,9 +80,11 @@ async def examine(lineup: Lineup, job: Job) -> Examination:
 def _game_difference(lineup: Lineup, protocol: Protocol) -> str | None:
     if lineup.game.entry != protocol["game"]:
         return "it describes itself differently here"
-    if canary(lineup.game, protocol["setups"]) != protocol.get("canary"):
-        return "its canary matches come out differently here"
-    return None
+    try:
+        same = canary(lineup.game, protocol["setups"]) == protocol.get("canary")
+    except Exception as error:
+        return f"it raises {type(error).__name__} here: {error}"
+    return None if same else "its canary matches come out differently here"
 
 
 async def _unusable_players(lineup: Lineup, job: Job, found: Examination) -> set[str]:
@@ -120,7 +122,9 @@ async def _examine_case(
             return [problem]
     except ReplayError as error:
         return [("replay.actions", str(error))]
-    except (ArithmeticError, LookupError, ValueError, TypeError, AssertionError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:
         return [("replay.actions", f"replaying raised {type(error).__name__}: {error}")]
     for audit in audits.values():
         audit.conclude()

@@ -9,11 +9,11 @@ from matchproof.errors import InputError
 from matchproof.progress import progress
 from matchproof.store.formats import FORMAT, PROTOCOL, SIGNATURE, SUMS, UNHASHED
 from matchproof.store.parsing import (
-    MAX_FILE_BYTES,
     MAX_JSON_BYTES,
     FormatError,
     LimitError,
     parse_json,
+    size_limit,
 )
 from matchproof.store.signature import MAX_SIGNATURE_BYTES, parse_signature
 from matchproof.store.sources import UnsafePathError
@@ -83,7 +83,7 @@ class Evidence:
 
 
 async def read_hashed(host: Host, path: str, expected: str) -> bytes:
-    data = await _read(host, path, MAX_JSON_BYTES if path.endswith(".json") else MAX_FILE_BYTES)
+    data = await _read(host, path, size_limit(path))
     if data is not None and sha256(data) == expected:
         return data
     # Some hosts answer a request for a missing file with a page.
