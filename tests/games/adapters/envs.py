@@ -219,3 +219,19 @@ def zero(observation, legal, luck):
 
 def highest(observation, legal, luck):
     return max(action for action, allowed in enumerate(legal) if allowed)
+
+
+class Coached(Corridor):
+    def key_move(self):
+        return 1 if self.clock < 4 else None
+
+    def metrics(self):
+        return {"clock": np.int64(self.clock)}
+
+
+class CoachedDuel(Duel):
+    def key_move(self, agent):
+        return 2 if agent == "blue" else None
+
+    def metrics(self, agent):
+        return {"goals": self.goals[agent]}

@@ -149,3 +149,15 @@ def test_arguments_change_the_game():
     short, long = load("Corridor", length=3), load("Corridor", length=4)
     assert short.entry["arguments"] == {"length": 3}
     assert canary(short, ()) != canary(long, ())
+
+
+def test_a_games_key_move_is_played_for_a_committed_player_while_it_is_legal():
+    player = "envs.py:highest:commit=true"
+    records, outcomes = play("envs.py:Coached", [player], arguments={"mask": "info"})
+    assert list(outcomes[0].logs[0]) == [1, 2, 1, 1, 2, 1]
+    assert records[0]["metrics"] == [{"clock": 6}]
+
+
+def test_two_seats_hooks_are_asked_by_agent():
+    records, _ = play("envs.py:CoachedDuel", ["envs.py:zero:commit=true", "envs.py:zero:name=b"])
+    assert column(records[:2], "metrics") == [[{"goals": 0}] * 2, [{"goals": 0}, {"goals": 3}]]

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from matchproof.errors import InputError
 from matchproof.games import spaces
@@ -90,10 +92,27 @@ class AdaptedBoard:
         return [self._noted.get(seat, 0.0) for seat in seats]
 
     def metrics(self, seat: int) -> Mapping[str, float]:
-        return {} if self.game.rule.name == "return" else {"return": self._driver.returns[seat]}
+        own = self._ask("metrics", seat) or {}
+        found = {str(name): number(value) for name, value in own.items()}
+        if self.game.rule.name != "return":
+            found.setdefault("return", self._driver.returns[seat])
+        return found
 
     def key_move(self, seat: int) -> int:
-        return -1
+        move, space = self._ask("key_move", seat), self.game.entry["actions"]
+        if move is None or space["kind"] == "box":
+            return -1
+        start = getattr(self.game.action_space, "start", 0)
+        action = spaces.pack(space, np.ravel(np.subtract(move, start)).tolist())
+        return action if isinstance(action, int) and self._allows(seat, action) else -1
+
+    def _allows(self, seat: int, action: int) -> bool:
+        return spaces.allows(self.game.entry["actions"], self.legal(seat), action)
+
+    def _ask(self, hook: str, seat: int) -> Any:
+        if hook not in self.game.hooks:
+            return None
+        return find_method(self._driver.env, hook)(*self._driver.naming(seat))
 
     def scene(self) -> Scene:
         self._painter = self._painter or Painter(self)

@@ -30,6 +30,10 @@ class Driver(ABC):
         agent = self.agents[seat]
         return self.env.observation_space(agent), self.env.action_space(agent)
 
+    def naming(self, seat: int) -> tuple[Any, ...]:
+        """The arguments by which the game's own methods are told which seat is meant."""
+        return (self.agents[seat],)
+
     def start(self, seed: int, options: Sequence[Mapping[str, Any]]) -> None:
         for seat in range(len(self.agents)):
             # Reset leaves these unseeded, and a game's own opponent often samples from them.
@@ -50,6 +54,9 @@ class Driver(ABC):
 class SoloDriver(Driver):
     def _agents(self) -> list[Any]:
         return ["player"]
+
+    def naming(self, seat: int) -> tuple[Any, ...]:
+        return ()
 
     def spaces(self, seat: int) -> tuple[Any, Any]:
         return self.env.observation_space, self.env.action_space

@@ -14,12 +14,13 @@ from matchproof.games.adapters.codecs import Observations, action_decoder, descr
 from matchproof.games.adapters.drivers import Driver, find_driver
 from matchproof.games.adapters.makers import Maker, cannot_make, find_maker
 from matchproof.games.adapters.outcomes import CHOICES, OutcomeRule, find_rule
-from matchproof.games.adapters.wrappers import find_method, review_wrappers, step_limit
+from matchproof.games.adapters.wrappers import find_method, has_hook, review_wrappers, step_limit
 from matchproof.games.contract import GameEntry, Setup
 from matchproof.games.scripts import Script
 from matchproof.games.spaces import Action, ActionSpace, mask_size, pack
 
 DEFAULT_CAP = 10_000
+_HOOKS = ("key_move", "metrics")
 # A slower frame rate is a pace for watching turns, not a clock to play against.
 _LEAST_RATE = 10
 _TRIAL_MATCHES, _TRIAL_STEPS = 8, 250
@@ -42,7 +43,8 @@ class AdaptedGame:
         self.observations = Observations(game_id, self.observation_space, mask_size(actions) > 0)
         metadata = getattr(env, "metadata", None) or {}
         self.render_modes: list[str] = list(metadata.get("render_modes") or ())
-        self.draws_itself = find_method(env, "scene") is not None
+        self.draws_itself = has_hook(env, "scene", ())
+        self.hooks = {name for name in _HOOKS if has_hook(env, name, driver.naming(0))}
         self.entry: GameEntry = {
             "id": game_id,
             "title": _title(env, metadata),
@@ -94,7 +96,7 @@ def load_adapted(
         raise InputError(
             f"In {game_id}, the seats' rewards do not cancel out (random play gave {returns[0]:g} "
             f"and {returns[1]:g}), so more reward may not mean a win. Say what decides a match: "
-            f"in study.toml, set outcome to {CHOICES}."
+            f"set outcome in study.toml (or give init --outcome) to {CHOICES}."
         )
     return game
 

@@ -1,5 +1,6 @@
 """What the wrappers around an environment mean for a study."""
 
+import inspect
 import logging
 from collections.abc import Iterator
 from functools import cache
@@ -44,6 +45,15 @@ def step_limit(env: Any) -> int | None:
 def find_method(env: Any, name: str) -> Any:
     """Gymnasium's wrappers do not pass attributes on."""
     return next(filter(callable, (getattr(layer, name, None) for layer in layers(env))), None)
+
+
+def has_hook(env: Any, name: str, arguments: tuple[Any, ...]) -> bool:
+    """A method of that name which takes other arguments was written for something else."""
+    try:
+        inspect.signature(find_method(env, name)).bind(*arguments)
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def is_a(env: Any, library: str, name: str) -> bool:
