@@ -78,7 +78,8 @@ def analyse(
     protocol: Protocol, records: Sequence[Record], quantiles: Quantiles
 ) -> ImportedStandings:
     design = design_of(protocol)
-    # Without actions, games that repeat cannot be told from games that end alike.
+    # Without actions, games that repeat cannot be told from games that end alike. So none is
+    # taken for a repeat, and none is counted as distinct.
     distinct: list[Record] = [{**one, "actions": str(at)} for at, one in enumerate(records)]
     found = analyse_standings(
         protocol["players"], design["ranked"], design["anchor"], distinct, quantiles
@@ -86,8 +87,10 @@ def analyse(
     support = _support(design, records, found)
     if not support["complete"]:
         _withhold_ranks(found)
-    for matchup in found["matchups"] if not support["paired"] else ():
-        matchup["pentanomial"] = None
+    for matchup in found["matchups"]:
+        matchup["distinct_games"] = 0
+        if not support["paired"]:
+            matchup["pentanomial"] = None
     return {**found, "support": support}
 
 
