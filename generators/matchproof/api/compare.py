@@ -13,10 +13,16 @@ from matchproof.api.options import given, given_seeds
 from matchproof.api.result import Result
 from matchproof.engine.executors import open_executor
 from matchproof.errors import InputError
-from matchproof.publish.benches import REPEATS, UNREPLICATED, bounded, points
-from matchproof.publish.kinds.arena import matchup_table
+from matchproof.publish.benches import REPEATS, UNREPLICATED, points
 from matchproof.publish.reports import study_tables
-from matchproof.publish.tables import Column, Table, amount, percent
+from matchproof.publish.standings_tables import matchup_table
+from matchproof.publish.tables import (
+    Column,
+    Table,
+    amount,
+    interval_columns,
+    percent,
+)
 from matchproof.stats.estimate import Estimate, mean_interval, varies
 from matchproof.stats.experiments import paired_difference, seeds_needed
 from matchproof.stats.native import NativeQuantiles
@@ -117,7 +123,7 @@ def _conclude(test: SequentialResult, matchup: Matchup) -> tuple[dict[str, Any],
         "inconclusive": "these seeds decide nothing",
     }[verdict]
     data = {"verdict": verdict, "pairs": test.pairs, "null": test.null, "target": test.target}
-    words = f"Sequential test, after {test.pairs:,} pairs: {finding} ({verdict})."
+    words = f"Sequential test, after {test.pairs:,} pairs: {finding} ({verdict}; one-sided, at 5%)."
     return {**data, "up": test.up, "down": test.down}, words
 
 
@@ -177,7 +183,7 @@ def _greedy_table(gaps: Sequence[Mapping[str, Any]], solo: bool) -> Table:
             Column("Player"),
             Column("Sampled", show),
             Column("Greedy", show),
-            *bounded("Gap", amount if solo else points),
+            *interval_columns("Gap", amount if solo else points),
         ],
         [
             [

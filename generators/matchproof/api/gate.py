@@ -46,7 +46,9 @@ def run_gate(
 
     The result is false if a blocking check fails. In a test: `assert result, str(result)`.
     """
-    settings = given(game=game, checks=checks, field=field, setups=setups, mode=mode)
+    settings = given(
+        game=game, checks=checks and os.path.relpath(checks), field=field, setups=setups, mode=mode
+    )
     settings |= given(arguments=arguments, outcome=outcome, cap=cap, opening=opening)
     settings |= {
         "kind": "gate",

@@ -15,6 +15,8 @@ from matchproof.studies import recap
 from matchproof.studies.freeze import kit_for
 from matchproof.studies.stored import StoredStudy, study_folder
 
+_UNEVENTFUL = "Nothing notable happened. `matchproof recap --every-step` lists the choices."
+
 
 def recap_match(
     study: str | Path,
@@ -69,7 +71,7 @@ def story_table(
             ("" if at and told[at - 1][0] == step else step + 1, line)
             for at, (step, line) in enumerate(told)
         ],
-        [recap.ending_in_words(seats, record)],
+        [recap.ending_in_words(seats, record)] + [_UNEVENTFUL] * (bool(story) and not told),
     )
 
 

@@ -5,14 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from matchproof.publish import links
 from matchproof.publish.blocks import (
     Blocks,
-    Element,
     Heading,
-    Paragraph,
 )
-from matchproof.publish.markup import Link
-from matchproof.publish.study import Study
 from matchproof.publish.table_view import Plot, TableView
-from matchproof.publish.tables import Cell, Column, Table, percent, whole
+from matchproof.publish.tables import (
+    Cell,
+    Column,
+    Table,
+    ends,
+    interval_columns,
+    percent,
+    whole,
+)
 from matchproof.stats.estimate import Estimate
 from matchproof.store.formats import Interval
 from matchproof.studies.methods import Methods
@@ -29,19 +33,14 @@ REPEATS = (
 PROBES = "Probes help to explain a score. Nothing is ranked or decided on them."
 
 
-def signed(value: float, digits: int = 0) -> str:
-    rounded = round(value, digits)
-    return f"{rounded:+,.{digits}f}".replace("-", "−") if rounded else f"{0:.{digits}f}"
-
-
 def points(value: float) -> str:
     """A difference of scores, in percentage points."""
-    return signed(100 * value, 1)
+    return tenths(100 * value)
 
 
 def tenths(value: float) -> str:
     """For a column that holds `in_points`."""
-    return signed(value, 1)
+    return f"{value:+z,.1f}".replace("-", "−")
 
 
 def in_points(*shares: float | None) -> list[Cell]:
@@ -49,19 +48,11 @@ def in_points(*shares: float | None) -> list[Cell]:
 
 
 def gap_cells(estimate: Interval) -> list[Cell]:
-    return in_points(estimate["value"], estimate["low"], estimate["high"])
+    return in_points(*ends(estimate))
 
 
 def spread(error: float) -> str:
     return f"{100 * error:.2f}"
-
-
-def bounded(heading: str, show: Callable[[float], str]) -> list[Column]:
-    return [Column(name, show) for name in (heading, "Low", "High")]
-
-
-def cells(estimate: Interval) -> list[Cell]:
-    return [estimate["value"], estimate["low"], estimate["high"]]
 
 
 def in_words(estimate: Interval, show: Callable[[float], str], unit: str = "") -> str:
@@ -74,7 +65,7 @@ def shown_elo(rating: Rating) -> list[Cell]:
     """Where the prior decides the value, only its bound."""
     return [
         None if rating["prior_dependent"] else rating["elo"]["value"],
-        *cells(rating["elo"])[1:],
+        *ends(rating["elo"])[1:],
     ]
 
 
@@ -97,13 +88,18 @@ def run_tables(analysis: Methods, heading: str, show: Callable[[float], str]) ->
     rows: list[Sequence[Cell]] = [
         [
             method["name"],
-            *cells(method["score"]),
+            *ends(method["score"]),
             ", ".join(f"{run['run']}: {show(run['score'])}" for run in method["runs"]),
             "unreplicated" if len(method["runs"]) < 2 else "",
         ]
         for method in analysis["methods"]
     ]
-    columns = [Column("Method"), *bounded(heading, show), Column("Each run"), Column("Note")]
+    columns = [
+        Column("Method"),
+        *interval_columns(heading, show),
+        Column("Each run"),
+        Column("Note"),
+    ]
     note = (
         "The unit is the training run. All runs met the same evaluation seeds, so these "
         "intervals cover the spread between runs, and not the luck of those seeds."
@@ -112,7 +108,7 @@ def run_tables(analysis: Methods, heading: str, show: Callable[[float], str]) ->
 
 
 def score_columns(heading: str = "Score") -> list[Column]:
-    return bounded(heading, percent)
+    return interval_columns(heading, percent)
 
 
 def side_of(estimate: Interval, even: float = 0) -> int:
@@ -149,12 +145,6 @@ def probe_views(found: Mapping[str, Table]) -> Blocks:
 
 def by_key(tables: Sequence[Table]) -> dict[str, Table]:
     return {table.key: table for table in tables}
-
-
-def sample_match(study: Study) -> Element:
-    return Element(
-        "match", {"study": study.folder}, [Paragraph(Link("See the matches", links.matches()))]
-    )
 
 
 def setups_in_words(wanted: str | None) -> str:

@@ -5,12 +5,18 @@ import shlex
 from collections.abc import Mapping
 
 from matchproof.games.load import is_builtin
-from matchproof.publish.benches import REPEATS, UNREPLICATED, elo_in_words, in_words, points, signed
+from matchproof.publish.benches import REPEATS, UNREPLICATED, elo_in_words, in_words, points
 from matchproof.publish.kinds.gate import gate_in_words, gate_table
 from matchproof.publish.kinds.ladder import ladder_table, too_few
 from matchproof.publish.kinds.pilot import effect_tables, pairing_table
 from matchproof.publish.kinds.smoke import smoke_table
-from matchproof.publish.tables import Column, Table, printable
+from matchproof.publish.tables import (
+    Column,
+    Table,
+    printable,
+    signed,
+    whole,
+)
 from matchproof.stats.promotion import Reason
 from matchproof.store.formats import Protocol
 from matchproof.studies.kinds.promotion import PromotionAnalysis
@@ -82,8 +88,8 @@ def stage_rows(analysis: PromotionAnalysis) -> dict[str, tuple[str, str, str]]:
         ),
         "ladder": (
             result(elo["value"] > -analysis["elo_margin"], "elo worse"),
-            elo_in_words(analysis["elo"], signed),
-            f"an estimate above {signed(-analysis['elo_margin'])}",
+            elo_in_words(analysis["elo"], signed(whole)),
+            f"an estimate above {whole(-analysis['elo_margin'])}",
         ),
         "pilot": (
             result(gap["at_least_as_good"], "pilot worse"),

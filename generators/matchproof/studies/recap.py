@@ -1,6 +1,7 @@
 """A recorded match in plain words."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TypedDict
 
 from matchproof.engine.lineup import Lineup, ReplayError
@@ -8,6 +9,7 @@ from matchproof.engine.match import read_log
 from matchproof.store.formats import Record
 from matchproof.store.records import slot_of
 
+_LONG = 200
 _FAULTS = {"error": "raised an error or gave NaN", "illegal": "chose an illegal action"}
 
 
@@ -19,6 +21,8 @@ class Moment(TypedDict):
     """By seat. None where the seat did not decide."""
     forced: list[bool]
     events: list[str]
+    points: list[float]
+    """By seat, after it."""
 
 
 def moments(
@@ -29,7 +33,7 @@ def moments(
     seats, found, told = range(len(logs)), list[Moment](), list[str]()
     for referee in lineup.walk(slot_of(record), logs, told):
         if found:
-            found[-1]["events"] = told.copy()
+            found[-1]["events"], found[-1]["points"] = told.copy(), referee.board.points()
             told.clear()
         board, done = referee.board, referee.decisions
         acting = [s for s in (*referee.asked, *referee.forced) if done[s] < len(actions[s])]
@@ -46,6 +50,7 @@ def moments(
                     "choices": choices,
                     "forced": [seat in referee.forced for seat in seats],
                     "events": [],
+                    "points": [],
                 }
             )
     if (points := list(referee.finish().points)) != record["points"]:
@@ -54,8 +59,12 @@ def moments(
 
 
 def lines(seats: Sequence[str], story: Sequence[Moment], every_step: bool) -> list[tuple[int, str]]:
-    """What the game says; or where it says nothing, each change of choice."""
+    """What the game says; else each change of choice, or in a long match each change of score."""
     narrated = any(moment["events"] for moment in story)
+    if not narrated and not every_step and len(story) > _LONG:
+        scoring = [now for before, now in pairwise(story) if now["points"] != before["points"]]
+        if len(scoring) <= _LONG:
+            return [(one["step"], _score_in_words(seats, one["points"])) for one in scoring]
     told, previous = [], None
     for moment in story:
         if every_step or (not narrated and moment["choices"] != previous):
@@ -68,6 +77,11 @@ def lines(seats: Sequence[str], story: Sequence[Moment], every_step: bool) -> li
         told += [(moment["step"], event) for event in moment["events"]]
         previous = moment["choices"]
     return told
+
+
+def _score_in_words(seats: Sequence[str], points: Sequence[float]) -> str:
+    scores = (f"{seat} {value:,.10g}" for seat, value in zip(seats, points, strict=True))
+    return f"The score is now {', '.join(scores)}."
 
 
 def choices_in_words(seats: Sequence[str], moment: Moment) -> str:

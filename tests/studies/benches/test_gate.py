@@ -141,3 +141,9 @@ def test_forged_notes_are_found_by_replay():
     forge("evidence/gate", "matches.jsonl", swap)
     assert verify_study("evidence/gate", depth="records", workers=1)
     assert set(verify_study("evidence/gate", workers=1)["counts"]) == {"replay.outcome"}
+
+
+def test_checks_may_lie_outside_the_folder_that_a_test_runs_in(monkeypatch):
+    file = Path(checks('@check("ends")\ndef ends(match): return True')).absolute()
+    monkeypatch.chdir("models")
+    assert gate("centre", game="connect_four", checks=file)[1]["ends"]["held"] == 12

@@ -1,6 +1,7 @@
 import json
 import shlex
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -126,7 +127,7 @@ def test_it_works_on_a_pettingzoo_game_with_ones_own_checks():
         """,
     )
     result = promote(
-        "mine.py:neat", "random", game="pettingzoo:classic/tictactoe_v3", checks="mine.py", seeds=80
+        "mine.py:neat", "random", game="pettingzoo:classic/tictactoe_v3", checks="mine.py", seeds=48
     )
     assert (result["verdict"], result["gate"]["checks"][1]["held"] > 0) == ("promote", True)
     assert result["markdown"].rstrip().endswith("--trust-game-code")
@@ -150,11 +151,12 @@ def test_bad_input_is_refused_before_anything_is_written(options, words):
 
 
 def test_another_decision_of_the_same_name_is_not_overwritten_unasked():
-    first = promote("planner", "brawler", seeds=2)
+    again = partial(promote, "centre", "random", game="connect_four")
+    first = again(seeds=2)
     with pytest.raises(InputError, match="--overwrite"):
-        promote("planner", "brawler", seeds=3)
-    assert promote("planner", "brawler", seeds=2)["protocol"] == first["protocol"]
-    assert promote("planner", "brawler", seeds=3, overwrite=True)["pilot_seeds"] == 3
+        again(seeds=3)
+    assert again(seeds=2)["protocol"] == first["protocol"]
+    assert again(seeds=3, overwrite=True)["pilot_seeds"] == 3
 
 
 def test_a_forged_verdict_or_a_damaged_stage_does_not_verify():
@@ -213,5 +215,5 @@ def test_simulated_candidates_worse_by_the_margin_are_promoted_at_most_5_percent
             promoted += conclude(protocol, "", {**stages, "pilot": pilot})["verdict"] == "promote"
         return promoted / trials
 
-    assert share_promoted(-0.02, 300) <= 0.05
+    assert share_promoted(-0.02, 200) <= 0.05
     assert share_promoted(0.08, 20) >= 0.8

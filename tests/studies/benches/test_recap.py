@@ -2,6 +2,7 @@ import pytest
 
 from matchproof import InputError
 from matchproof.api.recap import recap_match
+from matchproof.studies.recap import lines
 from tests.studies.benches.support import HIGH_CARD, run, write
 
 pytestmark = pytest.mark.slow
@@ -35,3 +36,21 @@ def test_a_forfeit_is_told_as_one():
     text = str(recap_match("evidence/forfeit", 0))
     assert "The referee moves for first." in text
     assert "bad chose an illegal action, and forfeits. centre (second) wins" in text
+
+
+def test_a_long_match_without_words_is_told_by_its_score():
+    story = [
+        {
+            "step": step,
+            "choices": [str(step)],
+            "forced": [False],
+            "events": [],
+            "points": [step // 250],
+        }
+        for step in range(600)
+    ]
+    assert lines(["me"], story, False) == [
+        (250, "The score is now me 1."),
+        (500, "The score is now me 2."),
+    ]
+    assert len(lines(["me"], story, True)) == 600

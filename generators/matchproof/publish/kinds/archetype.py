@@ -3,15 +3,7 @@
 from typing import cast
 
 from matchproof.publish import benches, links
-from matchproof.publish.benches import (
-    bounded,
-    cells,
-    gap_cells,
-    in_words,
-    points,
-    score_columns,
-    tenths,
-)
+from matchproof.publish.benches import gap_cells, in_words, points, score_columns, tenths
 from matchproof.publish.blocks import (
     Block,
     Blocks,
@@ -20,11 +12,19 @@ from matchproof.publish.blocks import (
     Headline,
     Paragraph,
 )
+from matchproof.publish.catalog_view import featured_match
 from matchproof.publish.grid import Grid, Shade
 from matchproof.publish.markup import Link
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import Plot, TableView
-from matchproof.publish.tables import Cell, Column, Table, percent
+from matchproof.publish.tables import (
+    Cell,
+    Column,
+    Table,
+    ends,
+    interval_columns,
+    percent,
+)
 from matchproof.store.formats import Interval, Protocol
 from matchproof.studies.kinds.archetype import (
     STANCES,
@@ -42,7 +42,7 @@ ANY = "any setup"
 def tables(protocol: Protocol, analysis: ArchetypeAnalysis) -> list[Table]:
     labels, rows = list(map(label, analysis["columns"])), analysis["rows"]
     scores: list[list[Cell]] = [
-        [row["name"], name, *cells(score)]
+        [row["name"], name, *ends(score)]
         for row in rows
         for name, score in zip(labels, row["scores"], strict=True)
     ]
@@ -103,7 +103,9 @@ def _grid(protocol: Protocol, analysis: ArchetypeAnalysis) -> Table:
         f"Scores against {design['field']}. In attack a policy pilots the archetype; in defend it "
         "faces it."
     )
-    forced = ["The archetype's side is made to play its key move."] * bool(design["committed"])
+    forced = [
+        "The archetype's side is made to play its key move, where the game names one."
+    ] * bool(design["committed"])
     columns = [Column("Policy"), Column("Stance"), *(Column(tag, percent) for tag in tags)]
     return Table(
         "archetypes", "Scores by archetype", columns, rows, [*finding(analysis), method, *forced]
@@ -123,7 +125,7 @@ def _gap_table(labels: list[str], gaps: ColumnGaps) -> Table:
     ]
     excess = [Column(name, tenths) for name in ("Excess", "Excess low", "Excess high")]
     note = "The excess is a column's gap less the overall gap. Its intervals hold together."
-    columns = [Column("Column"), *bounded("Gap", tenths), *excess, Column("Note")]
+    columns = [Column("Column"), *interval_columns("Gap", tenths), *excess, Column("Note")]
     return Table("gaps", "The first policy less the second", columns, rows, [note])
 
 
@@ -165,7 +167,7 @@ def overview(study: Study) -> Blocks:
     return [
         *blocks,
         Heading("Watch them play"),
-        benches.sample_match(study),
+        featured_match(study),
         Folded("Every score, and the probes", folded),
     ]
 

@@ -6,6 +6,7 @@ from matchproof.publish import links
 from matchproof.publish.blocks import (
     Blocks,
     Bullets,
+    Command,
     Element,
     Heading,
     Headline,
@@ -14,7 +15,13 @@ from matchproof.publish.blocks import (
 from matchproof.publish.markup import Text, linked, strong
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import TableView
-from matchproof.publish.tables import Cell, Column, Table, percent, whole
+from matchproof.publish.tables import (
+    Cell,
+    Column,
+    Table,
+    percent,
+    whole,
+)
 from matchproof.store.formats import Protocol
 from matchproof.studies.kinds.gate import CheckResult, Failure, Gated, GateResults
 

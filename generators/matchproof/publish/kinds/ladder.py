@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from matchproof.publish import benches, links
-from matchproof.publish.benches import bounded, probe_tables, run_tables, shown_elo
+from matchproof.publish.benches import probe_tables, run_tables, shown_elo
 from matchproof.publish.blocks import (
     Blocks,
     Folded,
@@ -12,12 +12,13 @@ from matchproof.publish.blocks import (
     Notice,
     Paragraph,
 )
-from matchproof.publish.kinds.arena import matchup_table
+from matchproof.publish.catalog_view import featured_match
 from matchproof.publish.kinds.smoke import smoke_table, smoke_view
 from matchproof.publish.markup import Link
+from matchproof.publish.standings_tables import matchup_table
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import Plot, TableView
-from matchproof.publish.tables import Column, Table, percent, whole
+from matchproof.publish.tables import Column, Table, interval_columns, percent, whole
 from matchproof.store.formats import Protocol
 from matchproof.studies.kinds.ladder import ENOUGH_GAMES, LadderAnalysis, Rung
 from matchproof.studies.standings import facing
@@ -54,7 +55,7 @@ def ladder_table(rungs: Sequence[Rung], games: int) -> Table:
     return Table(
         "ladder",
         "Elo ladder",
-        [Column("Player"), *bounded("Elo", whole), Column("Note")],
+        [Column("Player"), *interval_columns("Elo", whole), Column("Note")],
         [[rung["name"], *shown_elo(rung), "unreplicated" * rung["unreplicated"]] for rung in rungs],
         notes + too_few(games),
     )
@@ -94,7 +95,7 @@ def overview(study: Study) -> Blocks:
         ),
         ladder,
         Heading("Watch them play"),
-        benches.sample_match(study),
+        featured_match(study),
         *benches.run_views(found, analysis, "Elo"),
         Heading("Why not just play random?"),
         smoke_view(analysis["smoke"], study.protocol["design"]["anchor"]),

@@ -3,16 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from matchproof.publish import benches, links
-from matchproof.publish.benches import (
-    bounded,
-    cells,
-    gap_cells,
-    in_points,
-    points,
-    score_columns,
-    spread,
-    tenths,
-)
+from matchproof.publish.benches import gap_cells, in_points, points, score_columns, spread, tenths
 from matchproof.publish.blocks import (
     Block,
     Blocks,
@@ -20,9 +11,19 @@ from matchproof.publish.blocks import (
     Headline,
     Paragraph,
 )
+from matchproof.publish.catalog_view import featured_match
+from matchproof.publish.markup import counted
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import Plot, TableView
-from matchproof.publish.tables import Cell, Column, Table, percent, whole
+from matchproof.publish.tables import (
+    Cell,
+    Column,
+    Table,
+    ends,
+    interval_columns,
+    percent,
+    whole,
+)
 from matchproof.store.formats import Protocol
 from matchproof.studies.kinds.pilot import Effects, Pilot, PilotAnalysis, PilotGap
 
@@ -52,7 +53,7 @@ def gap_table(gaps: Sequence[PilotGap], incumbent: str, margin: float, repeats: 
         f"Each pilot's edge over {incumbent}",
         [
             Column("Pilot"),
-            *bounded("Edge", tenths),
+            *interval_columns("Edge", tenths),
             Column("At least as good"),
             Column("Seeds needed", whole),
         ],
@@ -89,7 +90,7 @@ def pairing_table(gaps: Sequence[PilotGap]) -> Table:
         [
             Column("Pilot"),
             Column("Analysis"),
-            *bounded("Edge", tenths),
+            *interval_columns("Edge", tenths),
             Column("Standard error", "{:.2f}".format),
         ],
         rows,
@@ -109,14 +110,14 @@ def effect_tables(effects: Effects | None) -> list[Table]:
             "Not 0: its edge depends on the opponent",
         ],
     ]
-    columns = [Column("Effect"), *bounded("Points", tenths), Column("How to read it")]
+    columns = [Column("Effect"), *interval_columns("Points", tenths), Column("How to read it")]
     return [Table("effects", "The 2×2: pilot and field apart", columns, rows)]
 
 
 def _score_table(pilots: Sequence[Pilot], field: Sequence[str]) -> Table:
     against = [Column(f"Against {name}", percent) for name in field]
     rows: list[list[Cell]] = [
-        [pilot["name"], *cells(pilot["score"]), *(score["value"] for score in pilot["by_field"])]
+        [pilot["name"], *ends(pilot["score"]), *(score["value"] for score in pilot["by_field"])]
         for pilot in pilots
     ]
     return Table(
@@ -137,7 +138,9 @@ def _greedy_tables(pilots: Sequence[Pilot]) -> list[Table]:
     ]
     columns = [Column("Pilot"), Column("Sampled", percent), Column("Greedy", percent)]
     note = "Greedy less sampled, on the same seeds and against the same field."
-    table = Table("greedy", "The greedy gap", columns + bounded("Gap", tenths), rows, [note])
+    table = Table(
+        "greedy", "The greedy gap", columns + interval_columns("Gap", tenths), rows, [note]
+    )
     return [table] if rows else []
 
 
@@ -151,7 +154,12 @@ def _paired_run_tables(analysis: PilotAnalysis) -> list[Table]:
         ]
         for gap in analysis["paired_runs"]
     ]
-    columns = [Column("Methods"), *bounded("Edge", tenths), Column("Each run"), Column("Note")]
+    columns = [
+        Column("Methods"),
+        *interval_columns("Edge", tenths),
+        Column("Each run"),
+        Column("Note"),
+    ]
     note = "The interval allows both for the spread of the runs and for the seeds that they share."
     return [Table("paired-runs", "Methods, run by run", columns, rows, [note])] if rows else []
 
@@ -252,7 +260,7 @@ def overview(study: Study) -> Blocks:
         *blocks,
         *benches.probe_views(found),
         Heading("One deal, two pilots"),
-        benches.sample_match(study),
+        featured_match(study),
     ]
 
 

@@ -21,7 +21,7 @@ from matchproof.publish.kinds.gate import gate_view
 from matchproof.publish.markup import counted, linked, strong
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import Plot, TableView
-from matchproof.publish.tables import Table
+from matchproof.publish.tables import Table, signed, whole
 
 
 def headline(study: Study) -> Headline:
@@ -117,7 +117,7 @@ def _ladder(study: Study, found: dict[str, Table]) -> Blocks:
             f"Against random play, {scores}.{ceiling} On a ladder where all meet all, "
             f"{design['candidate']} is rated ",
             linked(
-                benches.elo_in_words(analysis["elo"], benches.signed),
+                benches.elo_in_words(analysis["elo"], signed(whole)),
                 within(links.matches(design["candidate"], design["incumbent"])),
             ),
             f" relative to {design['incumbent']}.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from matchproof.publish.benches import cells, player_view, score_columns, side_of
+from matchproof.publish.benches import player_view, score_columns, side_of
 from matchproof.publish.blocks import (
     Blocks,
     Headline,
@@ -11,7 +11,7 @@ from matchproof.publish.blocks import (
 from matchproof.publish.markup import counted
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import Plot, TableView
-from matchproof.publish.tables import Column, Table
+from matchproof.publish.tables import Column, Table, ends
 from matchproof.store.formats import Protocol
 from matchproof.studies.kinds.smoke import SATURATED, Smoke, SmokeResults
 
@@ -25,7 +25,7 @@ def smoke_table(smoke: Sequence[Smoke]) -> Table:
         "smoke",
         "Smoke test: the score against random",
         [Column("Player"), *score_columns(), Column("Note")],
-        [[row["name"], *cells(row["score"]), "saturated" * row["saturated"]] for row in smoke],
+        [[row["name"], *ends(row["score"]), "saturated" * row["saturated"]] for row in smoke],
         [
             f"This shows that a policy works, and ranks nothing. From {SATURATED:.0%} it is "
             "saturated: a better policy hardly scores more."

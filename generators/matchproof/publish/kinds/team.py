@@ -1,17 +1,19 @@
 """How a team bench is shown."""
 
 from matchproof.publish import benches, links
-from matchproof.publish.benches import REPEATS, cells, probe_tables, score_columns
+from matchproof.publish.benches import REPEATS, probe_tables, score_columns
 from matchproof.publish.blocks import (
     Blocks,
     Heading,
     Headline,
     Paragraph,
 )
+from matchproof.publish.catalog_view import featured_match
 from matchproof.publish.markup import counted
+from matchproof.publish.standings_tables import rank_range
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import Plot, TableView
-from matchproof.publish.tables import Cell, Column, Table, percent
+from matchproof.publish.tables import Cell, Column, Table, ends, percent
 from matchproof.store.formats import Protocol
 from matchproof.studies.kinds.team import TeamAnalysis
 
@@ -20,9 +22,9 @@ def tables(protocol: Protocol, analysis: TeamAnalysis) -> list[Table]:
     ranking = analysis["ranking"]
     rows: list[list[Cell]] = [
         [
-            "–".join(map(str, sorted({team["best_rank"], team["worst_rank"]}))),
+            rank_range(team),
             team["name"],
-            *cells(team["score"]),
+            *ends(team["score"]),
             ", ".join(team["tags"]),
         ]
         for team in ranking
@@ -63,7 +65,7 @@ def overview(study: Study) -> Blocks:
     return [
         TableView(found["ranking"], link, Plot("Score", reference=0.5, span=(0, 1), label=1)),
         Heading("Watch them play"),
-        benches.sample_match(study),
+        featured_match(study),
         *benches.probe_views(found),
     ]
 
