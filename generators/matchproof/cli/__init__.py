@@ -5,6 +5,7 @@ inside that function, so that `--help` loads none of it.
 """
 
 import importlib
+import io
 import pkgutil
 import sys
 from typing import Annotated
@@ -51,6 +52,9 @@ def make_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Tables and names need more than a legacy code page holds.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         with messages_on_stderr():
             make_app()(arguments, prog_name="matchproof")

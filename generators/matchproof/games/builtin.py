@@ -1,8 +1,8 @@
 """The games that come with the package: one folder each, found by looking."""
 
 import importlib
-import pkgutil
 from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
 
 from matchproof import games
@@ -11,8 +11,8 @@ from matchproof.games.rules_file import RulesGame, describe_rules
 
 
 def builtin_names() -> list[str]:
-    folders = (module.name for module in pkgutil.iter_modules(games.__path__) if module.ispkg)
-    return [name for name in folders if find_spec(f"{games.__name__}.{name}.rules")]
+    # By file, since importing the adapters' folder would load NumPy.
+    return sorted(path.parent.name for path in Path(__file__).parent.glob("*/rules.py"))
 
 
 def builtin_part(name: str, part: str) -> ModuleType | None:

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import os
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +18,7 @@ def source_hashes(root: Path, file: str) -> dict[str, str]:
     pending = [root / file]
     while pending:
         path = pending.pop()
-        name = path.relative_to(root).as_posix()
+        name = Path(os.path.relpath(path, root)).as_posix()
         if name not in hashes:
             source = _read(path, name)
             hashes[name] = hashlib.sha256(source).hexdigest()
@@ -35,9 +36,9 @@ def load_module(root: Path, file: str) -> ModuleType:
     if str(path.parent) in sys.path:
         sys.path.remove(str(path.parent))
     sys.path.insert(0, str(path.parent))
-    for neighbour in hashes.keys() - {file}:
+    for neighbour in hashes:
         # Python would serve an edited neighbour, or another project's namesake, from memory.
-        dotted = (root / neighbour).absolute().relative_to(path.parent).with_suffix("").parts
+        dotted = Path(os.path.relpath(root / neighbour, path.parent)).with_suffix("").parts
         sys.modules.pop(".".join(dotted).removesuffix(".__init__"), None)
     module = sys.modules[name] = ModuleType(f"matchproof_user_{path.stem.replace('.', '_')}")
     # Numba's cache finds a function's module by this name, so it must not vary with the folder.
