@@ -122,8 +122,8 @@ class Page:
         """The script may return a promise."""
         return self.driver.execute_script(script, *arguments)
 
-    def wait(self, condition, what="the condition", seconds=PATIENCE):
-        deadline = time.monotonic() + seconds
+    def wait(self, condition, what="the condition", seconds=None):
+        deadline = time.monotonic() + (seconds or PATIENCE)
         while not (value := condition()):
             if time.monotonic() > deadline:
                 shown = " | ".join(self.texts("[role=alert], [role=status]"))

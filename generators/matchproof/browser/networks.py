@@ -36,5 +36,5 @@ async def load_model(path: str, digest: str) -> Signature:
 async def open_network(entry: PlayerEntry) -> WebNetwork:
     model = entry["model"]
     signature = await load_model(entry["path"], model["sha256"])
-    handle = int(await ask("bind", model["sha256"], json.dumps(model)))
+    handle = int(await ask("attach", model["sha256"], json.dumps(model)))
     return WebNetwork(handle, signature, model)

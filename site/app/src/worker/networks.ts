@@ -99,7 +99,7 @@ export class Networks {
   }
 
   /** Gives a handle for `infer`. */
-  bind(digest: string, entry: string): number {
+  attach(digest: string, entry: string): number {
     const session = this.#sessions.get(digest) as Ort.InferenceSession;
     const model: ModelEntry = JSON.parse(entry);
     return this.#bound.push({ session, model, outputs: model.outputs.map(({ name }) => name) }) - 1;

@@ -24,7 +24,7 @@ export interface Overseer {
 
 const inference = (networks: Networks | Remote<Networks>): Services => ({
   load: (path, digest) => networks.load(path, digest),
-  bind: (digest, entry) => networks.bind(digest, entry),
+  attach: (digest, entry) => networks.attach(digest, entry),
   infer: (handle, rows, memory, count) => networks.infer(handle, rows, memory, count),
 });
 
