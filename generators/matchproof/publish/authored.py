@@ -23,6 +23,7 @@ from matchproof.publish import links
 from matchproof.publish.page_text import active_content
 from matchproof.publish.scaffold import CONFIG, DOCS, SITE, config_text
 
+_OURS = ("studies/", "how-it-works/", "evidence/", "matchproof/")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -49,6 +50,8 @@ def read_config(root: Path, spare: Path) -> Authored:
         if not isinstance(given, dict):
             raise MkDocsException("it is not a list of settings")
         docs = root / str(given.get("docs_dir", DOCS))
+        if "docs_dir" in given and given["docs_dir"] != DOCS and not docs.is_dir():
+            raise MkDocsException(f"its docs_dir, {docs}, is not a folder")
         config = load_config(
             io.StringIO(text),
             config_file_path=str(file),
@@ -73,6 +76,10 @@ class _Listener(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self.sections: list[Any] = []
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        for file in files:
+            if file.dest_uri.startswith(_OURS) and file.inclusion.is_included():
+                place = file.dest_uri.partition("/")[0]
+                raise MkDocsException(f"{file.src_uri} would lie in {place}/, where results go")
         if not any(file.dest_uri == "index.html" for file in files):
             files.append(File.generated(config, "index.md", content=""))
         return files
@@ -88,6 +95,12 @@ class _Listener(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             self.prose = _COMMENT.sub("", content).strip()
         return content
 
+    def on_post_page(self, output: str, /, **_others: Any) -> str:
+        # Material leaves its search dialog without a name for screen readers.
+        return output.replace(
+            '"search" role="dialog"', '"search" role="dialog" aria-label="Search"'
+        )
+
 
 def build_authored(authored: Authored, site: Path) -> tuple[dict[str, str], str]:
     """Returns the address of each section by its title, and the HTML of index.md."""
@@ -102,7 +115,9 @@ def build_authored(authored: Authored, site: Path) -> tuple[dict[str, str], str]
     try:
         config.plugins.on_startup(command="build", dirty=False)
         build(config)
-    except (MkDocsException, UnicodeDecodeError) as error:
+    except UnicodeDecodeError:
+        raise InputError(f"A page in {authored.docs} is not UTF-8. Save it as UTF-8.") from None
+    except MkDocsException as error:
         raise InputError(
             f"MkDocs cannot build {authored.docs}: {error}\nMend that, and build again."
         ) from None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from matchproof.publish.markup import Html, Text, tag
 
+_GAPS = 5
 _STYLE = Html(
     "text{font:13px system-ui,sans-serif;fill:#1b2430}.tick,.small{font-size:11px;fill:#566171}"
     ".title{font-size:16px;font-weight:600}.rule{stroke:#e1e4e8}"
@@ -28,18 +29,21 @@ class Axis:
         return round(min(max((value - self.low) / (self.high - self.low), 0), 1) * 100, 2)
 
 
-def fit_axis(values: Iterable[float | None], gaps: int = 4) -> Axis:
+def fit_axis(values: Iterable[float | None], snug: bool = False) -> Axis:
+    """It ends on ticks, unless it is `snug` and a tick would lie far beyond the values."""
     known = [value for value in values if value is not None] or [0]
     low, high = min(known), max(known)
     if high - low <= 1e-9 * max(abs(low), abs(high), 1e-9):
         low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
     # From the printed exponent, since log10 and powers differ in the last bit between platforms.
-    exponent = int(f"{(high - low) / gaps:e}".partition("e")[2])
+    exponent = int(f"{(high - low) / _GAPS:e}".partition("e")[2])
     steps = (float(f"{digits}e{exponent}") for digits in (1, 2, 2.5, 5, 10))
-    step = next(step for step in steps if step * gaps >= (high - low) * (1 - 1e-6))
+    step = next(step for step in steps if step * _GAPS >= (high - low) * (1 - 1e-6))
     first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
     ticks = tuple(float(f"{count * step:.12g}") for count in range(first, last + 1))
-    return Axis(ticks[0], ticks[-1], ticks)
+    if snug:
+        ticks = tuple(tick for tick in ticks if low - step / 3 <= tick <= high + step / 3)
+    return Axis(min(low, ticks[0]), max(high, ticks[-1]), ticks)
 
 
 def tick_label(value: float, show: Callable[[float], str]) -> str:

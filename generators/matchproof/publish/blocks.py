@@ -72,6 +72,14 @@ class Heading:
         return tag(f"h{self.level}", self.text, id=anchor)
 
 
+def opening(blocks: Blocks) -> Blocks:
+    """Those before the first heading that has something above it."""
+    for at, block in enumerate(blocks):
+        if isinstance(block, Heading) and any(blocks[:at]):
+            return blocks[:at]
+    return blocks
+
+
 class Paragraph:
     def __init__(self, *text: Text) -> None:
         self.text = join(*text)

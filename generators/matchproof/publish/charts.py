@@ -56,6 +56,8 @@ class Chart:
     notes: Sequence[Text] = ()
     table: Table | None = None
     """The same numbers, to download."""
+    limits: tuple[float, float] | None = None
+    """Heights that no true value can pass, and so no interval is drawn past."""
 
     def render(self, sheet: Sheet) -> Html:
         drawing, named = self._drawing(), self.series if len(self.series) > 1 else ()
@@ -82,8 +84,11 @@ class Chart:
     def _drawing(self) -> Html:
         points = [point for series in self.series for point in series.points]
         heights = [value for point in points for value in (point.y, point.low, point.high)]
-        across = fit_axis((point.x for point in points), 5)
-        up = fit_axis([*heights, self.reference, *(self.shaded or ())], 5)
+        across = fit_axis((point.x for point in points), snug=True)
+        if self.limits:
+            floor, ceiling = self.limits
+            heights = [min(max(value, floor), ceiling) for value in heights if value is not None]
+        up = fit_axis([*heights, self.reference, *(self.shaded or ())])
         parts: list[Text] = [tag("text", self.y_label, x=-48, y=-14, css="tick")]
         for tick in up.ticks:
             y, label = _y(up, tick), tick_label(tick, self.show)

@@ -14,9 +14,12 @@ def with_address(text: str) -> Block:
     return Element("address", {"stands-for": SITE_ADDRESS}, [Command(text)])
 
 
-def embedded_pages(study: Study, table: Block | None) -> list[Page]:
+def embedded_pages(study: Study, table: Block | None, cautioned: bool) -> list[Page]:
     title = study.protocol["title"]
-    source = Paragraph(Link(title, links.OVERVIEW), " · protocol ", code(study.digest[:12]))
+    source = Paragraph(
+        *(Link(title, links.OVERVIEW), " · protocol ", code(study.digest[:12])),
+        [" · ", Link("read its cautions", links.OVERVIEW)] if cautioned else None,
+    )
     pages = [Page(TABLE, title, [table, source])]
     if study.watchable:
         match = Element("match", {"study": study.folder, "url": True})

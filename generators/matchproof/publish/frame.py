@@ -38,16 +38,16 @@ def _nothing(*_arguments: object) -> list[Any]:
 @dataclass(frozen=True)
 class Lede:
     headline: Headline
+    totals: Block | None
     level: int
 
     def render(self, sheet: Sheet) -> Html:
-        return tag(
-            "div",
+        finding = [
             tag(f"h{self.level}", self.headline.sentence),
             tag("p", self.headline.detail) if self.headline.detail else None,
             Buttons(self.headline.actions).render(sheet),
-            css="lede",
-        )
+        ]
+        return tag("div", tag("div", finding), sheet.render([self.totals]), css="lede")
 
 
 def label_chips(labels: Labels, target: str | None = None) -> Html:
@@ -57,7 +57,9 @@ def label_chips(labels: Labels, target: str | None = None) -> Html:
         element, href = ("span", None) if target is None else ("a", address(target))
         return tag(element, text, href=href, title=MEANINGS[key][word], css=f"chip {word}")
 
-    return tag("p", ([chip(key), " "] for key in MEANINGS), css="chips")
+    role = tag("span", tag("span", "seeds"), f" {labels.role} (declared)", css="chip")
+    chips = [*map(chip, MEANINGS), *[role] * (labels.role != "development")]
+    return tag("p", ([one, " "] for one in chips), css="chips")
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,16 @@ class Frame:
     @cached_property
     def results(self) -> Blocks:
         blocks: Blocks = self._part("overview", _every_table)(self.study)
-        return [*cautions(self.study), *blocks]
+        return blocks
 
-    def totals(self) -> Block | None:
+    @cached_property
+    def cautions(self) -> Blocks:
+        return list(cautions(self.study))
+
+    def lede(self, level: int) -> Block:
+        return Lede(self.headline, self._totals(), level)
+
+    def _totals(self) -> Block | None:
         analysis = self.study.analysis
         if MATCHES not in self.study.files:
             return None
@@ -97,7 +106,7 @@ class Frame:
     @cached_property
     def pages(self) -> list[Page]:
         study = self.study
-        overview = [Lede(self.headline, 2), *self.results, self.totals(), embed_help(study)]
+        overview = [self.lede(2), *self.cautions, *self.results, embed_help(study)]
         return [
             Page(links.OVERVIEW, "Overview", overview, "Overview"),
             *self._part("pages")(study),
@@ -108,7 +117,15 @@ class Frame:
         ]
 
     def embedded(self) -> list[Page]:
-        return embedded_pages(self.study, next(_tables_in(self.results), None))
+        return embedded_pages(self.study, next(_tables_in(self.results), None), bool(self.cautions))
+
+    def tabs(self, current: Page | None) -> Html:
+        tabs = (
+            tag("a", page.tab, href=address(page.path), aria_current=_standing(page, current))
+            for page in self.pages
+            if page.tab
+        )
+        return tag("nav", tabs, aria_label="This study", css="tabs")
 
     def masthead(self, current: Page) -> Html:
         study, protocol = self.study, self.study.protocol
@@ -119,22 +136,19 @@ class Frame:
             Link(code(study.digest[:12]), links.METHOD),
             [" · ", Link("signed", f"{links.VERIFY}#signature")] if study.fingerprint else None,
         ]
-        tabs = (
-            tag("a", page.tab, href=address(page.path), aria_current=_standing(page, current))
-            for page in self.pages
-            if page.tab
-        )
         return tag(
             "div",
             tag("h1", title, css="study") if overview else tag("p", title, css="study"),
             tag("p", protocol["description"]) if overview and "description" in protocol else None,
             tag("div", tag("p", about), label_chips(study.labels, links.METHOD), css="about"),
-            tag("nav", tabs, aria_label="This study", css="tabs"),
+            self.tabs(current),
             css="masthead",
         )
 
 
-def _standing(tab: Page, current: Page) -> str | None:
+def _standing(tab: Page, current: Page | None) -> str | None:
+    if current is None:
+        return None
     if tab.path == current.path:
         return "page"
     return "true" if tab.path and current.path.startswith(tab.path) else None

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from matchproof.publish import links
-from matchproof.publish.blocks import Block, Buttons, Heading
+from matchproof.publish.blocks import opening
 from matchproof.publish.cautions import partial_banner
-from matchproof.publish.frame import Frame, Lede, label_chips
+from matchproof.publish.frame import Frame, label_chips
 from matchproof.publish.markup import Html, Link, Text, counted, join, tag
 from matchproof.publish.outline import Outline
 from matchproof.studies.labels import MEANINGS, label_unrun
@@ -14,18 +14,13 @@ from matchproof.studies.labels import MEANINGS, label_unrun
 def home(outline: Outline, lead: Frame, frames: Sequence[Frame]) -> Html:
     """Its links start from the lead study's pages."""
     study = lead.study
-    opening: list[Block | None] = []
-    for block in lead.results:
-        if isinstance(block, Heading) and any(opening):
-            break
-        opening.append(block)
-    tabs = [Link(page.tab, page.path) for page in lead.pages if page.tab]
     about = [Link(study.protocol["title"], links.OVERVIEW), " ", study.protocol.get("description")]
     return join(
         lead.sheet.render([partial_banner(study)]),
         tag("p", about, css="eyebrow"),
-        lead.sheet.render([Lede(lead.headline, 1), *opening, lead.totals()]),
-        tag("nav", Buttons(tabs).render(lead.sheet), aria_label="This study", css="onward"),
+        lead.sheet.render([lead.lede(1)]),
+        lead.tabs(None),
+        lead.sheet.render([*lead.cautions, *opening(lead.results)]),
         tag("section", Html(outline.prose), css="prose") if outline.prose.strip() else None,
         [tag("h2", "All studies"), _cards(outline, frames, 3)] if frames[1:] else None,
     )

@@ -66,7 +66,7 @@ def _shade(matchup: Matchup) -> Shade:
     score, first, second = matchup["score"], matchup["first"], matchup["second"]
     estimate = Estimate(**score)
     return Shade(
-        f"{score['value'] * 100:.0f}",
+        f"{round(score['value'] * 100, 6):.0f}",
         2 * score["value"] - 1,
         f"{first} against {second}: {bounds(score['low'], score['high'], percent)}",
         links.matchup(first, second),

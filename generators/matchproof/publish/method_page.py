@@ -79,7 +79,6 @@ def _protocol_facts(study: Study) -> Iterator[Fact]:
         yield Fact("Models' mode", listed(modes), basis)
     if protocol["seeds"] and not imported:
         yield Fact("Seeds", seed_list(protocol["seeds"]), basis)
-        yield Fact("Seeds were fixed", "before any result was seen", "declared")
     if setups := protocol["setups"]:
         named = listed(setup["name"] for setup in setups)
         yield Fact("Setups", [f"{len(setups):,}: ", named], basis)

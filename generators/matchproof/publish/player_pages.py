@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from matchproof.players.entries import ModelEntry, PlayerEntry, Tensor, is_repeatable
 from matchproof.publish import links
-from matchproof.publish.blocks import Blocks, Buttons, Fact, Facts, Heading, Page
+from matchproof.publish.blocks import Blocks, Buttons, Fact, Facts, Heading, Page, opening
 from matchproof.publish.cautions import handicaps
 from matchproof.publish.markup import Link, Text, code, listed
 from matchproof.publish.study import Study
@@ -42,10 +42,10 @@ def player_pages(study: Study, results: Callable[[Study, str], Blocks]) -> list[
             actions.append(Link("Play it live", links.live(name)))
         if "model" in entry:
             actions.append(Link("Download the model", links.file(entry["path"])))
-        about = [Heading("What it is"), Facts(list(_facts(entry)))]
-        pages.append(
-            Page(links.player(name), name, [Buttons(actions), *results(study, name), *about])
-        )
+        own, about = results(study, name), [Heading("What it is"), Facts(list(_facts(entry)))]
+        cut = len(opening(own))
+        blocks = [Buttons(actions), *own[:cut], *about, *own[cut:]]
+        pages.append(Page(links.player(name), name, blocks))
     return pages
 
 

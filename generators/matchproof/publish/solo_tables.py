@@ -1,6 +1,7 @@
 """The tables of one-seat results."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 from matchproof.players.entries import is_repeatable
 from matchproof.publish.tables import (
@@ -15,7 +16,7 @@ from matchproof.publish.tables import (
 )
 from matchproof.publish.training import training_tables
 from matchproof.store.formats import Protocol
-from matchproof.studies.kinds.solo import Difference, Scores, SoloAnalysis
+from matchproof.studies.kinds.solo import Difference, Metric, Scores, SoloAnalysis
 
 SPREAD = ("Median", "P10", "P90", "Min", "Max", "IQM")
 
@@ -24,7 +25,7 @@ def tables(protocol: Protocol, analysis: SoloAnalysis) -> list[Table]:
     found = [
         score_table(protocol, analysis),
         difference_table(analysis["differences"]),
-        metric_table(best_first(analysis)),
+        *metric_tables(best_first(analysis)),
         *training_tables(analysis, amount),
     ]
     return [table for table in found if table.rows]
@@ -97,20 +98,19 @@ def difference_table(differences: Sequence[Difference]) -> Table:
     )
 
 
-def metric_table(players: Sequence[Scores]) -> Table:
-    return Table(
-        "metrics",
-        "What the game and the players measured",
-        [
-            Column("Player"),
-            Column("Metric"),
-            Column("Per match", amount),
-            Column("Per step", amount),
-        ],
-        [
-            [row["name"], metric, found["per_match"], found["per_step"]]
-            for metric in dict.fromkeys(metric for row in players for metric in row["metrics"])
-            for row in players
-            if (found := row["metrics"].get(metric))
-        ],
-    )
+def metric_tables(players: Sequence[Scores]) -> list[Table]:
+    """What the game and the players measured."""
+    measured = [row for row in players if row["metrics"]]
+    names = list(dict.fromkeys(name for row in measured for name in row["metrics"]))
+
+    def table(unit: str, pick: Callable[[Metric], float]) -> Table:
+        rows: list[list[Cell]] = [
+            [row["name"], *(pick(own[name]) if name in own else None for name in names)]
+            for row in measured
+            for own in [row["metrics"]]
+        ]
+        columns = [Column("Player"), *(Column(name, amount) for name in names)]
+        return Table(f"per-{unit}", f"Metrics per {unit}", columns, rows)
+
+    both = [table("match", itemgetter("per_match")), table("step", itemgetter("per_step"))]
+    return both if measured else []

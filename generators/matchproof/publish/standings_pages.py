@@ -49,6 +49,11 @@ def _matchups_of(analysis: Standings, name: str) -> dict[str, Matchup]:
     return {one["second"]: one for one in own}
 
 
+def _has_ranks(study: Study) -> bool:
+    """Imported results with an uneven schedule have none."""
+    return bool(study.analysis.get("support", {}).get("complete", True))
+
+
 def _fresh_seeds(study: Study, first: str, second: str) -> list[Link]:
     return [Link("Test it on fresh seeds", links.experiment(first, second))] * study.watchable
 
@@ -116,13 +121,14 @@ def overview(study: Study) -> Blocks:
     analysis: Standings = study.analysis
     table = ranking_table("Ranking", analysis)
     leader, notes = analysis["ranking"][0]["score"], [table.notes[0], *table.notes[2:]]
-    if leader["low"] is not None and table.rows[1:]:
+    banded = bool(analysis["critical_value"] and table.rows[1:])
+    if banded:
         notes.insert(
             1,
             "A pale bar is the simultaneous band: if it reaches the dashed line, the evidence "
             "cannot separate that player from the leader.",
         )
-    plot = Plot("Score", reference=leader["value"], band="Band", label=1)
+    plot = Plot("Score", reference=leader["value"] if banded else None, band="Band", label=1)
     view = replace(
         _by_player(replace(table, notes=notes), 1, plot),
         hide=("Wins", "Draws", "Losses", "Forfeits"),
@@ -152,6 +158,8 @@ def _matchup_blocks(study: Study, analysis: Standings) -> Blocks:
         ]
         for one in analysis["upsets"]
     ]
+    if not _has_ranks(study):
+        return [heat_map(study)]
     return [
         heat_map(study),
         Heading("Upsets"),
@@ -229,6 +237,7 @@ def player(study: Study, name: str) -> Blocks:
         Figure(record, "wins, draws and losses", links.matches(name)),
     ]
     gaps = _gaps(analysis, standing)
+    figures = figures if _has_ranks(study) else figures[1:]
     return [Figures(figures), Beside([direct], [_profile(standing), gaps]), *blocks]
 
 

@@ -94,7 +94,7 @@ def matchup_table(matchups: Sequence[Matchup]) -> Table:
             [
                 *(row["first"], row["second"], *ends(row["score"])),
                 *(row["pairs"], row["wins"], row["draws"], row["losses"]),
-                *(row["mean_margin"], row["distinct_games"]),
+                *(row["mean_margin"], row["distinct_games"] or None),
             ]
             for row in matchups
         ],

@@ -59,16 +59,15 @@ class TableView:
         notes = list(table.notes)
         if len(table.rows) > MAX_ROWS:
             notes.append(f"The first {MAX_ROWS} of {len(table.rows):,} rows; the CSV has all.")
+        # Intervals are padded to one width, so that the values before them line up.
+        widest = max(map(len, map(drawing.bounds, range(len(shown)))), default=0) if drawing else 0
+        grid = tag("table", tag("thead", head), tag("tbody", body), style=f"--spread:{widest}ch")
         chart = drawing.file(sheet.digest) if drawing else None
         return figure(
             table.key,
             table.title,
             sheet.offer(table.key, table.title, table, chart),
-            tag(
-                "matchproof-sortable",
-                scrolling(table.title, tag("table", tag("thead", head), tag("tbody", body))),
-                name=slug(table.key),
-            ),
+            tag("matchproof-sortable", scrolling(table.title, grid), name=slug(table.key)),
             notes,
         )
 
@@ -113,7 +112,10 @@ class _Drawing:
         self.show = table.columns[self.value].show or amount
         drawn = [value for row in range(len(table.rows)) for value in self._interval(row)]
         dots = [dot for row in plot.dots for dot in row]
-        self.axis: Axis = fit_axis([*drawn, *dots, *plot.span, plot.reference])
+        for row in range(len(table.rows)):
+            value, band = self._number(row, plot.value), self._number(row, plot.band)
+            drawn += [value - band, value + band] if value is not None and band else []
+        self.axis: Axis = fit_axis([*drawn, *dots, *plot.span, plot.reference], snug=True)
 
     def _number(self, row: int, heading: str | None) -> float | None:
         if heading not in self.headings:
@@ -142,9 +144,9 @@ class _Drawing:
                 x=self._at(tick),
                 y=y,
                 text_anchor="middle",
-                css="tick odd" if at % 2 else "tick",
+                css="tick",
             )
-            for at, tick in enumerate(self.axis.ticks)
+            for tick in self.axis.ticks
         )
 
     def marks(self, row: int) -> Html:

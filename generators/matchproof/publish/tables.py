@@ -32,15 +32,18 @@ _LATEX = {
 
 
 def percent(value: float) -> str:
-    return f"{value:.1%}".replace("-", "−")
+    return f"{value:z.1%}".replace("-", "−")
 
 
 def amount(value: float) -> str:
     """About four significant digits, with no exponent."""
-    digits = 0 if value == int(value) or abs(value) >= 1000 else 1 if abs(value) >= 100 else 2
-    return (f"{value:,.{digits}f}" if abs(value) >= 1 or not digits else f"{value:.3f}").replace(
-        "-", "−"
+    size = abs(value)
+    digits = (
+        0 if value == int(value) or size >= 1000 else 1 if size >= 100 else 2 if size >= 1 else 3
     )
+    if 1e-9 < size < 0.01:
+        digits = 1 - int(f"{size:e}".partition("e")[2])
+    return f"{value:z,.{digits}f}".replace("-", "−")
 
 
 def whole(value: float) -> str:
@@ -91,6 +94,15 @@ def _show(cell: Cell, column: Column) -> str:
 def printable(text: str) -> str:
     """Without the characters by which text could command a terminal or reorder a line."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def as_json(table: Table) -> dict[str, object]:
+    return {
+        "title": table.title,
+        "columns": [column.heading for column in table.columns],
+        "rows": [list(row) for row in table.rows],
+        "notes": list(table.notes),
+    }
 
 
 def as_csv(table: Table, protocol: str) -> str:

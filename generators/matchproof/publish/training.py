@@ -8,7 +8,7 @@ from matchproof.publish.blocks import Beside, Blocks, Folded, Heading, Paragraph
 from matchproof.publish.charts import Chart, Point, Series
 from matchproof.publish.markup import Link, listed
 from matchproof.publish.table_view import Plot, TableView, bounds
-from matchproof.publish.tables import Column, Table, ends, interval_columns, signed, whole
+from matchproof.publish.tables import Column, Table, ends, interval_columns, percent, signed, whole
 from matchproof.studies.methods import Method, Methods
 
 Show = Callable[[float], str]
@@ -65,11 +65,14 @@ def training_blocks(analysis: Methods, show: Show, measure: str) -> Blocks:
     curves = [_curve(method, show) for method in methods if method["curve"]]
     chart = None
     if len({point.x for series in curves for point in series.points}) > 1:
-        notes = ["A line is the mean over runs, with its 95% interval; a lone mark is one run."]
+        styles = {series.style for series in curves}
+        notes = ["A line is the mean over runs, with its 95% interval."] * ("line" in styles)
+        notes += ["A mark on no line is one checkpoint of one run."] * ("dots" in styles)
         chart = Chart(
             *("runs", "Strength against training steps", curves, "Training steps", measure, show),
             notes=notes,
             table=tables["runs"],
+            limits=(0, 1) if show is percent else None,
         )
     members = [
         Paragraph(
@@ -109,8 +112,9 @@ def _verdict(analysis: Methods) -> str:
 
 def _curve(method: Method, show: Show) -> Series:
     name, stages = method["name"], method["curve"]
-    if len(method["runs"]) > 1 and all(stage["runs"] == 1 for stage in stages):
-        # Runs that share no step have no mean, and a line would zigzag between them.
+    runs, shared = len(method["runs"]), sum(stage["runs"] > 1 for stage in stages)
+    if runs > 1 and 2 * shared <= len(stages):
+        # Runs that share few steps have no mean, and a line would zigzag between them.
         dots = [
             Point(step, one["score"], description=f"{one['player']}: {show(one['score'])}")
             for one in method["checkpoints"]

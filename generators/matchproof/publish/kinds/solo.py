@@ -22,7 +22,7 @@ from matchproof.publish.published import published_blocks
 from matchproof.publish.solo_tables import (
     best_first,
     difference_table,
-    metric_table,
+    metric_tables,
     score_table,
     tables,
 )
@@ -74,10 +74,8 @@ def headline(study: Study) -> Headline:
 
 
 def _linked(table: Table, plot: Plot | None = None, hide: tuple[str, ...] = ()) -> TableView:
-    def target(row: int, heading: str) -> str | None:
+    def target(row: int, heading: str) -> str:
         name = str(table.rows[row][0])
-        if heading == "Metric":
-            return None
         if heading in ("Player", "Difference"):
             return links.player(name)
         return links.matches(name, ending="cap" if heading == "Capped" else None)
@@ -92,13 +90,14 @@ def overview(study: Study) -> Blocks:
     means, match = _linked(scores, Plot("Mean"), rest), featured_match(study)
     note = "P10 and P90 are percentiles; IQM is the mean of the middle half of the games."
     spread = replace(scores, key="spread", title="The spread of scores", notes=[note])
-    metrics = metric_table(best_first(analysis))
+    metrics = metric_tables(best_first(analysis))
     return [
         Beside([means], [match]) if match else means,
         _linked(spread, hide=("Low", "High")),
         *_paired(study, analysis),
         *training_blocks(analysis, amount, "Mean score"),
-        *([Heading("Metrics"), _linked(metrics)] if metrics.rows else []),
+        Heading("Metrics") if metrics else None,
+        *map(_linked, metrics),
         *published_blocks(study),
     ]
 
@@ -177,7 +176,12 @@ def player(study: Study, name: str) -> Blocks:
             for record in (study.records[line] for line in lines)
         ],
     )
-    metrics = replace(metric_table([scores]), key=f"metrics-of-{key}")
+    metrics = Table(
+        f"metrics-of-{key}",
+        "Metrics",
+        [Column("Metric"), Column("Per match", amount), Column("Per step", amount)],
+        [(metric, one["per_match"], one["per_step"]) for metric, one in scores["metrics"].items()],
+    )
 
     def replay(row: int, heading: str) -> str | None:
         return links.watch(lines[row]) if heading == "Score" and study.watchable else None
@@ -187,7 +191,7 @@ def player(study: Study, name: str) -> Blocks:
         _difference_chart(study, difference) if difference else None,
         Beside(
             [TableView(games, replay)],
-            [TableView(metrics, hide=["Player"]) if metrics.rows else None],
+            [TableView(metrics) if metrics.rows else None],
         ),
     ]
 
