@@ -1,5 +1,6 @@
 """The lineup for games from a rules file: the referee's results, by compiled code."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -108,11 +109,13 @@ class CompiledLineup(Lineup):
         yield Outcome(ENDINGS[ending], points, steps, list(logs), [], metrics)
 
     def _uncompilable(self, error: Exception) -> InputError:
-        lines = [line.strip() for line in str(error).splitlines()]
-        causes = [
-            line for line in lines if line.startswith(("Untyped", "Unknown", "Use of", "File"))
-        ]
+        text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+        # Numba nests its complaints. The innermost comes just before the first place that it names.
+        place = re.search(r'File "[^"]*?([^"/\\]+)", (line \d+)', text)
+        before = text[: place.start()] if place else text
+        cause = " ".join(re.split(r"\(step: [^)]*\)|specific error:", before)[-1].split())
+        where = f" ({place[1]}, {place[2]})" if place else ""
         return InputError(
-            f"Numba cannot compile {self.game.entry['id']}: {' '.join(causes[:2] or lines[:2])}\n"
-            "Rules use numbers, the flat state and plain functions of the same file."
+            f"Numba cannot compile {self.game.entry['id']}{where}: {cause[:300]}\n"
+            "Rules use numbers, tuples of constants, the flat state and functions of the same file."
         )
