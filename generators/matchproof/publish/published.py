@@ -29,7 +29,9 @@ def published_blocks(study: Study) -> list[Block]:
     }
     quoted = {name: published["figures"][name] for name in results if name in published["figures"]}
     margins = {name: _margin(study, name, figures) for name, figures in quoted.items()}
-    rows, agreeing, differing = [], [], []
+    rows = []
+    agreeing: list[str] = []
+    differing: list[str] = []
     for name, figures in quoted.items():
         for key in sorted(
             figures.keys() - {"games"}, key=lambda key: ([*_NAMES, key].index(key), key)

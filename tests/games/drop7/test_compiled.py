@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from matchproof import run_study, verify_study
 from matchproof.engine.futures import imagine
 from matchproof.engine.lineup import Lineup, complete
 from matchproof.engine.match import Slot
@@ -66,3 +67,13 @@ def test_mean_scores_agree_with_drop7_bench(name, games):
     mean = sum(scores) / games
     variance = sum((score - mean) ** 2 for score in scores) / (games - 1)
     assert abs(mean - theirs["mean"]) < 2 * (variance / games + variance / theirs["games"]) ** 0.5
+
+
+def test_a_time_budget_stops_verification_at_replay(tmp_path):
+    folder = tmp_path / "evidence/hurried"
+    folder.mkdir(parents=True)
+    settings = 'game = "drop7"\nseeds = 2\ncap = 5\nplayers = ["d4:seconds=0.002"]'
+    (folder / "study.toml").write_text(settings)
+    assert run_study(folder, workers=1)["players"][0]["metrics"]["exhausted"]["per_step"] == 1
+    report = verify_study(folder)
+    assert (report["ok"], report["depth_reached"]) == (True, "replay")

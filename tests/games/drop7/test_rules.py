@@ -112,4 +112,4 @@ def test_seven_futures_deal_every_disc_and_five_miss_the_published_number():
 def test_every_column_can_be_clicked():
     shapes = rules.scene(state_of("..3#+..", 4, 2))["shapes"]
     assert [shape["action"] for shape in shapes if "action" in shape] == list(range(7))
-    assert [shape["text"] for shape in shapes if "text" in shape] == ["3", "+", "4", "Rises in 2"]
+    assert [shape["text"] for shape in shapes if shape.get("text")] == ["3", "+", "4", "Rises in 2"]

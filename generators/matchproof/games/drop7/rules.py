@@ -300,24 +300,19 @@ def scene(state: list[int]) -> Scene:
         shapes += _disc(cell % SIZE + 0.5, above + cell // SIZE + 0.5, content(grid, _place(cell)))
     shapes += _disc(SIZE / 2, 0.65, 0 if state[OVER] else state[DISC])
     clock = "Game over" if state[OVER] else f"Rises in {state[CLOCK]}"
-    shapes.append(_text(SIZE - 1.3, 0.65, clock, 0.42, "ink"))
+    # A position restored from an observation has no history, so its level is unknown.
+    level = f"Level {state[LEVEL]}" if state[MOVES] else ""
+    shapes += [_text(1.3, 0.65, level, 0.42, "ink"), _text(SIZE - 1.3, 0.65, clock, 0.42, "ink")]
     caption = clock if state[OVER] else f"A {state[DISC]} to drop. {clock}"
-    # A position restored from an observation has no history to show.
-    if state[MOVES]:
-        shapes.append(_text(1.3, 0.45, f"{state[SCORE]:,}", 0.46, "ink"))
-        shapes.append(_text(1.3, 0.95, f"Level {state[LEVEL]}", 0.32, "ink"))
-        caption += f". {state[SCORE]:,} points, level {state[LEVEL]}"
     return {"width": SIZE, "height": above + SIZE, "shapes": shapes, "caption": caption}
 
 
 def _disc(x: float, y: float, what: int) -> list[Shape]:
-    if what == 0:
-        return []
-    color = "#6b7280" if what > SIZE else _DISC_COLORS[what - 1]
+    """An empty cell has the same two shapes, so that a trace stores only colours and text."""
+    color = "#6b7280" if what > SIZE else _DISC_COLORS[what - 1] if what else "paper"
+    mark = "+" if what == CRACKED else str(what) if 0 < what <= SIZE else ""
     face: Shape = {"kind": "circle", "x": x, "y": y, "radius": 0.43, "color": color}
-    if what == SOLID:
-        return [face]
-    return [face, _text(x, y, "+" if what == CRACKED else str(what), 0.56, "#ffffff")]
+    return [face, _text(x, y, mark, 0.56, "#ffffff")]
 
 
 def _text(x: float, y: float, text: str, size: float, color: str) -> Shape:

@@ -75,7 +75,10 @@ def pages(study: Study) -> list[Page]:
 
 def _explorer(study: Study, url: bool = False) -> Block:
     file = f"{design_of(study.protocol).get('lent_by', study.folder)}/{POSITIONS}"
-    held = ["Drawing a position needs JavaScript. They are in ", Link(code(file), links.file(file))]
+    held: Text = [
+        "Drawing a position needs JavaScript. They are in ",
+        Link(code(file), links.file(file)),
+    ]
     return Element("positions", {"study": study.folder, "url": url}, [Paragraph(held, ".")])
 
 

@@ -34,6 +34,8 @@ from matchproof.verify.replay import check_play
 
 # Of the time allowed for slow players. Several studies can share one panel, and each checks it.
 _LABEL_SHARE, _RANKING_SHARE = 0.1, 0.15
+# Without some sample, `full` would say nothing of the labels.
+_FEWEST_SECONDS = 15.0
 
 
 async def check(inquiry: Inquiry, evidence: Evidence, protocol: Protocol) -> None:
@@ -169,7 +171,7 @@ async def _check_samples(
         seeds = (report.sample_seed, request.sample_seed, secrets.randbelow(2**32))
         seed = report.sample_seed = next(each for each in seeds if each is not None)
         report.note(f"The samples of this panel were drawn with the seed {seed}.")
-        seconds = request.slow_seconds
+        seconds = max(request.slow_seconds, _FEWEST_SECONDS)
         work[RETURNS] = partial(
             panel_samples.relabel, protocol, panel, seed, seconds * _LABEL_SHARE
         )
