@@ -73,7 +73,7 @@ def test_a_runtime_that_differs_in_its_last_bits_raises_no_finding(project, monk
 )
 def test_evidence_of_a_released_format_still_verifies_and_reports(protocol):
     assert matchproof.verify_study(protocol.parent, depth="full")["findings"] == []
-    assert matchproof.report_study(protocol.parent, table="all")["matches"] > 0
+    assert matchproof.report_study(protocol.parent, table="all")["tables"]
 
 
 def test_the_current_format_has_a_fixture():

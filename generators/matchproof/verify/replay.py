@@ -59,7 +59,8 @@ async def check_play(inquiry: Inquiry, matches: Matches, file: str) -> None:
         progress(label, report.replayed, len(cases))
     if own_play and report.ok:
         _weigh_near_ties(inquiry, matches, own_play, file)
-    if not any(code.startswith("replay.") for code in report.counts):
+    all_replayed = report.replayed == len(cases)
+    if all_replayed and not any(code.startswith("replay.") for code in report.counts):
         report.depth_reached = "replay"
     reasons = dict.fromkeys(filter(None, excuses.values())) if request.wants("full") else {}
     for reason in reasons:
