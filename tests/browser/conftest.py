@@ -8,6 +8,8 @@ import pytest
 
 from tests.browser.harness import PROGRAMS, missing_programs, open_browser
 from tests.browser.server import Site
+from tests.browser.sites import build, small_study
+from tests.support.projects import REPOSITORY
 
 WANTED = os.environ.get("MATCHPROOF_BROWSERS", ",".join(PROGRAMS)).split(",")
 
@@ -64,6 +66,17 @@ def page(browsers, browser_name):
 @pytest.fixture
 def chromium(browsers):
     yield from _fresh(browsers("chromium"))
+
+
+@pytest.fixture(scope="session")
+def showcase(tmp_path_factory):
+    """The built site of the committed volleyball study."""
+    return build(REPOSITORY, tmp_path_factory.mktemp("showcase"), ["evidence/volleyball"])
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    return small_study(tmp_path_factory.mktemp("small"))
 
 
 @pytest.fixture

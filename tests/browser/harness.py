@@ -1,5 +1,6 @@
 """Drives the browsers on PATH through Selenium."""
 
+import base64
 import os
 import shutil
 import subprocess
@@ -13,8 +14,8 @@ from selenium.common.exceptions import StaleElementReferenceException
 os.environ |= {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}
 
 AXE = Path(__file__).parents[2] / "site/app/node_modules/axe-core/axe.min.js"
-PATIENCE = 180
-# Chromium and Firefox are told that this name is loopback, which makes an insecure origin.
+PATIENCE = int(os.environ.get("MATCHPROOF_PATIENCE", 180))
+# Chromium and Firefox are told that this name is loopback.
 INSECURE_HOST = "matchproof.test"
 PROGRAMS = {
     "chromium": [("chromium", "chromium-browser", "google-chrome"), ("chromedriver",)],
@@ -50,6 +51,13 @@ const search = (root) => {
 };
 search(document);
 """
+
+
+def insecure(page, site):
+    """The site's address, under a name for loopback that the browser does not count as secure."""
+    return site.url.replace(
+        "127.0.0.1", "[::ffff:127.0.0.1]" if page.name == "webkit" else INSECURE_HOST
+    )
 
 
 def programs(name):
@@ -172,6 +180,25 @@ class Page:
             """,
             self.find(selector),
             str(value),
+        )
+
+    def give_file(self, selector, name, data):
+        """Pick a file for an input, or drop it on the left of any other element."""
+        self.run(
+            """const [target, name, packed] = arguments;
+            const dataTransfer = new DataTransfer();
+            const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+            dataTransfer.items.add(new File([bytes], name));
+            if (target.type === "file") {
+              target.files = dataTransfer.files;
+              target.dispatchEvent(new Event("change"));
+            } else {
+              const drop = new Event("drop", {bubbles: true});
+              target.dispatchEvent(Object.assign(drop, {dataTransfer, clientX: 0}));
+            }""",
+            self.find(selector),
+            name,
+            base64.b64encode(data).decode(),
         )
 
     def resize(self, width, height=900):

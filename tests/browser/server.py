@@ -29,18 +29,26 @@ class Site:
 
     def __post_init__(self):
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.site = self
+        self._server.site, self._holds = self, []
         self.port = self._server.server_port
         self.url = f"http://127.0.0.1:{self.port}{PREFIX}"
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
     def close(self):
+        for released in self._holds:
+            released.set()
         self._server.shutdown()
         self._server.server_close()
 
     def compressed_bytes(self):
         """What everything sent so far would weigh with gzip."""
         return sum(len(gzip.compress(body)) for body in self.bodies)
+
+    def hold(self, path):
+        """Leaves requests for a file unanswered until the returned event is set."""
+        self._holds.append(released := threading.Event())
+        self.overrides[path] = lambda: released.wait() and (self.folder / path).read_bytes()
+        return released
 
     def answer(self, path):
         file = self.folder / path
@@ -75,6 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Type", kind)
             self.send_header("Content-Length", str(len(body)))
             self.send_header("Cache-Control", "no-store")
+            self.send_header("Access-Control-Allow-Origin", "*")
             self.end_headers()
             self.wfile.write(body)
 

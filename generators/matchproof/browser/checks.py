@@ -45,8 +45,8 @@ class WebHost:
         return self._visit.schema_problem(name, json.dumps(value))
 
     async def signature_holds(self, signature: Signature, message: bytes) -> bool:
-        signed = signature.signed_bytes(message)
-        return bool(await ask("ed25519", signature.value, signed, signature.key[-32:]))
+        data = signature.value + signature.key[-32:] + signature.signed_bytes(message)
+        return bool(await ask("ed25519", data=data) == b"true")
 
     async def examine(self, jobs: Sequence[Job]) -> AsyncIterator[Examination]:
         packed = [_pack(part) for job in jobs for part in _split(job)]
@@ -71,7 +71,7 @@ async def check(
 async def examine_job(visit: Visit, packed: str) -> str:
     job: Job = _unpack(packed)
     try:
-        lineup = visit.lineup(job.protocol["players"])
+        lineup = visit.lineup(job.protocol)
     except InputError as error:
         return _pack(Examination(cannot_replay=str(error)))
     return _pack(await examine(lineup, job))
@@ -93,5 +93,5 @@ def _pack(value: object) -> str:
     return base64.b64encode(pickle.dumps(value)).decode()
 
 
-def _unpack(packed: str) -> Any:
+def _unpack(packed: str | bytes) -> Any:
     return pickle.loads(base64.b64decode(packed))

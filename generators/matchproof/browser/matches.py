@@ -16,7 +16,7 @@ from matchproof.store.records import make_played, slot_of
 async def play(visit: Visit, seed: int, seats: list[str]) -> dict[str, object]:
     protocol = visit.protocol
     slot = Slot(seed, tuple(seats), deal(seed, protocol["setups"], len(seats)))
-    (outcome,) = await visit.lineup(protocol["players"]).play([slot])
+    (outcome,) = await visit.lineup(protocol).play([slot])
     record, stream, trouble = make_played(protocol["game"], slot, outcome)
     return {"record": record, "log": base64.b64encode(stream).decode(), "trouble": trouble}
 
@@ -38,7 +38,7 @@ async def replay_from_file(
 
 
 def _positions(visit: Visit, record: Record, stream: bytes) -> Positions:
-    lineup, slot = visit.lineup(visit.protocol["players"]), slot_of(record)
+    lineup, slot = visit.lineup(visit.protocol), slot_of(record)
     try:
         logs = inflate_logs(visit.protocol["game"], record, stream)
         *_, referee = lineup.walk(slot, logs)

@@ -20,7 +20,8 @@ class WebNetwork:
 
     async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
         try:
-            given = await ask("infer", self._handle, rows, memory if memory else None, count)
+            data = rows.tobytes() + memory.tobytes()
+            given = await ask("infer", self._handle, count, len(rows), data=data)
         except InputError as error:
             raise ModelError(str(error)) from None
         numbers = memoryview(given).cast("f")

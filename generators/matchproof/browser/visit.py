@@ -1,7 +1,7 @@
 """What one Worker keeps between calls."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,6 @@ from matchproof.browser.networks import open_network
 from matchproof.engine.lineup import Lineup
 from matchproof.games.contract import Game
 from matchproof.games.load import restore_game
-from matchproof.players.entries import PlayerEntry
 from matchproof.progress import listener
 from matchproof.store.formats import Protocol
 
@@ -30,17 +29,19 @@ class Visit:
         self.root = Path(root)
         self.schema_problem = schema_problem
         self.live: dict[int, Any] = {}
-        self._lineup: tuple[Sequence[PlayerEntry], Lineup] | None = None
+        self._lineup: tuple[Protocol, Lineup] | None = None
         listener.set(tell)
+        stand_ins.install()
 
     @cached_property
     def game(self) -> Game:
-        stand_ins.install()
         return restore_game(self.protocol["game"], self.root)
 
-    def lineup(self, players: Sequence[PlayerEntry]) -> Lineup:
-        """Its models stay loaded for as long as the same players are asked for."""
-        if self._lineup is None or self._lineup[0] != players:
-            setups = self.protocol["setups"]
-            self._lineup = players, Lineup(self.game, players, setups, self.root, open_network)
+    def lineup(self, protocol: Protocol) -> Lineup:
+        """Its models stay loaded for as long as the same protocol is asked for."""
+        if self._lineup is None or self._lineup[0] != protocol:
+            same = protocol["game"] == self.protocol["game"]
+            game = self.game if same else restore_game(protocol["game"], self.root)
+            lineup = Lineup(game, protocol["players"], protocol["setups"], self.root, open_network)
+            self._lineup = protocol, lineup
         return self._lineup[1]

@@ -1,6 +1,6 @@
 /** The exported experiment of store/experiment.py. */
 
-import { toBase64 } from "../data/base64";
+import { toBase64 } from "../data/binary";
 import { requireFile } from "../data/files";
 import { outsideFiles } from "../data/outside";
 import { parseChecked, validator } from "../data/schemas";

@@ -11,9 +11,10 @@ const STATES = { unrun: "Unrun", running: "Running…", done: "Done", failed: "F
 
 /** Whether a slot came out as this record did; undefined where either was not played. */
 export function agrees(slot: Slot, records: MatchRecord[]): boolean | undefined {
-  const key = (record: MatchRecord) => JSON.stringify([record.seed, record.seats, record.setups]);
+  const key = (record: MatchRecord) => JSON.stringify([record.seats, record.setups]);
   const own = slot.record;
-  const other = own && records.find((record) => key(record) === key(own));
+  const other =
+    own && records.find((record) => record.seed === own.seed && key(record) === key(own));
   if (!own || !other || !wasPlayed(own) || !wasPlayed(other)) return undefined;
   const facts = ({ actions, points, result, ending, steps }: MatchRecord) =>
     JSON.stringify([actions, points, result, ending, steps]);

@@ -1,7 +1,7 @@
 /** What a live match shows beside its court. */
 
 import { css, html } from "lit";
-import { number } from "../ui/words";
+import { count } from "../ui/words";
 import type { Odds } from "../worker/clock";
 
 export function oddsView(name: string, seat: number, odds: Odds[], late: number) {
@@ -13,7 +13,7 @@ export function oddsView(name: string, seat: number, odds: Odds[], late: number)
   );
   return html`<div class="odds seat${seat}">
     <ul aria-label="Action probabilities of ${name}">${rows}</ul>
-    <p class="late" ?hidden=${!late}>Late, so last action reused: ${number(late)}</p>
+    <p class="late" title="Its last action was used again" ?hidden=${!late}>Late on ${count(late, "step")}</p>
   </div>`;
 }
 
@@ -23,7 +23,7 @@ export const liveStyles = css`
   .minds { display: flex; gap: 20px; }
   .odds { flex: 1 1 0; min-width: 0; color: var(--muted); font-size: 0.8em; }
   .odds li {
-    display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 4fr) 5ch; gap: 6px;
+    display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 5fr) 3.2em; gap: 6px;
     align-items: center;
   }
   .odds span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }

@@ -1,6 +1,6 @@
 /** Finds a recorded match: from its trace if it is in the catalog, else from its actions. */
 
-import { toBase64 } from "../data/base64";
+import { toBase64 } from "../data/binary";
 import type { Study } from "../data/study";
 import type { Catalog } from "../generated/catalog";
 import type { MatchRecord } from "../generated/record";

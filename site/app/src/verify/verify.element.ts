@@ -28,7 +28,7 @@ function summary(report: Report): string {
   const parts = [
     matches ? `The records of ${count(matches, "match", "matches")} hold together.` : "",
     replayed ? `${number(replayed)} were replayed and ${number(audited)} audited.` : "",
-    decisions ? `${count(decisions, "decision")} agreed with the players'.` : "",
+    decisions ? `${count(decisions, "decision")} were the players' own.` : "",
     tolerated ? `Of those, ${number(tolerated)} lay within rounding of a tie.` : "",
     report.signed_by ? `Signed by the key ${report.signed_by}.` : "The evidence is not signed.",
   ];
@@ -154,8 +154,8 @@ export default class VerifyElement extends StudyElement {
         <li>It does not show that the players were trained fairly, or as their author says.</li>
         <li>Hashes show that files agree, not who made them. A signature shows that only against a
           key that you got elsewhere.</li>
-        <li>This site supplied the checker that you are running. For a check that does not rely on
-          it, install matchproof and run <code>matchproof verify ${ROOT.href}</code></li>
+        <li>This site supplied the checker that you are running. The check that does not rely on
+          it is <code>matchproof verify ${ROOT.href}</code></li>
       </ul>
     </div>`;
   }

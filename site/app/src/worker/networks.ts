@@ -105,15 +105,14 @@ export class Networks {
     return this.#bound.push({ session, model, outputs: model.outputs.map(({ name }) => name) }) - 1;
   }
 
-  /** Every row's outputs, then every row's next memory. The runtime takes one call at a time. */
-  infer(
-    handle: number,
-    rows: Float32Array,
-    memory: Float32Array | undefined,
-    count: number,
-  ): Promise<Float32Array> {
-    const network = this.#bound[handle] as Network;
-    const run = () => this.#inferAll(network, rows, memory ?? new Float32Array(), count);
+  /**
+   * `data` has `size` numbers of rows, then the memories. Gives every row's outputs, then every
+   * row's next memory. The runtime takes one call at a time.
+   */
+  infer(handle: number, count: number, size: number, data: Bytes): Promise<Float32Array> {
+    const [network, numbers] = [this.#bound[handle] as Network, new Float32Array(data.buffer)];
+    const run = () =>
+      this.#inferAll(network, numbers.subarray(0, size), numbers.subarray(size), count);
     const answer = this.#turn.then(run, run);
     this.#turn = answer;
     return answer;
@@ -149,7 +148,7 @@ export class Networks {
       const shape = input.shape.map((side) => (side < 0 ? count : side));
       feeds[input.name] = new this.#ort.Tensor(input.dtype as Ort.Tensor.Type, values, shape);
     }
-    const results = await network.session.run(feeds, network.outputs, { logSeverityLevel: 4 });
+    const results = await network.session.run(feeds, network.outputs);
     return (tensor: Tensor): Float32Array => {
       const data = results[tensor.name]?.data as ArrayLike<number | bigint>;
       if (data.length !== count * size(tensor)) {

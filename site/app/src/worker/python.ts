@@ -2,14 +2,16 @@
 
 import type { loadPyodide, PyodideAPI } from "pyodide";
 import type { PyCallable, PyProxy } from "pyodide/ffi";
+import { fromBinary, toBinary } from "../data/binary";
 import { reason, requireFile, siteUrl } from "../data/files";
 import { outsideFiles } from "../data/outside";
 import type { Provision } from "../data/study";
 import type { Protocol } from "../generated/protocol";
 
-/** What Python may ask for. Each gives bytes, text, a number or nothing. */
+/** Something that Python may ask for. It takes Python's arguments, then any bytes. */
 // biome-ignore lint/suspicious/noExplicitAny: Python chooses the arguments
-export type Services = Record<string, (...given: any[]) => unknown>;
+type Service = (...given: any[]) => unknown;
+export type Services = Record<string, Service>;
 
 export interface Listeners {
   progress(label: string, done: number, total: number): void;
@@ -87,24 +89,29 @@ export class Python {
   async call<Value>(name: string, given: unknown[], services: Services): Promise<Value> {
     const call = this.begin(name, JSON.stringify(given));
     const [resume, fail] = [call.resume, call.fail];
-    let next: PyProxy | string = resume();
-    while (typeof next !== "string") {
-      const [service, ...request]: [string, ...unknown[]] = next.toJs();
-      next.destroy();
-      let reply: unknown;
-      try {
-        reply = await (services[service] as Services[string])(...request);
-      } catch (error) {
-        next = fail(reason(error));
-        continue;
+    try {
+      let request: string = resume();
+      for (;;) {
+        const end = request.indexOf("\n");
+        const [service, ...details] = JSON.parse(request.slice(0, end));
+        if (service === "return") return details[0];
+        if (service === "raise") throw new Error(details[0]);
+        const data = fromBinary(request.slice(end + 1));
+        request = await serve(services[service] as Service, [...details, data]).then(
+          (reply) => resume(reply),
+          (error) => fail(reason(error)),
+        );
       }
-      next = resume(typeof reply === "number" ? String(reply) : reply);
+    } finally {
+      for (const proxy of [resume, fail, call]) proxy.destroy();
     }
-    for (const proxy of [resume, fail, call]) proxy.destroy();
-    const answer = JSON.parse(next);
-    if ("error" in answer) throw new Error(answer.error);
-    return answer.value;
   }
+}
+
+async function serve(service: Service, request: unknown[]): Promise<string | undefined> {
+  const reply = await service(...request);
+  if (reply === undefined) return undefined;
+  return toBinary(ArrayBuffer.isView(reply) ? reply : new TextEncoder().encode(String(reply)));
 }
 
 function unpack(pyodide: PyodideAPI, archive: Uint8Array): void {

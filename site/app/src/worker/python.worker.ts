@@ -25,7 +25,7 @@ export interface Overseer {
 const inference = (networks: Networks | Remote<Networks>): Services => ({
   load: (path, digest) => networks.load(path, digest),
   attach: (digest, entry) => networks.attach(digest, entry),
-  infer: (handle, rows, memory, count) => networks.infer(handle, rows, memory, count),
+  infer: (handle, count, size, data) => networks.infer(handle, count, size, data),
 });
 
 export class Engine {
@@ -78,7 +78,8 @@ export class Engine {
     return this.#python.call("checks.check", given, {
       ...this.#services,
       read: (path) => fetchFile(path),
-      ed25519: (signature, message, key) => (ed25519.verify(signature, message, key) ? "yes" : ""),
+      ed25519: (data: Uint8Array) =>
+        ed25519.verify(data.slice(0, 64), data.slice(96), data.slice(64, 96)),
       submit: (jobs) => overseer.submit(jobs),
       collect: () => overseer.collect(),
     });

@@ -1,0 +1,162 @@
+"""Other people's games in the browser."""
+
+import json
+import re
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+from onnx import helper
+
+import matchproof.games.connect_four.rules
+from matchproof.publish.runtime import live_objection
+from matchproof.studies.stored import StoredStudy
+from tests.browser.sites import publish
+from tests.support.networks import graph_bytes, mlp, random_model
+
+CATCH = """
+import gymnasium
+import numpy as np
+
+class Catch(gymnasium.Env):
+    metadata = {"render_fps": 30}
+    observation_space = gymnasium.spaces.Box(0, 255, (4, 84, 84), np.uint8)
+    action_space = gymnasium.spaces.Discrete(3)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.ball, self.depth, self.bat = int(self.np_random.integers(84)), 0, 42
+        return self.look(), {}
+
+    def step(self, action):
+        self.bat, self.depth = min(max(self.bat + int(action) - 1, 0), 83), self.depth + 1
+        over = self.depth == 60
+        return self.look(), -abs(self.bat - self.ball) * over, over, False, {}
+
+    def look(self):
+        frames = np.zeros((4, 84, 84), np.uint8)
+        frames[:, self.depth, self.ball] = frames[:, 83, self.bat] = 255
+        return frames
+
+def make():
+    return Catch()
+"""
+
+
+def convolutional_model():
+    """The network of Mnih et al. (2015), with a wider hidden layer."""
+    rng, nodes, constants, flowing = np.random.default_rng(0), [], {}, "x"
+    for at, (shape, stride) in enumerate(
+        (((32, 4, 8, 8), 4), ((64, 32, 4, 4), 2), ((64, 64, 3, 3), 1))
+    ):
+        constants[f"kernel{at}"] = np.float32(rng.normal(0, 0.02, shape))
+        nodes += [
+            helper.make_node("Conv", [flowing, f"kernel{at}"], [f"z{at}"], strides=[stride] * 2),
+            helper.make_node("Relu", [f"z{at}"], [flowing := f"h{at}"]),
+        ]
+    constants["hidden"] = np.float32(rng.normal(0, 0.05, (3136, 820)))
+    constants["head"] = np.float32(rng.normal(0, 0.1, (820, 3)))
+    nodes += [
+        helper.make_node("Flatten", [flowing], ["flat"]),
+        helper.make_node("MatMul", ["flat", "hidden"], ["wide"]),
+        helper.make_node("MatMul", ["wide", "head"], ["logits"]),
+    ]
+    return graph_bytes(nodes, {"x": ["batch", 4, 84, 84]}, {"logits": ["batch", 3]}, constants)
+
+
+def test_cartpole_plays_live_and_in_an_experiment_and_is_audited(chromium, serve, project):
+    balances = mlp([([[0, 0], [0, 0], [-10, 10], [-5, 5]], [0, 0])])
+    project.add("nets/balances.onnx", balances)
+    players = ["nets/balances.onnx:mode=greedy", "random"]
+    project.configure(kind="solo", game="gymnasium:CartPole-v1", cap=60, players=players)
+    page, site = chromium, serve(publish(project).folder)
+    page.open(f"{site.url}studies/main/watch/?a=balances")
+    page.find(".scene image")
+    page.click(".start")
+    page.wait_text(".arena .words", "Final score")
+    assert int(page.text(".points")) >= 8
+
+    page.open(f"{site.url}studies/main/experiment/?seeds=official")
+    page.click(".run")
+    assert "6 of 6 are the same as in the official" in page.wait_text(".tally", "Finished")
+    assert page.text(".yours .figure") == page.text(".official .figure")
+
+    page.open(f"{site.url}studies/main/verify/")
+    page.click(".check")
+    assert page.text(".outcome") == "Passed at all four depths."
+
+
+def test_a_person_plays_pettingzoos_connect_four_by_clicking(chromium, serve, project):
+    project.add("nets/net.onnx", random_model(1, 84, 7))
+    game = "pettingzoo:pettingzoo.classic.connect_four_v3"
+    project.configure(game=game, cap=None, seeds=1, players=["nets/net.onnx", "random"])
+    page, built = chromium, publish(project)
+    (packages,) = (built.folder / "matchproof/packages").iterdir()
+    names = zipfile.ZipFile(packages).namelist()
+    assert [name for name in names if re.match(r"pettingzoo-.*LICENSE", name)]
+    page.open(f"{serve(built.folder).url}studies/main/watch/?live=1&b=net")
+    page.set("select[name=seat0]", "\tperson")
+    page.click(".start")
+    for turn in range(3):
+        page.find(f".arena[data-step='{2 * turn}']")
+        page.click(f"[data-choice='{turn}']")
+    page.find(".arena[data-step='6']")
+    shares = [int(share) for share in re.findall(r"(\d+)%", page.text(".odds.seat1"))]
+    assert (len(shares), sum(shares)) == (7, pytest.approx(100, abs=4))
+
+
+def test_a_rules_file_needs_no_more_work_and_its_shapes_can_be_clicked(page, serve, project):
+    shutil.copy(matchproof.games.connect_four.rules.__file__, project.root / "rules.py")
+    project.add("left.py", "def choose(seen, legal, luck):\n    return legal.index(True)\n")
+    project.configure(game="rules.py", cap=None, opening=0, players=["left.py:choose", "random"])
+    site = serve(publish(project).folder)
+    page.open(f"{site.url}studies/main/watch/?live=1")
+    name = project.json("protocol.json")["players"][0]["name"]
+    page.set("select[name=seat1]", name)
+    page.set("select[name=seat0]", "\tperson")
+    page.click(".start")
+    for turn in range(4):
+        page.find(f".arena[data-step='{2 * turn}']")
+        page.click(".scene [data-action='3']")
+    page.wait_text(".arena .words", "You won")
+    assert not [path for path in site.requests if "numpy" in path or "/ort" in path]
+
+
+def test_a_ten_megabyte_convolutional_policy_plays_live(chromium, serve, project):
+    model = convolutional_model()
+    assert len(model) > 10 * 2**20
+    project.add("catch.py", CATCH).add("nets/deep.onnx", model)
+    project.configure(kind="solo", game="catch.py:make", cap=None, seeds=1, players=["nets/*.onnx"])
+    chromium.open(f"{serve(publish(project).folder).url}studies/main/watch/")
+    chromium.click(".start")
+    assert chromium.wait_text(".arena .words", "Final score").endswith(".")
+    assert chromium.find(".arena").get_dom_attribute("data-step") == "60"
+    assert len(chromium.all(".odds li")) == 3
+
+
+def test_a_game_that_cannot_run_in_a_browser_says_why_and_keeps_the_rest(
+    chromium, serve, project, caplog
+):
+    project.add("catch.py", f"import scipy.special\n{CATCH}")
+    project.configure(kind="solo", game="catch.py:make", cap=5, seeds=2, players=["random"])
+    page, site = chromium, serve(publish(project).folder)
+    why = "it imports scipy, which is not pure Python"
+    assert why in caplog.text
+    page.open(f"{site.url}studies/main/watch/")
+    page.find(".scene")
+    assert why in page.text(".off")
+    assert not page.all(".start")
+    page.open(f"{site.url}studies/main/verify/")
+    page.click(".check")
+    assert page.text(".outcome") == "Passed as far as it can be checked here."
+    assert page.texts("[data-state=passed] b") == ["Files", "Records"]
+
+
+@pytest.mark.slow
+def test_a_game_that_reads_an_unhashed_file_is_not_offered_live(project):
+    project.add("level.json", json.dumps([1]))
+    reads = "import pathlib\npathlib.Path(__file__).with_name('level.json').read_text()\n"
+    project.add("catch.py", reads + CATCH)
+    project.configure(kind="solo", game="catch.py:make", cap=5, seeds=1, players=["random"]).run()
+    assert "it reads level.json" in live_objection(StoredStudy(project.study))

@@ -1,0 +1,96 @@
+import functools
+import json
+import subprocess
+
+from tests.browser.sites import start_engine, watch_workers
+from tests.verify.forgeries import FORGERIES, forge, honest_study
+
+VERIFY = "studies/main/verify/"
+CHECK = """
+const jobs = [];
+const overseer = comlink.proxy({
+  progress() {},
+  submit: (more) => jobs.push(...more),
+  collect: () => engine.call("checks.examine_job", jobs.shift()),
+});
+return engine.verify(overseer, "evidence/main", null, null, null).then(JSON.stringify);
+"""
+
+
+def depths(page):
+    return page.run("return arguments[0].map((one) => one.dataset.state)", page.all(".depths li"))
+
+
+def finish(page, button):
+    page.click(button)
+    return page.text(".outcome")
+
+
+def test_all_four_depths_pass_and_each_tampering_is_caught_at_its_own(page, serve, small):
+    site = serve(small.folder)
+    page.open(f"{site.url}{VERIFY}?matches=all")
+    assert finish(page, ".check") == "Passed at all four depths."
+    native, summary = small.project.check(), page.text(".summary")
+    assert f"{native.matches} were replayed and {native.matches} audited" in summary
+    assert f"{native.decisions:,} decisions" in summary
+    listing = ["ssh-keygen", "-lf", small.project.root.parent / "key.pub"]
+    assert subprocess.check_output(listing, text=True).split()[1] in summary
+    assert page.violations() == []
+
+    for how, depth, code in (
+        ("record", 0, "bytes.changed"),
+        ("rehashed", 1, "records.analysis"),
+        ("models", 3, "audit."),
+    ):
+        page.set("select[name=tampering]", how)
+        assert finish(page, ".tamper") == "The forgery was caught."
+        assert depths(page).index("failed") == depth
+        assert code in page.text(".findings code")
+
+    changed = ["evidence/main/analysis.json", "evidence/main/study.toml", "models/a.onnx"]
+    site.overrides |= {path: (small.folder / path).read_bytes() + b" " for path in changed}
+    lines = (small.folder / "evidence/main/SHA256SUMS.sig").read_bytes().splitlines(keepends=True)
+    lines[-3] = lines[-3][:-9] + b"AAAAAAAA\n"
+    site.overrides["evidence/main/SHA256SUMS.sig"] = b"".join(lines)
+    assert finish(page, ".check") == "Failed: 4 findings."
+    assert page.texts(".findings code") == [*["bytes.changed"] * 3, "signature.invalid"]
+    assert "is not a signature of this SHA256SUMS" in page.text(".findings")
+
+
+def test_a_cancelled_check_shows_nothing_and_leaves_no_worker(page, serve, small):
+    site = serve(small.folder)
+    site.hold("evidence/main/study.toml")
+    page.open(site.url + VERIFY)
+    workers = watch_workers(page)
+    page.click(".check")
+    page.wait_text(".doing", "Checking hashes")
+    page.click(".cancel")
+    assert "did not finish" in page.text(".stopped")
+    assert (depths(page), workers()) == (["waiting"] * 4, (1, 0))
+
+
+def test_the_showcase_verifies_on_a_sample(chromium, serve, showcase):
+    chromium.open(f"{serve(showcase).url}studies/volleyball/verify/")
+    assert finish(chromium, ".check") == "Passed at all four depths."
+    assert "4,860 matches hold together. 40 were replayed and 40" in chromium.text(".summary")
+
+
+def test_every_forgery_gets_the_finding_that_it_gets_natively(
+    chromium, serve, small, tmp_path_factory
+):
+    site = serve(small.folder)
+    start_engine(chromium, site, "evidence/main")
+    own = {
+        path.relative_to(small.folder).as_posix(): path.read_bytes
+        for path in (small.folder / "matchproof").rglob("*")
+    }
+    site.overrides |= own
+    honest = functools.cache(lambda name: honest_study(name, tmp_path_factory.mktemp(name)))
+    missed = {}
+    for name, (_, study, code) in FORGERIES.items():
+        forged = forge(name, honest(study), tmp_path_factory.mktemp("forged") / name, careful=True)
+        site.folder = forged.root
+        report = json.loads(chromium.run(CHECK))
+        if code not in report["counts"]:
+            missed[name] = code, report["findings"]
+    assert missed == {}
