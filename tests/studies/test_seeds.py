@@ -142,6 +142,7 @@ def test_a_ledger_saved_by_another_editor_reads_the_same(run, tmp_path):
         ("seeds reserve 5-9 --game drop7", 2, "--role final"),
         ("seeds reserve 5-9 --game drop7 --role finale", 2, 'Did you mean "final"'),
         ("seeds open 9-5 --game drop7", 2, "rising range"),
+        ("seeds open 0 --game drop7", 2, "is a count"),
         ("seeds fresh 5", 2, "--game"),
     ],
 )

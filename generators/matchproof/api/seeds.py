@@ -51,6 +51,8 @@ def seed_ledger(
         }
         record(root, entry)
     entries = [entry for entry in standing(Ledger(root)) if game_id in (None, entry["game"])]
+    # A study that only took over another's seeds opened none.
+    entries = [entry for entry in entries if entry["seeds"]]
     return Result({"entries": entries}, [_table(entries)])
 
 
@@ -73,6 +75,8 @@ def _spans(seeds: int | str | Sequence[int]) -> list[Span]:
     if not isinstance(seeds, int | str):
         return spans_of(parse_seeds(seeds))
     text = str(seeds).strip()
+    if text.isdecimal() and not text.strip("0"):
+        raise InputError('A lone number is a count, from 1. For the seed 0, write "0-0".')
     spans = merge(
         [span[0], span[-1]] for span in seed_spans(f"1-{text}" if text.isdecimal() else text)
     )
@@ -94,7 +98,11 @@ def _table(entries: Sequence[Entry]) -> Table:
     rows = [
         (
             *(entry.get("date"), entry["game"], spell(entry["seeds"]), count(entry["seeds"])),
-            *(entry["role"], "panel spent" if "panel" in entry else entry["event"], entry["by"]),
+            *(
+                entry["role"] if entry["event"] != "released" else None,
+                "panel spent" if "panel" in entry else entry["event"],
+                entry["by"],
+            ),
         )
         for entry in entries
     ]
