@@ -29,3 +29,35 @@ markdown_extensions:
   - pymdownx.superfences
   - toc:
       permalink: true
+
+nav:
+  - index.md
+  - Manual:
+      - Start:
+          - manual/quick-start.md
+          - manual/export.md
+          - manual/players.md
+          - manual/your-own-game.md
+      - Measure:
+          - manual/studies.md
+          - manual/import.md
+          - manual/statistics.md
+      - Share and check:
+          - manual/publish.md
+          - manual/site.md
+          - manual/verify.md
+      - Decide what ships:
+          - manual/promotion.md
+          - manual/benches.md
+          - manual/panels.md
+          - manual/seeds.md
+      - Games:
+          - manual/games/volleyball.md
+          - manual/games/connect-four.md
+          - manual/games/battler.md
+          - manual/games/drop7.md
+      - Reference:
+          - manual/commands.md
+          - manual/formats.md
+          - manual/performance.md
+          - manual/developing.md

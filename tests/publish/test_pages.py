@@ -148,7 +148,8 @@ def test_each_cell_of_the_heat_map_is_the_rows_score_and_leads_to_its_matches(si
             assert [set(records[line]["seats"]) for line in lines] == [
                 {words(row[0]), words(column)}
             ] * 8
-            assert [{"W": 1, "D": 0.5, "L": 0}[words(one)[0]] for one in games] == own
+            told = [{"W": 1, "D": 0.5, "L": 0}[words(one)[0]] for one in games]
+            assert [result for _, result in sorted(zip(lines, told, strict=True))] == own
             checked += 1
     assert checked == 8 * 8
 

@@ -110,10 +110,13 @@ def test_an_archive_is_judged_by_its_members(site, tmp_path):
     ]
 
 
-def test_a_style_cannot_hide_among_the_authors_own_words(site):
+@pytest.mark.parametrize(
+    "markup", ["<style></style>", "<p style='top:0'>", "<link rel=stylesheet href=x ", "<!-->"]
+)
+def test_a_style_cannot_hide_among_the_authors_own_words(site, markup):
     source = Edited(site)
     for path in ("index.html", "matchproof/site.json"):
-        source.sub(path, "<p>See", "<style></style><p>See")
+        source.sub(path, "notes</a>.</p>", f"notes</a>.</p>{markup}")
     assert source.findings() == [("site.code", "index.html")]
 
 

@@ -4,6 +4,7 @@ import zipfile
 from pathlib import Path
 
 from matchproof.publish.study import Study
+from matchproof.store.formats import MATCHES
 
 MAX_HOSTED_BYTES = 25_000_000
 _PART_BYTES = 24_000_000
@@ -13,7 +14,7 @@ _ENTRY_BYTES = 128
 
 def archive_sizes(study: Study) -> dict[str, int]:
     """Its own files, and those of the studies that it rests on."""
-    sizes, waiting, seen = {}, [study], {study.digest}
+    sizes, waiting, seen = dict[str, int](), [study], {study.digest}
     for one in waiting:
         sizes |= one.sizes
         used = [digest for digest in one.protocol.get("uses", {}).values() if digest not in seen]
@@ -27,7 +28,10 @@ def archive_parts(study: Study) -> dict[str, list[str]]:
     parts: list[list[str]] = []
     room = 0
     for path, size in archive_sizes(study).items():
-        needed = size + _ENTRY_BYTES + 2 * len(path.encode())
+        # By a rule and not by trying, so that any zlib gives the same parts. Records shrink to
+        # less than half, since their least orderly part is a hash in hexadecimal.
+        packed = size // 2 if path.endswith(f"/{MATCHES}") else size
+        needed = packed + _ENTRY_BYTES + 2 * len(path.encode())
         if needed > room:
             parts.append([])
             room = _PART_BYTES

@@ -13,7 +13,7 @@ from mkdocs.config.base import LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 from mkdocs.plugins import BasePlugin
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Link, Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.yaml import yaml_load
@@ -77,7 +77,7 @@ class _Listener(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         for file in files:
-            if file.dest_uri.startswith(_OURS) and file.inclusion.is_included():
+            if file.dest_uri.startswith(_OURS) and file.inclusion is not InclusionLevel.EXCLUDED:
                 place = file.dest_uri.partition("/")[0]
                 raise MkDocsException(f"{file.src_uri} would lie in {place}/, where results go")
         if not any(file.dest_uri == "index.html" for file in files):

@@ -1,12 +1,12 @@
 """What pages are made of. Tables and charts are in `table_view`, `grid` and `charts`."""
 
 import typing
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from matchproof.publish.links import slug
-from matchproof.publish.markup import Html, Link, Text, address, code, join, linked, tag
+from matchproof.publish.markup import Attributes, Html, Link, Text, address, code, join, linked, tag
 from matchproof.publish.tables import Table, as_csv, as_latex
 
 
@@ -144,11 +144,14 @@ class Figures:
         return tag("ul", tiles, css="figures")
 
 
+Basis: typing.TypeAlias = Literal["checked", "declared"]
+
+
 @dataclass(frozen=True)
 class Fact:
     label: str
     text: Text
-    basis: Literal["checked", "declared"] | None = None
+    basis: Basis | None = None
     """Whether verification holds the evidence to it, or it is only the author's word."""
 
 
@@ -195,7 +198,7 @@ class Element:
     """`<matchproof-NAME>`. The fallback is what shows without JavaScript."""
 
     name: str
-    attributes: Mapping[str, object]
+    attributes: Attributes
     fallback: Blocks = ()
 
     def render(self, sheet: Sheet) -> Html:

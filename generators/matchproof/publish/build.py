@@ -20,7 +20,7 @@ from matchproof.publish.site import THEME, THEME_FILES, site_files
 from matchproof.publish.study import EVIDENCE, Study, read_study
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.files import read_file
-from matchproof.store.formats import RUN, SETTINGS, SUMS
+from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SUMS
 from matchproof.store.sources import FolderSource
 from matchproof.store.sums import is_safe_path
 from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
@@ -69,7 +69,8 @@ def build(root: Path, out: Path | None, partial: bool, wanted: Sequence[str]) ->
 def _find_studies(root: Path, wanted: Sequence[str]) -> tuple[list[str], dict[str, dict[str, str]]]:
     """The studies with evidence, and what each of the others says of itself."""
     folders = {path.name: path for path in sorted((root / EVIDENCE).glob("[!.]*/"))}
-    names = [name for name, folder in folders.items() if (folder / SUMS).exists()]
+    marks = (SUMS, PROTOCOL)
+    names = [name for name in folders if any((folders[name] / one).exists() for one in marks)]
     for name in wanted:
         if name not in names:
             raise InputError(f'No study "{name}" has been run. {suggest(name, names)}')
@@ -81,9 +82,24 @@ def _find_studies(root: Path, wanted: Sequence[str]) -> tuple[list[str], dict[st
     if unsafe := [name for name in names if not is_safe_path(name)]:
         raise InputError(f"Web hosts mishandle a folder named {unsafe[0]!r}. Rename it.")
     if wanted:
-        return [name for name in names if name in wanted], {}
+        return _with_those_used(wanted, [folders[name] for name in names]), {}
     waiting = (folders[name] / SETTINGS for name in folders if name not in names)
     return names, {file.parent.name: _proposal(file) for file in waiting if file.exists()}
+
+
+def _with_those_used(wanted: Sequence[str], folders: Sequence[Path]) -> list[str]:
+    """A study cannot be verified without those that it rests on."""
+    protocols = {}
+    for folder in folders:
+        # Verification reports a damaged one, if it is among those chosen.
+        with contextlib.suppress(InputError):
+            stored = StoredStudy(folder)
+            protocols[folder.name] = stored.digest, stored.protocol.get("uses", {}).values()
+    chosen = list(dict.fromkeys(wanted))
+    for name in chosen:
+        used = protocols[name][1] if name in protocols else ()
+        chosen += [one for one in protocols if protocols[one][0] in used and one not in chosen]
+    return sorted(chosen)
 
 
 def _proposal(file: Path) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """The recorded matches that play at once, and the pages that show matches."""
 
 from matchproof.publish import links
-from matchproof.publish.blocks import Block, Element, Page, Paragraph
-from matchproof.publish.markup import Link, code, counted
+from matchproof.publish.blocks import Block, Blocks, Element, Page, Paragraph
+from matchproof.publish.markup import Attributes, Link, code, counted
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import TableView
 from matchproof.publish.tables import Column, Table, amount, whole
@@ -45,10 +45,10 @@ def catalog_table(study: Study) -> Block | None:
 def match_pages(study: Study) -> list[Page]:
     if MATCHES not in study.files:
         return []
-    aimed = {"study": study.folder, "url": True}
+    aimed: Attributes = {"study": study.folder, "url": True}
     records = Link(code(MATCHES), links.file(f"{study.folder}/{MATCHES}"))
     total = counted(len(study.records), "match", "matches")
-    listing = [
+    listing: Blocks = [
         Paragraph(f"Every number in this study comes from these {total}, kept in ", records, "."),
         Element(
             "matches",
@@ -59,12 +59,12 @@ def match_pages(study: Study) -> list[Page]:
     pages = [Page(links.matches(), "Matches", listing, "Matches")]
     if not study.watchable:
         return pages
-    watching = [
+    watching: Blocks = [
         Element("match", aimed, [Paragraph(_NEEDS_SCRIPTS)]),
         catalog_table(study),
         Paragraph("Any ", Link("other match", links.matches()), " replays from its actions."),
     ]
-    testing = [
+    testing: Blocks = [
         Paragraph(
             "Play these players on your own machine, on seeds that the author never saw. Your "
             "result stands beside the published one, and is never merged with it."

@@ -110,7 +110,9 @@ def _player_cautions(study: Study) -> Iterator[Notice]:
             groups.setdefault(", ".join(terms), []).append(player_link(entry["name"]))
     if groups:
         told = [[listed(players), f": {terms}. "] for terms, players in groups.items()]
-        more = ["The ", Link("list of players", "players/"), " has the rest."] if told[6:] else None
+        more: Text = (
+            ["The ", Link("list of players", "players/"), " has the rest."] if told[6:] else None
+        )
         yield Notice("Settings that can help or handicap a player.", [told[:6], more], "warning")
     if timed := [player_link(entry["name"]) for entry in entries if not is_repeatable(entry)]:
         yield Notice(

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from matchproof.publish.axis import Axis, chart_file, fit_axis, text_width, tick_label
 from matchproof.publish.blocks import Sheet
-from matchproof.publish.markup import Html, Text, join, tag
+from matchproof.publish.markup import Attributes, Html, Text, join, tag
 from matchproof.publish.table_view import figure
 from matchproof.publish.tables import Table, amount
 
@@ -111,7 +111,7 @@ class Chart:
 
     def _series(self, at: int, across: Axis, up: Axis) -> Html:
         def line(start: tuple[float, float], end: tuple[float, float], css: str) -> Html:
-            ends = {"x1": _x(across, start[0]), "y1": _y(up, start[1])}
+            ends: Attributes = {"x1": _x(across, start[0]), "y1": _y(up, start[1])}
             return tag("line", **ends, x2=_x(across, end[0]), y2=_y(up, end[1]), css=css)
 
         series, parts = self.series[at], []
@@ -134,7 +134,7 @@ def _y(axis: Axis, value: float) -> float:
     return round(_HEIGHT * (1 - axis.place(value) / 100), 1)
 
 
-def _marker(series: int, x: object, y: float, description: str = "") -> Html:
+def _marker(series: int, x: str | float, y: float, description: str = "") -> Html:
     title = tag("title", description) if description else None
     shape = tag("path", title, d=_SHAPES[series % len(_SHAPES)], css="mark")
     return tag("svg", shape, x=x, y=y, overflow="visible", css=f"series{series % _COLOURS}")

@@ -14,7 +14,11 @@ from matchproof.studies.labels import MEANINGS, label_unrun
 def home(outline: Outline, lead: Frame, frames: Sequence[Frame]) -> Html:
     """Its links start from the lead study's pages."""
     study = lead.study
-    about = [Link(study.protocol["title"], links.OVERVIEW), " ", study.protocol.get("description")]
+    about: Text = [
+        Link(study.protocol["title"], links.OVERVIEW),
+        " ",
+        study.protocol.get("description"),
+    ]
     return join(
         lead.sheet.render([partial_banner(study)]),
         tag("p", about, css="eyebrow"),
@@ -49,7 +53,10 @@ def index(outline: Outline, frames: Sequence[Frame]) -> Html:
 
 def _cards(outline: Outline, frames: Sequence[Frame], level: int) -> Html:
     groups: dict[str, list[Html]] = {}
-    for frame in sorted(frames, key=lambda frame: frame.study.name != outline.lead):
+    used = {digest for one in frames for digest in one.study.protocol.get("uses", {}).values()}
+    for frame in sorted(
+        frames, key=lambda one: (one.study.name != outline.lead, one.study.digest in used)
+    ):
         groups.setdefault(frame.study.protocol["game"]["title"], []).append(_card(frame))
     if outline.unrun:
         groups.setdefault("Not yet run", []).extend(map(_unrun_card, outline.unrun.values()))

@@ -1,7 +1,7 @@
 """HTML and SVG from parts. Every string is escaped unless it is already `Html`."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -24,6 +24,7 @@ class Link:
 
 
 Text: TypeAlias = "str | Link | Iterable[Text] | None"
+Attributes: TypeAlias = Mapping[str, str | float | None]
 
 
 def escape(text: str) -> str:
@@ -49,14 +50,13 @@ def _markup(part: Text) -> str:
     return "" if part is None else join(*part)
 
 
-def tag(element: str, /, *children: Text, **attributes: object) -> Html:
+def tag(element: str, /, *children: Text, **attributes: str | float | None) -> Html:
     """An attribute's underscores become hyphens, and `css` is its class. None leaves it out."""
-    written = "".join(
-        f" {'class' if key == 'css' else key.replace('_', '-')}="
-        f'"{"" if value is True else _markup(value if isinstance(value, str) else str(value))}"'
-        for key, value in attributes.items()
-        if value is not None and value is not False
-    )
+    written = ""
+    for key, value in attributes.items():
+        if value is not None and value is not False:
+            text = "" if value is True else _markup(value) if isinstance(value, str) else value
+            written += f' {"class" if key == "css" else key.replace("_", "-")}="{text}"'
     end = "" if element in _EMPTY else f"{join(*children)}</{element}>"
     return Html(f"<{element}{written}>{end}")
 

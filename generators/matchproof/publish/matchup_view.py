@@ -19,12 +19,16 @@ from matchproof.studies.standings import Matchup, Standings, facing
 
 MAX_HEAT_MAP = 150
 _MAX_BLOCKS, _MAX_IN_BLOCK = 30, 4
-_RESULTS = {1: ("won", "W"), 0.5: ("drew", "D"), 0: ("lost", "L"), None: ("unplayed", "–")}
+_RESULTS = {1: ("won", "W"), 0.5: ("drew", "D"), 0: ("lost", "L")}
+
+
+def spread(score: Interval) -> str:
+    words = bounds(score["low"], score["high"], percent)
+    return words if score["low"] is None else f"95% interval {words}"
 
 
 def in_words(score: Interval) -> str:
-    spread = bounds(score["low"], score["high"], percent)
-    return f"{percent(score['value'])} ({'95% interval ' * (score['low'] is not None)}{spread})"
+    return f"{percent(score['value'])} ({spread(score)})"
 
 
 def tally_words(matchup: Matchup) -> str:
@@ -95,12 +99,14 @@ class MatchupCard:
         if self.study.watchable:
             distinct = counted(matchup["distinct_games"], "distinct game")
             summary.append(f", mean margin {margin}, {distinct}")
+        seat = self.study.protocol["game"]["seats"][0]
+        seating = f"Upper row: {first} plays {seat}. " if self.study.watchable else None
         return tag(
             "section",
             tag("h3", name(first), " against ", player_link(second)),
             tag("p", summary, ". ", REPEATED if matchup["repeats"] else None),
             self._blocks(),
-            tag("p", self._pentanomial(), onward, css="notes"),
+            tag("p", seating, self._pentanomial(), onward, css="notes"),
             id=links.versus(second),
             css="matchup",
         )
@@ -110,9 +116,14 @@ class MatchupCard:
             return None
         return f"Pairs that scored 0, ¼, ½, ¾ and 1: {', '.join(map(str, counts))}. "
 
+    def _seat(self, line: int) -> int:
+        return self.study.records[line]["seats"].index(self.matchup["first"])
+
     def _blocks(self) -> Html:
         records = self.study.records
-        in_seed_order = sorted(self.lines, key=lambda line: records[line]["seed"])
+        in_seed_order = sorted(
+            self.lines, key=lambda line: (records[line]["seed"], self._seat(line))
+        )
         blocks = groupby(in_seed_order, lambda line: records[line]["seed"])
         tiles = [self._block(seed, list(lines)) for seed, lines in islice(blocks, _MAX_BLOCKS + 1)]
         more = tag("li", f"The first {_MAX_BLOCKS} blocks") if tiles[_MAX_BLOCKS:] else None
@@ -124,10 +135,8 @@ class MatchupCard:
         both = f'<a href="{address(links.watch(lines[0], pair=True))}">Seed {seed}</a>'
         parts = [both if watchable else f"<span>Block {seed}</span>"]
         for line in shown:
-            record = self.study.records[line]
-            seat = record["seats"].index(self.matchup["first"])
-            result = record.get("result")
-            css, letter = _RESULTS[result if result is None or not seat else 1 - result]
+            record, seat = self.study.records[line], self._seat(line)
+            css, letter = _RESULTS[1 - record["result"] if seat else record["result"]]
             points = f"{amount(record['points'][seat])}:{amount(record['points'][1 - seat])}"
             text = f"{letter} {record['ending'] if 'forfeits' in record else points}"
             opening = f'a href="{address(links.watch(line))}"' if watchable else "span"

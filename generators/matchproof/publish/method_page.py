@@ -3,12 +3,12 @@
 import json
 import shlex
 from collections.abc import Iterator
-from typing import Literal
 from urllib.parse import quote
 
 from matchproof.publish import links
 from matchproof.publish.archive import archive_parts, archive_sizes
 from matchproof.publish.blocks import (
+    Basis,
     Blocks,
     Bullets,
     Buttons,
@@ -58,7 +58,7 @@ def method_page(study: Study, own: Blocks) -> Page:
 def _protocol_facts(study: Study) -> Iterator[Fact]:
     protocol, game = study.protocol, study.protocol["game"]
     imported = protocol["origin"] == "imported"
-    basis: Literal["checked", "declared"] = "declared" if imported else "checked"
+    basis: Basis = "declared" if imported else "checked"
     yield Fact("Hash", code(study.digest), "checked")
     if "description" in protocol:
         yield Fact("Purpose", protocol["description"], "declared")
@@ -97,14 +97,14 @@ def _label_facts(study: Study) -> Iterator[Fact]:
     labels = study.labels
     for key, meanings in MEANINGS.items():
         word = getattr(labels, key)
-        basis: Literal["checked", "declared"] = "declared" if key in labels.declared else "checked"
+        basis: Basis = "declared" if key in labels.declared else "checked"
         yield Fact(key.capitalize(), [strong(word), f". {meanings[word]}"], basis)
     if study.protocol["origin"] != "imported":
         yield Fact("Role of the seeds", labels.role, "declared")
 
 
 def verify_page(study: Study) -> Page:
-    check = f"matchproof verify {SITE_ADDRESS}/ --expect {study.digest}"
+    check = f"matchproof verify {SITE_ADDRESS}{links.study(study.name)} --expect {study.digest}"
     parts = list(archive_parts(study))
     size = file_size(sum(archive_sizes(study).values()))
     sums = shlex.quote(f"{study.folder}/{SUMS}")

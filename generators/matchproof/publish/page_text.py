@@ -13,6 +13,10 @@ _PROSE_TAG = re.compile(
 _PROSE_ATTRIBUTE = re.compile(
     "align|alt|class|colspan|height|href|id|lang|name|open|rel|rowspan|src|start|target|title|width"
 )
+_TAG = re.compile(
+    r"""<(/?[a-z][-\w]*+)(?:[ \n]++[-\w]++(?:=(?:"[^"<]*+"|'[^'<]*+'|\w++))?)*+ */?>""",
+    re.IGNORECASE | re.ASCII,
+)
 _ALIGNED = re.compile(r"text-align: ?\w+;?")
 
 
@@ -47,13 +51,6 @@ class PageText(HTMLParser):
     def handle_data(self, data: str) -> None:
         self._blocks[-1].append(data)
 
-    def handle_comment(self, data: str) -> None:
-        # Browsers end a comment in places where this parser may not.
-        if "<" in data or ">" in data:
-            self.tags.append(("!--", []))
-
-    handle_pi = unknown_decl = handle_comment
-
     def _break(self, tag: str) -> None:
         if tag in ("td", "th", "dt", "dd"):
             self._blocks[-1].append(" ")
@@ -62,11 +59,17 @@ class PageText(HTMLParser):
 
 
 def active_content(prose: str) -> str | None:
-    """The first tag or attribute that has no place in plain writing."""
-    for tag, attributes in PageText(prose).tags:
-        if not _PROSE_TAG.fullmatch(tag):
-            return f"<{tag}>"
-        for key, value in attributes:
+    """The first thing that has no place in plain writing.
+
+    Every < must open a whole tag, since one left open would take in the page that follows it.
+    """
+    for start in re.finditer("<", prose):
+        found = _TAG.match(prose, start.start())
+        if not found:
+            return f"a broken tag, {prose[start.start() :][:30]!r}"
+        if not _PROSE_TAG.fullmatch(found[1].lower()):
+            return f"<{found[1]}>"
+        for key, value in PageText(found[0]).tags[0][1]:
             if not (
                 _ALIGNED.fullmatch(value) if key == "style" else _PROSE_ATTRIBUTE.fullmatch(key)
             ):

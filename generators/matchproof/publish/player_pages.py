@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from matchproof.players.entries import ModelEntry, PlayerEntry, Tensor, is_repeatable
 from matchproof.publish import links
-from matchproof.publish.blocks import Blocks, Buttons, Fact, Facts, Heading, Page, opening
+from matchproof.publish.blocks import Basis, Blocks, Buttons, Fact, Facts, Heading, Page, opening
 from matchproof.publish.cautions import handicaps
 from matchproof.publish.markup import Link, Text, code, listed
 from matchproof.publish.study import Study
@@ -42,9 +42,9 @@ def player_pages(study: Study, results: Callable[[Study, str], Blocks]) -> list[
             actions.append(Link("Play it live", links.live(name)))
         if "model" in entry:
             actions.append(Link("Download the model", links.file(entry["path"])))
-        own, about = results(study, name), [Heading("What it is"), Facts(list(_facts(entry)))]
-        cut = len(opening(own))
-        blocks = [Buttons(actions), *own[:cut], *about, *own[cut:]]
+        own = results(study, name)
+        top, about = opening(own), Facts(list(_facts(entry)))
+        blocks: Blocks = [Buttons(actions), *top, Heading("What it is"), about, *own[len(top) :]]
         pages.append(Page(links.player(name), name, blocks))
     return pages
 
@@ -75,7 +75,7 @@ def _facts(entry: PlayerEntry) -> Iterator[Fact]:
     if "model" in entry:
         yield from _model_facts(entry, entry["model"])
     if script := entry.get("script"):
-        basis = "checked" if is_repeatable(entry) else "declared"
+        basis: Basis = "checked" if is_repeatable(entry) else "declared"
         yield Fact("Script", [code(script["name"]), f", version {script['version']}"], basis)
         settings = [code(f"{key} = {value:g}") for key, value in script["parameters"].items()]
         if settings:

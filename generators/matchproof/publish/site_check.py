@@ -105,7 +105,10 @@ class _Checker:
         if path.endswith((".html", ".svg")):
             their_page, our_page = PageText(served), PageText(expected)
             theirs, ours = their_page.statements, our_page.statements
-            same_markup = their_page.tags == our_page.tags
+            # Browsers and this parser can disagree on where a comment ends, so count too.
+            same_markup = their_page.tags == our_page.tags and served.count("<") == expected.count(
+                "<"
+            )
         if not self.same_version:
             if said := self._unsupported(theirs, ours):
                 self.add("site.content", path, f'says "{said[:200]}", and the evidence does not')
@@ -128,7 +131,7 @@ class _Checker:
         return None
 
     async def check_archives(self) -> None:
-        hashes, sizes = {}, {}
+        hashes, sizes = dict[str, str](), dict[str, int]()
         for study in self.studies:
             own = {f"{study.folder}/{name}": sha256(data) for name, data in study.files.items()}
             hashes |= {**own, **study.hashes}

@@ -18,7 +18,14 @@ from matchproof.publish.blocks import (
 from matchproof.publish.catalog_view import featured_match
 from matchproof.publish.cautions import player_link
 from matchproof.publish.markup import Link, Text, counted, listed, strong
-from matchproof.publish.matchup_view import MatchupCard, heat_map, in_order, in_words, tally_words
+from matchproof.publish.matchup_view import (
+    MatchupCard,
+    heat_map,
+    in_order,
+    in_words,
+    spread,
+    tally_words,
+)
 from matchproof.publish.standings_tables import (
     DESCRIPTIVE,
     PROFILE,
@@ -97,7 +104,7 @@ def _upset(study: Study, analysis: Standings) -> Headline:
     higher, lower = analysis["upsets"][0]["higher"], analysis["upsets"][0]["lower"]
     matchup, count = _matchups_of(analysis, higher)[lower], len(analysis["upsets"])
     picked = f"the clearest of {count:,} upsets" if count > 1 else "the only upset"
-    detail = [
+    detail: Text = [
         *(player_link(higher), " scores "),
         Link(in_words(matchup["score"]), links.matchup(higher, lower)),
         *(" against ", player_link(lower), f": {tally_words(matchup)}. This is {picked} among "),
@@ -150,7 +157,7 @@ def pages(study: Study) -> list[Page]:
 
 
 def _matchup_blocks(study: Study, analysis: Standings) -> Blocks:
-    upsets = [
+    upsets: list[Text] = [
         [
             *(player_link(one["higher"]), " scores "),
             Link(in_words(one["score"]), links.matchup(one["higher"], one["lower"])),
@@ -176,6 +183,11 @@ def _matchup_blocks(study: Study, analysis: Standings) -> Blocks:
 def _opinion_blocks(analysis: Standings) -> Blocks:
     ladders = zip(("elo", "elo-middle"), analysis["ladders"], strict=False)
     cycles, without = cycle_table(analysis), without_table(analysis)
+    left_out: Blocks = [
+        Heading("With a method left out"),
+        Paragraph("A score depends on the field. Would the order hold in another one?"),
+        _by_player(without),
+    ]
 
     def edge(row: int, heading: str) -> str:
         at = [column.heading for column in cycles.columns].index(heading)
@@ -197,15 +209,7 @@ def _opinion_blocks(analysis: Standings) -> Blocks:
             else "The evidence shows none, though with few seeds only a lopsided one would show.",
         ),
         TableView(cycles, edge) if cycles.rows else None,
-        *(
-            [
-                Heading("With a method left out"),
-                Paragraph("A score depends on the field. Would the order hold in another one?"),
-                _by_player(without),
-            ]
-            if without.rows
-            else []
-        ),
+        *(left_out if without.rows else []),
         Heading("Profiles"),
         _by_player(profile_table(analysis)),
     ]
@@ -227,13 +231,13 @@ def player(study: Study, name: str) -> Blocks:
         hide=("Player", "Pairs", "Wins", "Draws", "Losses", "Mean margin", "Distinct games"),
     )
     cards = [MatchupCard(study, one, lines[one["second"]]) for one in matchups]
-    blocks = [Heading("Seed by seed"), *cards]
+    blocks: Blocks = [Heading("Seed by seed"), *cards]
     if standing is None:
         return [Paragraph("A baseline: it meets the others, and is not ranked."), direct, *blocks]
     record = " – ".join(f"{count:,}" for count in _record(standing))
     figures = [
         Figure(rank_range(standing), f"rank, of {len(analysis['ranking'])}", links.OVERVIEW),
-        Figure(*in_words(standing["score"]).rstrip(")").split(" ("), links.matches(name)),
+        Figure(percent(standing["score"]["value"]), spread(standing["score"]), links.matches(name)),
         Figure(record, "wins, draws and losses", links.matches(name)),
     ]
     gaps = _gaps(analysis, standing)

@@ -56,10 +56,11 @@ class Study:
 
     @cached_property
     def lines(self) -> dict[str, list[int]]:
-        """Each player's matches, as lines of the records."""
+        """Each player's matches that count, as lines of the records."""
+        left_out = set(self.analysis.get("left_out", ()))
         found: dict[str, list[int]] = {name: [] for name in self.players}
         for line, record in enumerate(self.records):
-            for name in dict.fromkeys(record["seats"]):
+            for name in dict.fromkeys(record["seats"]) if record["seed"] not in left_out else ():
                 found[name].append(line)
         return found
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from matchproof.publish.axis import Axis, chart_file, fit_axis, text_width, tick_label
 from matchproof.publish.blocks import Sheet
 from matchproof.publish.links import slug
-from matchproof.publish.markup import Html, Text, join, linked, tag
+from matchproof.publish.markup import Attributes, Html, Text, join, linked, tag
 from matchproof.publish.tables import Table, amount
 
 MAX_ROWS = 500
+_LONG = 30
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class TableView:
     """Columns that only the downloads have."""
 
     def render(self, sheet: Sheet) -> Html:
-        table, drawing = self.table, self.plot and _Drawing(self.table, self.plot)
+        table, drawing = self.table, _Drawing(self.table, self.plot) if self.plot else None
         hidden = {*self.hide}
         if self.plot:
             hidden |= {self.plot.low, self.plot.high, self.plot.band or ""}
@@ -62,12 +63,13 @@ class TableView:
         # Intervals are padded to one width, so that the values before them line up.
         widest = max(map(len, map(drawing.bounds, range(len(shown)))), default=0) if drawing else 0
         grid = tag("table", tag("thead", head), tag("tbody", body), style=f"--spread:{widest}ch")
-        chart = drawing.file(sheet.digest) if drawing else None
+        css = "scroll long" if len(shown) > _LONG else "scroll"
+        chart = drawing.file(sheet.digest, shown) if drawing else None
         return figure(
             table.key,
             table.title,
             sheet.offer(table.key, table.title, table, chart),
-            tag("matchproof-sortable", scrolling(table.title, grid), name=slug(table.key)),
+            tag("matchproof-sortable", scrolling(table.title, grid, css), name=slug(table.key)),
             notes,
         )
 
@@ -88,7 +90,7 @@ class TableView:
         if not drawing or at != drawing.value:
             return tag("td", text, css=css, data_order=order)
         return [
-            tag("td", drawing.inline(drawing.marks(row)), css="plot"),
+            tag("td", drawing.inline(drawing.marks[row]), css="plot"),
             tag("td", text, " ", tag("small", drawing.bounds(row)), css=css, data_order=order),
         ]
 
@@ -116,6 +118,8 @@ class _Drawing:
             value, band = self._number(row, plot.value), self._number(row, plot.band)
             drawn += [value - band, value + band] if value is not None and band else []
         self.axis: Axis = fit_axis([*drawn, *dots, *plot.span, plot.reference], snug=True)
+        rules = join(self._upright(tick, "rule") for tick in self.axis.ticks)
+        self.marks = [self._marks(row, rules) for row in range(min(len(table.rows), MAX_ROWS))]
 
     def _number(self, row: int, heading: str | None) -> float | None:
         if heading not in self.headings:
@@ -149,20 +153,20 @@ class _Drawing:
             for tick in self.axis.ticks
         )
 
-    def marks(self, row: int) -> Html:
-        def upright(value: float, css: str) -> Html:
-            return tag("line", x1=self._at(value), x2=self._at(value), y2="100%", css=css)
+    def _upright(self, value: float, css: str) -> Html:
+        return tag("line", x1=self._at(value), x2=self._at(value), y2="100%", css=css)
 
+    def _marks(self, row: int, rules: Html) -> Html:
         def level(start: float, end: float, css: str) -> Html:
             return tag("line", x1=self._at(start), x2=self._at(end), y1="50%", y2="50%", css=css)
 
         value, low, high = self._interval(row)
         band = self._number(row, self.plot.band)
-        parts = [upright(tick, "rule") for tick in self.axis.ticks]
+        parts = [rules]
         if value is not None and band:
             parts.append(level(value - band, value + band, "band"))
         if self.plot.reference is not None:
-            parts.append(upright(self.plot.reference, "reference"))
+            parts.append(self._upright(self.plot.reference, "reference"))
         if low is not None or high is not None:
             start = self.axis.low if low is None else low
             parts.append(level(start, self.axis.high if high is None else high, "whisker"))
@@ -172,16 +176,15 @@ class _Drawing:
         parts += [tag("circle", cx=self._at(dot), cy="50%", r=3, css="dot") for dot in dots]
         return join(parts)
 
-    def file(self, digest: str) -> str:
-        shown = self.table.shown()[:MAX_ROWS]
+    def file(self, digest: str, shown: list[list[str]]) -> str:
         labels = [words[self.plot.label] for words in shown]
         values = [f"{words[self.value]}  {self.bounds(row)}" for row, words in enumerate(shown)]
         left, width, pitch = 40 + text_width(labels), 400, 24
-        area = {"x": left, "width": width, "overflow": "visible"}
+        area: Attributes = {"x": left, "width": width, "overflow": "visible"}
         rows = [
             [
                 tag("text", labels[row], x=16, y=pitch * (row + 1) + 16),
-                tag("svg", self.marks(row), y=pitch * (row + 1), height=pitch, **area),
+                tag("svg", self.marks[row], y=pitch * (row + 1), height=pitch, **area),
                 tag("text", values[row], x=left + width + 24, y=pitch * (row + 1) + 16),
             ]
             for row in range(len(shown))

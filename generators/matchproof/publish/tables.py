@@ -108,10 +108,9 @@ def as_json(table: Table) -> dict[str, object]:
 def as_csv(table: Table, protocol: str) -> str:
     """Numbers are unrounded, and every row carries the protocol's hash."""
     out = io.StringIO()
-    rows = [[*(column.heading for column in table.columns), "Protocol"]]
-    csv.writer(out, lineterminator="\n").writerows(
-        map(_inert, row) for row in [*rows, *([*row, protocol] for row in table.rows)]
-    )
+    rows: list[list[Cell]] = [[*(column.heading for column in table.columns), "Protocol"]]
+    rows += [[*row, protocol] for row in table.rows]
+    csv.writer(out, lineterminator="\n").writerows(map(_inert, row) for row in rows)
     return out.getvalue()
 
 

@@ -87,7 +87,7 @@ def training_blocks(analysis: Methods, show: Show, measure: str) -> Blocks:
         )
         for method in methods
     ]
-    gaps = tables.get("method-gaps")
+    gaps, gap_plot = tables.get("method-gaps"), Plot("Difference", reference=0)
     return [
         Heading("Training methods"),
         Paragraph(
@@ -98,7 +98,7 @@ def training_blocks(analysis: Methods, show: Show, measure: str) -> Blocks:
         ),
         Beside([scores], [chart]) if chart else scores,
         Folded("The runs behind each mean", members),
-        gaps and Folded(gaps.title, [TableView(gaps, plot=Plot("Difference", reference=0))]),
+        Folded(gaps.title, [TableView(gaps, plot=gap_plot)]) if gaps else None,
     ]
 
 

@@ -17,7 +17,7 @@ from matchproof.publish.blocks import (
 from matchproof.publish.catalog_view import featured_match
 from matchproof.publish.cautions import player_link
 from matchproof.publish.charts import Chart, Point, Series
-from matchproof.publish.markup import Link, counted, strong
+from matchproof.publish.markup import Link, Text, counted, strong
 from matchproof.publish.published import published_blocks
 from matchproof.publish.solo_tables import (
     best_first,
@@ -55,7 +55,7 @@ def headline(study: Study) -> Headline:
         sentence = f"{name} scores {mean} on the only seed."
         return Headline(sentence, "One game gives no interval. More seeds would.", actions)
     if lead is None:
-        detail = [Link(f"Over {seeds}", links.matches(name)), f": {_spread(best['mean'])}."]
+        detail: Text = [Link(f"Over {seeds}", links.matches(name)), f": {_spread(best['mean'])}."]
         return Headline(f"{name} scores {mean} on average.", detail, actions)
     rival, gap = lead["against"], lead["difference"]
     sentence = f"The evidence cannot separate {name} from {rival}."
@@ -117,17 +117,10 @@ def _paired(study: Study, analysis: SoloAnalysis) -> Blocks:
     ]
 
 
-def _games(study: Study, name: str) -> dict[int, int]:
-    """The line of each game that counts, by seed."""
-    left_out = set(study.analysis["left_out"])
-    lines = {study.records[line]["seed"]: line for line in study.lines[name]}
-    return {seed: line for seed, line in lines.items() if seed not in left_out}
-
-
 def _difference_chart(study: Study, row: Difference) -> Block:
     name, other, gap = row["name"], row["against"], row["difference"]
     own, theirs = (
-        {seed: study.records[line]["points"][0] for seed, line in _games(study, one).items()}
+        {study.records[at]["seed"]: study.records[at]["points"][0] for at in study.lines[one]}
         for one in (name, other)
     )
     ordered = sorted((own[seed] - theirs[seed], seed) for seed in own)
@@ -160,7 +153,7 @@ def player(study: Study, name: str) -> Blocks:
     analysis: SoloAnalysis = study.analysis
     scores = next(row for row in analysis["players"] if row["name"] == name)
     difference = next((row for row in analysis["differences"] if row["name"] == name), None)
-    behind, key, lines = links.matches(name), links.slug(name), list(_games(study, name).values())
+    behind, key, lines = links.matches(name), links.slug(name), study.lines[name]
     spread = _spread(scores["mean"]) if scores["games"] > 1 else "one game"
     figures = [
         Figure(amount(scores["mean"]["value"]), f"mean, {spread}", behind),
