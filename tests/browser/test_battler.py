@@ -29,11 +29,11 @@ def test_a_person_who_clicks_the_recorded_moves_gets_the_recorded_battle(chromiu
     line = next(at for at, one in enumerate(study.records) if one["seats"] == ["planner", "new"])
     record, moves = study.records[line], iter(study.logs(line)[0])
     story = recap_match(study.folder, line)["steps"]
-    chromium.open(
-        f"{serve(root / 'out').url}studies/p-ladder/watch/?live=1&a=planner&b=new&seed={record['seed']}"
-    )
+    query = f"live=1&a=planner&b=new&seed={record['seed']}"
+    chromium.open(f"{serve(root / 'out').url}studies/p-ladder/watch/?{query}")
     chromium.set("select[name=seat0]", "\tperson")
     chromium.click(".start")
     for step in (moment["step"] for moment in story if moment["choices"][0]):
         chromium.click(f'.arena[data-step="{step}"] .scene [data-action="{next(moves)}"]')
-    chromium.wait_text(f'.arena[data-step="{record["steps"]}"]', story[-1]["events"][-1])
+    winner = ("new", "You")[int(record["result"])]
+    chromium.wait_text(f'.arena[data-step="{record["steps"]}"]', f"{winner} won")
