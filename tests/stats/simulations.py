@@ -122,10 +122,10 @@ def welch(generator):
     return covers(unpaired_runs(first, second, QUANTILES), 0.1)
 
 
-def promoted(generator, edge, ladder_edge=None):
-    """A candidate that scores ½ + edge: a ladder of 48 seeds, then a pilot bench of 2,000."""
+def promoted(generator, edge, ladder_edge=None, ladder_seeds=48):
+    """A candidate that scores ½ + edge: a ladder, then a pilot bench of 2,000."""
     lead = logit(0.5 + (edge if ladder_edge is None else ladder_edge))
-    matches = round_robin(chances_of(np.tile([-2, 0, lead], (48, 1))), generator)
+    matches = round_robin(chances_of(np.tile([-2, 0, lead], (ladder_seeds, 1))), generator)
     rating = elo_difference(tally(*matches), 2, 1, QUANTILES)
     candidate, incumbent = bench(generator, np.array([edge]), seeds=2000)
     pilot = at_least_as_good((candidate - incumbent)[:, 0], QUANTILES)
@@ -185,6 +185,9 @@ LIMITS = {
     "three runs, 15% failing": partial(runs, failures=0.15),
     "promoted, equal": partial(promoted, edge=0),
     "promoted, 5 points worse on the ladder only": partial(promoted, edge=0, ladder_edge=-0.05),
+    "promoted, the same, on the default ladder of 400 games": partial(
+        promoted, edge=0, ladder_edge=-0.05, ladder_seeds=200
+    ),
 }
 
 if __name__ == "__main__":
