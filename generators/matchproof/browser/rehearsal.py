@@ -101,8 +101,9 @@ def _place(modules: dict[str, Path], opened: set[Path]) -> tuple[dict[str, str],
             packages[path.parent] = "/".join(parts)
         files["/".join(parts + ["__init__"] * (path.stem == "__init__")) + ".py"] = str(path)
     others: list[Path] = []
-    for path in sorted(opened):
-        if path.is_file() and path.suffix not in (".py", ".pyc"):
+    # Some packages read their own source as text, without importing it.
+    for path in sorted(opened - set(modules.values())):
+        if path.is_file() and path.suffix != ".pyc":
             if home := next((folder for folder in path.parents if folder in packages), None):
                 files[f"{packages[home]}/{path.relative_to(home).as_posix()}"] = str(path)
             else:
