@@ -1,0 +1,110 @@
+"""Live play, experiments and the audit, per browser, on the showcase.
+
+Only Chromium, which has the targets, audits every match and plays the long experiment. Name
+browsers as arguments to run only those.
+"""
+
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from tests.benchmarks.measuring import row
+from tests.browser.harness import PROGRAMS, missing_programs, open_browser
+from tests.browser.server import Site
+from tests.browser.sites import build
+from tests.support.projects import REPOSITORY
+
+STUDY = "studies/volleyball"
+# The two best rally to the cap, which makes theirs the longest matches.
+MATCHUP = "a=ppo-league-2&b=evolution-3"
+SAMPLE = 300
+LONG_WAIT = 3600
+
+
+def processes(page):
+    return psutil.Process(page.driver.service.process.pid).children(recursive=True)
+
+
+def measure(page, read):
+    total = 0
+    for process in processes(page):
+        try:
+            total += read(process)
+        except psutil.NoSuchProcess:
+            continue
+    return total
+
+
+def timed(page, button, selector, words):
+    """Seconds from a click until the words show, and the browser's CPU time in words."""
+    page.find(button)
+    began, used = time.perf_counter(), measure(page, lambda one: sum(one.cpu_times()[:2]))
+    page.click(button)
+    page.wait(lambda: any(words in text for text in page.texts(selector)), words, LONG_WAIT)
+    seconds = time.perf_counter() - began
+    return seconds, f"{measure(page, lambda one: sum(one.cpu_times()[:2])) - used:.0f} s of CPU"
+
+
+def live(page, site):
+    page.open(site.url)
+    seconds, cpu = timed(page, ".start", ".badge", "Live")
+    row(f"{page.name}: click to first live frame", seconds, "s", detail=cpu)
+
+
+def experiment(page, site, most=None):
+    page.open(f"{site.url}{STUDY}/experiment/?{MATCHUP}&seeds=official&count=10")
+    seconds, cpu = timed(page, ".run", ".tally", "Finished: 20 done")
+    row(f"{page.name}: a 20-match experiment", seconds, "s", most=most, detail=cpu)
+
+
+def audit(page, site, everything):
+    page.open(f"{site.url}{STUDY}/verify/{'?matches=all' * everything}")
+    page.run("arguments[0].setAttribute('sample', arguments[1])", page.find("[study]"), SAMPLE)
+    seconds, cpu = timed(page, ".check", ".outcome, .stopped", ".")
+    assert page.texts(".outcome") == ["Passed at all four depths."]
+    matches, decisions = re.search(r"([\d,]+) audited. ([\d,]+)", page.text(".summary")).groups()
+    speed = f"{int(decisions.replace(',', '')) / seconds:,.0f} decisions/s, {cpu}"
+    most = 300 if everything else None
+    row(f"{page.name}: the audit of {matches} matches", seconds, "s", most=most, detail=speed)
+
+
+def done(page):
+    found = re.search(r"(\d+) done", page.text(".tally"))
+    return int(found[1]) if found else 0
+
+
+def memory(page, site):
+    page.open(f"{site.url}{STUDY}/experiment/?{MATCHUP}&seeds=fresh&count=100")
+    page.click(".run")
+    held = []
+    for matches in (20, 195):
+        page.wait(lambda wanted=matches: done(page) >= wanted, "the matches", LONG_WAIT)
+        held.append(measure(page, lambda one: one.memory_full_info().uss) / 2**20)
+    detail = f"{held[0]:.0f} MB, then {held[1]:.0f} MB"
+    work = f"{page.name}: memory at the end of 200 matches, over that at 20"
+    row(work, held[1] / held[0], "×", most=1.1, detail=detail)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        site = Site(build(REPOSITORY, Path(folder), ["evidence/volleyball"]))
+        for name in sys.argv[1:] or PROGRAMS:
+            if missing := missing_programs(name):
+                print(f"{name}: not measured, since {', '.join(missing)} is not on PATH")
+                continue
+            targeted = name == "chromium"
+            with open_browser(name) as page:
+                live(page, site)
+                experiment(page, site, 15 if targeted else None)
+                if targeted:
+                    memory(page, site)
+                audit(page, site, everything=targeted)
+        site.close()
+
+
+if __name__ == "__main__":
+    main()

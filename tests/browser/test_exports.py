@@ -1,0 +1,114 @@
+"""The native audit of an exported experiment, and the check of a site's runtime."""
+
+import base64
+import copy
+import json
+import shutil
+
+import pytest
+
+from matchproof.engine.executors import Pool
+from matchproof.engine.lineup import complete
+from matchproof.publish.runtime import QUANTILES, secure_page
+from matchproof.publish.runtime_check import runtime_problems
+from matchproof.store.formats import outside_files
+from matchproof.store.sources import FolderSource
+from matchproof.studies.stored import StoredStudy
+from matchproof.verify.experiment import check_experiment
+from matchproof.verify.inquiry import Request
+from tests.support.projects import Project
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def honest(tmp_path_factory):
+    """A study of two players is an experiment in all but name, and has its own analysis."""
+    project = Project(tmp_path_factory.mktemp("pair"))
+    project.configure(players=["models/a.onnx", "models/b.onnx"]).run()
+    study = StoredStudy(project.study)
+    (matchup,) = study.analysis["matchups"]
+    tally = {key: matchup[key] for key in ("wins", "draws", "losses")}
+    files = {path: (project.root / path).read_bytes() for path in outside_files(study.protocol)}
+    return project, {
+        "format": 1,
+        "protocol": {**study.protocol, "origin": "experiment"},
+        "matches": study.records,
+        "logs": [base64.b64encode(played.stream).decode() for played in study.played()],
+        "verdict": {"seeds": 3, "estimate": matchup["score"], **tally},
+        "files": {path: base64.b64encode(data).decode() for path, data in files.items()},
+    }
+
+
+def codes(experiment, folder, root=None):
+    (file := folder / "experiment.json").write_text(json.dumps(experiment))
+    report = check_experiment(file, root or folder, Pool(1), Request())
+    assert report.findings or report.depth_reached == "full"
+    return set(report.counts)
+
+
+def swap_models(experiment):
+    first, second = experiment["protocol"]["players"]
+    for key in ("path", "model"):
+        first[key], second[key] = second[key], first[key]
+
+
+def escape(experiment):
+    experiment["protocol"]["players"][0]["path"] = "../a.onnx"
+
+
+@pytest.mark.parametrize(
+    ("alter", "expected"),
+    [
+        (lambda file: None, set()),
+        (lambda file: file["verdict"]["estimate"].update(value=0.99), {"records.analysis"}),
+        (lambda file: file["matches"].pop(), {"records.schedule"}),
+        (lambda file: file["protocol"]["seeds"].reverse(), {"records.schedule"}),
+        (lambda file: file["logs"].reverse(), {"records.actions"}),
+        (lambda file: file["logs"].pop(), {"records.actions"}),
+        (lambda file: file["matches"][0].update(points=[9, 9], result=1), {"records.outcome"}),
+        (lambda file: file["protocol"].update(origin="run"), {"protocol.invalid"}),
+        (lambda file: file["files"].update({"models/a.onnx": "AAAA"}), {"bytes.changed"}),
+        (lambda file: file["files"].update({"models/a.onnx": "A"}), {"bytes.changed"}),
+        (lambda file: file["files"].clear(), {"bytes.missing"}),
+        (lambda file: file.pop("logs"), {"records.schema"}),
+        (swap_models, {"audit.action"}),
+        (escape, {"file.path"}),
+    ],
+)
+def test_an_altered_experiment_gets_its_finding(honest, tmp_path, alter, expected):
+    experiment = copy.deepcopy(honest[1])
+    alter(experiment)
+    assert codes(experiment, tmp_path) == expected
+
+
+def test_models_that_did_not_travel_are_found_in_the_project(honest, tmp_path):
+    project, experiment = honest
+    assert codes({**experiment, "files": {}}, tmp_path, project.root) == set()
+
+
+def test_a_changed_script_quantile_or_provision_is_named(small, tmp_path):
+    site = shutil.copytree(small.folder, tmp_path / "site")
+    table = json.loads((site / QUANTILES).read_bytes())
+    studies = {"evidence/main": small.project.json("protocol.json")}
+
+    def faulty():
+        found = complete(runtime_problems(FolderSource(site), studies, table, same_version=True))
+        return {path for path, _ in found}
+
+    assert faulty() == set()
+    provision = site / "matchproof/evidence/main.json"
+    provision.write_text(provision.read_text().replace('"archives":{', '"archives":{"x.zip":"",'))
+    (site / QUANTILES).write_text(json.dumps({key: value / 2 for key, value in table.items()}))
+    for path in ("matchproof/app.js", "matchproof/python.zip"):
+        (site / path).write_bytes(b"changed")
+    own = {"matchproof/app.js", "matchproof/python.zip", "matchproof/evidence/main.json"}
+    assert faulty() == {QUANTILES, *own}
+
+
+def test_the_policy_allows_an_inline_script_by_its_hash():
+    """The digest is from `openssl dgst -sha256 -binary | base64`."""
+    page = secure_page("<html><head></head><script>alert('Hello, world.');</script></html>")
+    assert "'sha256-qznLcsROx4GACP2dm0UCKCzCG+HiZ1guq6ZZDob/Tng='" in page
+    assert "script-src 'self' 'wasm-unsafe-eval' 'sha256" in page
+    assert secure_page(page) == page
