@@ -57,8 +57,9 @@ def init_project(
         loaded = load_game(game_id, home, arguments=arguments, outcome=rule or None)
         if not is_builtin(game_id):
             require_determinism(loaded, loaded.corpus())
-        files |= _own_files(loaded, home, rule or None, demo=game is None)
-    return _report(str(directory), _write(root, files, loaded.entry["title"]), demo=game is None)
+        title = " ".join(root.name.split()) or loaded.entry["title"]
+        files |= _own_files(loaded, home, title, rule or None, demo=game is None)
+    return _report(str(directory), _write(root, files, title), demo=game is None)
 
 
 def _bring_in(reference: str, root: Path) -> tuple[str, dict[str, bytes]]:
@@ -75,7 +76,9 @@ def _bring_in(reference: str, root: Path) -> tuple[str, dict[str, bytes]]:
     return name + rest, {file: (base / file).read_bytes() for file in source_hashes(base, name)}
 
 
-def _own_files(game: Game, root: Path, outcome: str | None, demo: bool) -> dict[str, bytes]:
+def _own_files(
+    game: Game, root: Path, title: str, outcome: str | None, demo: bool
+) -> dict[str, bytes]:
     entry, source = game.entry, hosting.installed_source()
     models = f"models/{folder_name(entry['id'])}"
     needed: list[str] = []
@@ -85,12 +88,12 @@ def _own_files(game: Game, root: Path, outcome: str | None, demo: bool) -> dict[
         needed += modules_needed(entry, root, list(game.corpus()))
     texts = {
         f"{models}/.gitkeep": "",
-        "README.md": hosting.readme_text(entry["title"], source),
+        "README.md": hosting.readme_text(title, source),
         "requirements.txt": hosting.requirements_text(needed),
         ".gitattributes": hosting.GIT_ATTRIBUTES,
         ".gitignore": hosting.GIT_IGNORE,
         hosting.WORKFLOW: hosting.workflow_text(source),
-        _STUDY: study_text(game, entry["title"], models, outcome, demo),
+        _STUDY: study_text(game, models, outcome, demo),
     }
     return {name: text.encode() for name, text in texts.items()}
 

@@ -6,7 +6,7 @@ import pytest
 from matchproof.engine.canary import canary
 from matchproof.engine.match import read_log
 from matchproof.errors import InputError
-from tests.games.adapters.support import CONNECT_FOUR, TIC_TAC_TOE, column, load, play
+from tests.games.adapters.support import CONNECT_FOUR, HERE, TIC_TAC_TOE, column, load, play
 
 
 @pytest.mark.parametrize("name", ["CartPole-v1", "Pendulum-v1", "Taxi-v4", "Blackjack-v1"])
@@ -161,3 +161,10 @@ def test_a_games_key_move_is_played_for_a_committed_player_while_it_is_legal():
 def test_two_seats_hooks_are_asked_by_agent():
     records, _ = play("envs.py:CoachedDuel", ["envs.py:zero:commit=true", "envs.py:zero:name=b"])
     assert column(records[:2], "metrics") == [[{"goals": 0}] * 2, [{"goals": 0}, {"goals": 3}]]
+
+
+@pytest.mark.slow
+def test_worker_count_does_not_change_an_outside_games_evidence(project):
+    project.add("envs.py", (HERE / "envs.py").read_text())
+    project.configure(game="envs.py:Tiring", players=["random", "envs.py:two"], seeds=150)
+    assert project.run(workers=2).evidence() == project.run(workers=1).evidence()

@@ -46,7 +46,7 @@ def test_text_stands_in_for_a_picture_that_fails_and_keeps_its_highlight():
 
 def test_a_readout_stands_in_for_both():
     lines = texts(after(load("Painted"), 0, 2))
-    assert lines == ["Step 2", "player played 2", "observation:", "  2"]
+    assert lines == ["Step 2", "player played action 2", "observation:", "  2"]
 
 
 def test_cartpole_is_read_out_where_pygame_is_absent(monkeypatch):

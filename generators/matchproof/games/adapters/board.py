@@ -119,7 +119,9 @@ class AdaptedBoard:
         return self._painter.scene()
 
     def name_action(self, seat: int, action: Action) -> str:
-        return spaces.name_action(self.game.entry["actions"], action)
+        space = self.game.entry["actions"]
+        numbered = space["kind"] == "discrete" and "names" not in space
+        return "action " * numbered + spaces.name_action(space, action)
 
     def narrate(self, actions: Sequence[Action]) -> list[str]:
         """Only moves made in turn are few enough to tell."""

@@ -21,7 +21,7 @@ def shrink(frame: Any) -> NDArray[np.uint8]:
     total = np.zeros((height, width, 3), np.uint32)
     for down, right in np.ndindex(factor, factor):
         total += pixels[down::factor, right::factor][:height, :width]
-    return (total // factor**2).astype(np.uint8)
+    return np.asarray(total // factor**2, np.uint8)
 
 
 def encode_png(pixels: NDArray[np.uint8]) -> bytes:

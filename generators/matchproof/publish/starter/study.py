@@ -13,13 +13,13 @@ _SEEDS = 30
 _CHEAP_SECONDS = 1e-4
 
 
-def study_text(game: Game, title: str, folder: str, outcome: str | None, demo: bool) -> str:
+def study_text(game: Game, folder: str, outcome: str | None, demo: bool) -> str:
     """A `demo` ranks the game's scripted players, and so runs before anything is exported."""
     entry, models = game.entry, f"{folder}/*.onnx"
     scripts = [one.name for one in game.scripts if one.seconds(one.parameters) < _CHEAP_SECONDS]
     two_seats = len(entry["seats"]) == 2
     lines = [
-        _pair("title", title),
+        _pair("title", f"{entry['title']} {'arena' if two_seats else 'scores'}"),
         _pair("kind", "arena" if two_seats else "solo"),
         _pair("game", entry["id"]),
         *([_pair("arguments", entry["arguments"])] if "arguments" in entry else []),

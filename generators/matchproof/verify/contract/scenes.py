@@ -27,9 +27,9 @@ def scene_problem(scene: Any, actions: int) -> str | None:
 
 
 def _shape_problem(shape: Any, actions: int) -> str | None:
-    kind = shape.get("kind") if isinstance(shape, dict) else None
+    kind = str(shape.get("kind") if isinstance(shape, dict) else None)
     if kind not in _KINDS:
-        return f"is of no known kind. {suggest(str(kind), _KINDS)}"
+        return f"is of no known kind. {suggest(kind, _KINDS)}"
     if problem := _member_problem(shape, Shape, ["x", "y", *_NEEDS.get(kind, ["width", "height"])]):
         return problem
     if not _COLOUR.fullmatch(shape.get("color", "ink")):
