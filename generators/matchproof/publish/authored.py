@@ -128,7 +128,7 @@ def build_authored(authored: Authored, site: Path) -> tuple[dict[str, str], str]
             f"{authored.docs / 'index.md'} has {found}. It shares a page with the results, where "
             "that would fail a reader's check. Move it to a page of its own."
         )
-    menu = {html.unescape(item.title): _address(item) for item in listener.sections}
+    menu = {html.unescape(item.title): _address(item) for item in listener.sections if item.title}
     return {title: url for title, url in menu.items() if url}, listener.prose
 
 

@@ -1,6 +1,7 @@
 """Scales with round ticks, and the frame of a chart that is downloaded."""
 
 import math
+import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -60,9 +61,17 @@ def text_width(labels: Iterable[str]) -> int:
     return max(widths, default=0)
 
 
-def chart_file(title: str, digest: str, width: int, height: int, body: Text) -> str:
+def chart_file(
+    title: str, digest: str, width: int, height: int, body: Text, notes: Iterable[str] = ()
+) -> str:
     """`body` is drawn below the title, in an area of this size."""
-    width, full = max(width, 520, text_width([title]) * 5 // 4), height + 76
+    width = max(width, 520, text_width([title]) * 5 // 4)
+    lines = [*textwrap.wrap(" ".join(notes), (width - 32) // 7), f"Protocol {digest}"]
+    full = height + 60 + 16 * len(lines)
+    footer = (
+        tag("text", line, x=16, y=height + 64 + 16 * at, css="small")
+        for at, line in enumerate(lines)
+    )
     return str(
         tag(
             "svg",
@@ -71,7 +80,7 @@ def chart_file(title: str, digest: str, width: int, height: int, body: Text) -> 
             tag("rect", width=width, height=full, fill="#fff"),
             tag("text", title, x=16, y=26, css="title"),
             tag("g", body, transform="translate(0 44)"),
-            tag("text", f"Protocol {digest}", x=16, y=full - 12, css="small"),
+            footer,
             xmlns="http://www.w3.org/2000/svg",
             width=width,
             height=full,

@@ -77,7 +77,8 @@ class Chart:
         ]
         width = 732 + text_width(series.name for series in named)
         height = max(_HEIGHT + 72, 32 + 20 * len(named))
-        file = chart_file(self.title, sheet.digest, width, height, [area, legend])
+        notes = (note for note in self.notes if type(note) is str)
+        file = chart_file(self.title, sheet.digest, width, height, [area, legend], notes)
         downloads = sheet.offer(self.key, self.title, self.table, file)
         return figure(self.key, self.title, downloads, body, self.notes)
 

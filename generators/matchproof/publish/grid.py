@@ -11,6 +11,7 @@ from matchproof.publish.table_view import figure, scrolling
 from matchproof.publish.tables import Table
 
 _FILLS = ("#f0a071", "#f5bd9b", "#fadcc8", "#f1f1ee", "#cfe1f7", "#a5c7f1", "#79abea")
+_FEW = 8
 _MARKS = {"above": "▲", "below": "▼", None: ""}
 
 
@@ -47,11 +48,12 @@ class Grid:
             for label, cells in zip(self.rows, self.cells, strict=True)
         )
         table = tag("table", tag("thead", tag("tr", tag("td"), headings)), tag("tbody", body))
+        css = "scroll grid" if self.columns[_FEW:] else "scroll grid few"
         return figure(
             self.key,
             self.title,
             sheet.offer(self.key, self.title, self.table, self._file(sheet.digest)),
-            tag("matchproof-heat-map", scrolling(self.title, table, "scroll grid")),
+            tag("matchproof-heat-map", scrolling(self.title, table, css)),
             self.notes,
         )
 
@@ -76,7 +78,8 @@ class Grid:
                 if cell
             ]
         width, height = left + wide * len(self.columns) + 16, top + 6 + 26 * len(labels)
-        return chart_file(self.title, digest, width, height, parts)
+        notes = (note for note in self.notes if type(note) is str)
+        return chart_file(self.title, digest, width, height, parts, notes)
 
 
 def _cell(cell: Shade | None) -> str:

@@ -55,9 +55,10 @@ def heat_map(study: Study) -> Grid:
         ]
         for row in rows
     ]
-    notes = [
-        "Each cell is the row's score against the column, in percent, and opens their matches.",
+    notes: list[Text] = [
+        "Each cell is the row's score against the column, in percent.",
         "▲ and ▼ mark a win or loss whose 95% interval excludes a half.",
+        ["Open a cell for its ", Link("matches", links.matches()), "."],
     ]
     if everyone[MAX_HEAT_MAP:]:
         notes.append(f"The top {MAX_HEAT_MAP} are drawn; players' pages have every matchup.")

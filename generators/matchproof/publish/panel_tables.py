@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from matchproof.publish.tables import Cell, Column, Table, amount, percent, whole
+from matchproof.publish.tables import Cell, Column, Table, amount, percent, signed, whole
 from matchproof.store.formats import Protocol
 from matchproof.studies.panel.entries import (
     METRICS,
@@ -92,7 +92,7 @@ def _gates(design: PanelDesign, analysis: PanelAnalysis) -> Table:
         for gate in result["gates"]
     ]
     columns = [*map(Column, ("Candidate", "Gate", "Needs", "Has", "Result"))]
-    return Table("gates", "Gates, frozen before the labels were read", columns, rows)
+    return Table("gates", "Gates, frozen before this study read the labels", columns, rows)
 
 
 def _gate(design: PanelDesign, gate: Gate) -> tuple[str, str, str | None]:
@@ -111,11 +111,11 @@ def _gate(design: PanelDesign, gate: Gate) -> tuple[str, str, str | None]:
 
 def _differences(design: PanelDesign, analysis: PanelAnalysis) -> Table:
     columns = [Column("Ranker"), Column("Metric")]
-    columns += [Column(name, percent) for name in ("Difference", "Low", "High")]
+    columns += [Column(name, signed(percent)) for name in ("Difference", "Low", "High")]
     rows = [
         (result["name"], NAMES[metric], gap["value"], gap["low"], gap["high"])
-        for result in analysis["rankers"]
         for metric in METRICS
+        for result in analysis["rankers"]
         if (gap := result["against_reference"].get(metric))
     ]
     notes = [

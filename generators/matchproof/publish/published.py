@@ -2,20 +2,21 @@
 
 import math
 import statistics
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from matchproof.publish.blocks import Block, Heading, Paragraph
 from matchproof.publish.markup import linked, listed
 from matchproof.publish.study import Study
 from matchproof.publish.table_view import TableView
-from matchproof.publish.tables import Column, Table, amount, percent
+from matchproof.publish.tables import Cell, Column, Table, amount, percent, signed
 
 _SHARES = {
     "top1": "Top-1",
     **{key: key.capitalize() for key in ("pairwise", "regret", "stability", "precision", "recall")},
 }
 _NAMES = {"mean": "Mean score", "mean_steps": "Mean moves", **_SHARES}
+_MARGIN = "Sampling error"
 _NORMAL_975 = statistics.NormalDist().inv_cdf(0.975)
 
 
@@ -23,46 +24,43 @@ def published_blocks(study: Study) -> list[Block]:
     published = study.protocol.get("published")
     if not published:
         return []
-    results = {
-        row["name"]: row
-        for row in study.analysis.get("rankers") or study.analysis.get("players", ())
-    }
-    quoted = {name: published["figures"][name] for name in results if name in published["figures"]}
-    margins = {name: _margin(study, name, figures) for name, figures in quoted.items()}
-    rows = []
-    agreeing: list[str] = []
-    differing: list[str] = []
-    for name, figures in quoted.items():
-        for key in sorted(
-            figures.keys() - {"games"}, key=lambda key: ([*_NAMES, key].index(key), key)
-        ):
-            ours, show = _ours(results[name], key), percent if key in _SHARES else amount
-            gap = None if ours is None else show(ours - figures[key])
-            if key == "mean" and ours is not None and (margin := margins[name]):
-                gap = f"{gap} ± {show(margin)}"
-                (agreeing if abs(ours - figures[key]) <= margin else differing).append(name)
-            label = _NAMES.get(key, key if key in results[name] else f"{key} per move")
-            rows.append(
-                (name, label, None if ours is None else show(ours), show(figures[key]), gap)
-            )
-    columns = [Column("Name"), Column("Figure")]
-    columns += [Column(heading, amount) for heading in ("Here", "Published", "Difference")]
-    notes = ["± is the 95% sampling error of the difference, taking their spread to be ours."]
-    table = Table(
-        "published", "Here and published", columns, rows, notes if any(margins.values()) else ()
-    )
+    rows: list[Sequence[Cell]] = []
+    agrees: dict[str, bool] = {}
+    keys: set[str] = set()
+    for result in study.analysis.get("rankers") or study.analysis.get("players", ()):
+        name, figures = result["name"], published["figures"].get(result["name"], {})
+        for key in sorted(figures.keys() - {"games"}, key=_order):
+            ours = _ours(result, key)
+            gap = None if ours is None else ours - figures[key]
+            margin = _margin(study, name, figures) if key == "mean" else None
+            if gap is not None and margin:
+                agrees[name] = abs(gap) <= margin
+            label = _NAMES.get(key, key if key in result else f"{key} per move")
+            rows.append((name, label, ours, figures[key], gap, margin))
+            keys.add(key)
+    show = percent if keys <= _SHARES.keys() else amount
+    columns = [Column("Name"), Column("Figure"), Column("Here", show), Column("Published", show)]
+    columns += [Column("Difference", signed(show)), Column(_MARGIN, show)]
+    notes = [f"{_MARGIN} is the 95% margin of the difference, taking their spread to be ours."]
+    agreeing, differing = ([name for name in agrees if agrees[name] is so] for so in (True, False))
     return [
         Heading("Beside the published figures"),
         Paragraph(
             ["The author quotes these from ", linked(published["source"], published.get("url"))],
-            ". They come from other games than those played here.",
+            ". Nothing here checks the quotation.",
             [" Mean scores agree within sampling error for ", listed(agreeing), "."]
-            if agreeing
-            else None,
-            [" They differ by more than that for ", listed(differing), "."] if differing else None,
+            * any(agrees.values()),
+            [" They are further apart for ", listed(differing), "."] * bool(differing),
         ),
-        TableView(table),
+        TableView(
+            Table("published", "Here and published", columns, rows, notes * bool(agrees)),
+            hide=[] if agrees else [_MARGIN],
+        ),
     ]
+
+
+def _order(key: str) -> tuple[int, str]:
+    return [*_NAMES, key].index(key), key
 
 
 def _ours(result: Mapping[str, Any], key: str) -> float | None:

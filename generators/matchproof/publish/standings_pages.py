@@ -95,6 +95,9 @@ def headline(study: Study) -> Headline:
         who: Text = [listed(map(player_link, tied), 6), " could each be first. "]
         return Headline(sentence, [who, f"{leader['name']} leads at ", score, ". ", pairs], actions)
     sentence = f"{leader['name']} is the only one of {count} players that could be first."
+    if count == 2:
+        sentence = f"{leader['name']} is clearly stronger than {ranking[1]['name']}."
+        return Headline(sentence, ["It scores ", score, "."], actions)
     if leader["worst_rank"] == 1:
         sentence = f"{leader['name']} is clearly the strongest of {count} players."
     return Headline(sentence, ["It scores ", score, ". ", pairs], actions)
@@ -267,7 +270,7 @@ def _profile(standing: Standing) -> Block:
 
 def _gaps(analysis: Standings, standing: Standing) -> Block | None:
     rows = [
-        (other["name"], gap, gap - width, gap + width)
+        (other["name"], gap, max(gap - width, -1), min(gap + width, 1))
         for other, width in zip(analysis["ranking"], standing["band"], strict=True)
         for gap in [standing["score"]["value"] - other["score"]["value"]]
         if width is not None and other is not standing

@@ -178,7 +178,10 @@ class _Drawing:
 
     def file(self, digest: str, shown: list[list[str]]) -> str:
         labels = [words[self.plot.label] for words in shown]
-        values = [f"{words[self.value]}  {self.bounds(row)}" for row, words in enumerate(shown)]
+        values = [
+            f"{words[self.value]} ({self.bounds(row)})".removesuffix(" ()")
+            for row, words in enumerate(shown)
+        ]
         left, width, pitch = 40 + text_width(labels), 400, 24
         area: Attributes = {"x": left, "width": width, "overflow": "visible"}
         rows = [
@@ -191,7 +194,9 @@ class _Drawing:
         ]
         body = [tag("svg", self.ticks(16), height=pitch, **area), rows]
         full = left + width + 32 + text_width(values)
-        return chart_file(self.table.title, digest, full, pitch * (len(rows) + 1), body)
+        return chart_file(
+            self.table.title, digest, full, pitch * (len(rows) + 1), body, self.table.notes
+        )
 
 
 def bounds(low: float | None, high: float | None, show: Callable[[float], str]) -> str:

@@ -54,8 +54,15 @@ def inspect_model(
         last = next((n for n in graph.node if binding["outputs"][0]["name"] in n.output), None)
         space = own_space(game.entry, steps)
         assumed = _judge(label, space, given, last.op_type if last else "")
-    file = label.replace("\\", "/").rpartition("/")[2]
-    return {"file": file, "sha256": sha256(data), "bytes": len(data), "output": assumed, **binding}
+    return {
+        "file": label.replace("\\", "/").rpartition("/")[2],
+        "sha256": sha256(data),
+        "bytes": len(data),
+        "output": assumed,
+        "inputs": binding["inputs"],
+        "outputs": binding["outputs"],
+        "batched": binding["batched"],
+    }
 
 
 def _rows(game: Game, questions: list[Question], steps: Preprocessing, binding: Binding) -> Any:

@@ -209,7 +209,8 @@ def facing(matchup: Matchup, player: str) -> Matchup:
     """The matchup from this player's side."""
     if matchup["first"] == player:
         return matchup
-    value, low, high = (matchup["score"][key] for key in ("value", "low", "high"))
+    score = matchup["score"]
+    value, low, high = score["value"], score["low"], score["high"]
     return {
         **matchup,
         "first": matchup["second"],

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from matchproof.publish import links, standings_pages, standings_tables
-from matchproof.publish.blocks import Blocks, Bullets, Heading, Headline, Notice, Paragraph
+from matchproof.publish.blocks import Blocks, Bullets, Heading, Headline, Paragraph
 from matchproof.publish.cautions import player_link
-from matchproof.publish.markup import counted, listed
+from matchproof.publish.markup import counted, listed, strong
 from matchproof.publish.matchup_view import heat_map
 from matchproof.publish.standings_pages import pages, player
 from matchproof.publish.study import Study
@@ -18,6 +18,7 @@ __all__ = ["headline", "method", "overview", "pages", "player", "tables"]
 
 _UNAUDITED = "Imported and unaudited: nothing here shows that these matches took place."
 _MAX_ON_OVERVIEW = 30
+_COUNTS = ("Wins", "Draws", "Losses")
 
 
 def limits(protocol: Protocol, analysis: ImportedAnalysis) -> list[str]:
@@ -60,7 +61,7 @@ def tables(protocol: Protocol, analysis: ImportedAnalysis) -> list[Table]:
 def _rating_table(title: str, analysis: ImportedAnalysis) -> Table:
     ladder = standings_tables.ladder_table("elo", analysis["ladders"][0])
     rated = {row[0]: row[1:] for row in ladder.rows}
-    counts = (Column(heading, whole) for heading in ("Wins", "Draws", "Losses"))
+    counts = (Column(heading, whole) for heading in _COUNTS)
     rows = [
         [
             *(row["name"], *rated.get(row["name"], [None] * 3)),
@@ -86,19 +87,21 @@ def headline(study: Study) -> Headline:
 
 def overview(study: Study) -> Blocks:
     analysis: ImportedAnalysis = study.analysis
-    said = limits(study.protocol, analysis)
-    notice = Notice("What the schedule supports.", " ".join(said)) if said else None
-    if analysis["support"]["complete"]:
-        return [notice, *standings_pages.overview(study)]
-    table = _rating_table("Ratings", analysis)
+    complete, said = analysis["support"]["complete"], limits(study.protocol, analysis)
+    first, *rest = standings_pages.overview(study) if complete else _ratings(study)
+    caveats: Blocks = [Paragraph(strong("What the schedule supports")), Bullets(said)]
+    return [first, *(caveats if said else ()), *rest]
+
+
+def _ratings(study: Study) -> Blocks:
+    table = _rating_table("Ratings", study.analysis)
 
     def target(row: int, heading: str) -> str:
         name = str(table.rows[row][0])
         return links.player(name) if heading == "Player" else links.matches(name)
 
     return [
-        notice,
-        TableView(table, target, Plot("Elo", reference=0)),
+        TableView(table, target, Plot("Elo", reference=0), hide=_COUNTS),
         heat_map(study) if len(study.players) <= _MAX_ON_OVERVIEW else None,
     ]
 

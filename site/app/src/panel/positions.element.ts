@@ -142,10 +142,10 @@ export default class PositionsElement extends StudyElement {
     const hits = (choice: (one: (typeof tried)[number]) => number | undefined) =>
       tried.filter((one) => isBest(study, one.position, choice(one) ?? -1)).length;
     const others = designOf(study).rankers.map(
-      ({ name }) => `, ${name} ${hits(({ position }) => position.rankings[name]?.played)}`,
+      ({ name }) => `; ${name}: ${hits(({ position }) => position.rankings[name]?.played)}`,
     );
-    return html`<p class="tally">Best labels found in your ${tried.length} positions:
-      you ${hits(({ picked }) => picked)}${others}.</p>`;
+    return html`<p class="tally">Best labels found in your ${tried.length} positions. You:
+      ${hits(({ picked }) => picked)}${others}.</p>`;
   }
 }
 
