@@ -1,68 +1,21 @@
 """Other people's games in the browser."""
 
+import inspect
 import json
 import re
 import shutil
 import zipfile
 
-import numpy as np
 import pytest
-from onnx import helper
 
 import matchproof.games.connect_four.rules
 from matchproof.publish.runtime import live_objection
 from matchproof.studies.stored import StoredStudy
 from tests.browser.sites import publish
-from tests.support.networks import graph_bytes, mlp, random_model
+from tests.support import catch
+from tests.support.networks import convolutional_model, mlp, random_model
 
-CATCH = """
-import gymnasium
-import numpy as np
-
-class Catch(gymnasium.Env):
-    metadata = {"render_fps": 30}
-    observation_space = gymnasium.spaces.Box(0, 255, (4, 84, 84), np.uint8)
-    action_space = gymnasium.spaces.Discrete(3)
-
-    def reset(self, *, seed=None, options=None):
-        super().reset(seed=seed)
-        self.ball, self.depth, self.bat = int(self.np_random.integers(84)), 0, 42
-        return self.look(), {}
-
-    def step(self, action):
-        self.bat, self.depth = min(max(self.bat + int(action) - 1, 0), 83), self.depth + 1
-        over = self.depth == 60
-        return self.look(), -abs(self.bat - self.ball) * over, over, False, {}
-
-    def look(self):
-        frames = np.zeros((4, 84, 84), np.uint8)
-        frames[:, self.depth, self.ball] = frames[:, 83, self.bat] = 255
-        return frames
-
-def make():
-    return Catch()
-"""
-
-
-def convolutional_model():
-    """The network of Mnih et al. (2015), with a wider hidden layer."""
-    rng, nodes, constants, flowing = np.random.default_rng(0), [], {}, "x"
-    for at, (shape, stride) in enumerate(
-        (((32, 4, 8, 8), 4), ((64, 32, 4, 4), 2), ((64, 64, 3, 3), 1))
-    ):
-        constants[f"kernel{at}"] = np.float32(rng.normal(0, 0.02, shape))
-        nodes += [
-            helper.make_node("Conv", [flowing, f"kernel{at}"], [f"z{at}"], strides=[stride] * 2),
-            helper.make_node("Relu", [f"z{at}"], [flowing := f"h{at}"]),
-        ]
-    constants["hidden"] = np.float32(rng.normal(0, 0.05, (3136, 820)))
-    constants["head"] = np.float32(rng.normal(0, 0.1, (820, 3)))
-    nodes += [
-        helper.make_node("Flatten", [flowing], ["flat"]),
-        helper.make_node("MatMul", ["flat", "hidden"], ["wide"]),
-        helper.make_node("MatMul", ["wide", "head"], ["logits"]),
-    ]
-    return graph_bytes(nodes, {"x": ["batch", 4, 84, 84]}, {"logits": ["batch", 3]}, constants)
+CATCH = inspect.getsource(catch)
 
 
 def test_cartpole_plays_live_and_in_an_experiment_and_is_audited(chromium, serve, project):

@@ -84,3 +84,42 @@ def fragile_model(how, column=5, limit=0.9, inputs=12, outputs=3):
             helper.make_node("Gather", ["zeros", "row"], ["y"]),
         ]
     return graph_bytes(nodes, {"x": ["batch", inputs]}, {"y": ["batch", outputs]}, constants)
+
+
+def convolutional_model():
+    """The network of Mnih et al. (2015), with a wider hidden layer."""
+    rng, nodes, constants, flowing = np.random.default_rng(0), [], {}, "x"
+    for at, (shape, stride) in enumerate(
+        (((32, 4, 8, 8), 4), ((64, 32, 4, 4), 2), ((64, 64, 3, 3), 1))
+    ):
+        constants[f"kernel{at}"] = np.float32(rng.normal(0, 0.02, shape))
+        nodes += [
+            helper.make_node("Conv", [flowing, f"kernel{at}"], [f"z{at}"], strides=[stride] * 2),
+            helper.make_node("Relu", [f"z{at}"], [flowing := f"h{at}"]),
+        ]
+    constants["hidden"] = np.float32(rng.normal(0, 0.05, (3136, 820)))
+    constants["head"] = np.float32(rng.normal(0, 0.1, (820, 3)))
+    nodes += [
+        helper.make_node("Flatten", [flowing], ["flat"]),
+        helper.make_node("MatMul", ["flat", "hidden"], ["wide"]),
+        helper.make_node("MatMul", ["wide", "head"], ["logits"]),
+    ]
+    return graph_bytes(nodes, {"x": ["batch", 4, 84, 84]}, {"logits": ["batch", 3]}, constants)
+
+
+def lstm_model(inputs=12, outputs=3, size=128):
+    """ONNX's own LSTM operator, one step at a time."""
+    rng, node = np.random.default_rng(0), helper.make_node
+    shapes = {"w": (1, 4 * size, inputs), "r": (1, 4 * size, size), "head": (size, outputs)}
+    constants = {name: np.float32(rng.normal(0, 0.1, shape)) for name, shape in shapes.items()}
+    constants["axis"] = np.int64([0])
+    nodes = [
+        *(node("Unsqueeze", [name, "axis"], [f"{name}1"]) for name in ("x", "h", "c")),
+        node("LSTM", ["x1", "w", "r", "", "", "h1", "c1"], ["", "h2", "c2"], hidden_size=size),
+        *(node("Squeeze", [f"{name}2", "axis"], [f"{name}_out"]) for name in ("h", "c")),
+        node("MatMul", ["h_out", "head"], ["y"]),
+    ]
+    state = ["batch", size]
+    given = {"x": ["batch", inputs], "h": state, "c": state}
+    made = {"y": ["batch", outputs], "h_out": state, "c_out": state}
+    return graph_bytes(nodes, given, made, constants)
