@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.benchmarks.measuring import finish, row, start
 from tests.support.projects import Project
-from tests.verify.forgeries import Forger, honest_study
+from tests.verify.forger import Forger, honest_study
 from tests.verify.test_strangers import OVER_LIMITS
 
 

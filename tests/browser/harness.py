@@ -146,6 +146,9 @@ class Page:
         texts = self.run(f"{_FIND_ALL} return found.map((one) => one.textContent)", selector)
         return [" ".join(text.split()) for text in texts]
 
+    def states(self, selector):
+        return self.run(f"{_FIND_ALL} return found.map((one) => one.dataset.state)", selector)
+
     def find(self, selector):
         return self.wait(lambda: self.all(selector), selector)[0]
 

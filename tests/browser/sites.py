@@ -60,13 +60,16 @@ def watch_workers(page):
     return lambda: tuple(page.run("return [workers.started, workers.running.size]"))
 
 
-def start_engine(page, site, study, probe=""):
+def start_engine(page, site, study, probe="", quantiles=None):
     """Makes a Worker `window.engine`. The Python `probe` becomes matchproof.browser.probe in it."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("matchproof/browser/probe.py", probe)
     provision = json.loads((site.folder / f"matchproof/{study}.json").read_bytes())
     provision["archives"]["probe.zip"] = hashlib.sha256(packed.getvalue()).hexdigest()
+    if quantiles:
+        table = site.overrides["matchproof/quantiles.json"] = json.dumps(quantiles).encode()
+        provision["quantiles"] = hashlib.sha256(table).hexdigest()
     site.overrides |= {
         "probe.zip": packed.getvalue(),
         "comlink.js": COMLINK.read_bytes(),

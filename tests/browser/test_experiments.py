@@ -20,10 +20,6 @@ def choose(observation, legal, luck):
 """
 
 
-def states(page):
-    return page.run("return arguments[0].map((cell) => cell.dataset.state)", page.all("td"))
-
-
 def export(page):
     page.run(
         """const create = URL.createObjectURL;
@@ -53,7 +49,7 @@ def test_a_frozen_schedule_is_played_exported_audited_and_run_again(
     page.open(f"{site.url}{EXPERIMENT}?a=memory&b=a&seeds=official")
     page.click(".run")
     digest = page.find(".digest").get_dom_attribute("title")
-    assert states(page) == ["unrun"] * 6
+    assert page.states("td") == ["unrun"] * 6
     page.set("select[name=b]", "c")
     runtime.set()
     tally = page.wait_text(".tally", "Finished")
@@ -94,7 +90,7 @@ def test_cancelling_ends_every_worker_and_leaves_slots_unrun(page, serve, small)
     page.run("window.playing = [...workers.running]; arguments[0].click()", page.find(".cancel"))
     assert page.run("return playing.length && !playing.some((one) => workers.running.has(one))")
     page.wait_text(".tally", "Cancelled")
-    assert set(states(page)) == {"done", "unrun"}
+    assert set(page.states("td")) == {"done", "unrun"}
     seeds = set(map(int, page.texts("tbody th")))
     assert len(seeds - {1, 2, 3}) == 200
     assert workers()[1] == 1

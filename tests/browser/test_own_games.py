@@ -71,7 +71,7 @@ def test_a_rules_file_needs_no_more_work_and_its_shapes_can_be_clicked(page, ser
     page.click(".start")
     for turn in range(4):
         page.find(f".arena[data-step='{2 * turn}']")
-        page.click(".scene [data-action='3']")
+        page.click(".scene [data-action='3'] rect")
     page.wait_text(".arena .words", "You won")
     assert not [path for path in site.requests if "numpy" in path or "/ort" in path]
 

@@ -3,7 +3,8 @@ import json
 import subprocess
 
 from tests.browser.sites import start_engine, watch_workers
-from tests.verify.forgeries import FORGERIES, forge, honest_study
+from tests.verify.forger import QUANTILES, honest_study
+from tests.verify.forgeries import FORGERIES, forge
 
 VERIFY = "studies/main/verify/"
 CHECK = """
@@ -18,7 +19,7 @@ return engine.verify(overseer, "evidence/main", null, null, null).then(JSON.stri
 
 
 def depths(page):
-    return page.run("return arguments[0].map((one) => one.dataset.state)", page.all(".depths li"))
+    return page.states(".depths li")
 
 
 def finish(page, button):
@@ -79,17 +80,20 @@ def test_every_forgery_gets_the_finding_that_it_gets_natively(
     chromium, serve, small, tmp_path_factory
 ):
     site = serve(small.folder)
-    start_engine(chromium, site, "evidence/main")
     own = {
         path.relative_to(small.folder).as_posix(): path.read_bytes
         for path in (small.folder / "matchproof").rglob("*")
     }
-    site.overrides |= own
     honest = functools.cache(lambda name: honest_study(name, tmp_path_factory.mktemp(name)))
+    forged = {
+        name: forge(name, honest(study), tmp_path_factory.mktemp("forged") / name, careful=True)
+        for name, (_, study, _) in FORGERIES.items()
+    }
+    site.overrides |= own
+    start_engine(chromium, site, "evidence/main", quantiles=QUANTILES.table)
     missed = {}
-    for name, (_, study, code) in FORGERIES.items():
-        forged = forge(name, honest(study), tmp_path_factory.mktemp("forged") / name, careful=True)
-        site.folder = forged.root
+    for name, (_, _, code) in FORGERIES.items():
+        site.folder = forged[name].root
         report = json.loads(chromium.run(CHECK))
         if code not in report["counts"]:
             missed[name] = code, report["findings"]

@@ -4,7 +4,8 @@ import re
 import pytest
 
 from tests.support.projects import REPOSITORY
-from tests.verify.forgeries import FORGERIES, forge, honest_study
+from tests.verify.forger import honest_study
+from tests.verify.forgeries import FORGERIES, forge
 
 pytestmark = pytest.mark.slow
 # The depth that a finding belongs to, and the one before it.

@@ -1,5 +1,6 @@
 """Honest evidence raises no finding: today's, and that of every released format."""
 
+import json
 import random
 import shutil
 from pathlib import Path
@@ -7,7 +8,10 @@ from pathlib import Path
 import pytest
 
 import matchproof
+from matchproof.games.builtin import builtin_names
 from matchproof.players.runtime import NativeNetwork
+from matchproof.studies import kinds
+from matchproof.studies.kind import module_names
 from tests.support.networks import fragile_model, random_model, recurrent_model
 from tests.support.projects import Project, command
 
@@ -72,7 +76,9 @@ def test_a_runtime_that_differs_in_its_last_bits_raises_no_finding(project, monk
     "protocol", RELEASED, ids=lambda path: f"{path.parts[-4]}-{path.parts[-2]}"
 )
 def test_evidence_of_a_released_format_still_verifies_and_reports(protocol):
-    assert matchproof.verify_study(protocol.parent, depth="full")["findings"] == []
+    report = matchproof.verify_study(protocol.parent)
+    deepest = "records" if protocol.parent.name == "imported" else "full"
+    assert (report["findings"], report["depth_reached"]) == ([], deepest)
     assert matchproof.report_study(protocol.parent, table="all")["tables"]
 
 
@@ -80,6 +86,21 @@ def test_the_current_format_has_a_fixture():
     from matchproof.store.formats import FORMAT
 
     assert f"format-{FORMAT}" in {path.parts[-4] for path in RELEASED}
+
+
+def test_every_built_in_game_and_kind_has_a_fixture():
+    protocols = [json.loads(path.read_bytes()) for path in RELEASED]
+    assert {protocol["kind"] for protocol in protocols} == set(module_names(kinds))
+    assert {one["game"]["id"] for one in protocols if "game" in one} >= set(builtin_names())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "project", sorted({path.parents[2] for path in RELEASED}), ids=lambda path: path.name
+)
+def test_an_experiment_of_a_released_format_still_verifies(project):
+    report = matchproof.verify_study(project / "experiment.json")
+    assert (report["findings"], report["depth_reached"], report["audited"]) == ([], "full", 4)
 
 
 @pytest.mark.parametrize("name", ["verify", "report", "run"])

@@ -13,7 +13,7 @@ import matchproof
 from matchproof.store.action_logs import join_streams
 from tests.support.networks import graph_bytes
 from tests.support.projects import Project, command
-from tests.verify.forgeries import Forger, honest_study
+from tests.verify.forger import Forger, honest_study
 
 TELLTALE = """
 import pathlib

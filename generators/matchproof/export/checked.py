@@ -12,7 +12,7 @@ from matchproof.export.arrays import read_normaliser
 from matchproof.export.existing import convert_onnx
 from matchproof.export.layers import convert_layers
 from matchproof.export.portable import make_portable, open_batch
-from matchproof.export.source import Conversion, Request, require_extra
+from matchproof.export.source import Conversion, Request, require_modules
 from matchproof.export.trial import Trial, play_trial
 from matchproof.games.contract import Game
 from matchproof.players.binding import bind
@@ -80,7 +80,7 @@ def _convert(request: Request) -> Conversion:
     suffix = request.checkpoint.suffix.lower()
     if suffix == ".zip" and not request.loader:
         _require_sb3_archive(request)
-        require_extra(request.label, "sb3", "stable_baselines3", "onnxscript")
+        require_modules(request.label, "stable_baselines3", "onnxscript")
         from matchproof.export.sb3 import convert_sb3
 
         return convert_sb3(request)
@@ -90,7 +90,7 @@ def _convert(request: Request) -> Conversion:
             f"{request.label}, save the arrays mean and var in an .npz file."
         )
     if request.loader:
-        require_extra(request.label, "torch", "torch", "onnxscript", "gymnasium")
+        require_modules(request.label, "torch", "onnxscript", "gymnasium")
         from matchproof.export.torch_module import convert_module
 
         return convert_module(request, request.loader)

@@ -71,11 +71,11 @@ def output_label(kind: str, inputs: Container[str]) -> str:
     return "policy" if kind in inputs else kind
 
 
-def require_extra(label: str, extra: str, *modules: str) -> None:
+def require_modules(label: str, *modules: str) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
         raise InputError(
             f"Exporting {label} needs {' and '.join(missing)}, which matchproof leaves optional. "
-            f'Run: pip install "matchproof[{extra}]"'
+            f"Run: pip install {' '.join(missing)}"
         )
 
 

@@ -111,7 +111,7 @@ def verify_page(study: Study) -> Page:
     blocks: Blocks = [
         Element(
             "verify",
-            {"study": study.folder},
+            {"study": study.folder, "url": True},
             [Paragraph("Checking in the browser needs JavaScript. The commands below do not.")],
         ),
         Heading("Check it without trusting this site"),

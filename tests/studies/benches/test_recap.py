@@ -26,7 +26,7 @@ def test_a_game_without_words_is_told_by_its_choices_once_trusted():
     with pytest.raises(InputError, match="--trust-game-code"):
         recap_match("evidence/cards", 0)
     text = str(recap_match("evidence/cards", 0, trust_game_code=True))
-    assert "north chooses 0. south chooses 2." in text
+    assert "north chooses action 0. south chooses action 2." in text
     assert text.endswith("high (south) wins, 2 to -2, after 1 step.\n")
 
 
