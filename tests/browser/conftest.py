@@ -39,6 +39,8 @@ def browsers():
             stack.close()
             opened.clear()
             opened[name] = stack.enter_context(open_browser(name))
+            # WebKit never admits to fewer than four cores, and four Workers starve on a busy two.
+            opened[name].cores = 2
         return opened[name]
 
     with ExitStack() as stack:

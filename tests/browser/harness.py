@@ -122,9 +122,13 @@ class Page:
 
     def __init__(self, name, driver):
         self.name, self.driver = name, driver
+        self.cores = None
 
     def open(self, url):
         self.driver.get(url)
+        if self.cores:
+            told = "Object.defineProperty(navigator, 'hardwareConcurrency', {value: arguments[0]})"
+            self.run(f"{told}; return null", self.cores)
 
     def run(self, script, *arguments):
         """The script may return a promise."""
