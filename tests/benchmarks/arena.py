@@ -5,12 +5,13 @@ import io
 import tempfile
 from itertools import combinations
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 from matchproof.engine.lineup import complete
 from matchproof.engine.shards import cut_shards
-from matchproof.players.runtime import NativeNetwork, open_session
+from matchproof.players.runtime import onnxruntime, open_session
 from matchproof.studies.freeze import kit_for
 from matchproof.studies.kinds.arena import schedule
 from matchproof.studies.stored import StoredStudy
@@ -53,25 +54,22 @@ def loop_and_floor(project):
     protocol = StoredStudy(project.study).protocol
     lineup, slots = kit_for(protocol, project.root).lineup, schedule(protocol)
     shard = [slots[index] for index in cut_shards(lineup, slots)[0]]
-    calls, infer = [], NativeNetwork.infer
-    NativeNetwork.infer = lambda self, rows, memory: (
-        calls.append((self._run, len(rows))) or infer(self, rows, memory)
-    )
-    complete(lineup.play(shard))
-    NativeNetwork.infer = infer
-    loop, _ = cpu_seconds(lambda: complete(lineup.play(shard)))
-    rows = np.random.default_rng(1).normal(size=(2 * len(shard), 12)).astype(np.float32)
-    feeds = [(run, {"x": rows[:count]}) for run, count in calls]
-    floor, _ = cpu_seconds(lambda: sum(len(run(["y"], feed)) for run, feed in feeds))
-    return loop, floor
+    calls, run = [], onnxruntime.InferenceSession.run_with_iobinding
+    noted = lambda *call: calls.append(call) or run(*call)  # noqa: E731
+    with mock.patch.object(onnxruntime.InferenceSession, "run_with_iobinding", noted):
+        complete(lineup.play(shard))
+    works = [lambda: complete(lineup.play(shard)), lambda: [run(*call) for call in calls]]
+    rounds = [[cpu_seconds(work)[0] for work in works] for _ in range(3)]
+    return np.median(rounds, axis=0)
 
 
 def main(root):
     use_one_core()
     warm_up(root)
     project = zoo_sized_arena(root / "arena", 18, 40)
+    before = peer_steps_per_second(project)
     run = cost("run", project.study, "--workers", 1)
-    peer = peer_steps_per_second(project)
+    peer = (before + peer_steps_per_second(project)) / 2
     audit = cost("verify", project.study, "--workers", 1, "--depth", "full")
     speed = project.json("analysis.json")["steps"] / run.cpu
     detail = f"{speed:,.0f} and {peer:,.0f} steps/s"

@@ -4,6 +4,8 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.measuring import cost, row, warm_up, zoo_sized_arena
+from tests.browser.harness import open_browser
+from tests.browser.server import Site
 
 BASELINES = ["idle", "random", "chaser", "jumper", "predictor"]
 SIZES = {
@@ -11,6 +13,15 @@ SIZES = {
     "18 players, 48,600 matches": (18, 100, BASELINES),
     "100 players, 101,000 matches": (100, 10, ["random"]),
 }
+
+
+def first_view(project):
+    site = Site(project.root / "site")
+    with open_browser("chromium") as page:
+        page.open(site.url)
+        page.find(".scene")
+    site.close()
+    return site.compressed_bytes()
 
 
 def main(root):
@@ -31,6 +42,7 @@ def main(root):
             row(f"{command[0]}, {size}: time per match", growth, "×", most=1, detail=detail)
         largest = max(path.stat().st_size for path in (project.root / "site").rglob("*"))
         row(f"the site's largest file, {size}", largest / 1e6, "MB", most=25)
+        row(f"its first view, compressed, {size}", first_view(project) / 1000, "KB", most=400)
 
 
 if __name__ == "__main__":

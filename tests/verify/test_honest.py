@@ -66,6 +66,7 @@ def test_a_runtime_that_differs_in_its_last_bits_raises_no_finding(project, monk
         return outputs + 3e-5, memory
 
     monkeypatch.setattr(NativeNetwork, "infer", slightly_off)
+    monkeypatch.setattr(NativeNetwork, "bind", lambda *_: None)
     report = project.check()
     assert (report.findings, report.depth_reached) == ([], "full")
     assert report.tolerated > 0

@@ -4,6 +4,7 @@ Each module here but `output` is a command, and has a function named `command`. 
 inside that function, so that `--help` loads none of it.
 """
 
+import gc
 import importlib
 import io
 import pkgutil
@@ -52,6 +53,8 @@ def make_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Records and traces are many small objects without cycles, which collections only slow down.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Tables and names need more than a legacy code page holds.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -1,6 +1,6 @@
 """The batch driver: compiled matches in lockstep, with one call to each player per step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,8 @@ class Batch:
 
         self._actions = np.zeros(shape, np.int64)
         self._decisions = np.zeros(shape, np.int32)
-        self._logs = np.zeros((*shape, entry["cap"]), log_code(entry["actions"]))
+        # Laid out by decision, so that one step writes to one stretch of memory.
+        self._logs = np.zeros((entry["cap"], *shape), log_code(entry["actions"]))
         self._steps = np.zeros(len(slots), np.int32)
         self._endings = np.zeros(len(slots), np.int8)
         self._observations = np.zeros((size, rules.OBSERVATION_SIZE), np.float32)
@@ -98,6 +99,8 @@ class Batch:
         rows = (self._observations, self._masks, self._owners)
         draws = (self._keys.ravel(), self._decisions.ravel(), lanes, stamps, bars)
         actions = self._actions.ravel()
+        # By the end of a run of rows, which no two players share.
+        bound: dict[int, Callable[[], bool] | None] = {}
         for taken in range(entry["cap"] + 1):
             ends[:] = starts
             left = self._kernels.advance(
@@ -107,12 +110,22 @@ class Batch:
                 break
             live = live[:left]
             for player, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
-                if end > start:
+                if end == start:
+                    continue
+                if end not in bound:
+                    bound[end] = self._bind(players[player], start, end)
+                if not ((call := bound[end]) and call()):
                     self._think(player, start, end)
             self._kernels.choose_rows(
                 styles, sizes, starts, ends, self._outputs, *rows[1:], *draws, actions
             )
         return [self._outcome(match) for match in range(len(self._seeds))]
+
+    def _bind(self, player: Player, start: int, end: int) -> Callable[[], bool] | None:
+        if not isinstance(player, Policy):
+            return None
+        assert isinstance(player.network, NativeNetwork)
+        return player.network.bind(self._observations[start:end], self._outputs[start:end])
 
     def _think(self, index: int, start: int, end: int) -> None:
         player, memories = self._players[index], self._memories[index]
@@ -167,7 +180,7 @@ class Batch:
             ending,
             points,
             int(self._steps[match]),
-            [self._logs[match, seat, :count].tobytes() for seat, count in enumerate(made)],
+            [self._logs[:count, match, seat].tobytes() for seat, count in enumerate(made)],
             [*map(FAULTS.get, self._actions[match].tolist())] if ending == "forfeit" else [],
             metrics,
             totals,

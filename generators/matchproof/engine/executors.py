@@ -1,5 +1,6 @@
 """Where jobs run: in this process, or on a pool of processes that survives losing one."""
 
+import gc
 import os
 import signal
 import threading
@@ -83,7 +84,7 @@ class Pool:
     def _started(self, kit: Kit) -> Any:
         if self._kit != kit:
             self.close()
-            settings = (kit, os.getpid(), self._guarded)
+            settings = (kit, os.getpid(), self._guarded, gc.get_threshold())
             self._pool = loky.ProcessPoolExecutor(
                 self._workers, initializer=_settle, initargs=settings, env=_ONE_THREAD
             )
@@ -113,9 +114,10 @@ def open_executor(
 _kit: Kit
 
 
-def _settle(kit: Kit, parent: int, guarded: bool) -> None:
+def _settle(kit: Kit, parent: int, guarded: bool, collecting: tuple[int, int, int]) -> None:
     global _kit
     _kit = kit
+    gc.set_threshold(*collecting)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
     if guarded:

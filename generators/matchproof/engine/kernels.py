@@ -74,7 +74,7 @@ def advance(
                 continue
             for seat in range(seats):
                 if pending[seat] != IDLE:
-                    logs[match, seat, decisions[match, seat]] = pending[seat]
+                    logs[decisions[match, seat], match, seat] = pending[seat]
                     decisions[match, seat] += 1
             step(state, pending, seeds[match])
         ending = _ending(state, seats, taken, cap)

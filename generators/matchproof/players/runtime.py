@@ -1,6 +1,7 @@
 """Runs models with onnxruntime."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,7 @@ def measured_signature(session: Any) -> tuple[list[Tensor], list[Tensor]]:
 class NativeNetwork:
     def __init__(self, session: Any, binding: Binding) -> None:
         self.signature = signature(session)
-        self._run = session.run
+        self._session, self._run = session, session.run
         self._batched = binding["batched"]
         self._names = [tensor["name"] for tensor in binding["outputs"]]
         self._width = tensor_size(binding["outputs"][0])
@@ -126,6 +127,33 @@ class NativeNetwork:
             raise ModelError(cause) from None
         finally:
             Call.began = 0.0
+
+    def bind(self, rows: Floats, outputs: Floats) -> Callable[[], bool] | None:
+        """A cheaper `infer` for arrays that are used again and again, if the model fits them as
+        they are. It writes into `outputs`, and says whether that worked; `infer` says why not."""
+        name, _ = self._plain
+        taken, given = (
+            {"name": tensor, "dtype": "float32", "shape": [-1, array.shape[1]]}
+            for tensor, array in ((name, rows), (self._names[0], outputs))
+        )
+        if not self._batched or self.signature[0] != [taken] or given not in self.signature[1]:
+            return None
+        bound, run = self._session.io_binding(), self._session.run_with_iobinding
+        values = [*map(onnxruntime.OrtValue.ortvalue_from_numpy, (rows, outputs))]
+        bound.bind_ortvalue_input(name, values[0])
+        bound.bind_ortvalue_output(self._names[0], values[1])
+
+        def call(_kept_alive: object = values) -> bool:
+            Call.began = time.monotonic()
+            try:
+                run(bound)
+            except Exception:
+                return False
+            finally:
+                Call.began = 0.0
+            return True
+
+        return call
 
     def _split(self, rows: Floats, memory: Floats) -> dict[str, Any]:
         return {

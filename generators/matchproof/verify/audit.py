@@ -14,7 +14,7 @@ from matchproof.players.player import Player, Seen
 from matchproof.players.policy import Policy
 from matchproof.players.tolerance import Decision
 from matchproof.store.formats import Record
-from matchproof.verify.screen import agreeing
+from matchproof.verify.screen import agreeing, rows_at
 
 
 class SeatAudit:
@@ -44,7 +44,7 @@ class SeatAudit:
 
         answered = len(numbers) - int(numbers[-1] == len(self._actions))
         asked = numbers[:answered]
-        recorded = np.asarray(self._actions)[asked]
+        recorded = rows_at(np.asarray(self._actions), asked)
         agrees = agreeing(player, outputs[:answered], masks[:answered], self._key, asked, recorded)
         self.decisions += answered
         for row in np.flatnonzero(~agrees).tolist():

@@ -31,14 +31,21 @@ def agreeing(
         elif style.kind == choice.PROBABILITIES:
             outputs = np.log(outputs / (1 - outputs) if style.buttons else outputs)
         if style.buttons:
-            levels = 0.0 if style.greedy else style.temperature * bars.take(numbers, axis=0)
+            levels = 0.0 if style.greedy else style.temperature * rows_at(bars, numbers)
             chosen = _press(outputs > levels)
         else:
-            chosen = _pick(player, outputs, masks, lucks.take(numbers, axis=0))
+            chosen = _pick(player, outputs, masks, rows_at(lucks, numbers))
         agrees = chosen == recorded
         if not outputs.max() < np.inf:
             agrees &= outputs.max(axis=1) < np.inf
     return agrees
+
+
+def rows_at(rows: Any, numbers: Any) -> Any:
+    """For rising numbers. They seldom skip one, and then nothing is copied."""
+    if len(numbers) and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return rows[numbers[0] : numbers[-1] + 1]
+    return rows[numbers]
 
 
 @lru_cache(maxsize=256)
@@ -50,7 +57,9 @@ def _draws(key: int, width: int, count: int) -> tuple[Any, Any]:
 
 
 def _press(down: Any) -> Any:
-    return sum(down[:, button] * np.int64(1 << button) for button in range(down.shape[1]))
+    buttons = down.shape[1]
+    narrow = np.min_scalar_type(1 << buttons - 1).type
+    return sum(down[:, button] * narrow(1 << button) for button in range(buttons))
 
 
 def _pick(player: Player, outputs: Any, masks: Any, lucks: Any) -> Any:
