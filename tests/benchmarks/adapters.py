@@ -13,7 +13,7 @@ from stable_baselines3.common.monitor import Monitor
 
 import matchproof
 from matchproof.players.runtime import open_session
-from tests.benchmarks.measuring import cpu_seconds, row, use_one_core
+from tests.benchmarks.measuring import cpu_seconds, in_turn, row, use_one_core
 from tests.support.networks import mlp, random_layers
 
 
@@ -64,10 +64,9 @@ def connect_four(root):
                 env.step(int(noisy.argmax()))
 
     game = "pettingzoo:pettingzoo.classic.connect_four_v3"
-    ours, _ = cpu_seconds(
-        lambda: matchproof.compare_players(*paths, game=game, seeds=1000, workers=1)
+    ours, theirs = in_turn(
+        lambda: matchproof.compare_players(*paths, game=game, seeds=1000, workers=1), plain_loop
     )
-    theirs, _ = cpu_seconds(plain_loop)
     detail = f"{ours:.1f} s and {theirs:.1f} s"
     row(
         "PettingZoo's connect four, 2,000 matches, beside a plain loop",

@@ -18,6 +18,7 @@ from matchproof.studies.stored import StoredStudy
 from tests.benchmarks.measuring import (
     cost,
     cpu_seconds,
+    in_turn,
     row,
     use_one_core,
     warm_up,
@@ -58,9 +59,7 @@ def loop_and_floor(project):
     noted = lambda *call: calls.append(call) or run(*call)  # noqa: E731
     with mock.patch.object(onnxruntime.InferenceSession, "run_with_iobinding", noted):
         complete(lineup.play(shard))
-    works = [lambda: complete(lineup.play(shard)), lambda: [run(*call) for call in calls]]
-    rounds = [[cpu_seconds(work)[0] for work in works] for _ in range(3)]
-    return np.median(rounds, axis=0)
+    return in_turn(lambda: complete(lineup.play(shard)), lambda: [run(*call) for call in calls])
 
 
 def main(root):

@@ -53,6 +53,11 @@ def cpu_seconds(work):
     return time.process_time() - began, result
 
 
+def in_turn(*works):
+    """Each one's median CPU time over three rounds, since a machine's speed drifts."""
+    return np.median([[cpu_seconds(work)[0] for work in works] for _ in range(3)], axis=0)
+
+
 def row(work, value, unit, *, least=None, most=None, detail=""):
     target = f"at least {least:g}" if least else f"at most {most:g}" if most else ""
     met = value >= least if least else value <= most if most else None

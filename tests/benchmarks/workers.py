@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tests.benchmarks.measuring import cost, finish, row, start, warm_up, zoo_sized_arena
 
-SEEDS = 400
+SEEDS = 600
 
 
 def main(root):

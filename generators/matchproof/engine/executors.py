@@ -55,6 +55,7 @@ class Pool:
             return
         waiting, crashes = deque(range(len(jobs))), Counter[int]()
         running: dict[Future[Result], int] = {}
+        finished: list[tuple[int, Result]] = []
         while waiting or running:
             try:
                 while waiting and len(running) < self._workers:
@@ -63,9 +64,12 @@ class Pool:
                         break
                     future = self._started(kit).submit(_call, work, jobs[waiting[0]])
                     running[future] = waiting.popleft()
+                # Results are handed over only now, so that no worker idles while they are saved.
+                while finished:
+                    yield finished.pop()
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    result = future.result()
-                    yield running.pop(future), result
+                    finished.append((running[future], future.result()))
+                    del running[future]
             except BrokenExecutor:
                 self.close()
                 for index in running.values():
@@ -75,6 +79,7 @@ class Pool:
                     else:
                         waiting.appendleft(index)
                 running.clear()
+        yield from finished
 
     def close(self) -> None:
         if self._pool:
