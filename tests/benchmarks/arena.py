@@ -24,6 +24,7 @@ from tests.benchmarks.measuring import (
     warm_up,
     zoo_sized_arena,
 )
+from tests.support.projects import Project
 
 
 def peer_steps_per_second(project):
@@ -62,15 +63,21 @@ def loop_and_floor(project):
     return in_turn(lambda: complete(lineup.play(shard)), lambda: [run(*call) for call in calls])
 
 
+def one_round(root):
+    """Steps per second, ours and the peer's, the run's megabytes, and both commands' seconds."""
+    project = zoo_sized_arena(root, 18, 40)
+    peer = peer_steps_per_second(project)
+    run = cost("run", project.study, "--workers", 1)
+    audit = cost("verify", project.study, "--workers", 1, "--depth", "full")
+    speed = project.json("analysis.json")["steps"] / run.cpu
+    return speed, peer, run.megabytes, run.wall, audit.wall
+
+
 def main(root):
     use_one_core()
     warm_up(root)
-    project = zoo_sized_arena(root / "arena", 18, 40)
-    before = peer_steps_per_second(project)
-    run = cost("run", project.study, "--workers", 1)
-    peer = (before + peer_steps_per_second(project)) / 2
-    audit = cost("verify", project.study, "--workers", 1, "--depth", "full")
-    speed = project.json("analysis.json")["steps"] / run.cpu
+    rounds = [one_round(root / str(number)) for number in range(5)]
+    speed, peer, megabytes, run, audit = np.median(rounds, axis=0)
     detail = f"{speed:,.0f} and {peer:,.0f} steps/s"
     row(
         "A whole run, 18 networks on 40 seeds, beside slimevolleygym",
@@ -79,8 +86,8 @@ def main(root):
         least=200,
         detail=detail,
     )
-    row("Its peak memory", run.megabytes, "MB", most=1000)
-    loop, floor = loop_and_floor(project)
+    row("Its peak memory", megabytes, "MB", most=1000)
+    loop, floor = loop_and_floor(Project(root / "0"))
     row(
         "Its play loop, beside the onnxruntime calls alone",
         loop / floor,
@@ -90,10 +97,10 @@ def main(root):
     )
     row(
         "The full audit, beside the run",
-        audit.wall / run.wall,
+        audit / run,
         "×",
         most=1,
-        detail=f"{audit.wall:.1f} s and {run.wall:.1f} s",
+        detail=f"{audit:.1f} s and {run:.1f} s",
     )
 
 

@@ -24,14 +24,14 @@ def agreeing(
         return outputs[:, 0] == recorded
     if style.kind == choice.COMPONENTS:
         return np.zeros(len(numbers), bool)
-    lucks, bars = _draws(key, len(sizes), 1 << int(numbers[-1]).bit_length())
+    lucks, bars = _draws(key, len(sizes), 1 << int(numbers[-1]).bit_length(), style.temperature)
     with np.errstate(all="ignore"):
         if style.kind == choice.UNIFORM:
             outputs = np.zeros((len(numbers), len(sizes) if style.buttons else sum(sizes)))
         elif style.kind == choice.PROBABILITIES:
             outputs = np.log(outputs / (1 - outputs) if style.buttons else outputs)
         if style.buttons:
-            levels = 0.0 if style.greedy else style.temperature * rows_at(bars, numbers)
+            levels = 0.0 if style.greedy else rows_at(bars, numbers)
             chosen = _press(outputs > levels)
         else:
             chosen = _pick(player, outputs, masks, rows_at(lucks, numbers))
@@ -49,11 +49,11 @@ def rows_at(rows: Any, numbers: Any) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _draws(key: int, width: int, count: int) -> tuple[Any, Any]:
-    """A seat's draws, which all matches of a seed share, and their logits."""
+def _draws(key: int, width: int, count: int, temperature: float) -> tuple[Any, Any]:
+    """A seat's draws, which all matches of a seed share, and the logits that clear them."""
     indices: Any = np.arange(count * width, dtype=np.int64).reshape(count, width)
     lucks: Any = draw_from(key, indices)
-    return lucks, np.log(lucks / (1 - lucks))
+    return lucks, temperature * np.log(lucks / (1 - lucks))
 
 
 def _press(down: Any) -> Any:
