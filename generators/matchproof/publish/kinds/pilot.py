@@ -45,7 +45,8 @@ def tables(protocol: Protocol, analysis: PilotAnalysis) -> list[Table]:
 def gap_table(gaps: Sequence[PilotGap], incumbent: str, margin: float, repeats: bool) -> Table:
     notes = [
         f'In points of score, with 95% intervals. "At least as good" rules out a loss of '
-        f"{100 * margin:g} points; the last column is what detecting an edge of that size takes."
+        f"{100 * margin:g} points. "
+        f'"Seeds needed" is how many it takes to detect an edge of {100 * margin:g} points.'
     ]
     notes += [benches.UNREPLICATED] * any(gap["unreplicated"] for gap in gaps)
     return Table(
