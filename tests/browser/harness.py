@@ -127,8 +127,12 @@ class Page:
     def open(self, url):
         self.driver.get(url)
         if self.cores:
-            told = "Object.defineProperty(navigator, 'hardwareConcurrency', {value: arguments[0]})"
-            self.run(f"{told}; return null", self.cores)
+            self.claim_cores(self.cores)
+
+    def claim_cores(self, cores):
+        """Until the next page opens."""
+        told = "Object.defineProperty(navigator, 'hardwareConcurrency', arguments[0]); return null"
+        self.run(told, {"value": cores, "configurable": True})
 
     def run(self, script, *arguments):
         """The script may return a promise."""

@@ -103,7 +103,7 @@ def test_a_match_that_hangs_fails_alone_and_its_worker_is_replaced(
     page, site = chromium, serve(publish(project).folder)
     page.open(f"{site.url}{EXPERIMENT}?seeds=official")
     workers = watch_workers(page)
-    page.run("Object.defineProperty(navigator, 'hardwareConcurrency', {value: 1})")
+    page.claim_cores(1)
     page.run("arguments[0].setAttribute('timeout', 8)", page.find("matchproof-experiment"))
     page.click(".run")
     page.wait_text(".tally", "Finished: 5 done, 1 failed, 0 unrun")
