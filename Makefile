@@ -44,8 +44,8 @@ schemas: .venv/.development
 	"$(BIN)/python" generators/schemas.py
 
 models: .venv/.package
-	"$(BIN)/python" -m showcase.volleyball
-	"$(BIN)/python" -m showcase.battler
+	"$(BIN)/python" -m showcase.volleyball $(if $(OUT),--out "$(OUT)")
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.battler $(if $(OUT),--out "$(OUT)")
 
 evidence: .venv/.package
 	"$(BIN)/matchproof" run evidence/$(or $(STUDY),volleyball) --overwrite

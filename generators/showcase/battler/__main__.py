@@ -3,6 +3,7 @@
 Run it from the repository's root: OPENBLAS_NUM_THREADS=1 python -m showcase.battler
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from matchproof.api.export import export_models
 from showcase.battler.kernels import ACTIONS
 from showcase.battler.ppo import new_network
 from showcase.battler.recipes import RECIPES, Recipe, train_run
+from showcase.command import run_script
 
 
-def export_run(recipe: Recipe, run: int, scratch: Path) -> None:
+def export_run(recipe: Recipe, run: int, scratch: Path, out: Path) -> None:
     """The policy alone: the output that values a position serves only training."""
     with np.load(recipe.path(run)) as saved:
         layers = new_network(np.random.default_rng()).split(saved["weights"])
@@ -27,6 +29,7 @@ def export_run(recipe: Recipe, run: int, scratch: Path) -> None:
     (model,) = export_models(
         checkpoint,
         game="battler",
+        out=out / "battler",
         pattern="{step}.npz",
         name=recipe.name(run),
         method=recipe.method,
@@ -37,14 +40,14 @@ def export_run(recipe: Recipe, run: int, scratch: Path) -> None:
     print(f"{model['path']}: {model['mean_return']:+.1f} creatures a battle against random")
 
 
-def main() -> None:
+def main(out: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for recipe in RECIPES:
             for run in recipe.runs:
                 if not recipe.path(run).exists():
                     train_run(recipe, run)
-                export_run(recipe, run, Path(scratch))
+                export_run(recipe, run, Path(scratch), out)
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main, sys.argv[1:])

@@ -4,16 +4,19 @@ Run it from the repository's root: python -m showcase.volleyball
 """
 
 import os
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
+from pathlib import Path
 
 from matchproof.api.export import export_models
+from showcase.command import run_script
 from showcase.volleyball.recipes import RECIPES, RUNS
 from showcase.volleyball.weights import PATTERN, trained
 
 
-def main() -> None:
+def main(out: Path) -> None:
     # Each run has a process, and threads inside one would make its rounding depend on the cores.
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
@@ -24,6 +27,7 @@ def main() -> None:
             (model,) = export_models(
                 checkpoint.result(),
                 game="volleyball",
+                out=out / "volleyball",
                 pattern=PATTERN,
                 name="{method}-{run}",
                 budget=f"{recipe.budget // 10**6} million steps",
@@ -33,4 +37,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main, sys.argv[1:])
