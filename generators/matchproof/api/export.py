@@ -61,6 +61,9 @@ def export_models(
     cap: int | None = None,
     expect_return: float | None = None,
     matches: int = 10,
+    inputs: Mapping[str, str] | None = None,
+    axes: Sequence[int] | None = None,
+    divide_by: float | None = None,
 ) -> Result:
     """Export checkpoints to ONNX, check each against its source in real play, and list it in the
     folder's manifest.
@@ -76,7 +79,12 @@ def export_models(
     steps = cast(
         Preprocessing,
         _given(
-            frames=frames, frame_axis=frame_axis, frame_padding=frame_padding, action_map=action_map
+            frames=frames,
+            frame_axis=frame_axis,
+            frame_padding=frame_padding,
+            action_map=action_map,
+            axes=None if axes is None else list(axes),
+            divide_by=divide_by,
         ),
     )
     for naming in namings:
@@ -92,7 +100,9 @@ def export_models(
     folder = Path(out) if out is not None else _usual_folder(root, settings, game_id)
     manifest_for(folder, game_id)
 
-    shared = Request(Path(), played.entry, steps, loader, output, output_name, activation)
+    shared = Request(
+        Path(), played.entry, steps, loader, output, output_name, activation, roles=inputs or {}
+    )
     requests = [_request(shared, naming, normaliser) for naming in namings]
     least = -math.inf
     if expect_return is not None:

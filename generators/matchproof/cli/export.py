@@ -32,6 +32,21 @@ def command(
     about: Annotated[str | None, _option("A sentence for the site.")] = None,
     output: Annotated[OutputKind | None, _option("What the model gives.")] = None,
     output_name: Annotated[str | None, _option("Which of an ONNX file's outputs decides.")] = None,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--input",
+            help="What an ONNX input is: observation, one of its keys, mask, or memory:OUTPUT.",
+            metavar="NAME=ROLE",
+            show_default=False,
+        ),
+    ] = None,
+    axes: Annotated[
+        str | None, _option("The game's axes in the model's order, as in 2,0,1.", "ORDER")
+    ] = None,
+    divide_by: Annotated[
+        float | None, _option("Divide observations by this: 255, or 1 to leave them.")
+    ] = None,
     activation: Annotated[str | None, _option("What follows hidden NumPy layers.")] = None,
     normaliser: Annotated[
         str | None,
@@ -61,6 +76,10 @@ def command(
         raise InputError(
             f"--action-map is not JSON: {error}. Write it as '[[0,0,0],[1,0,0]]' or '[0,2,3]'."
         ) from None
+    try:
+        order = None if axes is None else [int(axis) for axis in axes.split(",")]
+    except ValueError:
+        raise InputError(f'--axes is "{axes}". Write it as numbers, such as 2,0,1.') from None
     result = export_models(
         *sources,
         game=game,
@@ -84,5 +103,8 @@ def command(
         cap=cap,
         expect_return=expect_return,
         matches=matches,
+        inputs={name: str(role) for name, role in (parse_pairs(inputs) or {}).items()},
+        axes=order,
+        divide_by=divide_by,
     )
     show(result, form)

@@ -36,6 +36,8 @@ class Request:
     normaliser: Path | None = None
     unnormalised: bool = False
     """The user says that observations were not normalised, whatever the checkpoint suggests."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """What the user says each of an ONNX file's inputs is, by its name."""
 
     @property
     def label(self) -> str:
