@@ -13,7 +13,7 @@ import typing_extensions
 from pydantic import ConfigDict, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-FOLDER = Path(__file__).parent / "matchproof" / "store" / "schemas"
+PACKAGE = Path(__file__).parent / "matchproof"
 
 
 class Generator(GenerateJsonSchema):
@@ -21,21 +21,22 @@ class Generator(GenerateJsonSchema):
         return False
 
 
-def stored_types() -> dict[str, Any]:
+def stored_types() -> dict[Path, Any]:
     # On Python 3.11 pydantic reads only this TypedDict, which the browser does not have.
     vars(typing)["TypedDict"] = typing_extensions.TypedDict
+    from matchproof.kinds import study_kinds
+    from matchproof.players.entries import PlayerSettings
     from matchproof.store.experiment import Experiment
     from matchproof.store.formats import SCHEMAS
     from matchproof.store.ledger import Entry
-    from matchproof.studies import kinds
-    from matchproof.studies.kind import load_kind, module_names
-    from matchproof.studies.settings import PlayerSettings
 
-    types = {**SCHEMAS, "player": PlayerSettings, "ledger": Entry, "experiment": Experiment}
-    for name in module_names(kinds):
-        kind = load_kind(name)
+    shared = {**SCHEMAS, "player": PlayerSettings, "ledger": Entry, "experiment": Experiment}
+    types = {PACKAGE / f"store/schemas/{name}.json": shape for name, shape in shared.items()}
+    for kind in study_kinds():
+        folder = PACKAGE / "kinds" / kind.analysis.__module__.split(".")[2] / "schemas"
         own = {"settings": kind.settings, "design": kind.design, "analysis": kind.analysis}
-        types |= {f"{name}.{part}": shape for part, shape in {**own, **kind.schemas}.items()}
+        for part, shape in {**own, **kind.schemas}.items():
+            types[folder / f"{kind.name}.{part}.json"] = shape
     for name, module in list(sys.modules.items()):
         for member in vars(module).values() if name.startswith("matchproof") else ():
             if typing_extensions.is_typeddict(member):
@@ -47,17 +48,19 @@ def stored_types() -> dict[str, Any]:
 
 def render(shape: Any) -> str:
     schema = TypeAdapter(shape).json_schema(schema_generator=Generator)
-    return json.dumps({"$schema": Generator.schema_dialect, **schema}, indent=1) + "\n"
+    text = json.dumps({"$schema": Generator.schema_dialect, **schema}, indent=1) + "\n"
+    return text.replace("ProtocolOf_Any_", "Protocol").replace("ProtocolOf", "Protocol")
 
 
 def main() -> None:
-    wanted = {FOLDER / f"{name}.json": render(shape) for name, shape in stored_types().items()}
-    found = {path: path.read_text() for path in FOLDER.glob("*.json")}
+    wanted = {path: render(shape) for path, shape in stored_types().items()}
+    found = {path: path.read_text() for path in PACKAGE.glob("**/schemas/*.json")}
     stale = sorted(path for path in {*wanted, *found} if wanted.get(path) != found.get(path))
     if stale and "--check" in sys.argv:
         sys.exit(f"Out of date: {', '.join(path.name for path in stale)}. Run `make schemas`.")
     for path in stale:
         if path in wanted:
+            path.parent.mkdir(exist_ok=True)
             path.write_text(wanted[path])
         else:
             path.unlink()

@@ -12,7 +12,7 @@ from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
 
 import matchproof
-from matchproof.players.runtime import open_session
+from matchproof.players.model.runtime import open_session
 from tests.benchmarks.measuring import cpu_seconds, in_turn, row, use_one_core
 from tests.support.networks import mlp, random_layers
 

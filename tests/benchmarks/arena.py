@@ -9,11 +9,11 @@ from unittest import mock
 
 import numpy as np
 
-from matchproof.engine.lineup import complete
-from matchproof.engine.shards import cut_shards
-from matchproof.players.runtime import onnxruntime, open_session
-from matchproof.studies.freeze import kit_for
-from matchproof.studies.kinds.arena import schedule
+from matchproof.engine.play import complete
+from matchproof.engine.workers.shards import cut_shards
+from matchproof.kinds.arena.design import schedule
+from matchproof.players.model.runtime import onnxruntime, open_session
+from matchproof.studies.freeze import worker_spec
 from matchproof.studies.stored import StoredStudy
 from tests.benchmarks.measuring import (
     cost,
@@ -54,13 +54,13 @@ def peer_steps_per_second(project):
 def loop_and_floor(project):
     """One shard's play, and then the same calls to onnxruntime with nothing between them."""
     protocol = StoredStudy(project.study).protocol
-    lineup, slots = kit_for(protocol, project.root).lineup, schedule(protocol)
-    shard = [slots[index] for index in cut_shards(lineup, slots)[0]]
+    engine, slots = worker_spec(protocol, project.root).engine, schedule(protocol)
+    shard = [slots[index] for index in cut_shards(engine, slots)[0]]
     calls, run = [], onnxruntime.InferenceSession.run_with_iobinding
     noted = lambda *call: calls.append(call) or run(*call)  # noqa: E731
     with mock.patch.object(onnxruntime.InferenceSession, "run_with_iobinding", noted):
-        complete(lineup.play(shard))
-    return in_turn(lambda: complete(lineup.play(shard)), lambda: [run(*call) for call in calls])
+        complete(engine.play(shard))
+    return in_turn(lambda: complete(engine.play(shard)), lambda: [run(*call) for call in calls])
 
 
 def one_round(root):

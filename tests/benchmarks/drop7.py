@@ -6,12 +6,13 @@ from pathlib import Path
 import numba
 import numpy as np
 
-from matchproof.engine.compiler import make_compilable
-from matchproof.engine.lineup import complete
+from matchproof.engine.compiled.compiler import make_compilable
 from matchproof.engine.match import Slot
+from matchproof.engine.play import complete
 from matchproof.games.draws import draw
 from matchproof.games.drop7 import rules
-from matchproof.studies.freeze import freeze, kit_for
+from matchproof.kinds import find_kind
+from matchproof.studies.freeze import freeze, worker_spec
 
 LEAST_MOVES_PER_SECOND, MOST_SECONDS_PER_D4_MOVE = 3e6, 1.0
 
@@ -51,11 +52,13 @@ def rules_alone():
 
 def whole_games(name, games):
     """Through the batch driver, as a study plays them."""
-    protocol = freeze({"game": "drop7", "players": [name, "d1:name=warm"]}, Path(), "benchmark")
-    lineup = kit_for(protocol, Path()).lineup
-    complete(lineup.play([Slot(0, ("warm",))]))
+    protocol = freeze(
+        find_kind, {"game": "drop7", "players": [name, "d1:name=warm"]}, Path(), "benchmark"
+    )
+    engine = worker_spec(protocol, Path()).engine
+    complete(engine.play([Slot(0, ("warm",))]))
     slots = [Slot(seed, (name,)) for seed in range(1, games + 1)]
-    return seconds_per_move(lambda: sum(outcome.steps for outcome in complete(lineup.play(slots))))
+    return seconds_per_move(lambda: sum(outcome.steps for outcome in complete(engine.play(slots))))
 
 
 def main():

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from matchproof import build_site, promote_candidate, recap_match
-from matchproof.publish.scaffold import write_site_sources
+from matchproof.publish.starter.scaffold import write_site_sources
 from matchproof.studies.stored import StoredStudy
 
 MODEL = Path(__file__).parents[2] / "models/battler/gen4-run1.onnx"

@@ -1,7 +1,7 @@
 import pytest
 
 from matchproof import build_site, run_study
-from matchproof.publish.scaffold import write_site_sources
+from matchproof.publish.starter.scaffold import write_site_sources
 from matchproof.studies.stored import StoredStudy
 
 SEED, CAP = 3, 6

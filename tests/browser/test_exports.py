@@ -7,15 +7,16 @@ import shutil
 
 import pytest
 
-from matchproof.engine.executors import Pool
-from matchproof.engine.lineup import complete
+from matchproof.engine.play import complete
+from matchproof.engine.workers.pool import Pool
+from matchproof.kinds import find_kind
+from matchproof.publish.checking.runtime import runtime_problems
 from matchproof.publish.runtime import QUANTILES, secure_page
-from matchproof.publish.runtime_check import runtime_problems
 from matchproof.store.formats import outside_files
 from matchproof.store.sources import FolderSource
 from matchproof.studies.stored import StoredStudy
 from matchproof.verify.experiment import check_experiment
-from matchproof.verify.inquiry import Request
+from matchproof.verify.verification import Scope
 from tests.support.projects import Project
 
 pytestmark = pytest.mark.slow
@@ -42,7 +43,7 @@ def honest(tmp_path_factory):
 
 def codes(experiment, folder, root=None):
     (file := folder / "experiment.json").write_text(json.dumps(experiment))
-    report = check_experiment(file, root or folder, Pool(1), Request())
+    report = check_experiment(find_kind, file, root or folder, Pool(1), Scope())
     assert report.findings or report.depth_reached == "full"
     return set(report.counts)
 

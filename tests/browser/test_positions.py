@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from matchproof import build_site, run_study
-from matchproof.publish.scaffold import write_site_sources
+from matchproof.publish.starter.scaffold import write_site_sources
 
 SETTINGS = {
     "panel": 'seeds = 2\norigin = "random"\npositions = 6\nfutures = 4\nhorizon = 3',

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matchproof.engine import compiled
-from matchproof.engine.lineup import Lineup, ReplayError, complete
 from matchproof.engine.match import Slot
-from matchproof.studies.freeze import freeze, kit_for
+from matchproof.engine.play import Engine, ReplayError, complete
+from matchproof.kinds import find_kind
+from matchproof.studies.freeze import freeze, worker_spec
 from tests.support.networks import fragile_model, random_model, recurrent_model
 
 pytestmark = pytest.mark.slow
@@ -32,7 +33,7 @@ NAMES = (
 
 
 @functools.cache
-def kit(game):
+def spec(game):
     inputs, outputs, script = GAMES[game]
     sizes = {"inputs": inputs, "outputs": outputs}
     weakness = {"column": 5, "limit": 0.6} if game == "volleyball" else {"column": 76, "limit": 0.5}
@@ -55,18 +56,20 @@ def kit(game):
         "random",
     ]
     root = Path(folder.name).resolve()
-    return kit_for(freeze({"game": game, "players": players}, root, "test"), root), folder
+    return worker_spec(
+        freeze(find_kind, {"game": game, "players": players}, root, "test"), root
+    ), folder
 
 
-def lineups(game, cap, opening):
-    found = kit(game)[0]
+def engines(game, cap, opening):
+    found = spec(game)[0]
     found = replace(found, game={**found.game, "cap": cap, "opening": opening})
-    fast = found.lineup
-    return fast, Lineup(fast.game, found.players, [], found.root, found._open_network)
+    fast = found.engine
+    return fast, Engine(fast.game, found.players, [], replace(fast.resources, compile=None))
 
 
-def seen(lineup, slot, logs):
-    *stretches, outcome = lineup.follow(slot, logs, watch=True)
+def seen(engine, slot, logs):
+    *stretches, outcome = engine.follow(slot, logs, watch=True)
     rows = [(s.seat, bytes(s.observations), bytes(s.legal), list(s.decisions)) for s in stretches]
     return rows, replace(outcome, faults=[])
 
@@ -88,12 +91,12 @@ SLOTS = st.lists(
 @settings(max_examples=30)
 @given(slots=SLOTS, cap=st.sampled_from([1, 9, 42, 400]), opening=st.integers(0, 5))
 def test_the_batch_driver_equals_the_referee(game, slots, cap, opening):
-    fast, plain = lineups(game, cap, opening)
+    fast, plain = engines(game, cap, opening)
     expected = complete(plain.play(slots))
     with pytest.MonkeyPatch.context() as patch:
         # Falling back on the referee would make this test compare it with itself.
         patch.setattr(compiled, "_RULES_ERRORS", ())
-        patch.setattr(Lineup, "referee", None)
+        patch.setattr(Engine, "referee", None)
         assert complete(fast.play(slots)) == expected
         followed = [
             seen(fast, slot, outcome.logs) for slot, outcome in zip(slots, expected, strict=True)
@@ -109,18 +112,18 @@ def test_the_batch_driver_equals_the_referee(game, slots, cap, opening):
     opening=st.integers(0, 1),
 )
 def test_both_refuse_the_same_logs(logs, opening):
-    def verdict(lineup):
+    def verdict(engine):
         try:
-            return seen(lineup, Slot(1, ("random", "script")), logs)
+            return seen(engine, Slot(1, ("random", "script")), logs)
         except ReplayError as error:
             return str(error)
 
-    fast, plain = lineups("connect_four", 20, opening)
+    fast, plain = engines("connect_four", 20, opening)
     assert verdict(fast) == verdict(plain)
 
 
 def test_a_failing_model_loses_only_the_matches_in_which_it_fails():
-    fast, _ = lineups("volleyball", 70, 0)
+    fast, _ = engines("volleyball", 70, 0)
     for name in ("nan", "error"):
         outcomes = complete(fast.play([Slot(seed, (name, "script")) for seed in range(40)]))
         assert {(outcome.ending, *outcome.faults) for outcome in outcomes} == {

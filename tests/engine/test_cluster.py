@@ -76,7 +76,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_bytes_of_a_local_run(cluster, t
 def test_a_worker_with_another_version_is_refused(cluster, tmp_path):
     def pose_as(version):
         import matchproof
-        from matchproof.engine.cluster import installed_version
+        from matchproof.engine.workers.cluster import installed_version
 
         matchproof.__version__ = version
         installed_version.cache_clear()

@@ -5,12 +5,12 @@ import inspect
 import numpy as np
 import pytest
 
-from matchproof.engine.lineup import complete
-from matchproof.engine.shards import cut_shards
+from matchproof.engine.play import complete
+from matchproof.engine.workers.shards import cut_shards
 from matchproof.games.spaces import observation_size
+from matchproof.kinds import find_kind
 from matchproof.players.tolerance import OUTPUT_TOLERANCE
-from matchproof.studies.freeze import kit_for
-from matchproof.studies.kind import load_kind
+from matchproof.studies.freeze import worker_spec
 from matchproof.studies.stored import StoredStudy
 from tests.support import catch
 from tests.support.networks import convolutional_model, lstm_model
@@ -35,15 +35,15 @@ def played(request, tmp_path_factory):
     return request.param(Project(tmp_path_factory.mktemp("large"))).run(workers=1)
 
 
-def lineup_of(project):
-    return kit_for(StoredStudy(project.study).protocol, project.root).lineup
+def engine_of(project):
+    return worker_spec(StoredStudy(project.study).protocol, project.root).engine
 
 
 def largest_gap(project):
     """Between each row's outputs alone and in batches, as a share of the largest output."""
-    lineup, rng = lineup_of(project), np.random.default_rng(1)
-    player = complete(lineup.player("big"))
-    size = observation_size(lineup.game.entry["observation"])
+    engine, rng = engine_of(project), np.random.default_rng(1)
+    player = complete(engine.player("big"))
+    size = observation_size(engine.game.entry["observation"])
     rows, memory = (rng.random((67, width), np.float32) for width in (size, player.memory_size))
 
     def outputs(batch):
@@ -60,7 +60,7 @@ def test_batch_size_moves_outputs_far_less_than_the_audit_allows(played):
 
 def test_two_workers_give_the_same_bytes_over_several_shards(played):
     protocol, before = StoredStudy(played.study).protocol, played.evidence()
-    assert len(cut_shards(lineup_of(played), load_kind(protocol["kind"]).schedule(protocol))) > 1
+    assert len(cut_shards(engine_of(played), find_kind(protocol["kind"]).schedule(protocol))) > 1
     assert played.run(workers=2, overwrite=True).evidence() == before
 
 

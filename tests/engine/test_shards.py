@@ -3,17 +3,17 @@ from itertools import permutations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchproof.engine.lineup import Lineup
 from matchproof.engine.match import Slot
-from matchproof.engine.shards import cut_shards
+from matchproof.engine.play import Engine
+from matchproof.engine.workers.shards import cut_shards
 from matchproof.games.builtin import load_builtin
 
 
 def shards_of(players, seeds):
     entries = [{"name": f"p{number}", "kind": "random"} for number in range(players)]
-    lineup = Lineup(load_builtin("volleyball"), entries, [], None, None)
-    slots = [Slot(seed, pair) for pair in permutations(lineup.entries, 2) for seed in range(seeds)]
-    return slots, cut_shards(lineup, slots)
+    engine = Engine(load_builtin("volleyball"), entries, [], None)
+    slots = [Slot(seed, pair) for pair in permutations(engine.entries, 2) for seed in range(seeds)]
+    return slots, cut_shards(engine, slots)
 
 
 @given(st.integers(2, 14), st.integers(1, 40))

@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 
 from matchproof.api.compare import compare_players
 from matchproof.api.export import export_models
-from matchproof.players.runtime import open_session
+from matchproof.players.model.runtime import open_session
 
 WEB_RUNTIME = Path(__file__).parents[2] / "site/app/node_modules/onnxruntime-web/dist"
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from matchproof.engine.compiler import make_compilable
+from matchproof.engine.compiled.compiler import make_compilable
 from matchproof.games import draws
 from matchproof.games.draws import draw
 

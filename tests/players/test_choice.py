@@ -10,10 +10,10 @@ from matchproof.games.draws import draw_from
 from matchproof.players import choice
 from matchproof.players.choice import ERROR, ILLEGAL, Style, choose
 from matchproof.players.continuous import choose_continuous
+from matchproof.players.model.policy import Policy
 from matchproof.players.player import Player
-from matchproof.players.policy import Policy
-from matchproof.players.tolerance import Decision
-from matchproof.verify.screen import agreeing
+from matchproof.players.tolerance import RecordedChoice
+from matchproof.verify.play.quick_pass import agreeing
 
 LOGITS = st.floats(-8, 8, width=32)
 
@@ -96,12 +96,12 @@ def test_a_gaussian_has_its_mean_and_spread_and_a_squashed_one_fills_the_range()
 @pytest.mark.parametrize(("gap", "explained"), [(4e-5, True), (6e-5, False)])
 def test_a_sampled_disagreement_is_tolerated_only_within_5e_5(gap, explained):
     share = draw_from(1, 0) + gap
-    pressing = Decision(
+    pressing = RecordedChoice(
         policy({"kind": "buttons", "sizes": [2]}), [special.logit(share)], b"", 1, 0
     )
     assert (pressing.action(), pressing.nearly(0)) == (1, explained)
     three = policy({"kind": "discrete", "sizes": [3]}, "probabilities")
-    picking = Decision(three, [share, 0.5 * (1 - share), 0.5 * (1 - share)], b"\1\1\1", 1, 0)
+    picking = RecordedChoice(three, [share, 0.5 * (1 - share), 0.5 * (1 - share)], b"\1\1\1", 1, 0)
     assert (picking.action(), picking.nearly(1), picking.nearly(2)) == (0, explained, False)
 
 
@@ -111,14 +111,14 @@ def test_a_sampled_disagreement_is_tolerated_only_within_5e_5(gap, explained):
 )
 def test_a_greedy_disagreement_is_tolerated_only_within_1e_4(best, next_best, explained):
     player = policy({"kind": "discrete", "sizes": [3]}, mode="greedy")
-    decision = Decision(player, [next_best, best, best], b"\1\1\0", 1, 0)
+    decision = RecordedChoice(player, [next_best, best, best], b"\1\1\0", 1, 0)
     assert (decision.action(), decision.nearly(0), decision.nearly(2)) == (1, explained, False)
 
 
 @pytest.mark.parametrize(("recorded", "explained"), [(0.5003, True), (0.5005, False)])
 def test_a_continuous_action_must_agree_to_1e_4_of_its_range(recorded, explained):
     player = policy({"kind": "box", "sizes": [1], "low": [-2.0], "high": [2.0]}, "action", "greedy")
-    assert Decision(player, [0.5], b"", 1, 0).nearly((recorded,)) == explained
+    assert RecordedChoice(player, [0.5], b"", 1, 0).nearly((recorded,)) == explained
 
 
 @given(

@@ -12,7 +12,7 @@ from matchproof.api.build import build_site
 from matchproof.api.sign import sign_study
 from matchproof.errors import InputError
 from matchproof.publish import archive
-from matchproof.publish.scaffold import write_site_sources
+from matchproof.publish.starter.scaffold import write_site_sources
 from tests.support.projects import command
 from tests.support.sites import build, words
 

@@ -9,6 +9,7 @@ import yaml
 import matchproof
 from matchproof.api.init import init_project
 from matchproof.games.builtin import builtin_names
+from matchproof.kinds import find_kind
 from matchproof.publish.starter import hosting
 from matchproof.studies.freeze import freeze
 from tests.games.adapters.support import HERE, TIC_TAC_TOE
@@ -32,8 +33,10 @@ def test_a_built_in_games_study_lacks_only_its_models(game, tmp_path):
     settings = settings_of(tmp_path)
     assert settings["players"] == [f"models/{game}/*.onnx"]
     with pytest.raises(matchproof.InputError, match="matchproof export"):
-        freeze(settings, tmp_path, "study.toml")
-    assert freeze({**settings, "players": ["random:name=other"]}, tmp_path, "study.toml")["seeds"]
+        freeze(find_kind, settings, tmp_path, "study.toml")
+    assert freeze(
+        find_kind, {**settings, "players": ["random:name=other"]}, tmp_path, "study.toml"
+    )["seeds"]
 
 
 @pytest.mark.slow

@@ -6,12 +6,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from matchproof.publish import standings_pages
-from matchproof.publish.cautions import cautions
-from matchproof.publish.markup import join
-from matchproof.publish.study import Study
+from matchproof.kinds import find_kind
+from matchproof.pages.cautions import cautions
+from matchproof.pages.markup import join
+from matchproof.pages.standings import pages as standings_pages
+from matchproof.pages.study import Study
 from matchproof.stats.native import NativeQuantiles
-from matchproof.studies.kind import analyse_study, load_kind
+from matchproof.studies.kind import analyse_study
 from tests.support.sites import words
 
 pytestmark = pytest.mark.slow
@@ -37,10 +38,12 @@ def made_up(site, names, first_wins, seeds=10, **changes):
             "result": result,
             "points": [result, 1 - result],
         }
-        for line, slot in enumerate(load_kind("arena").schedule(protocol))
+        for line, slot in enumerate(find_kind("arena").schedule(protocol))
         for result in [first_wins(*slot.seats)]
     ]
-    analysis = analyse_study(protocol, "0" * 64, records, NativeQuantiles())
+    analysis = analyse_study(
+        find_kind(protocol["kind"]), protocol, "0" * 64, records, NativeQuantiles()
+    )
     files = {"protocol.json": protocol, "analysis.json": analysis}
     return Study("x", {}, {name: json.dumps(value).encode() for name, value in files.items()}, {})
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from matchproof.engine.lineup import complete
-from matchproof.publish.frame import Frame
-from matchproof.publish.study import read_study
+from matchproof.engine.play import complete
+from matchproof.pages.study import read_study
+from matchproof.publish.site.frame import Frame
 from matchproof.store.sources import FolderSource
 
 NAMES = ("drop7-panel", "drop7-depth", "drop7-actor", "drop7-dual")

@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from matchproof.publish.blocks import Sheet
-from matchproof.publish.published import published_blocks
+from matchproof.pages.blocks import Sheet
+from matchproof.pages.published import published_blocks
 
 SCORES = [10, 20, 30, 40]
 

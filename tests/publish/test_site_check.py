@@ -6,9 +6,9 @@ import pytest
 
 import matchproof
 from matchproof import __version__
-from matchproof.engine.lineup import complete
+from matchproof.engine.play import complete
 from matchproof.errors import InputError
-from matchproof.publish.site_check import check_site, list_studies
+from matchproof.publish.checking.site import check_site, list_studies
 from matchproof.store.sources import FolderSource
 
 pytestmark = pytest.mark.slow

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchproof.publish.axis import fit_axis
-from matchproof.publish.links import slug
-from matchproof.publish.markup import SITE_ROOT, STUDY_ROOT, tag
-from matchproof.publish.tables import amount, latex_text, printable
+from matchproof.pages.axis import fit_axis
+from matchproof.pages.links import slug
+from matchproof.pages.markup import SITE_ROOT, STUDY_ROOT, tag
+from matchproof.pages.tables import amount, latex_text, printable
 from tests.support.projects import command
 from tests.support.sites import AWKWARD, TITLE, words
 

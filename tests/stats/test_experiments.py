@@ -15,7 +15,7 @@ from matchproof.stats.experiments import (
     two_by_two,
 )
 from matchproof.stats.methods import method_score, paired_runs, unpaired_runs
-from matchproof.stats.promotion import Decision, decide
+from matchproof.stats.promotion import Ruling, decide
 from tests.stats.arenas import QUANTILES
 
 
@@ -121,4 +121,4 @@ SLIGHTLY_WORSE = NonInferiority(Estimate(-0.01, -0.015, -0.005), 0.02, passed=Tr
     ],
 )
 def test_the_promotion_rule(gate, elo, pilot, verdict, reasons):
-    assert decide(gate, elo, pilot) == Decision(verdict, reasons)
+    assert decide(gate, elo, pilot) == Ruling(verdict, reasons)

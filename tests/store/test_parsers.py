@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from matchproof.errors import InputError
-from matchproof.players.graph import read_graph
+from matchproof.players.model.graph import read_graph
 from matchproof.store.action_logs import (
     compress_logs,
     hash_logs,
@@ -21,7 +21,7 @@ from matchproof.store.parsing import MAX_JSON_DEPTH, FormatError, LimitError, du
 from matchproof.store.signature import parse_signature
 from matchproof.store.signing import holds, sign
 from matchproof.store.sums import format_sums, is_safe_path, parse_sums
-from matchproof.studies.entrants import parse_player
+from matchproof.studies.planner import parse_player
 from matchproof.studies.settings import parse_seeds
 from tests.support.networks import random_model
 

@@ -12,7 +12,7 @@ import time
 
 import pytest
 
-from matchproof.engine import shards
+from matchproof.engine.workers import shards
 from matchproof.store.workspace import Workspace
 from matchproof.studies import play
 from tests.support.projects import Project, command
@@ -113,7 +113,7 @@ def test_a_full_disk_loses_no_finished_match(project, tmp_path, small_shards, mo
     project.configure()
     played, play_shard, room = [], play.play_shard, iter(range(5))
     monkeypatch.setattr(
-        play, "play_shard", lambda kit, slots: played.append(slots) or play_shard(kit, slots)
+        play, "play_shard", lambda spec, slots: played.append(slots) or play_shard(spec, slots)
     )
 
     def fill_up(_descriptor):

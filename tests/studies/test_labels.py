@@ -3,8 +3,8 @@ import pytest
 from matchproof.errors import InputError
 from matchproof.studies.labels import check_declared, label_study
 
-PLAYER = {"name": "d1", "script": {"repeatable": True}}
-HURRIED = {"name": "d1", "script": {"repeatable": False}}
+PLAYER = {"name": "d1", "kind": "script", "script": {"repeatable": True}}
+HURRIED = {"name": "d1", "kind": "script", "script": {"repeatable": False}}
 REJECTION = {"labels": {"status": "rejected", "reads": "diagnostic"}}
 
 

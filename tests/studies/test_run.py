@@ -1,3 +1,4 @@
+import dataclasses
 import hashlib
 import json
 import os
@@ -9,9 +10,10 @@ from itertools import combinations
 import jsonschema
 import pytest
 
+from matchproof.kinds import find_kind
+from matchproof.kinds.arena.design import pairings
 from matchproof.store.schema import load_schema
 from matchproof.studies import play
-from matchproof.studies.kinds.arena import pairings
 from tests.support.networks import fragile_model, random_model
 from tests.support.projects import Project, command
 
@@ -129,7 +131,7 @@ def test_extending_plays_only_new_slots_and_names_the_earlier_protocol(
     shutil.copytree(project.root, tmp_path / "anew")
     asked, play_shard = [], play.play_shard
     monkeypatch.setattr(
-        play, "play_shard", lambda kit, slots: asked.extend(slots) or play_shard(kit, slots)
+        play, "play_shard", lambda spec, slots: asked.extend(slots) or play_shard(spec, slots)
     )
     project.run(extend=True)
     assert len(asked) == 48 - 18
@@ -171,3 +173,21 @@ def test_importing_the_package_turns_telemetry_off_before_onnxruntime_loads():
 def test_json_goes_to_stdout_alone(project):
     done = command("run", project.configure().study, "--format", "json", "--workers", 1)
     assert json.loads(done.out) == project.json("analysis.json")
+
+
+@pytest.mark.parametrize(
+    ("seeds", "options", "kept"),
+    [
+        (3, {}, True),
+        (3, {"overwrite": True}, True),
+        (4, {"extend": True}, True),
+        (4, {"overwrite": True}, False),
+    ],
+)
+def test_a_stored_study_keeps_its_analysis_version(project, monkeypatch, seeds, options, kept):
+    stored = project.configure().run().json("protocol.json")["analysis_version"]
+    arena = find_kind("arena")
+    later = dataclasses.replace(arena, versions=(*arena.versions, stored + 1))
+    monkeypatch.setattr("matchproof.api.run.find_kind", lambda name: later)
+    again = project.configure(seeds=seeds).run(**options).json("protocol.json")
+    assert again["analysis_version"] == (stored if kept else stored + 1)

@@ -10,11 +10,12 @@ import tomli_w
 
 import matchproof
 from matchproof.cli import main
-from matchproof.engine.executors import Pool
-from matchproof.engine.lineup import complete
+from matchproof.engine.play import complete
+from matchproof.engine.workers.pool import Pool
+from matchproof.kinds import find_kind
 from matchproof.verify.check import check_study
-from matchproof.verify.inquiry import Request
 from matchproof.verify.native import NativeHost
+from matchproof.verify.verification import Scope
 from tests.support.networks import random_model
 
 REPOSITORY = Path(__file__).parents[2]
@@ -68,9 +69,11 @@ class Project:
         return self
 
     def check(self, **request):
-        """Verification's report, without the cost of a guarded process."""
+        """Verification's report, without the cost of a process of its own."""
         return complete(
-            check_study(NativeHost(self.root, Pool(1)), "evidence/main", Request(**request))
+            check_study(
+                NativeHost(find_kind, self.root, Pool(1)), "evidence/main", Scope(**request)
+            )
         )
 
     def records(self):

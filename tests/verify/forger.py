@@ -8,8 +8,9 @@ import shutil
 import numpy as np
 import rfc8785
 
-from matchproof.engine.lineup import ReplayError, complete
+from matchproof.engine.play import ReplayError, complete
 from matchproof.engine.trace import positions
+from matchproof.kinds import find_kind
 from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.action_logs import compress_logs, hash_logs, join_streams, log_file
@@ -17,7 +18,7 @@ from matchproof.store.formats import outside_files
 from matchproof.store.parsing import dump_json
 from matchproof.store.records import make_record, slot_of
 from matchproof.studies.catalog import choose_catalog
-from matchproof.studies.freeze import kit_for
+from matchproof.studies.freeze import worker_spec
 from matchproof.studies.kind import analyse_study
 from matchproof.studies.stored import StoredStudy
 from tests.support.networks import fragile_model, mlp, random_model
@@ -48,7 +49,7 @@ class Forger:
         self.project, stored = project, StoredStudy(project.study)
         self.protocol, self.records = copy.deepcopy(stored.protocol), stored.records
         self.logs = [stored.logs(match) for match in range(len(self.records))]
-        self.lineup = kit_for(stored.protocol, project.root).lineup
+        self.engine = worker_spec(stored.protocol, project.root).engine
         self.last_touches = []
         self.sums = {}
         self.after_sums = lambda: None
@@ -81,9 +82,9 @@ class Forger:
 
     def play_again(self, protocol=None, slot=lambda slot: slot):
         """Honest matches, but not of the players or slots that the records will name."""
-        lineup = kit_for(protocol or self.protocol, self.project.root).lineup
+        engine = worker_spec(protocol or self.protocol, self.project.root).engine
         slots = [slot_of(record) for record in self.records]
-        for match, outcome in enumerate(complete(lineup.play([slot(one) for one in slots]))):
+        for match, outcome in enumerate(complete(engine.play([slot(one) for one in slots]))):
             self._enter(match, outcome)
 
     def play_as_if(self, name, **options):
@@ -95,10 +96,10 @@ class Forger:
         """Play a match in which `interfere(step, seat, action, legal)` has the last word."""
         slot = slot_of(self.records[match])
         referee, players = (
-            self.lineup.referee(slot),
-            [complete(self.lineup.player(n)) for n in slot.seats],
+            self.engine.referee(slot),
+            [complete(self.engine.player(n)) for n in slot.seats],
         )
-        minds = [player.mind() for player in players]
+        minds = [player.new_state() for player in players]
         while referee.ending is None:
             answers = {}
             for seat in referee.asked:
@@ -151,8 +152,12 @@ class Forger:
     def _recompute(self):
         study = self.project.study
         digest = hashlib.sha256((study / "protocol.json").read_bytes()).hexdigest()
-        analysis = analyse_study(self.protocol, digest, self.records, QUANTILES)
-        catalog = choose_catalog(self.protocol, analysis, self.records)
+        analysis = analyse_study(
+            find_kind(self.protocol["kind"]), self.protocol, digest, self.records, QUANTILES
+        )
+        catalog = choose_catalog(
+            find_kind(self.protocol["kind"]), self.protocol, analysis, self.records
+        )
         (study / "analysis.json").write_bytes(dump_json(analysis))
         (study / "catalog.json").write_bytes(dump_json(catalog))
         stand_in = self.project.json(next((study / "traces").iterdir()))
@@ -161,7 +166,7 @@ class Forger:
             record = entry["record"]
             try:
                 shown = positions(
-                    self.lineup, slot_of(record), self.logs[entry["match"]], record["steps"]
+                    self.engine, slot_of(record), self.logs[entry["match"]], record["steps"]
                 )
             except ReplayError:
                 shown = {**stand_in, "steps": record["steps"]}

@@ -9,9 +9,8 @@ import pytest
 
 import matchproof
 from matchproof.games.builtin import builtin_names
-from matchproof.players.runtime import NativeNetwork
-from matchproof.studies import kinds
-from matchproof.studies.kind import module_names
+from matchproof.kinds import study_kinds
+from matchproof.players.model.runtime import NativeNetwork
 from tests.support.networks import fragile_model, random_model, recurrent_model
 from tests.support.projects import Project, command
 
@@ -91,7 +90,7 @@ def test_the_current_format_has_a_fixture():
 
 def test_every_built_in_game_and_kind_has_a_fixture():
     protocols = [json.loads(path.read_bytes()) for path in RELEASED]
-    assert {protocol["kind"] for protocol in protocols} == set(module_names(kinds))
+    assert {protocol["kind"] for protocol in protocols} == {kind.name for kind in study_kinds()}
     assert {one["game"]["id"] for one in protocols if "game" in one} >= set(builtin_names())
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from matchproof.api.result import Result
 from matchproof.errors import InputError
+from matchproof.pages.tables import Column, Table
 from matchproof.publish.build import build
-from matchproof.publish.tables import Column, Table
 from matchproof.store.files import project_root
 from matchproof.studies.stored import study_folder
 from matchproof.verify.findings import INCOMPLETE

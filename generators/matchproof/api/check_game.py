@@ -8,7 +8,7 @@ from matchproof.api.result import Result
 from matchproof.errors import InputError
 from matchproof.games.contract import Setup
 from matchproof.games.load import load_game
-from matchproof.publish.tables import Column, Table
+from matchproof.pages.tables import Column, Table
 from matchproof.store.schema import require_schema
 from matchproof.verify.contract.breach import Breach
 from matchproof.verify.contract.review import Review, review_game

@@ -9,28 +9,29 @@ from typing import Any, Literal
 
 import numpy as np
 
+from matchproof.api import comparing
+from matchproof.api.comparing import Comparison
 from matchproof.api.options import given, given_seeds
 from matchproof.api.result import Result
-from matchproof.engine.executors import open_executor
+from matchproof.engine.workers.opening import open_executor
 from matchproof.errors import InputError
-from matchproof.publish.benches import REPEATS, UNREPLICATED, points
-from matchproof.publish.reports import study_tables
-from matchproof.publish.standings_tables import matchup_table
-from matchproof.publish.tables import (
+from matchproof.kinds import find_kind
+from matchproof.pages.benches import REPEATS, UNREPLICATED, points
+from matchproof.pages.standings.tables import matchup_table
+from matchproof.pages.tables import (
     Column,
     Table,
     amount,
     interval_columns,
     percent,
 )
+from matchproof.publish.reports import study_tables
 from matchproof.stats.estimate import Estimate, mean_interval, varies
 from matchproof.stats.experiments import paired_difference, seeds_needed
 from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.sequential import SequentialResult
 from matchproof.store.formats import Interval
-from matchproof.studies import compare
 from matchproof.studies.benches import unreplicated
-from matchproof.studies.compare import Comparison
 from matchproof.studies.kind import analyse_study, interval
 from matchproof.studies.seeds import open_for_a_look
 from matchproof.studies.standings import Matchup, Results, direct_matchups
@@ -62,21 +63,21 @@ def compare_players(
     settings = given(game=game, mode=mode, setups=setups, arguments=arguments, outcome=outcome)
     budget = (2000 if sequential else 10) if seeds is None else given_seeds(seeds)
     settings |= given(cap=cap, opening=opening, seeds=budget)
-    protocol = compare.plan_comparison([os.fspath(player) for player in players], settings)
+    protocol = comparing.plan_comparison([os.fspath(player) for player in players], settings)
     solo = len(protocol["game"]["seats"]) == 1
     if edge is not None and not 1e-6 <= edge < (math.inf if solo else 0.5):
         wanted = "a positive number of points" if solo else "a share below 0.5, such as 0.02"
         raise InputError(f"The edge {edge:g} cannot be looked for. Give {wanted}.")
     if sequential and greedy_gap:
         raise InputError("Stopping early would bias the greedy gap. Ask for one at a time.")
-    greedy, changed = compare.greedy_protocol(protocol) if greedy_gap else (None, [])
+    greedy, changed = comparing.greedy_protocol(protocol) if greedy_gap else (None, [])
     open_for_a_look(Path.cwd(), "matchproof compare", protocol)
     with open_executor(workers) as executor:
         if sequential:
-            played = compare.play_until_decided(protocol, executor, edge or EDGE)
+            played = comparing.play_until_decided(protocol, executor, edge or EDGE)
         else:
-            played = compare.play_comparison(protocol, executor)
-        again = compare.play_comparison(greedy, executor) if greedy else None
+            played = comparing.play_comparison(protocol, executor)
+        again = comparing.play_comparison(greedy, executor) if greedy else None
     data, tables = _one_seat(played, edge) if solo else _two_seats(played, edge or EDGE)
     names = [entry["name"] for entry in protocol["players"]]
     data["unreplicated"] = unreplicated(protocol["players"], names)
@@ -128,7 +129,9 @@ def _conclude(test: SequentialResult, matchup: Matchup) -> tuple[dict[str, Any],
 
 
 def _one_seat(played: Comparison, edge: float | None) -> Shown:
-    analysis = analyse_study(played.protocol, "", played.records, NativeQuantiles())
+    analysis = analyse_study(
+        find_kind(played.protocol["kind"]), played.protocol, "", played.records, NativeQuantiles()
+    )
     tables, differences, notes = study_tables(played.protocol, analysis), [], []
     for row in analysis["differences"]:
         own, other = played.scores(row["name"]), played.scores(row["against"])

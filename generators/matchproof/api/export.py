@@ -15,10 +15,11 @@ from matchproof.export.checked import Checked, export_checkpoint
 from matchproof.export.destination import folder_name, manifest_for, save_models
 from matchproof.export.naming import Naming, fill, name_checkpoints
 from matchproof.export.source import Request
-from matchproof.export.trial import RANDOM, play_trial
+from matchproof.export.trial import play_trial
+from matchproof.pages.tables import Column, Table, amount, whole
 from matchproof.players.entries import Declared, OutputKind, Preprocessing
+from matchproof.players.random import RANDOM
 from matchproof.progress import progress
-from matchproof.publish.tables import Column, Table, amount, whole
 from matchproof.store.files import project_root, read_file
 from matchproof.store.formats import SETTINGS
 from matchproof.store.schema import require_schema

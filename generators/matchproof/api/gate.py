@@ -9,20 +9,22 @@ from typing import Any, Literal
 from matchproof.api.options import given, given_seeds
 from matchproof.api.recap import story_table
 from matchproof.api.result import Result
-from matchproof.engine.executors import open_executor
-from matchproof.engine.lineup import Lineup
-from matchproof.publish.kinds.gate import gate_table, shortfall
-from matchproof.publish.tables import Table
+from matchproof.engine.play import Engine
+from matchproof.engine.workers.opening import open_executor
+from matchproof.kinds import find_kind
+from matchproof.kinds.gate.analysis import CheckResult, Failure
+from matchproof.kinds.gate.design import schedule
+from matchproof.kinds.gate.pages import gate_table, shortfall
+from matchproof.kinds.promotion.promote import GATE_SEEDS
+from matchproof.pages.tables import Table
 from matchproof.stats.native import NativeQuantiles
 from matchproof.store.action_logs import inflate_logs
 from matchproof.store.records import UNPLAYED, Played
 from matchproof.studies import recap
 from matchproof.studies.evidence import annotated
-from matchproof.studies.freeze import freeze, kit_for
+from matchproof.studies.freeze import freeze, worker_spec
 from matchproof.studies.kind import analyse_study
-from matchproof.studies.kinds.gate import CheckResult, Failure, schedule
 from matchproof.studies.play import play_slots
-from matchproof.studies.promote import GATE_SEEDS
 from matchproof.studies.seeds import open_for_a_look
 
 _SHOWN_LINES = 60
@@ -55,15 +57,19 @@ def run_gate(
         "players": [os.fspath(one) for one in players],
         "seeds": given_seeds(seeds),
     }
-    protocol = freeze(settings, Path.cwd(), "The gate", stored=False)
+    protocol = freeze(find_kind, settings, Path.cwd(), "The gate", stored=False)
     open_for_a_look(Path.cwd(), "matchproof gate", protocol)
-    kit = kit_for(protocol, Path.cwd())
+    spec = worker_spec(protocol, Path.cwd())
     with open_executor(workers) as executor:
-        played = play_slots(kit, schedule(protocol), executor)
-    records = [annotated(protocol, kit.lineup, match) for match in played]
-    policies = analyse_study(protocol, "", records, NativeQuantiles())["policies"]
+        played = play_slots(spec, schedule(protocol), executor)
+    records = [
+        annotated(find_kind(protocol["kind"]), protocol, spec.engine, match) for match in played
+    ]
+    policies = analyse_study(find_kind(protocol["kind"]), protocol, "", records, NativeQuantiles())[
+        "policies"
+    ]
     shown = [
-        _show_failure(kit.lineup, gated["name"], check, failure, played[failure["match"]])
+        _show_failure(spec.engine, gated["name"], check, failure, played[failure["match"]])
         for gated in policies
         for check in gated["checks"]
         if not check["passed"] and (failure := check["failure"])
@@ -73,16 +79,16 @@ def run_gate(
 
 
 def _show_failure(
-    lineup: Lineup, policy: str, check: CheckResult, failure: Failure, match: Played
+    engine: Engine, policy: str, check: CheckResult, failure: Failure, match: Played
 ) -> Table:
     """The match; or for a decision, the match up to it and the position."""
-    record, game, step = match.record, lineup.game.entry, failure["step"]
+    record, game, step = match.record, engine.game.entry, failure["step"]
     side = game["seats"][failure["seat"]]
     title = f"{policy}: {shortfall(check)}.\nThe first failure, by {side}"
     if record["ending"] in UNPLAYED:
         return Table("recap", f"{title}, on seed {record['seed']}: {match.trouble}", [], [])
     logs = inflate_logs(game, record, match.stream)
-    story = recap.moments(lineup, record, logs, -1 if step is None else step)
+    story = recap.moments(engine, record, logs, -1 if step is None else step)
     table = story_table(title, game["seats"], record, story if step is None else story[: step + 1])
     notes = [*table.notes, *filter(None, [match.trouble])]
     if step is not None:

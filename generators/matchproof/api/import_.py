@@ -7,13 +7,13 @@ from pathlib import Path
 
 from matchproof.api.result import Result
 from matchproof.errors import InputError
+from matchproof.kinds.imported.evidence import Account, imported_evidence
+from matchproof.kinds.imported.reading.matches import Dialect, read_matches
 from matchproof.publish.reports import study_tables
 from matchproof.store.files import project_root, read_file
 from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SUMS
 from matchproof.store.parsing import dump_json
 from matchproof.store.workspace import Workspace
-from matchproof.studies.importing.evidence import Account, imported_evidence
-from matchproof.studies.importing.matches import Dialect, read_matches
 from matchproof.studies.runner import describe_run
 
 MAX_IMPORT_BYTES = 256 * 2**20

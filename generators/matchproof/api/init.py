@@ -13,10 +13,10 @@ from matchproof.export.destination import folder_name
 from matchproof.games.contract import Game
 from matchproof.games.load import is_builtin, load_game
 from matchproof.games.user_code import source_hashes
-from matchproof.publish.scaffold import write_site_sources
+from matchproof.pages.tables import Column, Table
 from matchproof.publish.starter import hosting
+from matchproof.publish.starter.scaffold import write_site_sources
 from matchproof.publish.starter.study import study_text
-from matchproof.publish.tables import Column, Table
 from matchproof.store.files import canonical_json, write_file
 from matchproof.store.formats import SETTINGS
 

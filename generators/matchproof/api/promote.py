@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from matchproof.api.options import given, given_seeds
 from matchproof.api.result import Result
-from matchproof.engine.executors import open_executor
-from matchproof.publish.decision import pull_request_summary, reasons, tables
+from matchproof.engine.workers.opening import open_executor
+from matchproof.kinds.promotion.decision import pull_request_summary, reasons, tables
+from matchproof.kinds.promotion.promote import Candidacy, promote
 from matchproof.store.files import path_from_root, project_root
-from matchproof.studies.promote import Trial, promote
 from matchproof.studies.settings import parse_seeds
 
 
@@ -52,7 +52,7 @@ def promote_candidate(
     shared = given(game=from_root(game), mode=mode, arguments=arguments, cap=cap, opening=opening)
     shared |= given(outcome=outcome and (from_root(outcome) if ".py:" in outcome else outcome))
     shared |= given(setups=setups and path_from_root(root, from_root(setups)))
-    trial = Trial(
+    candidacy = Candidacy(
         from_root(candidate),
         from_root(incumbent),
         list(map(from_root, earlier)),
@@ -62,7 +62,7 @@ def promote_candidate(
         pilot=given(featured=featured, margin=margin, greedy_gap=greedy_gap or None),
     )
     with open_executor(workers) as executor:
-        study = promote(root, trial, name, executor, overwrite)
+        study = promote(root, candidacy, name, executor, overwrite)
     protocol, analysis = study.protocol, study.analysis
     data = {
         **analysis,

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from matchproof.api.result import Result
-from matchproof.engine.lineup import ReplayError
+from matchproof.engine.play import ReplayError
 from matchproof.errors import InputError
 from matchproof.games.load import is_builtin
-from matchproof.publish.tables import Column, Table, whole
+from matchproof.pages.tables import Column, Table, whole
 from matchproof.store.files import path_from_root, read_json
 from matchproof.store.formats import CATALOG, MATCHES, Record
 from matchproof.store.records import UNPLAYED
 from matchproof.studies import recap
-from matchproof.studies.freeze import kit_for
+from matchproof.studies.freeze import worker_spec
 from matchproof.studies.stored import StoredStudy, study_folder
 
 _UNEVENTFUL = "Nothing notable happened. `matchproof recap --every-step` lists the choices."
@@ -44,7 +44,7 @@ def recap_match(
         )
     try:
         story = recap.moments(
-            kit_for(protocol, stored.root).lineup, records[match], stored.logs(match)
+            worker_spec(protocol, stored.root).engine, records[match], stored.logs(match)
         )
     except ReplayError as error:
         raise InputError(

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matchproof.api.result import Result
 from matchproof.errors import InputError, suggest
+from matchproof.pages.tables import as_csv, as_json, as_latex
 from matchproof.publish.reports import study_tables
-from matchproof.publish.tables import as_csv, as_json, as_latex
 from matchproof.studies.stored import StoredStudy, study_folder
 
 log = logging.getLogger(__name__)

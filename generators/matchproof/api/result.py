@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from matchproof.publish.tables import Table, as_html, as_text
+from matchproof.pages.tables import Table, as_html, as_text
 
 
 class Result:

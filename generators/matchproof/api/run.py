@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from matchproof.api.result import Result
-from matchproof.engine.executors import open_executor
+from matchproof.engine.workers.opening import open_executor
+from matchproof.kinds import find_kind
 from matchproof.publish.reports import study_tables
 from matchproof.studies.runner import run
 from matchproof.studies.stored import study_folder
@@ -24,6 +25,8 @@ def run_study(
     replaces evidence of another protocol; `partial` plays nothing, and writes what is finished.
     """
     with open_executor(workers, cluster) as executor:
-        stored = run(study_folder(study), None if partial else executor, extend, overwrite)
+        stored = run(
+            find_kind, study_folder(study), None if partial else executor, extend, overwrite
+        )
     tables = study_tables(stored.protocol, stored.analysis)[:1]
     return Result(stored.analysis, tables, ok=not stored.analysis.get("left_out"))

@@ -7,7 +7,7 @@ from typing import Literal, cast, get_args
 from matchproof.api.result import Result
 from matchproof.bounds import MAX_SEED
 from matchproof.errors import InputError, suggest
-from matchproof.publish.tables import Column, Table, whole
+from matchproof.pages.tables import Column, Table, whole
 from matchproof.store.files import project_root
 from matchproof.store.ledger import Entry, Ledger, Role, Span, count, merge, spans_of, spell
 from matchproof.studies.freeze import open_game

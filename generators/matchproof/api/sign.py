@@ -5,7 +5,7 @@ from pathlib import Path
 from matchproof.api.result import Result
 from matchproof.api.verify import verify_study
 from matchproof.errors import InputError
-from matchproof.publish.tables import Column, Table
+from matchproof.pages.tables import Column, Table
 from matchproof.store.files import write_file
 from matchproof.store.formats import SIGNATURE, SUMS
 from matchproof.store.signing import sign

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from matchproof.engine.lineup import complete
+from matchproof.engine.play import complete
 from matchproof.errors import InputError
+from matchproof.publish.checking.site import list_studies
 from matchproof.publish.outline import OUTLINE
-from matchproof.publish.site_check import list_studies
 from matchproof.store.copies import ArchiveCopy, WebCopy
 from matchproof.store.files import project_root
 from matchproof.store.formats import PROTOCOL, SUMS

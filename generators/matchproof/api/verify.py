@@ -10,10 +10,12 @@ from typing import Any
 
 from matchproof.api.result import Result
 from matchproof.api.targets import Target, is_experiment, open_target
-from matchproof.engine.executors import Executor, open_executor
-from matchproof.engine.lineup import complete
+from matchproof.engine.play import complete
+from matchproof.engine.workers.executor import Executor
+from matchproof.engine.workers.opening import open_executor
 from matchproof.errors import InputError, suggest
-from matchproof.publish.site_check import check_site
+from matchproof.kinds import find_kind
+from matchproof.publish.checking.site import check_site
 from matchproof.publish.verdicts import PAGES, verdict_tables
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.files import project_root
@@ -25,8 +27,8 @@ from matchproof.verify.check import check_study
 from matchproof.verify.experiment import check_experiment
 from matchproof.verify.findings import DEPTHS, INCOMPLETE, Depth, Report
 from matchproof.verify.fresh import Retrial, retry
-from matchproof.verify.inquiry import Request, runs_outside_code
 from matchproof.verify.native import NativeHost
+from matchproof.verify.verification import Scope, runs_any_outside_code
 
 _TOTALS = ("matches", "replayed", "audited", "decisions", "tolerated")
 
@@ -55,21 +57,23 @@ def verify_study(
     if fresh and depth == "bytes":
         raise InputError("--fresh needs records that verify. Leave out --depth bytes.")
     seed = secrets.randbelow(2**32) if sample_seed is None else sample_seed
-    request = Request(depth, trust_game_code, sample, seed)
+    scope = Scope(depth, trust_game_code, sample, seed)
     if sample:
-        request = replace(request, slow_seconds=math.inf)
+        scope = replace(scope, slow_seconds=math.inf)
     wanted, signers = _read_hash(expect), read_signers(Path(signer)) if signer else None
     retrials: dict[str, Retrial] = {}
-    with open_executor(workers, cluster, guarded=True) as executor:
+    with open_executor(workers, cluster, limited=True) as executor:
         if is_experiment(target):
             if fresh or signers:
                 raise InputError(
                     "An experiment has no signature or ranking. Leave out that option."
                 )
-            reports = [check_experiment(Path(target), project_root(Path()), executor, request)]
+            reports = [
+                check_experiment(find_kind, Path(target), project_root(Path()), executor, scope)
+            ]
         else:
             with open_target(target) as found:
-                reports, retrials = _check(found, executor, request, signers, fresh)
+                reports, retrials = _check(found, executor, scope, signers, fresh)
     if wanted:
         _check_expected(reports, wanted)
     data = _summary(reports, retrials)
@@ -77,16 +81,16 @@ def verify_study(
 
 
 def _check(
-    target: Target, executor: Executor, request: Request, signers: str | None, fresh: int | None
+    target: Target, executor: Executor, scope: Scope, signers: str | None, fresh: int | None
 ) -> tuple[list[Report], dict[str, Retrial]]:
-    host = NativeHost(target.root, executor, target.source)
+    host = NativeHost(find_kind, target.root, executor, target.source)
     host.quantiles = quantiles = RecordedQuantiles(host.quantiles)
-    reports = [complete(check_study(host, study, request)) for study in target.studies]
+    reports = [complete(check_study(host, study, scope)) for study in target.studies]
     pages: list[Report] = []
-    if target.shown and request.wants("records"):
+    if target.shown and scope.wants("records"):
         # The home page speaks of every study, so all of them must stand before pages are compared.
         rest = (study for study in target.shown if study not in target.studies)
-        others = [complete(check_study(host, study, Request("records"))) for study in rest]
+        others = [complete(check_study(host, study, Scope("records"))) for study in rest]
         pages = [report for report in others if not _has_sound_records(report)]
         if all(map(_has_sound_records, reports)) and not pages:
             pages = [replace(complete(check_site(target.source, quantiles.table)), study=PAGES)]
@@ -94,7 +98,7 @@ def _check(
     for report in reports:
         if signers:
             _check_signer(target, report, signers)
-        if fresh and report.ok and (retrial := _retry(host, report, request, fresh)):
+        if fresh and report.ok and (retrial := _retry(host, report, scope, fresh)):
             retrials[report.study] = retrial
     if fresh and not retrials and all(report.ok for report in reports):
         raise InputError(f"{reports[0].notes[-1]} Leave out --fresh.")
@@ -143,15 +147,17 @@ def _check_signer(target: Target, report: Report, signers: str) -> None:
     return report.add(problem[0], path, problem[1])
 
 
-def _retry(host: NativeHost, report: Report, request: Request, count: int) -> Retrial | None:
+def _retry(host: NativeHost, report: Report, scope: Scope, count: int) -> Retrial | None:
     stored = StoredStudy(host.root / report.study)
     protocol = stored.protocol
-    own_code = runs_outside_code(protocol) or any("code" in entry for entry in protocol["players"])
-    if own_code and not request.trust_code and protocol["origin"] != "imported":
+    own_code = runs_any_outside_code(protocol)
+    if own_code and not scope.trust_code and protocol["origin"] != "imported":
         raise InputError(
             f"--fresh would run code that {report.study} names. Add --trust-game-code."
         )
-    retrial = retry(stored, host.root, host.executor, count, request.sample_seed or 0)
+    retrial = retry(
+        find_kind(protocol["kind"]), stored, host.root, host.executor, count, scope.sample_seed or 0
+    )
     if retrial is None:
         report.note(f"{report.study} has no scores that fresh seeds could test.")
         return None

@@ -12,13 +12,15 @@ from matchproof.browser.quantiles import site_quantiles
 from matchproof.browser.tampering import tampered
 from matchproof.browser.visit import Visit
 from matchproof.errors import InputError
+from matchproof.kinds import find_kind
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.signature import Signature
 from matchproof.store.sources import Source, over_limit
+from matchproof.studies.kind import Kind
 from matchproof.verify.check import check_study
-from matchproof.verify.examine import Case, Examination, Job, examine
 from matchproof.verify.findings import Depth
-from matchproof.verify.inquiry import Request
+from matchproof.verify.play.examine import AuditJob, Case, Examination, examine
+from matchproof.verify.verification import Scope
 
 # Rules run uncompiled here. Jobs of about a second keep the progress bar moving.
 _JOB_STEPS = 25_000
@@ -41,6 +43,9 @@ class WebHost:
     def __init__(self, visit: Visit, source: Source, quantiles: Quantiles) -> None:
         self.source, self.quantiles, self._visit = source, quantiles, visit
 
+    def find_kind(self, name: str) -> Kind:
+        return find_kind(name)
+
     def schema_problem(self, name: str, value: Any) -> str | None:
         return self._visit.schema_problem(name, json.dumps(value))
 
@@ -48,7 +53,7 @@ class WebHost:
         data = signature.value + signature.key[-32:] + signature.signed_bytes(message)
         return bool(await ask("ed25519", data=data) == b"true")
 
-    async def examine(self, jobs: Sequence[Job]) -> AsyncIterator[Examination]:
+    async def examine(self, jobs: Sequence[AuditJob]) -> AsyncIterator[Examination]:
         packed = [_pack(part) for job in jobs for part in _split(job)]
         await ask("submit", packed)
         for _ in packed:
@@ -64,20 +69,20 @@ async def check(
         source, change = await tampered(source, folder, tampering)
     host = WebHost(visit, source, await site_quantiles())
     # The visitor has chosen to run this site's code. Searches take too long without a compiler.
-    request = Request(depth, trust_code=True, sample=sample, slow_seconds=0)
-    return {**(await check_study(host, folder, request)).to_json(), "change": change}
+    scope = Scope(depth, trust_code=True, sample=sample, slow_seconds=0)
+    return {**(await check_study(host, folder, scope)).to_json(), "change": change}
 
 
 async def examine_job(visit: Visit, packed: str) -> str:
-    job: Job = _unpack(packed)
+    job: AuditJob = _unpack(packed)
     try:
-        lineup = visit.lineup(job.protocol)
+        engine = visit.engine(job.protocol)
     except InputError as error:
         return _pack(Examination(cannot_replay=str(error)))
-    return _pack(await examine(lineup, job))
+    return _pack(await examine(engine, job))
 
 
-def _split(job: Job) -> Iterator[Job]:
+def _split(job: AuditJob) -> Iterator[AuditJob]:
     cases: list[Case] = []
     steps = 0
     for case in job.cases:

@@ -4,9 +4,9 @@ from matchproof.browser.quantiles import site_quantiles
 from matchproof.browser.visit import Visit
 from matchproof.engine.canary import canary
 from matchproof.engine.match import Ending, unplayed
+from matchproof.kinds import find_kind
 from matchproof.store.formats import Protocol, Record
 from matchproof.store.records import make_record, slot_of
-from matchproof.studies.kind import load_kind
 from matchproof.verify.verdict import verdict_of
 
 
@@ -22,7 +22,7 @@ async def judge(
     `recorded` are the study's matches among the same players. They give the official verdict only
     if they are what this experiment would have played on the study's seeds.
     """
-    quantiles, schedule = await site_quantiles(), load_kind(protocol["kind"]).schedule
+    quantiles, schedule = await site_quantiles(), find_kind(protocol["kind"]).schedule
     records = [
         record or make_record(protocol["game"], slot, unplayed(slot, ending))
         for slot, record, ending in zip(schedule(protocol), played, endings, strict=True)

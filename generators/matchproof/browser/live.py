@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, Literal, TypedDict, cast
 
-from matchproof.browser.networks import load_model, open_network
+from matchproof.browser.networks import load_model
 from matchproof.browser.odds import Odds, odds_of
 from matchproof.browser.visit import Visit
 from matchproof.engine.canary import random_play
-from matchproof.engine.lineup import Lineup
 from matchproof.engine.match import Slot, deal
+from matchproof.engine.play import Engine
 from matchproof.engine.referee import FAULTS, Referee
 from matchproof.errors import InputError
 from matchproof.games.spaces import Action, ActionSpace, allows, pack
-from matchproof.players.binding import bind
 from matchproof.players.entries import ModelEntry, OutputKind, PlayerEntry
+from matchproof.players.model.binding import bind
 from matchproof.players.player import Player, Question
+from matchproof.players.random import RANDOM
 from matchproof.store.records import result_of
 
 _PROBES = 24
@@ -34,7 +35,7 @@ class LiveMatch:
 
     def __init__(self, referee: Referee, space: ActionSpace, players: Sequence[Player | None]):
         self.referee, self._space, self._players = referee, space, players
-        self._minds = [player.mind() if player else None for player in players]
+        self._states = [player.new_state() if player else None for player in players]
         self._latest: dict[int, Action] = {}
         self._fresh: set[int] = set()
         self._odds: list[list[Odds]] = [[] for _ in players]
@@ -42,9 +43,9 @@ class LiveMatch:
         self._result: float | None = None
 
     async def think(self, seat: int) -> None:
-        player, mind = self._players[seat], self._minds[seat]
-        if player and mind and seat in self.referee.asked:
-            question = self.referee.question(seat, mind)
+        player, state = self._players[seat], self._states[seat]
+        if player and state and seat in self.referee.asked:
+            question = self.referee.question(seat, state)
             (outputs,) = await player.think([question])
             action = self._latest[seat] = player.act(outputs, *question[2:])
             self._fresh.add(seat)
@@ -92,7 +93,7 @@ class LiveMatch:
             "late": self._late,
             "events": events,
             "choices": next((self._choices(s) for s in referee.asked if not self._players[s]), []),
-            "trouble": " ".join(mind.trouble for mind in self._minds if mind).strip(),
+            "trouble": " ".join(state.trouble for state in self._states if state).strip(),
         }
 
     def _choices(self, seat: int) -> list[dict[str, object]]:
@@ -112,13 +113,13 @@ async def prepare(visit: Visit, key: int, seed: int, sitters: list[Sitter]) -> d
     # One model may sit in both seats, and a visitor's file may have a player's name.
     named = [cast(PlayerEntry, {**entry, "name": str(at)}) for at, entry in enumerate(entries)]
     setups = visit.protocol["setups"]
-    lineup = Lineup(visit.game, named, setups, visit.root, open_network)
+    engine = Engine(visit.game, named, setups, visit.resources)
     players = [
-        None if sitter["kind"] == "person" else await lineup.player(str(seat))
+        None if sitter["kind"] == "person" else await engine.player(str(seat))
         for seat, sitter in enumerate(sitters)
     ]
-    slot = Slot(seed, tuple(lineup.entries), deal(seed, setups, len(sitters)))
-    match = LiveMatch(lineup.referee(slot), visit.game.entry["actions"], players)
+    slot = Slot(seed, tuple(engine.entries), deal(seed, setups, len(sitters)))
+    match = LiveMatch(engine.referee(slot), visit.game.entry["actions"], players)
     visit.live[key] = match
     files = [entry for entry, s in zip(entries, sitters, strict=True) if s["kind"] == "file"]
     return match.frame([f"{e['name']} is read as {e['model']['output']}." for e in files])
@@ -141,7 +142,7 @@ async def close(visit: Visit, key: int) -> None:
 async def _entry(visit: Visit, sitter: Sitter) -> PlayerEntry:
     name = sitter["name"]
     if sitter["kind"] == "person":
-        return {"name": name, "kind": "random", "mode": "sampled"}
+        return RANDOM
     if sitter["kind"] == "player":
         return next(entry for entry in visit.protocol["players"] if entry["name"] == name)
     entry = await _own_model(visit, sitter, None)
@@ -162,12 +163,10 @@ async def _own_model(visit: Visit, sitter: Sitter, kind: OutputKind | None) -> P
 async def _gives_probabilities(visit: Visit, entry: PlayerEntry) -> bool:
     """Probabilities read as logits would still play, but nearly at random."""
     setups = visit.protocol["setups"]
-    player = await Lineup(visit.game, [entry], setups, visit.root, open_network).player(
-        entry["name"]
-    )
+    player = await Engine(visit.game, [entry], setups, visit.resources).player(entry["name"])
     asked = (item for item in random_play(visit.game, 1, setups) if isinstance(item, Question))
-    questions = [item._replace(mind=player.mind()) for item in islice(asked, _PROBES)]
+    questions = [item._replace(state=player.new_state()) for item in islice(asked, _PROBES)]
     rows = await player.think(questions)
-    if all(troubles := [question.mind.trouble for question in questions]):
+    if all(troubles := [question.state.trouble for question in questions]):
         raise InputError(f"{entry['name']} fails on this game's observations: {troubles[0]}")
     return all(0 <= value <= 1 for row in rows for value in row) and any(map(any, rows))

@@ -3,8 +3,8 @@
 import base64
 
 from matchproof.browser.visit import Visit
-from matchproof.engine.lineup import ReplayError
 from matchproof.engine.match import Slot, deal
+from matchproof.engine.play import ReplayError
 from matchproof.engine.trace import Positions, positions
 from matchproof.errors import InputError
 from matchproof.store.action_logs import inflate_logs, split_streams
@@ -16,7 +16,7 @@ from matchproof.store.records import make_played, slot_of
 async def play(visit: Visit, seed: int, seats: list[str]) -> dict[str, object]:
     protocol = visit.protocol
     slot = Slot(seed, tuple(seats), deal(seed, protocol["setups"], len(seats)))
-    (outcome,) = await visit.lineup(protocol).play([slot])
+    (outcome,) = await visit.engine(protocol).play([slot])
     record, stream, trouble = make_played(protocol["game"], slot, outcome)
     return {"record": record, "log": base64.b64encode(stream).decode(), "trouble": trouble}
 
@@ -38,10 +38,10 @@ async def replay_from_file(
 
 
 def _positions(visit: Visit, record: Record, stream: bytes) -> Positions:
-    lineup, slot = visit.lineup(visit.protocol), slot_of(record)
+    engine, slot = visit.engine(visit.protocol), slot_of(record)
     try:
         logs = inflate_logs(visit.protocol["game"], record, stream)
-        *_, referee = lineup.walk(slot, logs)
+        *_, referee = engine.walk(slot, logs)
     except FormatError as error:
         raise InputError(f"The file of actions {error}.") from None
     except ReplayError as error:
@@ -50,4 +50,4 @@ def _positions(visit: Visit, record: Record, stream: bytes) -> Positions:
         raise InputError(
             f"This match's actions give the points {points} here, not {record['points']}."
         )
-    return positions(lineup, slot, logs, record["steps"])
+    return positions(engine, slot, logs, record["steps"])

@@ -5,9 +5,9 @@ from typing import Any
 
 from matchproof.browser.bridge import ask
 from matchproof.errors import InputError
-from matchproof.players.binding import tensor_size
 from matchproof.players.entries import Binding, PlayerEntry, Tensor
-from matchproof.players.policy import ModelError
+from matchproof.players.model.binding import tensor_size
+from matchproof.players.player import ModelError
 
 Signature = tuple[list[Tensor], list[Tensor]]
 

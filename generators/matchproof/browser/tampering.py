@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from matchproof.errors import InputError
+from matchproof.players.kind import kind_of
 from matchproof.store.formats import MATCHES, PROTOCOL, SIGNATURE, SUMS, Protocol, Record
 from matchproof.store.parsing import MAX_FILE_BYTES, dump_json
 from matchproof.store.records import UNPLAYED, describe, slot_of
@@ -76,7 +77,7 @@ def _score(record: Record) -> str:
 async def _pass_models_on(forgery: Forgery) -> str:
     genuine = await forgery.own(PROTOCOL)
     protocol: Protocol = json.loads(genuine)
-    players = [entry for entry in protocol["players"] if "model" in entry]
+    players = [entry for entry in protocol["players"] if kind_of(entry).trained]
     models = [(entry["path"], entry["model"]) for entry in players]
     for entry, (path, model) in zip(players, models[1:] + models[:1], strict=True):
         entry["path"], entry["model"] = path, model

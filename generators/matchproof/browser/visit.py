@@ -6,11 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from matchproof.browser import stand_ins
+from matchproof.browser import stub_modules
 from matchproof.browser.networks import open_network
-from matchproof.engine.lineup import Lineup
+from matchproof.engine.play import Engine
 from matchproof.games.contract import Game
 from matchproof.games.load import restore_game
+from matchproof.players.kind import Resources
 from matchproof.progress import listener
 from matchproof.store.formats import Protocol
 
@@ -27,21 +28,22 @@ class Visit:
     ) -> None:
         self.protocol: Protocol = json.loads(protocol)
         self.root = Path(root)
+        self.resources = Resources(self.root, open_network)
         self.schema_problem = schema_problem
         self.live: dict[int, Any] = {}
-        self._lineup: tuple[Protocol, Lineup] | None = None
+        self._engine: tuple[Protocol, Engine] | None = None
         listener.set(tell)
-        stand_ins.install()
+        stub_modules.install()
 
     @cached_property
     def game(self) -> Game:
         return restore_game(self.protocol["game"], self.root)
 
-    def lineup(self, protocol: Protocol) -> Lineup:
+    def engine(self, protocol: Protocol) -> Engine:
         """Its models stay loaded for as long as the same protocol is asked for."""
-        if self._lineup is None or self._lineup[0] != protocol:
+        if self._engine is None or self._engine[0] != protocol:
             same = protocol["game"] == self.protocol["game"]
             game = self.game if same else restore_game(protocol["game"], self.root)
-            lineup = Lineup(game, protocol["players"], protocol["setups"], self.root, open_network)
-            self._lineup = protocol, lineup
-        return self._lineup[1]
+            engine = Engine(game, protocol["players"], protocol["setups"], self.resources)
+            self._engine = protocol, engine
+        return self._engine[1]

@@ -40,7 +40,7 @@ def show(result: "Result", form: str) -> None:
 
 
 def say(message: str) -> None:
-    from matchproof.publish.tables import printable
+    from matchproof.pages.tables import printable
 
     print(printable(message), file=sys.stderr)
 

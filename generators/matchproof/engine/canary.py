@@ -2,16 +2,18 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 
 from matchproof.engine.match import deal
 from matchproof.engine.referee import Referee
 from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup
-from matchproof.players.player import Mind, Player, Question
+from matchproof.players.player import Player, PlayerState, Question
+from matchproof.players.random import RANDOM
 
 _SEEDS = (1, 2, 3)
 _STEPS = 300
+_PROBES = 48
 
 
 def random_play(game: Game, seed: int, corpus: Sequence[Setup]) -> Iterator[Question | list[float]]:
@@ -19,12 +21,20 @@ def random_play(game: Game, seed: int, corpus: Sequence[Setup]) -> Iterator[Ques
     names = deal(seed, corpus, len(game.entry["seats"]))
     setups = [next(setup for setup in corpus if setup["name"] == name) for name in names]
     referee = Referee(game, seed, setups)
-    chance = Player({"name": "random", "kind": "random", "mode": "sampled"}, game.entry)
+    chance = Player(RANDOM, game.entry)
     while referee.ending is None and referee.steps < _STEPS:
-        questions = {seat: referee.question(seat, Mind()) for seat in referee.asked}
+        questions = {seat: referee.question(seat, PlayerState()) for seat in referee.asked}
         yield from questions.values()
         referee.advance({seat: chance.act((), *asked[2:]) for seat, asked in questions.items()})
     yield list(referee.finish().points)
+
+
+def probe_questions(game: Game, corpus: list[Setup]) -> list[Question]:
+    """A few positions from random play."""
+    items = chain.from_iterable(
+        islice(random_play(game, seed, corpus), 0, None, 7) for seed in (1, 2, 3)
+    )
+    return [item for item in items if isinstance(item, Question)][:_PROBES]
 
 
 def canary(game: Game, corpus: Sequence[Setup]) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from matchproof.engine.lineup import Lineup
 from matchproof.engine.match import Outcome
+from matchproof.engine.play import Engine
 from matchproof.engine.referee import Referee
 from matchproof.errors import InputError
 from matchproof.games.contract import Setup
@@ -20,7 +20,7 @@ def restored(game: RulesGame, observation: Sequence[float]) -> RulesBoard:
 
 
 async def imagine(
-    lineup: Lineup,
+    engine: Engine,
     name: str,
     observation: Sequence[float],
     futures: Sequence[tuple[int, int]],
@@ -31,17 +31,9 @@ async def imagine(
 
     Gives the points that each earns, plus the leaf's value if it lasts `horizon` steps.
     """
-    game, player = cast(RulesGame, lineup.game), await lineup.player(name)
+    game, player = cast(RulesGame, engine.game), await engine.player(name)
     root = restored(game, observation)
-    endings = None
-    if lineup.compiled:
-        from matchproof.engine.batch import can_batch
-        from matchproof.engine.compiled import CompiledLineup
-        from matchproof.engine.compiled_futures import FuturesBatch
-
-        if isinstance(lineup, CompiledLineup) and can_batch(player):
-            batch = FuturesBatch(game, lineup.kernels, player, root.state, futures, horizon)
-            endings = batch.endings()
+    endings = engine.play_futures(player, root.state, futures, horizon)
     if endings is None:
         endings = [await _refereed(root, game, player, *future, horizon) for future in futures]
     before, earned = root.points()[0], []
@@ -67,12 +59,12 @@ class _Resumed(RulesGame):
 async def _refereed(
     root: RulesBoard, game: RulesGame, player: Player, first: int, chance: int, horizon: int
 ) -> tuple[Outcome, list[Any]]:
-    board, mind = RulesBoard(game, list(root.state), chance), player.mind()
+    board, player_state = RulesBoard(game, list(root.state), chance), player.new_state()
     board.step([first])
     rest = _Resumed({**game.entry, "cap": horizon - 1, "opening": 0}, game.rules, board=board)
     referee = Referee(rest, chance)
     while referee.ending is None:
-        question = referee.question(0, mind)
+        question = referee.question(0, player_state)
         (outputs,) = await player.think([question])
         referee.advance({0: player.act(outputs, *question[2:])})
-    return replace(referee.finish(), trouble=mind.trouble), board.state
+    return replace(referee.finish(), trouble=player_state.trouble), board.state

@@ -10,7 +10,8 @@ from matchproof.games.contract import Game, Setup
 from matchproof.games.draws import OPENING_STREAM, SEAT_STREAM, stream_key
 from matchproof.games.spaces import Action
 from matchproof.players.choice import ERROR, IDLE, ILLEGAL
-from matchproof.players.player import Mind, Player, Question
+from matchproof.players.player import Player, PlayerState, Question
+from matchproof.players.random import RANDOM
 
 FAULTS: Mapping[Action, Fault] = {ERROR: "error", ILLEGAL: "illegal"}
 
@@ -39,12 +40,12 @@ class Referee:
         self.forced: dict[int, Action] = {}
         self._look()
 
-    def question(self, seat: int, mind: Mind) -> Question:
+    def question(self, seat: int, state: PlayerState) -> Question:
         legal = self.board.legal(seat)
         if legal and not any(legal):
             raise ValueError(f"seat {seat} must decide at step {self.steps} with no legal action")
         observation = array("f", self.board.observe(seat))
-        return Question(mind, observation, legal, self.keys[seat], self.decisions[seat])
+        return Question(state, observation, legal, self.keys[seat], self.decisions[seat])
 
     def advance(self, answers: Mapping[int, Action], events: list[str] | None = None) -> None:
         """Each answer is a legal action, ERROR or ILLEGAL. `events` gathers the step in words."""
@@ -92,9 +93,9 @@ class Referee:
     def _forced_move(self, seat: int) -> Action:
         if self.steps >= self._game["opening"]:
             return self.board.key_move(seat) if seat in self._committed else IDLE
-        chance = Player({"name": "opening", "kind": "random", "mode": "sampled"}, self._game)
+        chance = Player(RANDOM, self._game)
         key = stream_key(self._seed, OPENING_STREAM + seat)
-        return chance.act((), self.question(seat, Mind()).legal, key, self.decisions[seat])
+        return chance.act((), self.question(seat, PlayerState()).legal, key, self.decisions[seat])
 
 
 def require_finite(points: Sequence[float], metrics: Sequence[Mapping[str, float]]) -> None:

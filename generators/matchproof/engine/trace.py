@@ -6,8 +6,8 @@ from itertools import repeat
 from typing import Any, TypeAlias, TypedDict
 
 from matchproof.bounds import Steps
-from matchproof.engine.lineup import Lineup
 from matchproof.engine.match import Slot
+from matchproof.engine.play import Engine
 from matchproof.games.scene import Shape
 
 Value: TypeAlias = float | str | bool | None
@@ -38,13 +38,13 @@ class Positions(TypedDict):
     events: list[Event]
 
 
-def positions(lineup: Lineup, slot: Slot, logs: Sequence[bytes], steps: int) -> Positions:
+def positions(engine: Engine, slot: Slot, logs: Sequence[bytes], steps: int) -> Positions:
     scenes: list[dict[str, Any]] = []
     points: list[list[float]] = []
     events: list[Event] = []
     told: list[str] = []
     stride = 1
-    for referee in lineup.walk(slot, logs, told):
+    for referee in engine.walk(slot, logs, told):
         events += [{"step": referee.steps, "text": text} for text in told]
         told.clear()
         if referee.steps % stride == 0 or referee.steps == steps:

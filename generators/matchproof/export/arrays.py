@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from matchproof.errors import InputError
 from matchproof.players.entries import Normaliser
-from matchproof.players.graph import MAX_MODEL_BYTES
+from matchproof.players.model.graph import MAX_MODEL_BYTES
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:

@@ -15,11 +15,11 @@ from matchproof.export.portable import make_portable, open_batch
 from matchproof.export.source import Conversion, Request, require_modules
 from matchproof.export.trial import Trial, play_trial
 from matchproof.games.contract import Game
-from matchproof.players.binding import bind
 from matchproof.players.entries import Mode, ModelEntry, PlayerEntry
-from matchproof.players.graph import read_graph
+from matchproof.players.model.binding import bind
+from matchproof.players.model.graph import read_graph
+from matchproof.players.model.runtime import NativeNetwork, measured_signature, open_session
 from matchproof.players.preprocessing import check_preprocessing
-from matchproof.players.runtime import NativeNetwork, measured_signature, open_session
 
 
 @dataclass(frozen=True)

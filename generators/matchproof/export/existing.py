@@ -10,9 +10,9 @@ from onnx.external_data_helper import load_external_data_for_model
 from matchproof.errors import InputError
 from matchproof.export.portable import make_portable
 from matchproof.export.source import Conversion, Feeds, Request, first_line
-from matchproof.players.binding import bind, memory_size, tensor_size
-from matchproof.players.graph import read_graph
-from matchproof.players.runtime import NativeNetwork, measured_signature, open_session
+from matchproof.players.model.binding import bind, memory_size, tensor_size
+from matchproof.players.model.graph import read_graph
+from matchproof.players.model.runtime import NativeNetwork, measured_signature, open_session
 
 
 def convert_onnx(request: Request) -> Conversion:

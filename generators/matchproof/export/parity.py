@@ -9,10 +9,10 @@ from matchproof.errors import InputError
 from matchproof.export.source import Reference
 from matchproof.export.trial import Sequenced
 from matchproof.games.spaces import ActionSpace
-from matchproof.players.binding import tensor_size
 from matchproof.players.entries import ModelEntry
-from matchproof.players.policy import ModelError
-from matchproof.players.runtime import Floats, NativeNetwork
+from matchproof.players.model.binding import tensor_size
+from matchproof.players.model.runtime import Floats, NativeNetwork
+from matchproof.players.player import ModelError
 
 # Of the largest output, or of 1 if that is more. Rounding in float32 stays well below it.
 TOLERANCE = 1e-4

@@ -5,7 +5,7 @@ from onnx import version_converter
 
 from matchproof.errors import InputError
 from matchproof.export.source import IR_VERSION, OPSET, first_line
-from matchproof.players.graph import graph_parts
+from matchproof.players.model.graph import graph_parts
 
 # Up to this opset, the shipped onnxruntime-web loaded every one of onnx's operator test cases that
 # the native runtime did, but for the types of inputs and outputs.

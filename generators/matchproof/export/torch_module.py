@@ -56,10 +56,10 @@ def convert_module(request: Request, loader: str) -> Conversion:
     def reference(feeds: Feeds) -> NDArray[Any]:
         inputs = [torch.tensor(feeds[name]) for name in shapes]
         if not remembered:
-            return np.asarray(_guarded(request, adapter, inputs).numpy())
+            return np.asarray(_limited(request, adapter, inputs).numpy())
         memory, outputs = torch.zeros(1, adapter.memory_size), []
         for rows in zip(*(torch.split(tensor, 1) for tensor in inputs), strict=True):
-            given, memory = _guarded(request, adapter, [*rows, memory])
+            given, memory = _limited(request, adapter, [*rows, memory])
             outputs.append(given)
         return torch.cat(outputs).numpy()
 
@@ -102,7 +102,7 @@ def _load(request: Request, loader: str) -> torch.nn.Module:
     return module
 
 
-def _guarded(request: Request, call: Callable[..., Any], *arguments: Any) -> Any:
+def _limited(request: Request, call: Callable[..., Any], *arguments: Any) -> Any:
     try:
         with torch.no_grad():
             return call(*arguments)

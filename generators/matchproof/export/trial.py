@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from matchproof.engine.lineup import Lineup, complete
 from matchproof.engine.match import Slot, deal
+from matchproof.engine.play import Engine, complete
 from matchproof.errors import InputError
 from matchproof.games.contract import Game
 from matchproof.players.entries import PlayerEntry
-from matchproof.players.policy import Network
-from matchproof.players.runtime import Floats, NativeNetwork
+from matchproof.players.kind import Resources
+from matchproof.players.model.runtime import Floats, NativeNetwork
+from matchproof.players.player import Network
+from matchproof.players.random import RANDOM
 
 # Far from the seeds that studies start with, so that exporting shows nothing of their results.
 FIRST_SEED = 1_000_000
-RANDOM: PlayerEntry = {"name": "random", "kind": "random", "mode": "sampled"}
 _KEPT_NUMBERS = 1 << 24
 
 
@@ -67,12 +68,12 @@ def play_trial(
         return recorder
 
     corpus, seats = game.corpus(), len(game.entry["seats"])
-    lineup = Lineup(game, [player, RANDOM], corpus, Path(), open_network)
+    engine = Engine(game, [player, RANDOM], corpus, Resources(Path(), open_network))
     returns, forfeits, matches = [], 0, []
     for index in range(count):
         seed, own = FIRST_SEED + index, index % seats
         names = tuple(player["name"] if seat == own else "random" for seat in range(seats))
-        (outcome,) = complete(lineup.play([Slot(seed, names, deal(seed, corpus, seats))]))
+        (outcome,) = complete(engine.play([Slot(seed, names, deal(seed, corpus, seats))]))
         if outcome.ending == "failed":
             raise InputError(f"{label} cannot be tried on seed {seed}: {outcome.trouble}")
         if "error" in outcome.faults:

@@ -1,1 +1,1 @@
-"""What a player is: ONNX policies, scripts, and users' own Python."""
+"""What a player is, and a folder for each kind of player."""

@@ -1,8 +1,9 @@
-"""Players and models as manifests and protocols record them."""
+"""Players and models as users name them, and as manifests and protocols record them."""
 
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal, NotRequired, TypeAlias, TypedDict
 
-from matchproof.bounds import Count, Fits, Name, Sha256, Share
+from matchproof.bounds import Count, Fits, Name, Sha256, Share, Word
 
 OutputKind: TypeAlias = Literal[
     "logits", "probabilities", "q_values", "gaussian", "squashed_gaussian", "action"
@@ -98,7 +99,7 @@ class PlayerEntry(Declared):
     """A player as a protocol freezes it."""
 
     name: Name
-    kind: Literal["onnx", "script", "python", "random", "imported"]
+    kind: Word
     mode: Mode
     temperature: NotRequired[Positive]
     epsilon: NotRequired[Share]
@@ -110,14 +111,32 @@ class PlayerEntry(Declared):
     model: NotRequired[ModelEntry]
     script: NotRequired[ScriptEntry]
     code: NotRequired[CodeEntry]
+    parameters: NotRequired[dict[str, float]]
+    files: NotRequired[dict[str, Sha256]]
+    """Any further files that it rests on, by path from the project's root."""
+
+
+class PlayerSettings(Declared, Preprocessing):
+    player: str
+    """An ONNX path or pattern, a built-in name, or FILE.py:name."""
+    name: NotRequired[Name]
+    mode: NotRequired[Mode]
+    temperature: NotRequired[Positive]
+    epsilon: NotRequired[Share]
+    output: NotRequired[OutputKind]
+    output_name: NotRequired[str]
+    parameters: NotRequired[dict[str, float]]
+    commit: NotRequired[bool]
+
+
+PlayerRequest: TypeAlias = str | PlayerSettings
 
 
 def player_files(entry: PlayerEntry) -> dict[str, str]:
     """The hash of each file that the player is made of, by path from the project's root."""
-    if "model" in entry:
-        return {entry["path"]: entry["model"]["sha256"]}
-    return entry["code"]["sources"] if "code" in entry else {}
+    found = entry.get("files", {}) | (entry["code"]["sources"] if "code" in entry else {})
+    return found | ({entry.get("path", ""): entry["model"]["sha256"]} if "model" in entry else {})
 
 
-def is_repeatable(entry: PlayerEntry) -> bool:
-    return "script" not in entry or entry["script"]["repeatable"]
+def only(values: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:
+    return {key: values[key] for key in keys if key in values}

@@ -6,9 +6,9 @@ every failure reaches the referee in one form.
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from matchproof.games.contract import GameEntry
 from matchproof.games.draws import draw_from
@@ -16,12 +16,12 @@ from matchproof.games.spaces import Action, allows, mask_size, observation_size
 from matchproof.players import choice
 from matchproof.players.choice import Style
 from matchproof.players.continuous import choose_continuous
-from matchproof.players.entries import PlayerEntry
+from matchproof.players.entries import PlayerEntry, Tensor
 from matchproof.players.preprocessing import Preprocessor, mapped_actions, own_space
 
 
 @dataclass
-class Mind:
+class PlayerState:
     """All that a player keeps, for one seat of one match."""
 
     memory: Any = None
@@ -30,7 +30,7 @@ class Mind:
 
 
 class Question(NamedTuple):
-    mind: Mind
+    state: PlayerState
     observation: "array[float]"
     legal: bytes
     key: int
@@ -50,8 +50,56 @@ class Seen(NamedTuple):
     decisions: Sequence[int]
 
 
+class Rows(NamedTuple):
+    """What a compiled batch asks one player in one step, as NumPy arrays with a row per seat."""
+
+    observations: Any
+    masks: Any
+    places: Any
+    """Of each seat, among those that the player has in the batch."""
+    keys: Any
+    decisions: Any
+    outputs: Any
+    """For the player to fill."""
+
+
+class BatchSeats:
+    """A player's seats in a compiled batch. These give no outputs, as suits random play."""
+
+    def bind(self, observations: Any, outputs: Any) -> Callable[[], bool] | None:
+        """A cheaper `think` for arrays that are used again, which says whether it worked."""
+        return None
+
+    def think(self, rows: Rows) -> dict[int, str]:
+        """Gives what went wrong, by row."""
+        return {}
+
+    def metrics(self, place: int) -> dict[str, float]:
+        return {}
+
+
+class ModelError(Exception):
+    """The runtime could not run a model on these rows."""
+
+
+class Network(Protocol):
+    """A loaded model, with its binding."""
+
+    signature: tuple[list[Tensor], list[Tensor]]
+    """The inputs and outputs that the file itself declares."""
+
+    async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
+        """Takes `count` rows and memories as flat float32; gives outputs and next memories as
+        buffers of the same form, or raises ModelError."""
+
+
 class Player:
     """Plays uniformly at random. Other players override `think`."""
+
+    inexact = False
+    """Its outputs differ in their last bits between runtimes, so an audit allows near ties."""
+    own_code: Callable[..., Any] | None = None
+    """The user's function or class that it stands for."""
 
     def __init__(
         self, entry: PlayerEntry, game: GameEntry, kind: int = choice.UNIFORM, width: int = 1
@@ -72,15 +120,15 @@ class Player:
         # The probabilities behind the latest action: one per button, or per choice.
         self.shares = [0.0] * (mask_size(self.space) or len(self.space["sizes"]))
 
-    def mind(self) -> Mind:
+    def new_state(self) -> PlayerState:
         changes_rows = "frames" in self.steps or "normalise" in self.steps
-        return Mind(preprocess=Preprocessor(self.game, self.steps) if changes_rows else None)
+        return PlayerState(preprocess=Preprocessor(self.game, self.steps) if changes_rows else None)
 
     async def think(self, questions: Sequence[Question]) -> Sequence[Sequence[float]]:
         """`width` outputs for each question, each from a different seat or match."""
         return [[0.0]] * len(questions)
 
-    async def review(self, mind: Mind, seen: Seen, key: int) -> Any:
+    async def review(self, state: PlayerState, seen: Seen, key: int) -> Any:
         """The outputs for one seat's successive observations, end to end in a buffer."""
         if self.style.kind == choice.UNIFORM:
             return array("f", bytes(4 * len(seen.decisions)))
@@ -89,11 +137,30 @@ class Player:
         for at, decision in enumerate(seen.decisions):
             row = array("f", seen.observations[at * size : (at + 1) * size].tobytes())
             legal = seen.legal[at * flags : (at + 1) * flags].tobytes()
-            outputs.extend((await self.think([Question(mind, row, legal, key, int(decision))]))[0])
+            outputs.extend((await self.think([Question(state, row, legal, key, int(decision))]))[0])
         return outputs
 
-    def metrics(self, mind: Mind) -> dict[str, float]:
+    def metrics(self, state: PlayerState) -> dict[str, float]:
         return {}
+
+    def close(self, state: PlayerState) -> None:
+        """Called once for each state, when its match is over."""
+
+    @property
+    def batchable(self) -> bool:
+        """False for a player that needs Python between the game and itself."""
+        return self.style.kind == choice.UNIFORM and not self.steps
+
+    def batch_seats(self, count: int) -> BatchSeats:
+        return BatchSeats()
+
+    def valuation(self, state: PlayerState) -> Sequence[Sequence[float]] | None:
+        """What it made of each action in its latest decision, where its outputs do not say."""
+        return None
+
+    def misdescribed(self) -> bool:
+        """Whether its entry says something of it that opening it shows to be false."""
+        return False
 
     def own_mask(self, legal: bytes) -> bytes:
         if not self.action_map:
@@ -108,6 +175,6 @@ class Player:
         action = choice.choose(self.style, sizes, outputs, mask, key, decision, self.shares)
         return self.action_map[action] if self.action_map and action >= 0 else action
 
-    def fail(self, mind: Mind, error: Exception) -> list[float]:
-        mind.trouble = f"{type(error).__name__}: {error}"
+    def fail(self, state: PlayerState, error: Exception) -> list[float]:
+        state.trouble = f"{type(error).__name__}: {error}"
         return [math.nan] * self.width

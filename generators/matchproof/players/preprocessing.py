@@ -4,11 +4,12 @@ import math
 from array import array
 from collections import deque
 from collections.abc import Sequence
+from typing import cast
 
 from matchproof.errors import InputError
 from matchproof.games.contract import GameEntry
 from matchproof.games.spaces import ActionSpace, Part, allows, mask_size, observation_size, pack
-from matchproof.players.entries import Normaliser, Preprocessing
+from matchproof.players.entries import Normaliser, PlayerSettings, Preprocessing, only
 
 
 def seen_parts(game: GameEntry, steps: Preprocessing) -> list[Part]:
@@ -33,6 +34,14 @@ def own_space(game: GameEntry, steps: Preprocessing) -> ActionSpace:
 def mapped_actions(game: GameEntry, steps: Preprocessing) -> list[int | tuple[float, ...]]:
     rows = (row if isinstance(row, list) else [row] for row in steps.get("action_map", []))
     return [pack(game["actions"], array("f", row)) for row in rows]
+
+
+def requested_steps(
+    settings: PlayerSettings, game: GameEntry, declared: Preprocessing
+) -> Preprocessing:
+    steps = cast(Preprocessing, {**declared, **only(settings, Preprocessing.__annotations__)})
+    check_preprocessing(settings["player"], game, steps)
+    return steps
 
 
 def check_preprocessing(player: str, game: GameEntry, steps: Preprocessing) -> None:

@@ -8,7 +8,6 @@ from matchproof.games.spaces import Action, unpack
 from matchproof.players import choice
 from matchproof.players.continuous import UNBOUNDED
 from matchproof.players.player import Player
-from matchproof.players.policy import Policy
 
 PROBABILITY_TOLERANCE = 5e-5
 OUTPUT_TOLERANCE = 1e-4
@@ -16,7 +15,7 @@ RANGE_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
-class Decision:
+class RecordedChoice:
     player: Player
     outputs: Sequence[float]
     legal: bytes
@@ -28,7 +27,7 @@ class Decision:
 
     def nearly(self, recorded: Action) -> bool:
         player, own = self.player, self.action()
-        if not isinstance(player, Policy) or own in (choice.ERROR, choice.ILLEGAL):
+        if not player.inexact or own in (choice.ERROR, choice.ILLEGAL):
             return False
         if player.space["kind"] == "box":
             return self._within_range(unpack(player.space, own), unpack(player.space, recorded))

@@ -3,7 +3,7 @@
 import zipfile
 from pathlib import Path
 
-from matchproof.publish.study import Study
+from matchproof.pages.study import Study
 from matchproof.store.formats import MATCHES
 
 MAX_HOSTED_BYTES = 25_000_000

@@ -19,9 +19,9 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils.yaml import yaml_load
 
 from matchproof.errors import InputError
-from matchproof.publish import links
-from matchproof.publish.page_text import active_content
-from matchproof.publish.scaffold import CONFIG, DOCS, SITE, config_text
+from matchproof.pages import links
+from matchproof.publish.checking.page_text import active_content
+from matchproof.publish.starter.scaffold import CONFIG, DOCS, SITE, config_text
 
 _OURS = ("studies/", "how-it-works/", "evidence/", "matchproof/")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matchproof import __version__
-from matchproof.engine.executors import open_executor
-from matchproof.engine.lineup import complete
+from matchproof.engine.play import complete
+from matchproof.engine.workers.opening import open_executor
 from matchproof.errors import InputError, suggest
+from matchproof.kinds import find_kind
+from matchproof.pages.study import EVIDENCE, Study, read_study
 from matchproof.publish.archive import MAX_HOSTED_BYTES, archive_parts, write_archive
 from matchproof.publish.authored import Authored, build_authored, read_config
 from matchproof.publish.outline import OUTLINE, Outline
 from matchproof.publish.runtime import install_runtime, live_objection
-from matchproof.publish.site import THEME, THEME_FILES, site_files
-from matchproof.publish.study import EVIDENCE, Study, read_study
+from matchproof.publish.site.files import THEME, THEME_FILES, site_files
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.files import read_file
 from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SUMS
@@ -27,8 +28,8 @@ from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 from matchproof.studies.stored import StoredStudy
 from matchproof.verify.check import check_study
 from matchproof.verify.findings import INCOMPLETE, Finding
-from matchproof.verify.inquiry import Request
 from matchproof.verify.native import NativeHost
+from matchproof.verify.verification import Scope
 
 log = logging.getLogger(__name__)
 
@@ -115,10 +116,10 @@ def _verify(
 ) -> tuple[list[Finding], Mapping[str, float]]:
     findings: list[Finding] = []
     with open_executor(1) as executor:
-        host = NativeHost(root, executor)
+        host = NativeHost(find_kind, root, executor)
         host.quantiles = quantiles = RecordedQuantiles(host.quantiles)
         for name in names:
-            request = Request("records", trust_code=True)
+            request = Scope("records", trust_code=True)
             found = complete(check_study(host, f"{EVIDENCE}/{name}", request)).findings
             findings += [one for one in found if not (partial and one.code == INCOMPLETE)]
     return findings, quantiles.table

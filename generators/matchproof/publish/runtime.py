@@ -13,10 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import TypedDict
 
-from matchproof.browser.rehearsal import Needs
+from matchproof.browser.preflight import Needs
 from matchproof.errors import InputError
-from matchproof.games.load import is_builtin, restore_game
-from matchproof.players.load import find_script
+from matchproof.players.kind import cost_of
 from matchproof.stats.estimate import ALPHA
 from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.quantiles import RecordedQuantiles
@@ -25,15 +24,15 @@ from matchproof.store.formats import PROTOCOL, SUMS, Protocol
 from matchproof.store.parsing import dump_json
 from matchproof.store.sums import sha256
 from matchproof.studies.stored import StoredStudy
-from matchproof.verify.inquiry import runs_outside_code
+from matchproof.verify.verification import runs_any_outside_code
 
 ASSETS = Path(__file__).with_name("assets")
 OWN_PYTHON = "matchproof/python.zip"
 QUANTILES = "matchproof/quantiles.json"
 MAX_PACKAGE_BYTES = 50 * 2**20
 
-_NATIVE_PARTS = ("api", "cli", "export", "publish")
-_REHEARSAL_SECONDS = 300
+_NATIVE_PARTS = ("api", "cli", "export", "pages", "publish")
+_PREFLIGHT_SECONDS = 300
 # Uncompiled and in a browser, a search this long takes a few seconds.
 _SLOW_SECONDS = 0.005
 _POLICY = (
@@ -142,36 +141,27 @@ def _zip(members: Mapping[str, bytes]) -> bytes:
 
 
 def _slow_players(protocol: Protocol) -> list[str]:
-    if protocol["origin"] == "imported" or not is_builtin(protocol["game"]["id"]):
-        return []
-    game = restore_game(protocol["game"], Path())
-    return [
-        entry["name"]
-        for entry in protocol["players"]
-        if (script := entry.get("script"))
-        and find_script(game, script).seconds(script["parameters"]) > _SLOW_SECONDS
-    ]
+    costs = {entry["name"]: cost_of(entry, protocol["game"]) for entry in protocol["players"]}
+    return [name for name, cost in costs.items() if cost.searching > _SLOW_SECONDS]
 
 
 def _needs(study: StoredStudy) -> Needs:
-    if not runs_outside_code(study.protocol) and not any(
-        "code" in entry for entry in study.protocol["players"]
-    ):
+    if not runs_any_outside_code(study.protocol):
         # Built-in rules and scripts import only the standard library.
         return {"objection": None, "numpy": False, "files": {}}
-    return _rehearse(study.root, study.read(PROTOCOL))
+    return _preflight(study.root, study.read(PROTOCOL))
 
 
 @cache
-def _rehearse(root: Path, protocol: bytes) -> Needs:
-    command = [sys.executable, "-P", "-m", "matchproof.browser.rehearsal"]
+def _preflight(root: Path, protocol: bytes) -> Needs:
+    command = [sys.executable, "-P", "-m", "matchproof.browser.preflight"]
     try:
         done = subprocess.run(
             command,
             input=protocol,
             cwd=root,
             capture_output=True,
-            timeout=_REHEARSAL_SECONDS,
+            timeout=_PREFLIGHT_SECONDS,
             check=True,
         )
     except subprocess.SubprocessError:

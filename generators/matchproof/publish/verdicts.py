@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from matchproof.publish.tables import Cell, Column, Table, amount, whole
+from matchproof.pages.tables import Cell, Column, Table, amount, whole
 from matchproof.verify.findings import Report
 from matchproof.verify.fresh import Retrial
 

@@ -19,7 +19,7 @@ Reason = Literal[
 
 
 @dataclass(frozen=True)
-class Decision:
+class Ruling:
     verdict: Verdict
     reasons: tuple[Reason, ...]
     """All that stands in the way of promotion at this verdict; empty for a promotion."""
@@ -30,7 +30,7 @@ def decide(
     elo: Estimate | None,
     pilot: NonInferiority | None,
     elo_margin: float = 15.0,
-) -> Decision:
+) -> Ruling:
     """`elo` and `pilot` are candidate − incumbent, or None where they were not measured.
 
     The pilot bench carries the error bound. The ladder is a guard, passed on its point estimate.
@@ -47,6 +47,6 @@ def decide(
         "pilot unproven": pilot is not None and not pilot.passed,
     }
     if reasons := tuple(reason for reason, holds in against.items() if holds):
-        return Decision("reject", reasons)
+        return Ruling("reject", reasons)
     reasons = tuple(reason for reason, holds in doubts.items() if holds)
-    return Decision("inconclusive" if reasons else "promote", reasons)
+    return Ruling("inconclusive" if reasons else "promote", reasons)

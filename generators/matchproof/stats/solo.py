@@ -13,7 +13,7 @@ _LARGEST_EXPONENT = 700.0
 
 
 @dataclass(frozen=True)
-class Summary:
+class Spread:
     games: int
     mean: Estimate
     median: float
@@ -25,7 +25,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedScores:
     """The first player's scores against the second's, seed by seed."""
 
     difference: Estimate
@@ -37,12 +37,12 @@ class Comparison:
     losses: int
 
 
-def summarise(scores: ArrayLike, quantiles: Quantiles) -> Summary:
+def summarise(scores: ArrayLike, quantiles: Quantiles) -> Spread:
     """Percentiles interpolate linearly between games."""
     array = sample(scores)
     least, p10, median, p90, most = np.percentile(array, [0, 10, 50, 90, 100]).tolist()
     mean = mean_interval(array, quantiles)
-    return Summary(array.size, mean, median, p10, p90, least, most, interquartile_mean(array))
+    return Spread(array.size, mean, median, p10, p90, least, most, interquartile_mean(array))
 
 
 def interquartile_mean(scores: ArrayLike) -> float:
@@ -55,13 +55,13 @@ def interquartile_mean(scores: ArrayLike) -> float:
     return float(ordered[cut : ordered.size - cut].mean())
 
 
-def compare(first: ArrayLike, second: ArrayLike, quantiles: Quantiles) -> Comparison:
+def compare(first: ArrayLike, second: ArrayLike, quantiles: Quantiles) -> PairedScores:
     """Two players' scores on the same seeds, in the same order."""
     left, right = sample(first), sample(second)
     gaps = differences(left, right)
     sizes = np.maximum(np.abs(left), np.abs(right))
     wins, losses = int((gaps > NOISE * sizes).sum()), int((gaps < -NOISE * sizes).sum())
-    return Comparison(
+    return PairedScores(
         difference=mean_interval(gaps, quantiles, scale=float(sizes.max())),
         typical_ratio=_typical_ratio(left, right, quantiles),
         median_difference=float(np.median(gaps)),

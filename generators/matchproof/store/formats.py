@@ -1,8 +1,19 @@
 """The files of a study. The JSON Schemas and the TypeScript types are generated from these."""
 
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Generic, Literal, NotRequired, TypeAlias, TypedDict, TypeVar
 
-from matchproof.bounds import MAX_PLAYERS, MAX_SLOTS, Count, Fits, Name, Seed, Sha256, Size, Steps
+from matchproof.bounds import (
+    MAX_PLAYERS,
+    MAX_SLOTS,
+    Count,
+    Fits,
+    Name,
+    Seed,
+    Sha256,
+    Size,
+    Steps,
+    Word,
+)
 from matchproof.engine.match import Ending, Fault
 from matchproof.engine.trace import Positions
 from matchproof.games.contract import GameEntry, Setup
@@ -22,6 +33,7 @@ RUN = "run.json"
 UNHASHED = (SUMS, SIGNATURE, RUN)
 
 Points = Annotated[float, Fits(minimum=-1e100, maximum=1e100)]
+Design = TypeVar("Design")
 _PER_SEAT = Fits(minItems=1, maxItems=2)
 
 
@@ -33,13 +45,13 @@ class Earlier(TypedDict):
     seeds: Count
 
 
-class Protocol(TypedDict):
+class ProtocolOf(TypedDict, Generic[Design]):
     """Frozen before the first match. The SHA-256 of its canonical form names the study."""
 
     format: int
     title: Name
     description: NotRequired[str]
-    kind: Annotated[str, Fits(pattern="^[a-z][a-z_]*$")]
+    kind: Word
     origin: Literal["run", "imported", "experiment"]
     game: GameEntry
     canary: NotRequired[Sha256]
@@ -47,7 +59,7 @@ class Protocol(TypedDict):
     players: Annotated[list[PlayerEntry], Fits(maxItems=MAX_PLAYERS)]
     seeds: Annotated[list[Seed], Fits(maxItems=MAX_SLOTS)]
     setups: list[Setup]
-    design: dict[str, Any]
+    design: Design
     """What this kind of study needs, under its own schema."""
     analysis_version: int
     logs_per_file: Size
@@ -59,6 +71,10 @@ class Protocol(TypedDict):
     published: NotRequired[Published]
     declared: NotRequired[dict[str, str]]
     """Labels that the author gave the study."""
+
+
+Protocol: TypeAlias = ProtocolOf[Any]
+"""For code that serves every kind of study, and leaves the design alone."""
 
 
 class Record(TypedDict):

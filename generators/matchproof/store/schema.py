@@ -2,7 +2,7 @@
 
 import json
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import jsonschema_rs
@@ -14,7 +14,11 @@ _SHOWN = 160
 
 @cache
 def load_schema(name: str) -> Any:
-    return json.loads(files(__package__).joinpath("schemas", f"{name}.json").read_bytes())
+    """The store's own, or one that lies in a kind of study's folder."""
+    for folder in ("store", "kinds/*"):
+        for path in Path(__file__).parents[1].glob(f"{folder}/schemas/{name}.json"):
+            return json.loads(path.read_bytes())
+    raise InputError(f'This matchproof knows no file of the sort "{name}". Upgrade matchproof.')
 
 
 @cache

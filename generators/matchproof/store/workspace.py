@@ -50,6 +50,10 @@ class Workspace:
         self._journal = self._folder / "journal" / sha256(protocol)
         write_file(self._journal / PROTOCOL, protocol)
 
+    def frozen(self) -> list[bytes]:
+        """The protocols of the runs that were interrupted here."""
+        return [path.read_bytes() for path in sorted(self._folder.glob(f"journal/*/{PROTOCOL}"))]
+
     def keep(self, key: str, matches: Sequence[Played]) -> None:
         body = dump_json([[match.record, match.trouble] for match in matches])
         body += join_streams([match.stream for match in matches])

@@ -7,33 +7,31 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from matchproof.bounds import MAX_PLAYERS, Fits
 from matchproof.engine.match import Slot
 from matchproof.errors import InputError, suggest
 from matchproof.games.contract import Setup
 from matchproof.games.draws import SETUP_STREAM, draw
-from matchproof.players.entries import PlayerEntry
+from matchproof.players.entries import PlayerEntry, PlayerRequest
+from matchproof.players.kind import kind_of
 from matchproof.stats.estimate import Estimate, Floats
 from matchproof.store.formats import Interval, Protocol, Record
 from matchproof.store.records import slot_of
 from matchproof.studies.kind import Planner, interval, require_slots
-from matchproof.studies.settings import PlayerRequest
 
-Names: TypeAlias = Annotated[list[str], Fits(minItems=1, maxItems=MAX_PLAYERS, uniqueItems=True)]
 Probes: TypeAlias = dict[str, float]
 """The mean of each of the game's metrics. They explain a result, and nothing is ranked on them."""
 
 
-class Trial(NamedTuple):
+class SeatedSlot(NamedTuple):
     slot: Slot
     seat: int
 
 
-Layout: TypeAlias = Callable[[int], list[Trial]]
+Layout: TypeAlias = Callable[[int], list[SeatedSlot]]
 """The trials of a seed."""
 
 
@@ -91,7 +89,7 @@ def committed_self(entry: PlayerEntry) -> PlayerEntry:
 
 def greedy_self(entry: PlayerEntry) -> PlayerEntry:
     """The player itself, where it has no distribution to be greedy about."""
-    if entry["mode"] == "greedy" or entry["kind"] != "onnx":
+    if entry["mode"] == "greedy" or not kind_of(entry).trained:
         return entry
     twin: PlayerEntry = {**entry, "name": f"{entry['name']}+greedy", "mode": "greedy"}
     twin.pop("temperature", None)
@@ -138,14 +136,14 @@ def pick(seed: int, names: Sequence[str], index: int) -> tuple[str, ...]:
     return (names[int(draw(seed, SETUP_STREAM, index) * len(names))],) if names else ()
 
 
-def trial(seed: int, seat: int, players: tuple[str, ...], setups: tuple[str, ...]) -> Trial:
+def trial(seed: int, seat: int, players: tuple[str, ...], setups: tuple[str, ...]) -> SeatedSlot:
     """Players and setups are given with those of `seat` first."""
     order = -1 if seat else 1
-    return Trial(Slot(seed, players[::order], setups[::order]), seat)
+    return SeatedSlot(Slot(seed, players[::order], setups[::order]), seat)
 
 
 def schedule_of(seeds: Sequence[int], layout: Layout) -> list[Slot]:
-    """Trial by trial, which keeps a pairing together. A shared slot is played once."""
+    """SeatedSlot by trial, which keeps a pairing together. A shared slot is played once."""
     require_slots(len(seeds) * len(layout(0)))
     columns = zip(*map(layout, seeds), strict=True)
     return list(dict.fromkeys(one.slot for column in columns for one in column))
@@ -162,7 +160,7 @@ def unreplicated(players: Sequence[PlayerEntry], names: Iterable[str]) -> bool:
         if "method" in entry:
             runs[entry["method"]].add(entry.get("run", "1"))
     wanted = set(names)
-    trained = (entry for entry in players if entry["name"] in wanted and entry["kind"] == "onnx")
+    trained = (entry for entry in players if entry["name"] in wanted and kind_of(entry).trained)
     return any(len(runs[entry.get("method", "")]) < 2 for entry in trained)
 
 
@@ -174,7 +172,7 @@ def mean_metrics(seen: Iterable[tuple[Record, int]]) -> Probes:
     return {name: float(np.mean(values[name])) for name in sorted(values)}
 
 
-class Table:
+class BenchScores:
     """The results of a layout: a row for each whole seed, a column for each trial."""
 
     def __init__(self, protocol: Protocol, records: Sequence[Record], layout: Layout) -> None:

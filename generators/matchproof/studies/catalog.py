@@ -5,15 +5,17 @@ from typing import Any
 
 from matchproof.store.formats import Catalog, Protocol, Record
 from matchproof.store.records import UNPLAYED
-from matchproof.studies.kind import load_kind
+from matchproof.studies.kind import Kind
 
 SIZE = 10
 
 
-def choose_catalog(protocol: Protocol, analysis: Any, records: Sequence[Record]) -> Catalog:
+def choose_catalog(
+    kind: Kind, protocol: Protocol, analysis: Any, records: Sequence[Record]
+) -> Catalog:
     """The kind's own picks, the longest and shortest matches, then even steps through the rest."""
     played = [at for at, record in enumerate(records) if record["ending"] not in UNPLAYED]
-    reasons = dict(load_kind(protocol["kind"]).featured(protocol, analysis, records))
+    reasons = dict(kind.featured(protocol, analysis, records))
     reasons = dict(list(reasons.items())[: SIZE - 2])
     reasons.setdefault(max(played, key=lambda at: records[at]["steps"]), "The longest match")
     reasons.setdefault(min(played, key=lambda at: records[at]["steps"]), "The shortest match")

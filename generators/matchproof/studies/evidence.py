@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from matchproof.engine.lineup import Lineup
+from matchproof.engine.play import Engine
 from matchproof.engine.trace import positions
 from matchproof.errors import InputError
 from matchproof.stats.native import NativeQuantiles
@@ -15,18 +15,20 @@ from matchproof.store.parsing import dump_json
 from matchproof.store.records import UNPLAYED, Played, slot_of
 from matchproof.store.sums import sha256
 from matchproof.studies.catalog import choose_catalog
-from matchproof.studies.kind import analyse_study, load_kind
+from matchproof.studies.kind import Kind, analyse_study
 
 
 @dataclass(frozen=True)
-class Evidence:
+class StudyFiles:
     analysis: dict[str, Any]
     files: dict[str, bytes]
     """By path from the study's folder: all but study.toml, the protocol and the unhashed ones."""
 
 
-def match_evidence(protocol: Protocol, lineup: Lineup, played: Sequence[Played]) -> Evidence:
-    records = [annotated(protocol, lineup, match) for match in played]
+def match_evidence(
+    kind: Kind, protocol: Protocol, engine: Engine, played: Sequence[Played]
+) -> StudyFiles:
+    records = [annotated(kind, protocol, engine, match) for match in played]
     broken = {record["seed"] for record in records if record["ending"] in UNPLAYED}
     if broken >= {record["seed"] for record in records}:
         raise InputError(
@@ -34,8 +36,8 @@ def match_evidence(protocol: Protocol, lineup: Lineup, played: Sequence[Played])
             "run the study again."
         )
     digest = sha256(canonical_json(protocol))
-    analysis = analyse_study(protocol, digest, records, NativeQuantiles())
-    catalog = choose_catalog(protocol, analysis, records)
+    analysis = analyse_study(kind, protocol, digest, records, NativeQuantiles())
+    catalog = choose_catalog(kind, protocol, analysis, records)
     files = {
         MATCHES: b"".join(map(dump_json, records)),
         ANALYSIS: dump_json(analysis),
@@ -45,19 +47,19 @@ def match_evidence(protocol: Protocol, lineup: Lineup, played: Sequence[Played])
     for entry in catalog["matches"]:
         record, stream = entry["record"], played[entry["match"]].stream
         logs = inflate_logs(protocol["game"], record, stream)
-        shown = positions(lineup, slot_of(record), logs, record["steps"])
+        shown = positions(engine, slot_of(record), logs, record["steps"])
         trace: Trace = {"protocol": digest, "match": entry["match"], "record": record, **shown}
         files[entry["trace"]] = dump_json(trace)
-    return Evidence(analysis, files)
+    return StudyFiles(analysis, files)
 
 
-def annotated(protocol: Protocol, lineup: Lineup, match: Played) -> Record:
+def annotated(kind: Kind, protocol: Protocol, engine: Engine, match: Played) -> Record:
     """The record, with any notes that its kind of study takes."""
-    annotate, record = load_kind(protocol["kind"]).annotate, match.record
+    annotate, record = kind.annotate, match.record
     if annotate is None or record["ending"] in UNPLAYED:
         return record
     logs = inflate_logs(protocol["game"], record, match.stream)
-    return {**record, "notes": annotate(protocol, lineup, slot_of(record), logs)}
+    return {**record, "notes": dict(annotate(protocol, engine, slot_of(record), logs))}
 
 
 def _log_files(protocol: Protocol, played: Sequence[Played]) -> Iterator[tuple[str, bytes]]:

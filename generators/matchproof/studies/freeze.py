@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from matchproof.engine.canary import canary, require_determinism
-from matchproof.engine.kit import Kit
+from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup
 from matchproof.games.load import is_builtin, load_game
@@ -15,51 +15,64 @@ from matchproof.store.files import canonical_json, path_from_root, read_json
 from matchproof.store.formats import FORMAT, Protocol, outside_files
 from matchproof.store.parsing import parse_json
 from matchproof.store.schema import require_schema, schema_problem
-from matchproof.studies.entrants import Entrants
-from matchproof.studies.kind import load_kind
+from matchproof.studies.kind import FindKind
 from matchproof.studies.labels import check_declared
+from matchproof.studies.planner import StudyPlanner
 from matchproof.studies.settings import parse_seeds
 
 DEFAULT_SEEDS = 10
 
 
-def freeze(settings: Mapping[str, Any], root: Path, label: str, stored: bool = True) -> Protocol:
-    """`label` names the settings in messages. Unless `stored`, the protocol serves one command."""
+def freeze(
+    find_kind: FindKind,
+    settings: Mapping[str, Any],
+    root: Path,
+    label: str,
+    stored: bool = True,
+    like: Protocol | None = None,
+) -> Protocol:
+    """`label` names the settings in messages. Unless `stored`, the protocol serves one command.
+
+    It takes the newest format and analysis, or those of `like`, which is the same study as stored.
+    """
     canonical_json(dict(settings))
-    _check_keys(settings, label)
+    _check_keys(find_kind, settings, label)
     check_declared(settings.get("declared", {}), label)
     game = open_game(settings, root, stored)
     seats = len(game.entry["seats"])
     name = settings.get("kind", "").lower() or ("arena" if seats == 2 else "solo")
-    kind = load_kind(name)
+    kind = find_kind(name)
     require_schema(f"{name}.settings", dict(settings), label)
     if seats not in kind.seats:
         raise InputError(
             f"{game.entry['id']} has {seats} seat{'s' * (seats > 1)}, which does not suit the kind "
             f'"{name}". Leave kind out, and the right one is chosen.'
         )
+    edition = FORMAT, kind.versions[-1]
+    if like and like["kind"] == name and like["analysis_version"] in kind.versions:
+        edition = like["format"], like["analysis_version"]
     seeds = parse_seeds(settings.get("seeds", DEFAULT_SEEDS))
-    entrants = Entrants(root, game, _corpus(settings, game, root), settings.get("mode"), stored)
+    planner = StudyPlanner(root, game, _corpus(settings, game, root), settings.get("mode"), stored)
     if not is_builtin(game.entry["id"]):
-        require_determinism(game, entrants.setups)
-    entrants.seeds = seeds
-    design = kind.plan(settings, entrants)
+        require_determinism(game, planner.setups)
+    planner.seeds = seeds
+    design = kind.plan(settings, planner)
     protocol: Protocol = {
-        "format": FORMAT,
+        "format": edition[0],
         "title": settings.get("title", game.entry["title"]),
         "kind": name,
         "origin": "run",
         "game": game.entry,
-        "canary": canary(game, entrants.setups),
-        "players": list(entrants.players.values()),
-        "seeds": entrants.seeds,
-        "setups": entrants.setups,
+        "canary": canary(game, planner.setups),
+        "players": list(planner.players.values()),
+        "seeds": planner.seeds,
+        "setups": planner.setups,
         "design": design,
-        "analysis_version": kind.versions[-1],
+        "analysis_version": edition[1],
         "logs_per_file": logs_per_file(game.entry),
     }
     optional = {key: settings.get(key) for key in ("description", "published", "declared")}
-    optional |= {"uses": entrants.uses, "sources": entrants.sources}
+    optional |= {"uses": planner.uses, "sources": planner.sources}
     # Read back, so that the run works from exactly what a verifier will read.
     frozen: Protocol = parse_json(
         canonical_json({**protocol, **{key: value for key, value in optional.items() if value}})
@@ -81,16 +94,16 @@ def open_game(settings: Mapping[str, Any], root: Path, stored: bool = True) -> G
     )
 
 
-def kit_for(protocol: Protocol, root: Path) -> Kit:
+def worker_spec(protocol: Protocol, root: Path) -> WorkerSpec:
     files = outside_files(protocol)
-    return Kit(root, protocol["game"], protocol["players"], protocol["setups"], files)
+    return WorkerSpec(root, protocol["game"], protocol["players"], protocol["setups"], files)
 
 
-def _check_keys(settings: Mapping[str, Any], label: str) -> None:
+def _check_keys(find_kind: FindKind, settings: Mapping[str, Any], label: str) -> None:
     """The kind may depend on the game, so the shared keys are checked before the kind is known."""
     named = settings.get("kind")
     if isinstance(named, str):
-        load_kind(named.lower())
+        find_kind(named.lower())
         require_schema(f"{named.lower()}.settings", dict(settings), label)
     elif schema_problem("solo.settings", dict(settings)):
         require_schema("arena.settings", dict(settings), label)

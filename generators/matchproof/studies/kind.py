@@ -1,28 +1,33 @@
 """What a kind of study supplies. Those that play matches share one runner and one audit."""
 
-import importlib
-import pkgutil
 import typing
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from matchproof.bounds import MAX_SLOTS
-from matchproof.engine.lineup import Lineup
 from matchproof.engine.match import Slot
-from matchproof.errors import InputError, suggest
+from matchproof.engine.play import Engine
+from matchproof.errors import InputError
+from matchproof.folders import Deferred
 from matchproof.games.contract import Game, Setup
-from matchproof.players.entries import PlayerEntry
+from matchproof.players.entries import PlayerEntry, PlayerRequest
 from matchproof.stats.estimate import Estimate
 from matchproof.stats.quantiles import Quantiles
-from matchproof.store.formats import Interval, Protocol, Record, Summary
+from matchproof.store.formats import Design, Interval, Protocol, ProtocolOf, Record, Summary
 from matchproof.store.records import UNPLAYED
-from matchproof.studies import kinds
-from matchproof.studies.settings import PlayerRequest
+
+if typing.TYPE_CHECKING:
+    from matchproof.pages.kind import KindPages
+    from matchproof.studies.evidence import StudyFiles
+    from matchproof.studies.runner import StudyRun
+    from matchproof.verify.integrity import Evidence
+    from matchproof.verify.verification import Verification
+
+Requested = TypeVar("Requested")
+Analysis = TypeVar("Analysis")
 
 
 class Planner(typing.Protocol):
@@ -57,51 +62,47 @@ def _nothing(*_arguments: object) -> Any:
 
 
 @dataclass(frozen=True)
-class Kind:
+class StudyKind(Generic[Requested, Design, Analysis]):
+    name: str
     seats: tuple[int, ...]
-    settings: type
+    settings: type[Requested]
     """TypedDicts: study.toml, the protocol's `design`, and analysis.json."""
-    design: type
-    analysis: type
-    plan: Callable[[Any, Planner], Any]
-    schedule: Callable[[Protocol], list[Slot]]
-    analyse: Callable[[Protocol, Sequence[Record], Quantiles], Mapping[str, Any]]
+    design: type[Design]
+    analysis: type[Analysis]
+    plan: Callable[[Requested, Planner], Design]
+    pages: "Deferred[KindPages[Design, Analysis]]"
+    schedule: Callable[[ProtocolOf[Design]], Sequence[Slot]] = _nothing
+    analyse: Callable[[ProtocolOf[Design], Sequence[Record], Quantiles], Mapping[str, object]] = (
+        _nothing
+    )
     """Is given whole blocks only, and gives what follows the `Summary`."""
-    featured: Callable[[Protocol, Any, Sequence[Record]], Mapping[int, str]] = _nothing
+    featured: Callable[[ProtocolOf[Design], Analysis, Sequence[Record]], Mapping[int, str]] = (
+        _nothing
+    )
     """Matches for the catalog, by line of the records, each with its reason."""
-    measures: Callable[[Any], Mapping[str, Interval]] = _nothing
+    measures: Callable[[Analysis], Mapping[str, Interval]] = _nothing
     """The numbers of an analysis that near ties must not move."""
-    block_scores: Callable[[Protocol, Sequence[Record]], Mapping[str, Sequence[float]]] = _nothing
+    block_scores: Callable[
+        [ProtocolOf[Design], Sequence[Record]], Mapping[str, Sequence[float]]
+    ] = _nothing
     """Each ranked thing's score on each seed, which `verify --fresh` tests."""
-    annotate: Callable[[Protocol, Lineup, Slot, Sequence[bytes]], dict[str, Any]] | None = None
+    annotate: (
+        Callable[[ProtocolOf[Design], Engine, Slot, Sequence[bytes]], Mapping[str, object]] | None
+    ) = None
     """A record's `notes`, from its action logs. A replay checks them."""
+    run: "Callable[[StudyRun], StudyFiles] | None" = None
+    """For a kind that is more than a schedule of matches."""
+    check: "Callable[[Verification, Evidence, ProtocolOf[Design]], Awaitable[None]] | None" = None
+    """Likewise. It is called once bytes and protocol have passed."""
     versions: tuple[int, ...] = (1,)
     """Of the analysis, the current one last. `analyse` finds which in the protocol."""
     schemas: Mapping[str, object] = field(default_factory=dict)
     """The types of any further files."""
 
 
-def module_names(package: ModuleType) -> list[str]:
-    names = (module.name for module in pkgutil.iter_modules(package.__path__))
-    return [name for name in names if not name.startswith("_")]
-
-
-def kind_module(package: ModuleType, kind: str) -> ModuleType | None:
-    """A kind's own part in one of the packages that have a module per kind."""
-    if kind not in module_names(package):
-        return None
-    return importlib.import_module(f"{package.__name__}.{kind}")
-
-
-@cache
-def load_kind(name: str) -> Kind:
-    module = kind_module(kinds, name)
-    if module is None:
-        raise InputError(
-            f'There is no kind of study "{name}". {suggest(name, module_names(kinds))}'
-        )
-    kind: Kind = module.KIND
-    return kind
+Kind: TypeAlias = StudyKind[Any, Any, Any]
+FindKind: TypeAlias = Callable[[str], Kind]
+"""By name. The runner and the verifier know no kind but through the one that they are handed."""
 
 
 def require_slots(count: int) -> None:
@@ -118,7 +119,7 @@ def interval(estimate: Estimate) -> Interval:
 
 
 def analyse_study(
-    protocol: Protocol, digest: str, records: Sequence[Record], quantiles: Quantiles
+    kind: Kind, protocol: Protocol, digest: str, records: Sequence[Record], quantiles: Quantiles
 ) -> dict[str, Any]:
     """The whole of analysis.json. `digest` is the protocol's hash."""
     broken = {record["seed"] for record in records if record["ending"] in UNPLAYED}
@@ -132,4 +133,4 @@ def analyse_study(
         "blocks": len({record["seed"] for record in whole}),
         "left_out": sorted(broken),
     }
-    return {**summary, **load_kind(protocol["kind"]).analyse(protocol, whole, quantiles)}
+    return {**summary, **kind.analyse(protocol, whole, quantiles)}

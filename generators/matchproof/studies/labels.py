@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from matchproof.errors import InputError, suggest
-from matchproof.players.entries import is_repeatable
+from matchproof.players.kind import is_repeatable
 from matchproof.store.formats import Protocol
 
 MEANINGS = {

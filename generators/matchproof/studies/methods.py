@@ -21,7 +21,7 @@ class Checkpoint(TypedDict):
     score: float
 
 
-class Stage(TypedDict):
+class CurvePoint(TypedDict):
     step: int
     runs: int
     score: Interval
@@ -33,7 +33,7 @@ class Method(TypedDict):
     """The mean over runs, each at its last checkpoint. One run gives no interval."""
     runs: list[Checkpoint]
     checkpoints: list[Checkpoint]
-    curve: list[Stage]
+    curve: list[CurvePoint]
 
 
 class MethodGap(TypedDict):

@@ -4,11 +4,11 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 
-from matchproof.engine.executors import Crash, Executor
-from matchproof.engine.kit import Kit
-from matchproof.engine.lineup import complete
 from matchproof.engine.match import Slot, unplayed
-from matchproof.engine.shards import cut_shards
+from matchproof.engine.play import complete
+from matchproof.engine.workers.executor import Crash, Executor
+from matchproof.engine.workers.shards import cut_shards
+from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.progress import progress
 from matchproof.store.records import UNPLAYED, Played, make_played
 from matchproof.store.sums import sha256
@@ -19,13 +19,13 @@ _FAULTS = {"error": "raised an error or gave NaN", "illegal": "chose an illegal 
 
 
 def play_slots(
-    kit: Kit,
+    spec: WorkerSpec,
     slots: Sequence[Slot],
     executor: Executor | None,
     workspace: Workspace | None = None,
 ) -> list[Played]:
     """Shards that the workspace kept are not played again. With no executor, no others are."""
-    shards = cut_shards(kit.lineup, slots)
+    shards = cut_shards(spec.engine, slots)
     results: dict[int, Played] = {}
     waiting: list[tuple[str, list[int]]] = []
     for shard in shards:
@@ -39,32 +39,32 @@ def play_slots(
         _log.info("Resuming: %s of %s matches were kept.", f"{len(results):,}", f"{len(slots):,}")
     progress("Playing", len(results), len(slots))
     jobs = [[slots[index] for index in shard] for _, shard in waiting]
-    for at, matches in executor.map(play_shard, kit, jobs) if executor and jobs else ():
+    for at, matches in executor.map(play_shard, spec, jobs) if executor and jobs else ():
         key, shard = waiting[at]
         if isinstance(matches, Crash):
-            matches = _failed(kit, jobs[at], "its worker process died")
+            matches = _failed(spec, jobs[at], "its worker process died")
         if workspace:
             workspace.keep(key, matches)
         results.update(zip(shard, matches, strict=True))
         progress("Playing", len(results), len(slots))
     played = [
-        results.get(index) or make_played(kit.game, slot, unplayed(slot, "unrun"))
+        results.get(index) or make_played(spec.game, slot, unplayed(slot, "unrun"))
         for index, slot in enumerate(slots)
     ]
     _warn_of_troubles(played)
     return played
 
 
-def play_shard(kit: Kit, slots: Sequence[Slot]) -> list[Played]:
+def play_shard(spec: WorkerSpec, slots: Sequence[Slot]) -> list[Played]:
     try:
-        outcomes = complete(kit.lineup.play(slots))
+        outcomes = complete(spec.engine.play(slots))
     except MemoryError:
-        return _failed(kit, slots, "it ran out of memory")
-    return [make_played(kit.game, *pair) for pair in zip(slots, outcomes, strict=True)]
+        return _failed(spec, slots, "it ran out of memory")
+    return [make_played(spec.game, *pair) for pair in zip(slots, outcomes, strict=True)]
 
 
-def _failed(kit: Kit, slots: Sequence[Slot], trouble: str) -> list[Played]:
-    return [make_played(kit.game, slot, unplayed(slot, "failed", trouble)) for slot in slots]
+def _failed(spec: WorkerSpec, slots: Sequence[Slot], trouble: str) -> list[Played]:
+    return [make_played(spec.game, slot, unplayed(slot, "failed", trouble)) for slot in slots]
 
 
 def _warn_of_troubles(played: Sequence[Played]) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypedDict
 
-from matchproof.engine.lineup import Lineup, ReplayError
 from matchproof.engine.match import read_log
+from matchproof.engine.play import Engine, ReplayError
 from matchproof.store.formats import Record
 from matchproof.store.records import slot_of
 
@@ -26,12 +26,12 @@ class Moment(TypedDict):
 
 
 def moments(
-    lineup: Lineup, record: Record, logs: Sequence[bytes], described: int = -1
+    engine: Engine, record: Record, logs: Sequence[bytes], described: int = -1
 ) -> list[Moment]:
     """Drawing a position can be slow, so only that of the step `described` is put in words."""
-    actions = [read_log(lineup.game.entry["actions"], log) for log in logs]
+    actions = [read_log(engine.game.entry["actions"], log) for log in logs]
     seats, found, told = range(len(logs)), list[Moment](), list[str]()
-    for referee in lineup.walk(slot_of(record), logs, told):
+    for referee in engine.walk(slot_of(record), logs, told):
         if found:
             found[-1]["events"], found[-1]["points"] = told.copy(), referee.board.points()
             told.clear()

@@ -150,7 +150,7 @@ def _require_frozen(protocol: Protocol, ledger: Ledger) -> None:
     earlier = [study.protocol for study in _studies(ledger) if study.protocol["game"]["id"] == game]
     tried = [_identity(player) for other in earlier for player in other["players"]]
     for player in protocol["players"]:
-        if player["kind"] in ("onnx", "python") and _identity(player) not in tried:
+        if player_files(player) and _identity(player) not in tried:
             raise InputError(
                 f"Protected seeds are for frozen candidates, and {player['name']} is in no earlier "
                 "study as it is now. Run it on development seeds first."

@@ -6,31 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, NotRequired, TypeAlias, TypedDict
 
-from matchproof.bounds import MAX_SEED, MAX_SLOTS, MAX_STEPS, Fits, Name, Share, Steps
+from matchproof.bounds import MAX_SEED, MAX_SLOTS, MAX_STEPS, Fits, Name, Steps
 from matchproof.errors import InputError
 from matchproof.games.contract import Setup
-from matchproof.players.entries import Declared, Mode, OutputKind, Positive, Preprocessing
+from matchproof.players.entries import Mode
 from matchproof.store.published import Published
 
 MAX_SETTINGS_BYTES = 2**20
 Seeds: TypeAlias = int | str | list[int]
 _RANGE = re.compile(r"(\d{1,10})(?:(?:-|–|—|\.\.)(\d{1,10}))?")
-
-
-class PlayerSettings(Declared, Preprocessing):
-    player: str
-    """An ONNX path or pattern, a built-in name, or FILE.py:name."""
-    name: NotRequired[Name]
-    mode: NotRequired[Mode]
-    temperature: NotRequired[Positive]
-    epsilon: NotRequired[Share]
-    output: NotRequired[OutputKind]
-    output_name: NotRequired[str]
-    parameters: NotRequired[dict[str, float]]
-    commit: NotRequired[bool]
-
-
-PlayerRequest: TypeAlias = str | PlayerSettings
 
 
 class Settings(TypedDict):

@@ -13,7 +13,6 @@ from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
 from matchproof.store.records import Played
 from matchproof.store.schema import require_schema
 from matchproof.store.sums import MAX_SUMS_BYTES, parse_sums, sha256, study_prefix
-from matchproof.studies.kind import load_kind
 
 
 def study_folder(path: str | Path) -> Path:
@@ -60,7 +59,6 @@ class StoredStudy:
             # A newer format may lay out its hashes differently, so it is refused first.
             protocol: Protocol = read_json(self.folder / PROTOCOL, "protocol")
         self.read(PROTOCOL)
-        load_kind(protocol["kind"])
         return protocol
 
     @cached_property

@@ -2,33 +2,34 @@
 
 from matchproof.store.formats import MATCHES, Protocol
 from matchproof.store.sums import sha256
-from matchproof.studies.kind import kind_module
-from matchproof.verify import kinds
 from matchproof.verify.findings import Report, Stop
-from matchproof.verify.inquiry import Host, Inquiry, Request
 from matchproof.verify.integrity import Evidence, check_bytes, open_evidence
+from matchproof.verify.play.replay import check_play
 from matchproof.verify.protocol import read_protocol
 from matchproof.verify.records import check_records
-from matchproof.verify.replay import check_play
+from matchproof.verify.verification import Host, Scope, Verification
 
 
-async def check_study(host: Host, folder: str, request: Request) -> Report:
+async def check_study(host: Host, folder: str, scope: Scope) -> Report:
     """`folder` is the study's path from the root of the host's source."""
-    inquiry = Inquiry(host, request, Report(study=folder))
+    verification = Verification(host, scope, Report(study=folder))
     try:
         evidence = await open_evidence(host, folder)
-        inquiry.report.protocol, inquiry.report.sums = evidence.digest, sha256(evidence.sums)
-        await check_bytes(inquiry, evidence)
-        if inquiry.passed("bytes"):
+        verification.report.protocol, verification.report.sums = (
+            evidence.digest,
+            sha256(evidence.sums),
+        )
+        await check_bytes(verification, evidence)
+        if verification.passed("bytes"):
             protocol = await read_protocol(evidence)
-            own = kind_module(kinds, protocol["kind"])
-            await (own.check if own else check_matches)(inquiry, evidence, protocol)
+            own = host.find_kind(protocol["kind"]).check
+            await (own or check_matches)(verification, evidence, protocol)
     except Stop as stop:
-        inquiry.report.add(*stop.finding)
-    return inquiry.report
+        verification.report.add(*stop.finding)
+    return verification.report
 
 
-async def check_matches(inquiry: Inquiry, evidence: Evidence, protocol: Protocol) -> None:
-    matches = await check_records(inquiry, evidence, protocol)
-    if inquiry.passed("records"):
-        await check_play(inquiry, matches, evidence.path(MATCHES))
+async def check_matches(verification: Verification, evidence: Evidence, protocol: Protocol) -> None:
+    matches = await check_records(verification, evidence, protocol)
+    if verification.passed("records"):
+        await check_play(verification, matches, evidence.path(MATCHES))

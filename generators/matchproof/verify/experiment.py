@@ -5,8 +5,8 @@ import binascii
 import tempfile
 from pathlib import Path
 
-from matchproof.engine.executors import Executor
-from matchproof.engine.lineup import complete
+from matchproof.engine.play import complete
+from matchproof.engine.workers.executor import Executor
 from matchproof.errors import InputError
 from matchproof.store.action_logs import inflate_logs
 from matchproof.store.experiment import Experiment
@@ -16,11 +16,11 @@ from matchproof.store.parsing import MAX_FILE_BYTES, MAX_JSON_BYTES, FormatError
 from matchproof.store.records import UNPLAYED
 from matchproof.store.sources import FolderSource
 from matchproof.store.sums import is_safe_path, sha256
-from matchproof.studies.kind import analyse_study
+from matchproof.studies.kind import FindKind, analyse_study
 from matchproof.verify.findings import INCOMPLETE, Report, Stop
-from matchproof.verify.inquiry import Inquiry, Request
 from matchproof.verify.integrity import refusal
 from matchproof.verify.native import NativeHost
+from matchproof.verify.play.replay import check_play
 from matchproof.verify.protocol import check_protocol
 from matchproof.verify.records import (
     Matches,
@@ -29,44 +29,51 @@ from matchproof.verify.records import (
     impossibility,
     scheduled,
 )
-from matchproof.verify.replay import check_play
 from matchproof.verify.verdict import verdict_of, whole_seeds
+from matchproof.verify.verification import Scope, Verification
 
 
-def check_experiment(file: Path, root: Path, executor: Executor, request: Request) -> Report:
+def check_experiment(
+    find_kind: FindKind, file: Path, root: Path, executor: Executor, scope: Scope
+) -> Report:
     """Files too large to travel in the experiment are looked for under `root`."""
     data = read_file(file, MAX_JSON_BYTES)
     with tempfile.TemporaryDirectory() as folder:
-        inquiry = Inquiry(NativeHost(Path(folder), executor), request, Report(study=file.name))
+        verification = Verification(
+            NativeHost(find_kind, Path(folder), executor), scope, Report(study=file.name)
+        )
         try:
-            complete(_check(inquiry, data, FolderSource(root), Path(folder)))
+            complete(_check(verification, data, FolderSource(root), Path(folder)))
         except Stop as stop:
-            inquiry.report.add(*stop.finding)
-    return inquiry.report
+            verification.report.add(*stop.finding)
+    return verification.report
 
 
-async def _check(inquiry: Inquiry, data: bytes, project: FolderSource, folder: Path) -> None:
-    report, name = inquiry.report, inquiry.report.study
-    experiment = _parse(inquiry, data)
+async def _check(
+    verification: Verification, data: bytes, project: FolderSource, folder: Path
+) -> None:
+    report, name = verification.report, verification.report.study
+    experiment = _parse(verification, data)
     protocol, records = experiment["protocol"], experiment["matches"]
     digest = report.protocol = sha256(canonical_json(protocol))
     await _lay_out_files(experiment, name, project, folder)
-    if not inquiry.passed("bytes"):
+    if not verification.passed("bytes"):
         return
-    streams = _check_records(inquiry, experiment)
+    streams = _check_records(verification, experiment)
     report.matches = len(records)
     _name_what_was_tested(report, protocol)
     whole = whole_seeds(records)
-    if whole and inquiry.passed("records"):
-        analysis = analyse_study(protocol, digest, records, inquiry.host.quantiles)
+    if whole and verification.passed("records"):
+        kind = verification.host.find_kind(protocol["kind"])
+        analysis = analyse_study(kind, protocol, digest, records, verification.host.quantiles)
         kept = [stream for record, stream in zip(records, streams, strict=True) if record in whole]
-        await check_play(inquiry, Matches(protocol, whole, kept, analysis, {}), name)
+        await check_play(verification, Matches(kind, protocol, whole, kept, analysis, {}), name)
     if unplayed := sum(record["ending"] in UNPLAYED for record in records):
         report.add(INCOMPLETE, name, f"{unplayed} of {len(records)} matches failed or are unrun.")
 
 
-def _parse(inquiry: Inquiry, data: bytes) -> Experiment:
-    name = inquiry.report.study
+def _parse(verification: Verification, data: bytes) -> Experiment:
+    name = verification.report.study
     try:
         experiment: Experiment = parse_json(data.removeprefix(b"\xef\xbb\xbf"))
     except FormatError as error:
@@ -74,7 +81,7 @@ def _parse(inquiry: Inquiry, data: bytes) -> Experiment:
     version = experiment.get("format") if isinstance(experiment, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"{name} is in format {version}, newer than {FORMAT}: upgrade matchproof.")
-    if problem := inquiry.host.schema_problem("experiment", experiment):
+    if problem := verification.host.schema_problem("experiment", experiment):
         raise Stop("records.schema", name, f"{name} {problem}")
     return experiment
 
@@ -101,10 +108,14 @@ async def _lay_out_files(
             raise Stop("file.path", name, f"{name} names {path[:200]!r}, no file's path.") from None
 
 
-def _check_records(inquiry: Inquiry, experiment: Experiment) -> list[bytes]:
-    name, protocol, records = inquiry.report.study, experiment["protocol"], experiment["matches"]
-    check_protocol(inquiry.host, protocol, name)
-    slots = scheduled(protocol, name)
+def _check_records(verification: Verification, experiment: Experiment) -> list[bytes]:
+    name, protocol, records = (
+        verification.report.study,
+        experiment["protocol"],
+        experiment["matches"],
+    )
+    check_protocol(verification.host, protocol, name)
+    slots = scheduled(verification.host.find_kind(protocol["kind"]), protocol, name)
     players = len(protocol["players"])
     shaped = protocol["kind"] in ("arena", "solo") and len(slots) == players * len(
         protocol["seeds"]
@@ -125,7 +136,7 @@ def _check_records(inquiry: Inquiry, experiment: Experiment) -> list[bytes]:
                 inflate_logs(protocol["game"], record, streams[-1])
         except FormatError as error:
             raise refusal(error, name, "records.actions") from None
-    verdict = verdict_of(protocol, records, inquiry.host.quantiles)
+    verdict = verdict_of(protocol, records, verification.host.quantiles)
     if difference := first_difference(experiment["verdict"], verdict, "verdict"):
         message = f"The result in {name} does not follow from its matches: {difference}."
         raise Stop("records.analysis", name, message)

@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from matchproof.bounds import MAX_SEED
-from matchproof.engine.executors import Executor
+from matchproof.engine.workers.executor import Executor
 from matchproof.errors import InputError
 from matchproof.store.formats import MATCHES, Protocol
 from matchproof.store.records import UNPLAYED
 from matchproof.studies.evidence import annotated
-from matchproof.studies.freeze import kit_for
-from matchproof.studies.kind import load_kind
+from matchproof.studies.freeze import worker_spec
+from matchproof.studies.kind import Kind
 from matchproof.studies.play import play_slots
 from matchproof.studies.stored import StoredStudy
 
@@ -53,11 +53,11 @@ class Retrial:
 
 
 def retry(
-    study: StoredStudy, root: Path, executor: Executor, count: int, seed: int
+    kind: Kind, study: StoredStudy, root: Path, executor: Executor, count: int, seed: int
 ) -> Retrial | None:
     """For a study that has verified. None if it is of a kind with nothing to play again."""
     protocol = study.protocol
-    kind, taken = load_kind(protocol["kind"]), set(protocol["seeds"])
+    taken = set(protocol["seeds"])
     playable = protocol["origin"] != "imported" and MATCHES in study.hashes
     published = kind.block_scores(protocol, study.records) if playable else {}
     if not published:
@@ -65,9 +65,9 @@ def retry(
     chance = random.Random(seed)
     drawn = chance.sample(range(MAX_SEED + 1), count + len(taken))
     again: Protocol = {**protocol, "seeds": [one for one in drawn if one not in taken][:count]}
-    kit = kit_for(again, root)
-    played = play_slots(kit, kind.schedule(again), executor)
-    fresh = [annotated(again, kit.lineup, match) for match in played]
+    spec = worker_spec(again, root)
+    played = play_slots(spec, kind.schedule(again), executor)
+    fresh = [annotated(kind, again, spec.engine, match) for match in played]
     if any(record["ending"] in UNPLAYED for record in fresh):
         raise InputError(
             "Some matches on the fresh seeds failed, so the two runs cannot be compared."

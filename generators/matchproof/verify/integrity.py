@@ -19,7 +19,7 @@ from matchproof.store.signature import MAX_SIGNATURE_BYTES, parse_signature
 from matchproof.store.sources import UnsafePathError
 from matchproof.store.sums import MAX_SUMS_BYTES, is_safe_path, parse_sums, sha256, study_prefix
 from matchproof.verify.findings import Stop
-from matchproof.verify.inquiry import Host, Inquiry
+from matchproof.verify.verification import Host, Verification
 
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 _CONVERTED = (
@@ -115,8 +115,8 @@ async def open_evidence(host: Host, folder: str) -> Evidence:
     return Evidence(host, folder, sums, own, outside)
 
 
-async def check_bytes(inquiry: Inquiry, evidence: Evidence) -> None:
-    host, report = inquiry.host, inquiry.report
+async def check_bytes(verification: Verification, evidence: Evidence) -> None:
+    host, report = verification.host, verification.report
     listed = {evidence.path(name): digest for name, digest in evidence.own.items()}
     listed |= evidence.outside
     for done, (path, expected) in enumerate(listed.items(), 1):
@@ -130,21 +130,21 @@ async def check_bytes(inquiry: Inquiry, evidence: Evidence) -> None:
         if name not in evidence.own and name not in UNHASHED and "/." not in f"/{name}":
             path = evidence.path(name)
             report.add("bytes.extra", path, f"{path} is not listed in {SUMS}. Move it elsewhere.")
-    await _check_signature(inquiry, evidence)
+    await _check_signature(verification, evidence)
 
 
-async def _check_signature(inquiry: Inquiry, evidence: Evidence) -> None:
+async def _check_signature(verification: Verification, evidence: Evidence) -> None:
     path = evidence.path(SIGNATURE)
-    text = await _read(inquiry.host, path, MAX_SIGNATURE_BYTES)
+    text = await _read(verification.host, path, MAX_SIGNATURE_BYTES)
     if text is None or _WEB_PAGE.match(text):
         return
     try:
         signature = parse_signature(text)
     except FormatError as error:
         raise refusal(error, path, "signature.invalid") from None
-    if not await inquiry.host.signature_holds(signature, evidence.sums):
+    if not await verification.host.signature_holds(signature, evidence.sums):
         raise Stop("signature.invalid", path, f"{path} is not a signature of this {SUMS}.")
-    inquiry.report.signed_by = signature.fingerprint
+    verification.report.signed_by = signature.fingerprint
 
 
 async def _read(host: Host, path: str, limit: int) -> bytes | None:

@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from matchproof.engine.executors import Crash, Executor
-from matchproof.engine.kit import Kit
-from matchproof.engine.lineup import complete
+from matchproof.engine.play import complete
+from matchproof.engine.workers.executor import Crash, Executor
+from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
 from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.quantiles import Quantiles
@@ -14,18 +14,24 @@ from matchproof.store.schema import schema_problem
 from matchproof.store.signature import Signature
 from matchproof.store.signing import holds
 from matchproof.store.sources import FolderSource, Source
-from matchproof.studies.freeze import kit_for
-from matchproof.verify.examine import Examination, Job, examine
+from matchproof.studies.freeze import worker_spec
+from matchproof.studies.kind import FindKind, Kind
 from matchproof.verify.findings import Finding
+from matchproof.verify.play.examine import AuditJob, Examination, examine
 
 
 class NativeHost:
-    def __init__(self, root: Path, executor: Executor, source: Source | None = None) -> None:
+    def __init__(
+        self, find_kind: FindKind, root: Path, executor: Executor, source: Source | None = None
+    ) -> None:
         """A `source` must leave whatever it reads below `root`, where the workers look."""
         self.root = root.resolve()
         self.source = source or FolderSource(root)
         self.quantiles: Quantiles = NativeQuantiles()
-        self.executor = executor
+        self.executor, self._find_kind = executor, find_kind
+
+    def find_kind(self, name: str) -> Kind:
+        return self._find_kind(name)
 
     def schema_problem(self, name: str, value: Any) -> str | None:
         return schema_problem(name, value)
@@ -33,9 +39,9 @@ class NativeHost:
     async def signature_holds(self, signature: Signature, message: bytes) -> bool:
         return holds(signature, message)
 
-    async def examine(self, jobs: Sequence[Job]) -> AsyncIterator[Examination]:
-        kit = kit_for(jobs[0].protocol, self.root)
-        for index, found in self.executor.map(_examine, kit, jobs):
+    async def examine(self, jobs: Sequence[AuditJob]) -> AsyncIterator[Examination]:
+        spec = worker_spec(jobs[0].protocol, self.root)
+        for index, found in self.executor.map(_examine, spec, jobs):
             if isinstance(found, Crash):
                 yield _crashed(jobs[index])
                 # The same model would hang every other job that it is in.
@@ -43,18 +49,18 @@ class NativeHost:
             yield found
 
 
-def _examine(kit: Kit, job: Job) -> Examination:
+def _examine(spec: WorkerSpec, job: AuditJob) -> Examination:
     try:
-        lineup = kit.lineup
+        engine = spec.engine
     except InputError as error:
         return Examination(cannot_replay=str(error))
     try:
-        return complete(examine(lineup, job))
+        return complete(examine(engine, job))
     except MemoryError:
         return _crashed(job)
 
 
-def _crashed(job: Job) -> Examination:
+def _crashed(job: AuditJob) -> Examination:
     names = sorted({case.record["seats"][seat] for case in job.cases for seat in case.audited})
     who = f"One of {', '.join(names)}" if names else "The game"
     message = f"{who} hung, crashed or ran out of memory."

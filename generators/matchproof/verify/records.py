@@ -23,10 +23,10 @@ from matchproof.store.formats import (
 from matchproof.store.parsing import FormatError
 from matchproof.store.records import UNPLAYED, describe, result_of, slot_of
 from matchproof.studies.catalog import choose_catalog
-from matchproof.studies.kind import analyse_study, load_kind
+from matchproof.studies.kind import Kind, analyse_study
 from matchproof.verify.findings import INCOMPLETE, Stop
-from matchproof.verify.inquiry import Inquiry
 from matchproof.verify.integrity import Evidence, refusal
+from matchproof.verify.verification import Verification
 
 _TOLERANCE = 1e-9
 # What a schedule or an analysis raises when a stranger's design does not fit the protocol.
@@ -35,6 +35,7 @@ _NONSENSE = (InputError, LookupError, ValueError, ArithmeticError)
 
 @dataclass(frozen=True)
 class Matches:
+    kind: Kind
     protocol: Protocol
     records: list[Record]
     streams: list[bytes]
@@ -43,15 +44,16 @@ class Matches:
 
 
 async def check_records(
-    inquiry: Inquiry,
+    verification: Verification,
     evidence: Evidence,
     protocol: Protocol,
     files: Sequence[str] = (),
     figures: Mapping[str, Any] | None = None,
 ) -> Matches:
     """`files` are any further ones of this kind, and `figures` what they add to the analysis."""
-    report, path = inquiry.report, evidence.path(MATCHES)
-    slots = scheduled(protocol, evidence.path(PROTOCOL))
+    report, path = verification.report, evidence.path(MATCHES)
+    kind = verification.host.find_kind(protocol["kind"])
+    slots = scheduled(kind, protocol, evidence.path(PROTOCOL))
     records = await read_records(evidence)
     report.matches = len(records)
     check_schedule(records, slots, path)
@@ -63,8 +65,8 @@ async def check_records(
             INCOMPLETE, path, f"{unplayed:,} of {len(records):,} matches failed or are unrun."
         )
     streams = await _read_streams(evidence, protocol, records)
-    analysis = await check_analysis(inquiry, evidence, protocol, records, figures)
-    catalog = choose_catalog(protocol, analysis, records)
+    analysis = await check_analysis(verification, evidence, protocol, records, figures)
+    catalog = choose_catalog(kind, protocol, analysis, records)
     if difference := first_difference(await evidence.json(CATALOG, "catalog"), catalog):
         message = f"The catalog is not the one that its rule chooses: {difference}."
         raise Stop("records.catalog", evidence.path(CATALOG), message)
@@ -78,12 +80,12 @@ async def check_records(
     logs = {log_file(protocol, match) for match in range(len(records))}
     traced = [entry["trace"] for entry in catalog["matches"]]
     evidence.require_only([SETTINGS, PROTOCOL, MATCHES, ANALYSIS, CATALOG, *logs, *traced, *files])
-    return Matches(protocol, records, streams, analysis, traces)
+    return Matches(kind, protocol, records, streams, analysis, traces)
 
 
-def scheduled(protocol: Protocol, path: str) -> list[Slot]:
+def scheduled(kind: Kind, protocol: Protocol, path: str) -> list[Slot]:
     try:
-        slots = load_kind(protocol["kind"]).schedule(protocol)
+        slots = list(kind.schedule(protocol))
     except _NONSENSE as error:
         raise Stop("protocol.invalid", path, f"{path} cannot be followed: {error}") from None
     seated = {name for slot in slots for name in slot.seats}
@@ -131,7 +133,7 @@ def impossibility(protocol: Protocol, record: Record) -> str | None:
 
 
 async def check_analysis(
-    inquiry: Inquiry,
+    verification: Verification,
     evidence: Evidence,
     protocol: Protocol,
     records: Sequence[Record],
@@ -140,8 +142,11 @@ async def check_analysis(
     """Returns the analysis that the records give."""
     published = await evidence.json(ANALYSIS, f"{protocol['kind']}.analysis")
     path = evidence.path(ANALYSIS)
+    kind = verification.host.find_kind(protocol["kind"])
     try:
-        analysis = analyse_study(protocol, evidence.digest, records, inquiry.host.quantiles)
+        analysis = analyse_study(
+            kind, protocol, evidence.digest, records, verification.host.quantiles
+        )
     except _NONSENSE as error:
         raise Stop("records.analysis", path, f"The records cannot be analysed: {error}") from None
     analysis |= figures or {}

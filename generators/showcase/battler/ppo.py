@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from matchproof.engine.compiler import load_kernels
+from matchproof.engine.compiled.compiler import load_kernels
 from matchproof.games.battler import rules
 from matchproof.games.battler.setups import corpus
 from showcase.battler import kernels

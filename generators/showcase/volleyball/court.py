@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matchproof.engine.compiler import load_kernels
+from matchproof.engine.compiled.compiler import load_kernels
 from matchproof.games.volleyball.rules import STATE_SIZE
 from showcase.volleyball import kernels
 from showcase.volleyball.network import Floats

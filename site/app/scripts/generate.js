@@ -1,7 +1,7 @@
 // Writes the modules of src/generated that the bundle needs: validators, and the list of elements.
 
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import Ajv from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
@@ -12,10 +12,10 @@ export const GENERATED = join(APP, "src/generated");
 
 /** Each schema by name. Settings are read only by the command line. */
 export function schemas() {
-  const folder = join(PACKAGE, "store/schemas");
-  return readdirSync(folder)
-    .filter((file) => !file.endsWith(".settings.json"))
-    .map((file) => [basename(file, ".json"), JSON.parse(readFileSync(join(folder, file), "utf8"))]);
+  return readdirSync(PACKAGE, { recursive: true })
+    .filter((file) => basename(dirname(file)) === "schemas" && !file.endsWith(".settings.json"))
+    .map((file) => [basename(file, ".json"), JSON.parse(readFileSync(join(PACKAGE, file), "utf8"))])
+    .sort(([one], [other]) => (one < other ? -1 : 1));
 }
 
 function writeLoaders(name, type, paths) {

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from matchproof.engine.lineup import complete
+from matchproof.engine.play import complete
 from matchproof.games.load import load_game
+from matchproof.kinds import find_kind
 from matchproof.store.records import make_record
-from matchproof.studies.freeze import freeze, kit_for
-from matchproof.studies.kind import load_kind
+from matchproof.studies.freeze import freeze, worker_spec
 
 HERE = Path(__file__).parent
 CONNECT_FOUR = "pettingzoo:pettingzoo.classic.connect_four_v3"
@@ -20,9 +20,11 @@ def load(name, outcome=None, **arguments):
 
 def play(game, players, root=HERE, **settings):
     """The records and the outcomes."""
-    protocol = freeze({"game": game, "players": players, "seeds": 2, **settings}, root, "test")
-    slots = load_kind(protocol["kind"]).schedule(protocol)
-    outcomes = complete(kit_for(protocol, root).lineup.play(slots))
+    protocol = freeze(
+        find_kind, {"game": game, "players": players, "seeds": 2, **settings}, root, "test"
+    )
+    slots = find_kind(protocol["kind"]).schedule(protocol)
+    outcomes = complete(worker_spec(protocol, root).engine.play(slots))
     pairs = zip(slots, outcomes, strict=True)
     return [make_record(protocol["game"], *pair) for pair in pairs], outcomes
 

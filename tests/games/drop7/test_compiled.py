@@ -5,11 +5,13 @@ import pytest
 
 from matchproof import run_study, verify_study
 from matchproof.engine.futures import imagine
-from matchproof.engine.lineup import Lineup, complete
 from matchproof.engine.match import Slot
+from matchproof.engine.play import Engine, complete
 from matchproof.games.drop7 import panel, rules
 from matchproof.games.strata import future
-from matchproof.studies.freeze import freeze, kit_for
+from matchproof.kinds import find_kind
+from matchproof.players.kind import Resources
+from matchproof.studies.freeze import freeze, worker_spec
 from tests.games.drop7 import plain
 
 pytestmark = pytest.mark.slow
@@ -24,20 +26,22 @@ PLAYERS = [
 MIDGAME = plain.parse("..6..../.75..1./#+#6.##/#######")
 
 
-def lineups(players, **settings):
-    protocol = freeze({"game": "drop7", "players": players, **settings}, Path(), "test", False)
-    compiled = kit_for(protocol, Path()).lineup
-    return compiled, Lineup(compiled.game, protocol["players"], [], Path(), None)
+def engines(players, **settings):
+    protocol = freeze(
+        find_kind, {"game": "drop7", "players": players, **settings}, Path(), "test", False
+    )
+    compiled = worker_spec(protocol, Path()).engine
+    return compiled, Engine(compiled.game, protocol["players"], [], Resources(Path(), None))
 
 
 def test_compiled_and_plain_players_play_the_same_games():
-    compiled, uncompiled = lineups(PLAYERS, cap=7)
+    compiled, uncompiled = engines(PLAYERS, cap=7)
     slots = [Slot(11, (name,)) for name in compiled.entries]
     assert complete(compiled.play(slots)) == complete(uncompiled.play(slots))
 
 
 def by_hand(column, chance, horizon):
-    state, script = [0] * rules.STATE_SIZE, lineups(["d1"])[0].game.scripts[5]
+    state, script = [0] * rules.STATE_SIZE, engines(["d1"])[0].game.scripts[5]
     seen, memory = plain.observation(MIDGAME, 4, 2), script.fresh_memory(script.parameters)
     rules.restore(seen, state)
     for _ in range(horizon):
@@ -53,8 +57,8 @@ def by_hand(column, chance, horizon):
 def test_a_future_is_the_forced_column_then_d1_then_the_leaf(horizon):
     futures = [(0, future(9, 3, 255)), (5, future(9, 254, 255))]
     expected = [by_hand(*pair, horizon) for pair in futures]
-    for lineup in lineups(["d1"]):
-        work = imagine(lineup, "d1", plain.observation(MIDGAME, 4, 2), futures, horizon, panel.leaf)
+    for engine in engines(["d1"]):
+        work = imagine(engine, "d1", plain.observation(MIDGAME, 4, 2), futures, horizon, panel.leaf)
         assert complete(work) == expected
 
 
@@ -62,7 +66,7 @@ def test_a_future_is_the_forced_column_then_d1_then_the_leaf(horizon):
 def test_mean_scores_agree_with_drop7_bench(name, games):
     settings = Path(__file__).parents[3] / "evidence/drop7/study.toml"
     theirs = tomllib.loads(settings.read_text())["published"]["figures"][name]
-    outcomes = complete(lineups([name])[0].play([Slot(seed, (name,)) for seed in range(games)]))
+    outcomes = complete(engines([name])[0].play([Slot(seed, (name,)) for seed in range(games)]))
     scores = [outcome.points[0] for outcome in outcomes]
     mean = sum(scores) / games
     variance = sum((score - mean) ** 2 for score in scores) / (games - 1)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from matchproof.errors import InputError
-from matchproof.studies.importing.matches import Dialect, Match, read_matches
+from matchproof.kinds.imported.reading.matches import Dialect, Match, read_matches
 
 HEAD = "player_a,player_b,score_a,score_b,seed\n"
 CLEAN = HEAD + "Zoë,bob,1250.5,-2,1000\nbob,Zoë,0.25,3,7\n"

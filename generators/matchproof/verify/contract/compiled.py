@@ -4,8 +4,8 @@ import re
 from array import array
 from collections.abc import Sequence
 
-from matchproof.engine.lineup import Lineup, complete
 from matchproof.engine.match import Outcome
+from matchproof.engine.play import Engine, complete
 from matchproof.errors import InputError
 from matchproof.verify.contract.breach import BreachError
 from matchproof.verify.contract.play import Watched
@@ -16,12 +16,12 @@ _CAUSES = (
 )
 
 
-def compare_compiled(lineup: Lineup, matches: Sequence[Watched]) -> None:
+def compare_compiled(engine: Engine, matches: Sequence[Watched]) -> None:
     """Only for matches that plain Python has played: compiled code does not check its indices."""
     try:
         for match in matches:
-            _follow(lineup, match)
-        outcomes = complete(lineup.play([match.slot for match in matches]))
+            _follow(engine, match)
+        outcomes = complete(engine.play([match.slot for match in matches]))
     except InputError as error:
         hint = " To index by a float state's value, take int() of it." * ("getitem" in str(error))
         raise BreachError("compile", re.sub(r"\s+", " ", str(error)) + hint) from None
@@ -34,9 +34,9 @@ def compare_compiled(lineup: Lineup, matches: Sequence[Watched]) -> None:
             raise _differs(match, "the match, played in a batch, ends differently")
 
 
-def _follow(lineup: Lineup, match: Watched) -> None:
+def _follow(engine: Engine, match: Watched) -> None:
     asked = [iter(questions) for questions in match.questions]
-    for seen in lineup.follow(match.slot, match.outcome.logs, watch=True):
+    for seen in engine.follow(match.slot, match.outcome.logs, watch=True):
         if isinstance(seen, Outcome):
             if _result(seen) != _result(match.outcome):
                 raise _differs(match, f"it ends on {seen.points}, not {match.outcome.points}")

@@ -10,13 +10,12 @@ from matchproof.engine.referee import Referee
 from matchproof.games.contract import Game, Setup
 from matchproof.games.rules_file import RulesBoard, RulesGame
 from matchproof.games.spaces import Action, action_count
-from matchproof.players.entries import PlayerEntry
-from matchproof.players.player import Mind, Player
+from matchproof.players.player import Player, PlayerState
+from matchproof.players.random import RANDOM
 from matchproof.verify.contract.breach import BreachError, locate
 from matchproof.verify.contract.rules import inspect_state
 from matchproof.verify.contract.scenes import scene_problem
 
-RANDOM: PlayerEntry = {"name": "random", "kind": "random", "mode": "sampled"}
 # Looking a position over costs many steps' time, so later ones are sampled.
 _CLOSE_STEPS, _LATER_STRIDE = 100, 25
 
@@ -47,7 +46,7 @@ def watch(game: Game, root: Path, slot: Slot, setups: Sequence[Setup], draw: boo
                 return Watched(slot, referee.finish(), questions)
             answers: dict[int, Action] = {}
             for seat in referee.asked:
-                _, row, legal, key, decision = referee.question(seat, Mind())
+                _, row, legal, key, decision = referee.question(seat, PlayerState())
                 if not all(map(math.isfinite, row)):
                     raise BreachError("observation", f"seat {seat} observes NaN or infinity.")
                 questions[seat].append((row.tobytes(), legal))

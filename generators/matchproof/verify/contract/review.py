@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from matchproof.engine.canary import require_determinism
-from matchproof.engine.kit import Kit
-from matchproof.engine.lineup import ReplayError
 from matchproof.engine.match import Slot, deal
+from matchproof.engine.play import ReplayError
+from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup
 from matchproof.games.rules_file import RulesGame
+from matchproof.players.random import RANDOM
 from matchproof.verify.contract.breach import Breach, BreachError
 from matchproof.verify.contract.compiled import compare_compiled
-from matchproof.verify.contract.play import RANDOM, Watched, watch
+from matchproof.verify.contract.play import Watched, watch
 from matchproof.verify.contract.source import constant_breaches, source_breaches
 
 _STEPS_PER_MATCH = 1_000
@@ -41,7 +42,9 @@ def review_game(game: Game, root: Path, corpus: Sequence[Setup], count: int) -> 
         _check_determinism(game, corpus)
         review.notes += _notes(game, corpus, review.matches)
         if isinstance(game, RulesGame):
-            compare_compiled(Kit(root, game.entry, [RANDOM], [*corpus], {}).lineup, review.matches)
+            compare_compiled(
+                WorkerSpec(root, game.entry, [RANDOM], [*corpus], {}).engine, review.matches
+            )
             review.compiled = True
     except BreachError as error:
         review.breaches.append(error.breach)

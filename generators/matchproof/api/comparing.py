@@ -1,0 +1,121 @@
+"""A quick comparison: a small study that is played and analysed, but not stored."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from matchproof.engine.workers.executor import Executor
+from matchproof.engine.workers.spec import WorkerSpec
+from matchproof.errors import InputError
+from matchproof.kinds import find_kind
+from matchproof.players.entries import PlayerRequest
+from matchproof.stats.sequential import BettingTest, SequentialResult
+from matchproof.store.formats import Protocol, Record
+from matchproof.store.records import UNPLAYED
+from matchproof.studies.benches import greedy_self
+from matchproof.studies.freeze import freeze, open_game, worker_spec
+from matchproof.studies.play import play_slots
+
+_FIRST_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Comparison:
+    protocol: Protocol
+    records: list[Record]
+    """Of every seed played, the broken ones included."""
+    sequential: SequentialResult | None = None
+
+    @property
+    def left_out(self) -> set[int]:
+        return {record["seed"] for record in self.records if record["ending"] in UNPLAYED}
+
+    @property
+    def whole(self) -> list[Record]:
+        broken = self.left_out
+        return [record for record in self.records if record["seed"] not in broken]
+
+    def scores(self, player: str, opponent: str | None = None) -> dict[int, float]:
+        """By seed: the player's points, or with two seats the mean result of its pair."""
+        scores: dict[int, float] = defaultdict(float)
+        for record in self.whole:
+            seats = record["seats"]
+            if seats == [player]:
+                scores[record["seed"]] = record["points"][0]
+            elif set(seats) == {player, opponent}:
+                scores[record["seed"]] += abs(seats.index(player) - record["result"]) / 2
+        return dict(scores)
+
+
+def plan_comparison(players: Sequence[PlayerRequest], settings: Mapping[str, Any]) -> Protocol:
+    """With two seats, the first player meets each of the others."""
+    root = Path.cwd()
+    if len(open_game(settings, root, stored=False).entry["seats"]) == 1:
+        design = {"kind": "solo", "players": list(players)}
+    elif len(players) < 2:
+        raise InputError(f"{settings['game']} has two seats. Name a second player, such as random.")
+    else:
+        design = {"kind": "arena", "players": [players[0]], "baselines": list(players[1:])}
+    return freeze(find_kind, {**settings, **design}, root, "The comparison", stored=False)
+
+
+def play_comparison(protocol: Protocol, executor: Executor) -> Comparison:
+    return _require_a_seed(_play(protocol, worker_spec(protocol, Path.cwd()), executor))
+
+
+def play_until_decided(protocol: Protocol, executor: Executor, edge: float) -> Comparison:
+    """Plays in growing batches, and forgets any seed after the one that decided."""
+    if len(protocol["game"]["seats"]) != 2 or len(protocol["players"]) != 2:
+        raise InputError(
+            "The sequential test takes two players of a game with two seats. Leave it out, or "
+            "compare them two at a time."
+        )
+    test, spec = BettingTest(0.5, 0.5 + edge), worker_spec(protocol, Path.cwd())
+    first, second = (entry["name"] for entry in protocol["players"])
+    seeds, records, used = protocol["seeds"], list[Record](), 0
+    while used < len(seeds) and not test.stopped:
+        wanted = seeds[used : used + max(_FIRST_BATCH, used // 2)]
+        batch = _require_a_seed(_play({**protocol, "seeds": wanted}, spec, executor))
+        records += batch.records
+        scores = batch.scores(first, second)
+        for seed in wanted:
+            used += 1
+            if seed in scores and test.observe(scores[seed]) != "inconclusive":
+                break
+    counted = set(seeds[:used])
+    kept = [record for record in records if record["seed"] in counted]
+    return Comparison({**protocol, "seeds": seeds[:used]}, kept, test.result())
+
+
+def greedy_protocol(protocol: Protocol) -> tuple[Protocol, list[str]]:
+    """The same matches, with greedy play under the same names; and whom that changes.
+
+    With two seats only the first player changes, so that its opponents stay what they were.
+    """
+    players = list(protocol["players"])
+    subjects = players if len(protocol["game"]["seats"]) == 1 else players[:1]
+    changed = [entry["name"] for entry in subjects if greedy_self(entry) != entry]
+    if not changed:
+        raise InputError(
+            f"{players[0]['name']} does not sample from a model, so it has no greedy gap. "
+            "Name a sampled model first, or leave the option out."
+        )
+    for at, entry in enumerate(players):
+        if entry["name"] in changed:
+            players[at] = {**greedy_self(entry), "name": entry["name"]}
+    return {**protocol, "players": players}, changed
+
+
+def _play(protocol: Protocol, spec: WorkerSpec, executor: Executor) -> Comparison:
+    slots = find_kind(protocol["kind"]).schedule(protocol)
+    return Comparison(protocol, [match.record for match in play_slots(spec, slots, executor)])
+
+
+def _require_a_seed(comparison: Comparison) -> Comparison:
+    if not comparison.whole:
+        raise InputError(
+            "No seed was played in full, so there is nothing to compare. Mend what failed."
+        )
+    return comparison

@@ -1,0 +1,129 @@
+"""Plays a study's game natively with only what a browser has, and lists the files that it took.
+
+`build` runs this in a process of its own: `python -m matchproof.browser.preflight < protocol.json`.
+"""
+
+import json
+import os
+import sys
+from contextlib import closing, redirect_stdout
+from importlib import metadata
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+from typing import Any, TypedDict
+
+from matchproof.browser import stub_modules
+from matchproof.engine.canary import canary
+from matchproof.games.load import restore_game
+from matchproof.players.kind import kind_of
+from matchproof.store.formats import Protocol, outside_files
+
+_PROVIDED = {*sys.stdlib_module_names, "numpy", "matchproof"}
+_NOT_IN_PYODIDE = ("curses", "dbm", "tkinter", "turtle")
+
+
+class Needs(TypedDict):
+    objection: str | None
+    """Words that read on from the game's name."""
+    numpy: bool
+    files: dict[str, str]
+    """Each file to bundle, by its path under site-packages."""
+
+
+class _Watch:
+    """Refuses compiled modules, so that optional imports fail as they will in a browser."""
+
+    def __init__(self) -> None:
+        self.refused: list[str] = []
+        self.opened: set[Path] = set()
+
+    def __call__(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "import":
+            package, file = arguments[0].partition(".")[0], str(arguments[1])
+            compiled = file.endswith(tuple(EXTENSION_SUFFIXES)) and _is_foreign(package, file)
+            if compiled or package in _NOT_IN_PYODIDE:
+                self.refused.append(package)
+                raise ImportError(f"{package} does not run in a browser", name=package)
+        elif event == "open" and isinstance(arguments[0], str | os.PathLike):
+            self.opened.add(Path(arguments[0]).absolute())
+
+
+def _is_foreign(package: str, file: str) -> bool:
+    return package not in _PROVIDED and "numpy" not in Path(file).parts
+
+
+def preflight(protocol: Protocol, root: Path) -> Needs:
+    watch, before = _Watch(), set(sys.modules)
+    stub_modules.install()
+    sys.addaudithook(watch)
+    try:
+        same = _play(protocol, root)
+    except Exception as error:
+        cause = f"fails without its native libraries ({type(error).__name__})"
+        if watch.refused:
+            cause = f"imports {watch.refused[-1]}, which is not pure Python"
+        return {"objection": cause, "numpy": False, "files": {}}
+    hashed = {root / path for path in outside_files(protocol)}
+    modules = {
+        name: Path(file)
+        for name, module in list(sys.modules.items())
+        if name not in before and name.partition(".")[0] not in _PROVIDED
+        if (file := vars(module).get("__file__")) and Path(file) not in hashed
+    }
+    files, unbundled = _place(modules, watch.opened - hashed)
+    objection = None if same else "plays differently without its native libraries"
+    environment = Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1]
+    for path in unbundled:
+        if path.is_relative_to(root) and not any(map(path.is_relative_to, environment)):
+            objection = (
+                f"reads {path.relative_to(root).as_posix()}, which its evidence does not hold"
+            )
+    return {"objection": objection, "numpy": "numpy" in sys.modules, "files": files}
+
+
+def _play(protocol: Protocol, root: Path) -> bool:
+    game = restore_game(protocol["game"], root)
+    for entry in protocol["players"]:
+        kind_of(entry).preflight(entry, root)
+    with closing(game.start(1, (protocol["setups"] * 2)[: len(game.entry["seats"])])) as board:
+        board.scene()
+    return canary(game, protocol["setups"]) == protocol.get("canary")
+
+
+def _place(modules: dict[str, Path], opened: set[Path]) -> tuple[dict[str, str], list[Path]]:
+    """Modules and the data that they read, by their places; then any other data that was read."""
+    files: dict[str, str] = {}
+    packages: dict[Path, str] = {}
+    for name, path in modules.items():
+        parts = name.split(".")
+        if path.stem == "__init__":
+            packages[path.parent] = "/".join(parts)
+        files["/".join(parts + ["__init__"] * (path.stem == "__init__")) + ".py"] = str(path)
+    others: list[Path] = []
+    # Some packages read their own source as text, without importing it.
+    for path in sorted(opened - set(modules.values())):
+        if path.is_file() and path.suffix != ".pyc":
+            if home := next((folder for folder in path.parents if folder in packages), None):
+                files[f"{packages[home]}/{path.relative_to(home).as_posix()}"] = str(path)
+            else:
+                others.append(path)
+    return files | _credits({name.partition(".")[0] for name in modules}), others
+
+
+def _credits(packages: set[str]) -> dict[str, str]:
+    """Each package's metadata and licences, which must travel with it."""
+    owners = metadata.packages_distributions() if packages else {}
+    return {
+        file.as_posix(): str(file.locate())
+        for package in packages
+        for owner in owners.get(package, ())
+        for file in metadata.files(owner) or ()
+        if file.parts[0].endswith(".dist-info")
+        and file.name.upper().startswith(("METADATA", "LICEN", "COPYING", "NOTICE"))
+    }
+
+
+if __name__ == "__main__":
+    with redirect_stdout(sys.stderr):
+        needs = preflight(json.load(sys.stdin.buffer), Path.cwd())
+    print("\n" + json.dumps(needs))

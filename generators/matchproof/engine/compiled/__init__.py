@@ -1,0 +1,1 @@
+"""The referee's results by compiled code, for games from a rules file."""

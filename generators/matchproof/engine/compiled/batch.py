@@ -1,0 +1,136 @@
+"""The batch driver: compiled matches in lockstep, with one call to each player per step."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from matchproof.engine.compiled import kernels as plain_kernels
+from matchproof.engine.match import Ending, Outcome, Slot, log_code
+from matchproof.engine.referee import FAULTS, require_finite
+from matchproof.games.rules_file import RulesBoard, RulesGame
+from matchproof.games.spaces import mask_size
+from matchproof.players.player import Player, Rows
+
+ENDINGS: dict[int, Ending] = {
+    plain_kernels.BY_RULES: "rules",
+    plain_kernels.BY_CAP: "cap",
+    plain_kernels.BY_FORFEIT: "forfeit",
+}
+
+
+def read_state(game: RulesGame, state: Any) -> tuple[list[float], list[Any]]:
+    """The points and metrics of a final state."""
+    board = RulesBoard(game, state.tolist(), 0)
+    points = board.points()
+    metrics = [board.metrics(seat) for seat in range(len(points))]
+    require_finite(points, metrics)
+    return points, metrics
+
+
+class Batch:
+    """An owner is one seat of one match. Each player has a run of rows, one per owner asked."""
+
+    def __init__(
+        self,
+        game: RulesGame,
+        kernels: Any,
+        players: Sequence[Player],
+        slots: Sequence[Slot],
+        setups: Sequence[Sequence[int]],
+    ) -> None:
+        self._game, self._kernels, self._players = game, kernels, players
+        entry, rules = game.entry, game.rules
+        index = {player.entry["name"]: at for at, player in enumerate(players)}
+        self._seated = np.array([[index[name] for name in slot.seats] for slot in slots], np.int32)
+        shape, size = self._seated.shape, self._seated.size
+        self._seeds = np.array([slot.seed for slot in slots], np.int64)
+        self._states = np.zeros((len(slots), rules.STATE_SIZE), game.state_type)
+        self._keys = np.zeros(shape, np.int64)
+        kernels.start(self._states, self._seeds, np.array(setups, np.int64), self._keys)
+
+        self._actions = np.zeros(shape, np.int64)
+        self._decisions = np.zeros(shape, np.int32)
+        # Laid out by decision, so that one step writes to one stretch of memory.
+        self._logs = np.zeros((entry["cap"], *shape), log_code(entry["actions"]))
+        self._steps = np.zeros(len(slots), np.int32)
+        self._endings = np.zeros(len(slots), np.int8)
+        self._observations = np.zeros((size, rules.OBSERVATION_SIZE), np.float32)
+        self._masks = np.zeros((size, mask_size(entry["actions"])), np.uint8)
+        self._outputs = np.zeros((size, max(player.width for player in players)), np.float32)
+        self._owners = np.zeros(size, np.int32)
+        self._troubles: dict[int, str] = {}
+
+        counts = np.bincount(self._seated.ravel(), minlength=len(players))
+        self._starts = np.cumsum(counts) - counts
+        # Each owner's place among its player's seats.
+        ranks = np.argsort(np.argsort(self._seated.ravel(), kind="stable"))
+        self._places = (ranks - self._starts[self._seated.ravel()]).astype(np.int32)
+        self._seats = [one.batch_seats(count) for one, count in zip(players, counts, strict=True)]
+
+    def play(self) -> list[Outcome]:
+        entry, players, seats = self._game.entry, self._players, self._seated.shape[1]
+        sizes = np.array(entry["actions"]["sizes"], np.int64)
+        styles = np.array([player.style for player in players], np.float64)
+        committed = np.array([player.entry.get("commit", False) for player in players])
+        seed_index = np.unique(self._seeds, return_inverse=True)[1]
+        lanes = (seed_index[:, None] * seats + np.arange(seats)).astype(np.int32).ravel()
+        stamps = np.full(lanes.max() + 1, -1, np.int32)
+        bars = np.zeros((len(stamps), len(sizes)))
+        live = np.arange(len(self._seeds), dtype=np.int32)
+        starts, ends = self._starts, self._starts.copy()
+        matches = (self._states, self._seeds, self._seated, committed, self._actions)
+        history = (self._decisions, self._logs, self._steps, self._endings)
+        rows = (self._observations, self._masks, self._owners)
+        draws = (self._keys.ravel(), self._decisions.ravel(), lanes, stamps, bars)
+        actions = self._actions.ravel()
+        # By the end of a run of rows, which no two players share.
+        bound: dict[int, Callable[[], bool] | None] = {}
+        for taken in range(entry["cap"] + 1):
+            ends[:] = starts
+            left = self._kernels.advance(
+                taken, entry["cap"], entry["opening"], sizes, live, *matches, *history, ends, *rows
+            )
+            if not left:
+                break
+            live = live[:left]
+            for player, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
+                if end == start:
+                    continue
+                if end not in bound:
+                    bound[end] = self._seats[player].bind(
+                        self._observations[start:end], self._outputs[start:end]
+                    )
+                if not ((call := bound[end]) and call()):
+                    self._think(player, slice(start, end))
+            self._kernels.choose_rows(
+                styles, sizes, starts, ends, self._outputs, *rows[1:], *draws, actions
+            )
+        return [self._outcome(match) for match in range(len(self._seeds))]
+
+    def _think(self, player: int, rows: slice) -> None:
+        owners = self._owners[rows]
+        by_owner = (array.take(owners) for array in (self._places, self._keys, self._decisions))
+        asked = Rows._make(
+            (self._observations[rows], self._masks[rows], *by_owner, self._outputs[rows])
+        )
+        for row, trouble in self._seats[player].think(asked).items():
+            self._troubles[int(owners[row]) // self._seated.shape[1]] = trouble
+
+    def _outcome(self, match: int) -> Outcome:
+        ending = ENDINGS[int(self._endings[match])]
+        points, metrics = read_state(self._game, self._states[match])
+        made = self._decisions[match].tolist()
+        places = self._places.reshape(self._seated.shape)[match].tolist()
+        seated = zip(self._seated[match].tolist(), places, strict=True)
+        totals = [self._seats[player].metrics(place) for player, place in seated]
+        return Outcome(
+            ending,
+            points,
+            int(self._steps[match]),
+            [self._logs[:count, match, seat].tobytes() for seat, count in enumerate(made)],
+            [*map(FAULTS.get, self._actions[match].tolist())] if ending == "forfeit" else [],
+            metrics,
+            totals,
+            self._troubles.get(match, ""),
+        )

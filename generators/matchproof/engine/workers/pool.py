@@ -1,0 +1,101 @@
+"""Runs jobs in this process, or on a pool of processes that survives losing one."""
+
+import gc
+import os
+import signal
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from typing import Any
+
+import loky
+
+from matchproof.engine.workers.executor import Answer, Crash, Task
+from matchproof.engine.workers.limits import limit_process
+from matchproof.engine.workers.spec import WorkerSpec
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Pool:
+    """`limited` keeps even a single job out of this process, and limits its time and memory."""
+
+    def __init__(self, workers: int | None = None, limited: bool = False) -> None:
+        self._workers, self._limited = workers or loky.cpu_count(), limited
+        self._tries = 1 if limited else 3
+        self._pool: Any = None
+        self._spec: WorkerSpec | None = None
+
+    def map(
+        self, work: Callable[[WorkerSpec, Task], Answer], spec: WorkerSpec, jobs: Sequence[Task]
+    ) -> Iterator[tuple[int, Answer | Crash]]:
+        if min(self._workers, len(jobs)) <= 1 and not self._limited:
+            yield from ((index, work(spec, job)) for index, job in enumerate(jobs))
+            return
+        waiting, crashes = deque(range(len(jobs))), Counter[int]()
+        running: dict[Future[Answer], int] = {}
+        finished: list[tuple[int, Answer]] = []
+        while waiting or running:
+            try:
+                while waiting and len(running) < self._workers:
+                    # A job that was there when a worker died runs alone, to show if it was why.
+                    if running and any(crashes[at] for at in (waiting[0], *running.values())):
+                        break
+                    future = self._started(spec).submit(_call, work, jobs[waiting[0]])
+                    running[future] = waiting.popleft()
+                # Results are handed over only now, so that no worker idles while they are saved.
+                while finished:
+                    yield finished.pop()
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    finished.append((running[future], future.result()))
+                    del running[future]
+            except BrokenExecutor:
+                self.close()
+                for index in running.values():
+                    crashes[index] += 1
+                    if len(running) == 1 and crashes[index] >= self._tries:
+                        yield index, Crash()
+                    else:
+                        waiting.appendleft(index)
+                running.clear()
+        yield from finished
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+        self._pool = self._spec = None
+
+    def _started(self, spec: WorkerSpec) -> Any:
+        if self._spec != spec:
+            self.close()
+            settings = (spec, os.getpid(), self._limited, gc.get_threshold())
+            self._pool = loky.ProcessPoolExecutor(
+                self._workers, initializer=_settle, initargs=settings, env=_ONE_THREAD
+            )
+            self._spec = spec
+        return self._pool
+
+
+_spec: WorkerSpec
+
+
+def _settle(spec: WorkerSpec, parent: int, limited: bool, collecting: tuple[int, int, int]) -> None:
+    global _spec
+    _spec = spec
+    gc.set_threshold(*collecting)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
+    if limited:
+        limit_process()
+
+
+def _leave_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _call(work: Callable[[WorkerSpec, Any], Answer], job: Any) -> Answer:
+    return work(_spec, job)

@@ -1,0 +1,55 @@
+"""All that another process needs in order to play a study's matches."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from matchproof.engine.play import Engine
+from matchproof.errors import InputError
+from matchproof.games.contract import GameEntry, Setup
+from matchproof.games.load import restore_game
+from matchproof.games.rules_file import RulesGame
+from matchproof.players.entries import PlayerEntry
+from matchproof.players.kind import Resources
+from matchproof.players.model.graph import read_graph
+from matchproof.players.model.runtime import NativeNetwork, open_session
+from matchproof.players.player import Network
+
+
+@dataclass(frozen=True)
+class WorkerSpec:
+    root: Path
+    game: GameEntry
+    players: list[PlayerEntry]
+    setups: list[Setup]
+    files: dict[str, str]
+    """The hash of every model and source file, by path from the root."""
+
+    def read(self, path: str, sha256: str) -> bytes:
+        data = (self.root / path).read_bytes()
+        if hashlib.sha256(data).hexdigest() != sha256:
+            raise InputError(f"{path} changed after the protocol was frozen. Put it back.")
+        return data
+
+    @cached_property
+    def engine(self) -> Engine:
+        """Runs the code of the game and players, so the caller must have decided to trust it."""
+        game = restore_game(self.game, self.root)
+        resources = Resources(self.root, self._open_network)
+        if isinstance(game, RulesGame):
+            # Numba takes half a second to import, and outside games have no use for it.
+            from matchproof.engine.compiled.compiler import load_kernels
+            from matchproof.engine.compiled.engine import CompiledEngine
+
+            compiling = replace(resources, compile=load_kernels)
+            return CompiledEngine(game, self.players, self.setups, compiling)
+        return Engine(game, self.players, self.setups, resources)
+
+    async def _open_network(self, entry: PlayerEntry) -> Network:
+        data = self.read(entry["path"], entry["model"]["sha256"])
+        read_graph(entry["path"], data)
+        return NativeNetwork(open_session(entry["path"], data), entry["model"])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return WorkerSpec, (self.root, self.game, self.players, self.setups, self.files)

@@ -1,0 +1,231 @@
+"""How an archetype bench is shown."""
+
+from typing import cast
+
+from matchproof.kinds.archetype.analysis import ArchetypeAnalysis, ColumnGaps
+from matchproof.kinds.archetype.design import (
+    STANCES,
+    ArchetypeDesign,
+    ArchetypeProtocol,
+    Encounter,
+    Stance,
+    sides,
+)
+from matchproof.pages import benches, links
+from matchproof.pages.benches import gap_cells, in_words, points, score_columns, tenths
+from matchproof.pages.blocks import (
+    Block,
+    Blocks,
+    Folded,
+    Heading,
+    Headline,
+    Paragraph,
+)
+from matchproof.pages.catalog_view import featured_match
+from matchproof.pages.grid import Grid, Shade
+from matchproof.pages.kind import KindPages
+from matchproof.pages.markup import Link
+from matchproof.pages.study import Study
+from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.tables import (
+    Cell,
+    Column,
+    Table,
+    ends,
+    interval_columns,
+    percent,
+)
+from matchproof.store.formats import Interval
+
+ANY = "any setup"
+
+
+def tables(protocol: ArchetypeProtocol, analysis: ArchetypeAnalysis) -> list[Table]:
+    labels, rows = list(map(label, analysis["columns"])), analysis["rows"]
+    scores: list[list[Cell]] = [
+        [row["name"], name, *ends(score)]
+        for row in rows
+        for name, score in zip(labels, row["scores"], strict=True)
+    ]
+    probes = {
+        f"{row['name']}, {name}": own
+        for row in rows
+        for name, own in zip(labels, row["probes"], strict=True)
+    }
+    return [
+        _grid(protocol, analysis),
+        *([_gap_table(labels, analysis["comparison"])] if analysis["comparison"] else []),
+        Table(
+            "scores", "Every score", [Column("Policy"), Column("Column"), *score_columns()], scores
+        ),
+        *benches.probe_tables("Policy and column", probes),
+    ]
+
+
+def label(column: Encounter) -> str:
+    return f"{'with' if column['stance'] == 'attack' else 'against'} {column['archetype'] or ANY}"
+
+
+def finding(analysis: ArchetypeAnalysis) -> list[str]:
+    gaps = analysis["comparison"]
+    if analysis["repeats"] or not gaps:
+        return [benches.REPEATS] * analysis["repeats"]
+    first, second = (row["name"] for row in analysis["rows"])
+    standing = {1: "ahead of", 0: "not clearly apart from", -1: "behind"}[
+        benches.side_of(gaps["overall"])
+    ]
+    overall = (
+        f"{first} is {standing} {second}: {in_words(gaps['overall'], points, ' points')} overall."
+    )
+    spots = [
+        f"{spot['policy']} has a blind spot {label(analysis['columns'][spot['column']])}: there "
+        "the gap "
+        "departs from the overall one by "
+        f"{in_words(gaps['excesses'][spot['column']], points, ' points')}."
+        for spot in gaps["blind_spots"]
+    ]
+    uniform = "No column stands out: as far as these games show, the gap is uniform."
+    return [overall, *(spots or [uniform]), *[benches.UNREPLICATED] * gaps["unreplicated"]]
+
+
+def _grid(protocol: ArchetypeProtocol, analysis: ArchetypeAnalysis) -> Table:
+    design = protocol["design"]
+    tags = [*design["archetypes"], ANY]
+    rows: list[list[Cell]] = [
+        [
+            row["name"],
+            stance,
+            *(score["value"] for score in row["scores"][at * len(tags) :][: len(tags)]),
+        ]
+        for at, stance in enumerate(STANCES)
+        for row in analysis["rows"]
+    ]
+    method = (
+        f"Scores against {design['field']}. In attack a policy pilots the archetype; in defend it "
+        "faces it."
+    )
+    forced = [
+        "The archetype's side is made to play its key move, where the game names one."
+    ] * bool(design["committed"])
+    columns = [Column("Policy"), Column("Stance"), *(Column(tag, percent) for tag in tags)]
+    return Table(
+        "archetypes", "Scores by archetype", columns, rows, [*finding(analysis), method, *forced]
+    )
+
+
+def _gap_table(labels: list[str], gaps: ColumnGaps) -> Table:
+    spots = {spot["column"]: f"blind spot of {spot['policy']}" for spot in gaps["blind_spots"]}
+    rows: list[list[Cell]] = [
+        [
+            name,
+            *gap_cells(gaps["differences"][at]),
+            *gap_cells(gaps["excesses"][at]),
+            spots.get(at, ""),
+        ]
+        for at, name in enumerate(labels)
+    ]
+    excess = [Column(name, tenths) for name in ("Excess", "Excess low", "Excess high")]
+    note = "The excess is a column's gap less the overall gap. Its intervals hold together."
+    columns = [Column("Column"), *interval_columns("Gap", tenths), *excess, Column("Note")]
+    return Table("gaps", "The first policy less the second", columns, rows, [note])
+
+
+def headline(study: Study) -> Headline:
+    analysis = study.analysis
+    if sentences := finding(analysis):
+        return Headline(sentences[0], " ".join(sentences[1:]))
+    row = analysis["rows"][0]
+    scored = sorted(
+        zip(row["scores"], analysis["columns"], strict=True), key=lambda one: one[0]["value"]
+    )
+    (low, worst), (high, best) = scored[0], scored[-1]
+    return Headline(
+        f"{row['name']} scores from {percent(low['value'])} {label(worst)} to "
+        f"{percent(high['value'])} {label(best)}.",
+        "Archetypes differ in strength, so only a second policy can show which of that is the "
+        "pilot's doing.",
+    )
+
+
+def overview(study: Study) -> Blocks:
+    analysis = study.analysis
+    found = benches.by_key(tables(study.protocol, analysis))
+    blocks: list[Block | None] = [_heat(study, stance) for stance in STANCES]
+    if gaps := analysis["comparison"]:
+        targets = [_matches(study, analysis["rows"][0]["name"], one) for one in analysis["columns"]]
+        plot = Plot("Gap", reference=100 * gaps["overall"]["value"], span=(0,))
+        blocks += [
+            Heading("A uniform gap, or a blind spot?"),
+            Paragraph(
+                "The dashed line is the gap over all columns. A blind spot is a column that "
+                "clearly departs from it."
+            ),
+            TableView(
+                found["gaps"], lambda row, heading: targets[row] if heading == "Gap" else None, plot
+            ),
+        ]
+    folded = [TableView(found[key]) for key in ("scores", "probes") if key in found]
+    return [
+        *blocks,
+        Heading("Watch them play"),
+        featured_match(study),
+        Folded("Every score, and the probes", folded),
+    ]
+
+
+def method(study: Study) -> Blocks:
+    design = study.protocol["design"]
+    forced = (
+        "The side with the archetype is committed, and has +commit in its name: the referee "
+        "plays its key move whenever that is legal and not in effect. So a policy meets each "
+        "strategy even if its opponent would never choose it."
+    )
+    return [
+        Paragraph(
+            "Each seed draws a setup of each archetype, and one from the whole corpus to face "
+            f"them. Each policy plays both sides of each deal against {design['field']}."
+        ),
+        Paragraph(forced) if design["committed"] else None,
+        Paragraph(
+            "A column is a blind spot when the gap between two policies there, less their gap "
+            "over all columns, excludes 0. The 5% chance of a false alarm is shared among the "
+            "columns. With few seeds, a real blind spot can be missed."
+        ),
+    ]
+
+
+def _matches(study: Study, policy: str, column: Encounter) -> str:
+    pilot, rival = sides(cast(ArchetypeDesign, study.protocol["design"]), policy, column)
+    return links.matches(pilot, rival, setup=column["archetype"])
+
+
+def _heat(study: Study, stance: Stance) -> Grid:
+    columns, rows = study.analysis["columns"], study.analysis["rows"]
+    shown = [at for at, column in enumerate(columns) if column["stance"] == stance]
+
+    def shade(policy: str, column: Encounter, score: Interval) -> Shade:
+        side = benches.side_of(score, 0.5)
+        return Shade(
+            f"{score['value']:.0%}",
+            4 * (score["value"] - 0.5),
+            f"{policy} {label(column)}: {in_words(score, percent)}",
+            _matches(study, policy, column),
+            "above" if side > 0 else "below" if side < 0 else None,
+        )
+
+    return Grid(
+        stance,
+        "Attack: the policy pilots the archetype"
+        if stance == "attack"
+        else "Defend: the policy faces it",
+        [Link(row["name"], links.player(row["name"])) for row in rows],
+        [columns[at]["archetype"] or ANY for at in shown],
+        [[shade(row["name"], columns[at], row["scores"][at]) for at in shown] for row in rows],
+        [
+            f"Scores against {study.protocol['design']['field']}. An arrow marks one that is "
+            "clearly above or below a half."
+        ],
+    )
+
+
+PAGES = KindPages(tables, headline, overview, method)

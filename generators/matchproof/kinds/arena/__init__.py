@@ -1,0 +1,49 @@
+"""An arena: pairs of players meet on every seed, from both seats.
+
+The smoke test and the ladder are presets of it, with random play as the one baseline.
+"""
+
+from dataclasses import replace
+
+from matchproof.folders import Deferred
+from matchproof.kinds.arena import analysis, design, ladder, smoke
+from matchproof.studies.kind import Kind, StudyKind
+
+KIND: Kind = StudyKind(
+    name="arena",
+    seats=(2,),
+    settings=design.ArenaSettings,
+    design=design.ArenaDesign,
+    analysis=analysis.ArenaAnalysis,
+    plan=design.plan,
+    schedule=design.schedule,
+    analyse=analysis.analyse,
+    featured=analysis.featured,
+    measures=analysis.measures,
+    block_scores=analysis.block_scores,
+    pages=Deferred(f"{__name__}.pages:PAGES"),
+)
+SMOKE = replace(
+    KIND,
+    name="smoke",
+    settings=smoke.SmokeSettings,
+    analysis=smoke.SmokeAnalysis,
+    plan=smoke.plan,
+    analyse=smoke.analyse,
+    featured=smoke.featured,
+    measures=smoke.measures,
+    pages=Deferred(f"{__name__}.smoke_pages:PAGES"),
+)
+LADDER = replace(
+    KIND,
+    name="ladder",
+    settings=ladder.LadderSettings,
+    design=ladder.LadderDesign,
+    analysis=ladder.LadderAnalysis,
+    plan=ladder.plan,
+    analyse=ladder.analyse,
+    featured=ladder.featured,
+    measures=ladder.measures,
+    pages=Deferred(f"{__name__}.ladder_pages:PAGES"),
+)
+KINDS = (KIND, SMOKE, LADDER)

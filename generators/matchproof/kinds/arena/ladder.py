@@ -1,0 +1,122 @@
+"""The Elo ladder: an arena in which random play always takes part, and is rated 0."""
+
+from collections.abc import Sequence
+from typing import NotRequired
+
+from matchproof.kinds.arena import smoke
+from matchproof.kinds.arena.design import ArenaDesign
+from matchproof.players.entries import PlayerRequest
+from matchproof.stats.elo import elo
+from matchproof.stats.estimate import Estimate
+from matchproof.stats.quantiles import Quantiles
+from matchproof.store.formats import Interval, ProtocolOf, Record, Summary
+from matchproof.studies.benches import Probes, Roster, mean_metrics, unreplicated
+from matchproof.studies.kind import Planner, interval
+from matchproof.studies.methods import Methods, compare_methods
+from matchproof.studies.settings import Settings
+from matchproof.studies.standings import Matchup, Rating, Results, direct_matchups
+
+ENOUGH_GAMES = 96
+
+
+class LadderSettings(Settings):
+    players: list[PlayerRequest]
+    incumbent: NotRequired[PlayerRequest]
+    """Each player's Elo above this one is given too, with an interval of its own."""
+
+
+class LadderDesign(ArenaDesign):
+    incumbent: str | None
+
+
+class Rung(Rating):
+    above_incumbent: Rating | None
+    unreplicated: bool
+    probes: Probes
+
+
+class LadderResults(smoke.SmokeResults, Methods):
+    """Methods are scored in Elo."""
+
+    rungs: list[Rung]
+    matchups: list[Matchup]
+    games_a_pairing: int
+    too_few_games: bool
+
+
+class LadderAnalysis(Summary, LadderResults):
+    pass
+
+
+def plan(settings: LadderSettings, planner: Planner) -> LadderDesign:
+    roster = Roster(planner)
+    design = smoke.enter_with_random(roster, settings["players"])
+    incumbent = roster.one(settings["incumbent"], "incumbent") if "incumbent" in settings else None
+    if incumbent and incumbent not in (*design["ranked"], design["anchor"]):
+        design["ranked"].append(incumbent)
+    return {**design, "incumbent": incumbent}
+
+
+def analyse(
+    protocol: ProtocolOf[LadderDesign], records: Sequence[Record], quantiles: Quantiles
+) -> LadderResults:
+    design, players = protocol["design"], protocol["players"]
+    names = [entry["name"] for entry in players]
+    totals = Results.of(names, records).tally()
+    matchups, _ = direct_matchups(names, records, totals, quantiles)
+    # Games against random always differ, and would hide that all the others repeat.
+    among = [one for one in matchups if design["anchor"] not in (one["first"], one["second"])]
+    repeats = all(one["repeats"] for one in among or matchups)
+
+    def above(anchor: str | None) -> dict[str, Rating]:
+        ratings = elo(totals, names.index(anchor), quantiles).ratings if anchor else ()
+        return {
+            name: {
+                "name": name,
+                "elo": interval(Estimate(rating.elo.value) if repeats else rating.elo),
+                "prior_dependent": rating.prior_dependent,
+            }
+            for name, rating in zip(names, ratings, strict=False)
+            if rating
+        }
+
+    gaps = above(design["incumbent"])
+    rungs: list[Rung] = [
+        {
+            **rating,
+            "above_incumbent": gaps.get(name),
+            "unreplicated": unreplicated(players, [name]),
+            "probes": mean_metrics(
+                (r, r["seats"].index(name)) for r in records if name in r["seats"]
+            ),
+        }
+        for name, rating in above(design["anchor"]).items()
+    ]
+    rungs.sort(key=lambda rung: -round(rung["elo"]["value"], 4))
+    games = min(one["wins"] + one["draws"] + one["losses"] for one in matchups)
+    return {
+        "rungs": rungs,
+        "matchups": matchups,
+        "games_a_pairing": games,
+        "too_few_games": games < ENOUGH_GAMES,
+        "smoke": smoke.against_random(design, matchups),
+        **compare_methods(
+            players, {rung["name"]: rung["elo"]["value"] for rung in rungs}, quantiles
+        ),
+    }
+
+
+def featured(
+    protocol: ProtocolOf[LadderDesign], analysis: LadderAnalysis, records: Sequence[Record]
+) -> dict[int, str]:
+    seed = next(seed for seed in protocol["seeds"] if seed not in analysis["left_out"])
+    top = {rung["name"] for rung in analysis["rungs"][:2]}
+    return {
+        line: "First against second, on the first seed"
+        for line, record in enumerate(records)
+        if record["seed"] == seed and set(record["seats"]) == top
+    }
+
+
+def measures(analysis: LadderAnalysis) -> dict[str, Interval]:
+    return {f"{one['first']} against {one['second']}": one["score"] for one in analysis["matchups"]}

@@ -1,0 +1,126 @@
+"""How a ladder is shown."""
+
+from collections.abc import Sequence
+
+from matchproof.kinds.arena.ladder import ENOUGH_GAMES, LadderAnalysis, Rung
+from matchproof.kinds.arena.smoke_pages import smoke_table, smoke_view
+from matchproof.pages import benches, links
+from matchproof.pages.benches import probe_tables, run_tables, shown_elo
+from matchproof.pages.blocks import (
+    Blocks,
+    Folded,
+    Heading,
+    Headline,
+    Notice,
+    Paragraph,
+)
+from matchproof.pages.catalog_view import featured_match
+from matchproof.pages.kind import KindPages
+from matchproof.pages.markup import Link
+from matchproof.pages.standings.tables import matchup_table
+from matchproof.pages.study import Study
+from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.tables import Column, Table, interval_columns, percent, whole
+from matchproof.store.formats import Protocol
+from matchproof.studies.standings import facing
+
+
+def tables(protocol: Protocol, analysis: LadderAnalysis) -> list[Table]:
+    rungs = analysis["rungs"]
+    # A mean of values that may not be shown may not be shown either.
+    measured = not any(rung["prior_dependent"] for rung in rungs)
+    return [
+        ladder_table(rungs, analysis["games_a_pairing"]),
+        *(run_tables(analysis, "Elo", whole) if measured else ()),
+        smoke_table(analysis["smoke"]),
+        matchup_table(analysis["matchups"]),
+        *probe_tables("Player", {rung["name"]: rung["probes"] for rung in rungs}),
+    ]
+
+
+def too_few(games: int) -> list[str]:
+    warning = (
+        f"Warning: {games} games a pairing are too few to rely on. Play {ENOUGH_GAMES} or more, "
+        f"which is {ENOUGH_GAMES // 2} seeds."
+    )
+    return [warning] if games < ENOUGH_GAMES else []
+
+
+def ladder_table(rungs: Sequence[Rung], games: int) -> Table:
+    notes = [
+        f"Elo above random play, from {games:,} games a pairing, with 95% intervals. Much of "
+        "their width is common to all players, so two can overlap and yet differ."
+    ]
+    if any(rung["prior_dependent"] for rung in rungs):
+        notes.append("Where one side hardly ever scores, the games give only a bound.")
+    return Table(
+        "ladder",
+        "Elo ladder",
+        [Column("Player"), *interval_columns("Elo", whole), Column("Note")],
+        [[rung["name"], *shown_elo(rung), "unreplicated" * rung["unreplicated"]] for rung in rungs],
+        notes + too_few(games),
+    )
+
+
+def headline(study: Study) -> Headline:
+    top, second, *_ = study.analysis["rungs"]
+    met = next(
+        m
+        for m in study.analysis["matchups"]
+        if {m["first"], m["second"]} == {top["name"], second["name"]}
+    )
+    score = facing(met, top["name"])["score"]
+    height = f", at {benches.elo_in_words(top)} above random" * (
+        top["name"] != study.protocol["design"]["anchor"]
+    )
+    lead = {1: "a clear lead", 0: "no clear lead", -1: "so it loses that matchup"}[
+        benches.side_of(score, 0.5)
+    ]
+    return Headline(
+        f"{top['name']} is rated highest{height}.",
+        f"Against the next, {second['name']}, it scores "
+        f"{benches.in_words(score, percent)}: {lead}.",
+        [Link("Play them live", links.live(top["name"], second["name"]))],
+    )
+
+
+def overview(study: Study) -> Blocks:
+    analysis = study.analysis
+    found = benches.by_key(tables(study.protocol, analysis))
+    ladder = benches.player_view(found["ladder"], Plot("Elo", reference=0))
+    met = found["matchups"]
+    return [
+        *(
+            Notice("Too few games.", text, "warning")
+            for text in too_few(analysis["games_a_pairing"])
+        ),
+        ladder,
+        Heading("Watch them play"),
+        featured_match(study),
+        *benches.run_views(found, analysis, "Elo"),
+        Heading("Why not just play random?"),
+        smoke_view(analysis["smoke"], study.protocol["design"]["anchor"]),
+        *benches.probe_views(found),
+        Folded(
+            "Every matchup",
+            [TableView(met, lambda row, _: links.matches(*map(str, met.rows[row][:2])))],
+        ),
+    ]
+
+
+def method(study: Study) -> Blocks:
+    return [
+        Paragraph(
+            "Every two players meet on every seed, from both seats. Any setups stay with the "
+            "seats, so each player has each side of a deal."
+        ),
+        Paragraph(
+            "Ratings are fitted to all the games at once, with random play at 0, so ladders of "
+            "one game share a scale. They still depend on who took part. An interval is for the "
+            "height above random, and most of its width is common to all players: two can "
+            "overlap and yet differ."
+        ),
+    ]
+
+
+PAGES = KindPages(tables, headline, overview, method)

@@ -1,0 +1,20 @@
+"""Results played elsewhere. They get an arena's analysis, less what their schedule cannot bear."""
+
+from matchproof.folders import Deferred
+from matchproof.kinds.imported import analysis, design
+from matchproof.studies.kind import StudyKind
+from matchproof.studies.settings import Settings
+
+KIND = StudyKind(
+    name="imported",
+    seats=(2,),
+    settings=Settings,
+    design=design.ImportedDesign,
+    analysis=analysis.ImportedAnalysis,
+    plan=design.refuse,
+    schedule=design.refuse,
+    analyse=analysis.analyse,
+    pages=Deferred(f"{__name__}.pages:PAGES"),
+    check=Deferred(f"{__name__}.check:check"),
+)
+KINDS = (KIND,)

@@ -1,0 +1,49 @@
+"""Imported results have no actions, so checking them stops at `records`."""
+
+from collections.abc import Sequence
+
+from matchproof.kinds.imported.design import ImportedProtocol, imported_record
+from matchproof.store.formats import ANALYSIS, MATCHES, PROTOCOL, Record
+from matchproof.verify.findings import Stop
+from matchproof.verify.integrity import Evidence
+from matchproof.verify.records import check_analysis, read_records
+from matchproof.verify.verification import Verification
+
+
+async def check(verification: Verification, evidence: Evidence, protocol: ImportedProtocol) -> None:
+    path, design = evidence.path(MATCHES), protocol["design"]
+    names = sorted(entry["name"] for entry in protocol["players"])
+    if protocol["origin"] != "imported" or sorted(design["ranked"] + design["baselines"]) != names:
+        file = evidence.path(PROTOCOL)
+        raise Stop("protocol.invalid", file, f"{file} misstates its origin or its players.")
+    evidence.require_only([PROTOCOL, MATCHES, ANALYSIS])
+    records = await read_records(evidence)
+    verification.report.matches = len(records)
+    for line, record in enumerate(records, 1):
+        if not _is_possible(record):
+            message = f"Line {line} of {path} is no imported match, or its result does not follow."
+            raise Stop("records.outcome", path, message)
+    if evidence.own[MATCHES] != design["results"] or not _fits(protocol, records):
+        raise Stop("records.schedule", path, f"{path} is not the matches that the protocol names.")
+    await check_analysis(verification, evidence, protocol, records)
+    if verification.passed("records"):
+        reason = "These results were imported. They have no actions to replay or audit."
+        verification.cannot_reach("replay", path, reason)
+
+
+def _is_possible(record: Record) -> bool:
+    if not len(record["points"]) == len(set(record["seats"])) == 2:
+        return False
+    expected = imported_record(record["seed"], record["seats"], record["points"])
+    return {key: value for key, value in record.items() if key != "notes"} == expected
+
+
+def _fits(protocol: ImportedProtocol, records: Sequence[Record]) -> bool:
+    design = protocol["design"]
+    seated = {name for record in records for name in record["seats"]}
+    seeded = sum(design["own_seeds"] or "notes" in record for record in records)
+    return (
+        seated == {entry["name"] for entry in protocol["players"]}
+        and {record["seed"] for record in records} == set(protocol["seeds"])
+        and seeded == design["seeded"]
+    )

@@ -1,0 +1,50 @@
+"""The design: what stands in for a schedule."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn, TypedDict
+
+from matchproof.bounds import Count, Names, Sha256
+from matchproof.errors import InputError
+from matchproof.store.formats import ProtocolOf, Record
+from matchproof.store.records import result_of
+from matchproof.store.sums import sha256
+
+_NO_ACTIONS = sha256(b"")
+
+
+class ImportedDesign(TypedDict):
+    ranked: Names
+    baselines: Names
+    anchor: str | None
+    results: Sha256
+    """Of matches.jsonl, since no schedule ties the records to the protocol."""
+    scored: bool
+    """False where only results were given, and points stand for them."""
+    seeded: Count
+    """Matches that came with a seed."""
+    own_seeds: bool
+    """False where a record's seed only numbers its block."""
+
+
+ImportedProtocol = ProtocolOf[ImportedDesign]
+
+
+def imported_record(seed: int, seats: Sequence[str], points: Sequence[float]) -> Record:
+    return {
+        "seed": seed,
+        "seats": list(seats),
+        "points": [
+            int(value) if abs(value) < 1e15 and value % 1 == 0 else value for value in points
+        ],
+        "result": result_of(points, ()),
+        "ending": "rules",
+        "steps": 0,
+        "decisions": [0, 0],
+        "actions": _NO_ACTIONS,
+    }
+
+
+def refuse(*_arguments: Any) -> NoReturn:
+    raise InputError(
+        "Imported results cannot be played. They come from `matchproof import FILE --name NAME`."
+    )

@@ -1,0 +1,103 @@
+"""Imported matches as a study's files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matchproof.bounds import MAX_SEED
+from matchproof.errors import InputError, suggest
+from matchproof.games.contract import GameEntry
+from matchproof.kinds.imported import KIND
+from matchproof.kinds.imported.design import ImportedDesign, ImportedProtocol, imported_record
+from matchproof.kinds.imported.reading.matches import Match
+from matchproof.stats.native import NativeQuantiles
+from matchproof.store.files import canonical_json
+from matchproof.store.formats import ANALYSIS, FORMAT, MATCHES, PROTOCOL, Protocol, Record
+from matchproof.store.parsing import MAX_FILE_BYTES, MAX_JSON_BYTES, dump_json
+from matchproof.store.schema import require_schema
+from matchproof.store.sums import sha256
+from matchproof.studies.evidence import StudyFiles
+from matchproof.studies.kind import analyse_study
+
+
+@dataclass(frozen=True)
+class Account:
+    """What the author says of the results."""
+
+    title: str
+    game: str
+    description: str | None = None
+    baselines: Sequence[str] = ()
+    anchor: str | None = None
+
+
+def imported_evidence(matches: Sequence[Match], account: Account) -> tuple[Protocol, StudyFiles]:
+    records, own_seeds = _records(matches)
+    lines = b"".join(map(dump_json, records))
+    names = sorted({name for match in matches for name in match.seats})
+    for name in filter(None, [*account.baselines, account.anchor]):
+        if name not in names:
+            raise InputError(f'"{name}" is not among the players. {suggest(name, names[:50])}')
+    design: ImportedDesign = {
+        "ranked": [name for name in names if name not in account.baselines],
+        "baselines": [name for name in names if name in account.baselines],
+        "anchor": account.anchor or next((n for n in names if n.casefold() == "random"), None),
+        "results": sha256(lines),
+        "scored": matches[0].scored,
+        "seeded": sum(match.seed is not None for match in matches),
+        "own_seeds": own_seeds,
+    }
+    if not design["ranked"]:
+        raise InputError("Every player is a baseline, which leaves none to rank. Name fewer.")
+    protocol: ImportedProtocol = {
+        "format": FORMAT,
+        "title": account.title,
+        "kind": "imported",
+        "origin": "imported",
+        "game": _unseen_game(account.game),
+        "players": [{"name": name, "kind": "imported", "mode": "sampled"} for name in names],
+        "seeds": sorted({record["seed"] for record in records}),
+        "setups": [],
+        "design": design,
+        "analysis_version": KIND.versions[-1],
+        "logs_per_file": 1,
+    }
+    if account.description:
+        protocol["description"] = account.description
+    frozen = canonical_json(protocol)
+    require_schema("protocol", protocol, "The imported study")
+    analysis: Any = analyse_study(KIND, protocol, sha256(frozen), records, NativeQuantiles())
+    files = {PROTOCOL: frozen, MATCHES: lines, ANALYSIS: dump_json(analysis)}
+    if len(files[ANALYSIS]) > MAX_JSON_BYTES or len(lines) > MAX_FILE_BYTES:
+        raise InputError("These results give more than a verifier will read. Import fewer players.")
+    return protocol, StudyFiles(analysis, files)
+
+
+def _records(matches: Sequence[Match]) -> tuple[list[Record], bool]:
+    """Seeds that a record cannot hold are numbered, and a match without one is its own block."""
+    seeds = [match.seed for match in matches]
+    if all(
+        seed and seed.isascii() and seed.isdecimal() and int(seed) <= MAX_SEED for seed in seeds
+    ):
+        return [imported_record(int(m.seed or 0), m.seats, m.points) for m in matches], True
+    blocks: dict[str | int, int] = {}
+    records = []
+    for at, match in enumerate(matches):
+        block = blocks.setdefault(match.seed or at, len(blocks) + 1)
+        records.append(imported_record(block, match.seats, match.points))
+        if match.seed:
+            records[-1]["notes"] = {"seed": match.seed}
+    return records, False
+
+
+def _unseen_game(title: str) -> GameEntry:
+    return {
+        "id": "imported:results",
+        "title": title,
+        "outcome": "points",
+        "seats": ["A", "B"],
+        "observation": [],
+        "actions": {"kind": "discrete", "sizes": [1]},
+        "cap": 0,
+        "opening": 0,
+    }

@@ -1,0 +1,1 @@
+"""From a file of results, as people keep them, to matches."""

@@ -1,0 +1,142 @@
+"""Works out a panel's positions again, and samples of its labels and rankings."""
+
+import random
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from matchproof.engine.play import Engine
+from matchproof.errors import InputError
+from matchproof.games.panel_hooks import panel_hooks
+from matchproof.kinds.panel.contents import (
+    Panel,
+    draw_positions,
+    draw_scenes,
+    every_future,
+    returns_of,
+)
+from matchproof.kinds.panel.design import SCENES, ActionValues, PanelProtocol, RankerEntry, Scenes
+from matchproof.kinds.panel.public import public
+from matchproof.kinds.panel.rankers import learns, rank
+from matchproof.players.kind import cost_of, kind_of
+from matchproof.players.script import find_script
+from matchproof.store.action_logs import inflate_logs
+from matchproof.verify.findings import Finding
+from matchproof.verify.play.examine import Examination
+from matchproof.verify.records import Matches
+
+# Rough costs, which only size the samples.
+_UNCOMPILED_SLOWDOWN = 400
+_STEP_SECONDS, _PYTHON_SECONDS = 1e-6, 1e-4
+_MODEL_TOLERANCE, _OTHER_TOLERANCE = 1e-4, 1e-7
+
+
+async def redraw(
+    matches: Matches, panel: Panel, scenes: Scenes, file: str, engine: Engine
+) -> Examination:
+    protocol = matches.protocol
+    games = zip(matches.records, matches.streams, strict=True)
+    logs = [inflate_logs(protocol["game"], record, stream) for record, stream in games]
+    wanted = protocol["design"]["recipe"]["positions"]
+    drawn, stored = (
+        [(position["game"], position["step"], public(position)) for position in positions]
+        for positions in (draw_positions(engine, matches.records, logs, wanted), panel.positions)
+    )
+    if drawn != stored:
+        message = f"{file} does not hold the positions that its rule takes from the games."
+    elif scenes != draw_scenes(engine, panel.positions):
+        message = f"{SCENES} does not show the positions of {file}."
+    else:
+        return Examination()
+    return Examination([Finding("replay.positions", file, message)])
+
+
+async def relabel(
+    protocol: PanelProtocol, panel: Panel, seed: int, seconds: float, file: str, engine: Engine
+) -> Examination:
+    """Compiled, whole positions; otherwise single futures."""
+    recipe, chance = protocol["design"]["recipe"], random.Random(seed)
+    name, count = recipe["continuation"], len(panel.positions)
+    cost = _seconds(engine, {"name": name, "kind": "player"}) * min(recipe["horizon"], 50)
+    if not engine.compiled and cost > seconds:
+        return Examination(notes=[f"{name} is too slow here to play any future again."])
+    checked = futures = 0
+    try:
+        if (await engine.player(name)).misdescribed():
+            raise InputError(f"The protocol misstates the inputs or outputs of {name}.")
+        for at in chance.sample(range(count), count):
+            pairs = every_future(panel.positions[at], recipe["futures"])
+            pairs = pairs if engine.compiled else [chance.choice(pairs)]
+            again = await returns_of(engine, protocol, panel.positions[at], pairs)
+            differing = np.mean(again != panel.returns[at][*np.transpose(pairs)])
+            # A model's near tie, settled otherwise by another runtime, changes the odd future.
+            if differing > (0.01 if (await engine.player(name)).inexact else 0):
+                message = f"The futures of position {at + 1} give other returns than {file} holds."
+                return Examination([Finding("audit.labels", file, message)])
+            checked, futures = checked + 1, futures + len(pairs)
+            if futures * cost >= seconds:
+                break
+    except InputError as error:
+        return Examination([Finding("audit.model", file, str(error))])
+    whole = "every label" if engine.compiled else "one future"
+    note = f"{futures:,} futures were played again: {whole} of {checked:,} of {count:,} positions."
+    return Examination(notes=[note])
+
+
+async def rerank(
+    protocol: PanelProtocol,
+    panel: Panel,
+    rankings: Mapping[str, Sequence[ActionValues]],
+    seed: int,
+    seconds: float,
+    file: str,
+    engine: Engine,
+) -> Examination:
+    """A ranker that learns is fitted again for one fold."""
+    design, chance, found = protocol["design"], random.Random(seed), Examination()
+    count, sizes = len(panel.positions), []
+    for entry in design["rankers"]:
+        name = entry["name"]
+        try:
+            if entry["kind"] == "player" and (await engine.player(name)).misdescribed():
+                raise InputError(f"The protocol misstates the inputs or outputs of {name}.")
+            if await learns(engine, entry):
+                sample = panel.fold(chance.choice(panel.games))
+            else:
+                affordable = int(seconds / 2 / _seconds(engine, entry))
+                sample = chance.sample(range(count), min(count, max(affordable, engine.compiled)))
+            again = await rank(engine, design, entry, panel, sample)
+        except InputError as error:
+            found.findings.append(Finding("audit.model", file, str(error)))
+            continue
+        is_model = entry["kind"] == "player" and (await engine.player(name)).inexact
+        wrong = [at for at in sorted(again) if not _agree(rankings[name][at], again[at], is_model)]
+        if wrong:
+            message = f"In position {wrong[0] + 1}, {name} ranks otherwise than {file} says."
+            found.findings.append(Finding("audit.ranking", file, message))
+        sizes.append(f"{name} {len(sample):,}")
+    found.notes.append(f"Positions ranked again, of {count:,}: {', '.join(sizes)}.")
+    return found
+
+
+def _agree(stored: ActionValues, again: ActionValues, is_model: bool) -> bool:
+    """A model's values differ in their last bits between runtimes, and its pick may follow."""
+    tolerance = _MODEL_TOLERANCE if is_model else _OTHER_TOLERANCE
+    first, second = (np.array(each["values"], np.float64) for each in (stored, again))
+    close = np.allclose(first, second, tolerance, tolerance, equal_nan=True)
+    same_pick = is_model or stored["played"] == again["played"]
+    return close and same_pick and stored.get("halves") == again.get("halves")
+
+
+def _seconds(engine: Engine, entry: RankerEntry) -> float:
+    """For one decision."""
+    if entry["kind"] == "diagnostic":
+        script = find_script(panel_hooks(engine.game.entry["id"]).diagnostics, entry["script"])
+        if objection := script.objection(entry["script"]["parameters"]):
+            raise InputError(objection)
+        cost = script.seconds(entry["script"]["parameters"])
+    else:
+        player = engine.entries[entry["name"]]
+        cost = cost_of(player, engine.game.entry).searching
+        cost += _PYTHON_SECONDS if kind_of(player).runs_own_code else 0
+    return (cost + _STEP_SECONDS) * (1 if engine.compiled else _UNCOMPILED_SLOWDOWN)

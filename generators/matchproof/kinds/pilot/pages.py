@@ -1,0 +1,283 @@
+"""How a pilot bench is shown."""
+
+from collections.abc import Callable, Sequence
+
+from matchproof.kinds.pilot.analysis import Effects, Pilot, PilotAnalysis, PilotGap
+from matchproof.kinds.pilot.design import PilotProtocol
+from matchproof.pages import benches, links
+from matchproof.pages.benches import gap_cells, in_points, points, score_columns, spread, tenths
+from matchproof.pages.blocks import (
+    Block,
+    Blocks,
+    Heading,
+    Headline,
+    Paragraph,
+)
+from matchproof.pages.catalog_view import featured_match
+from matchproof.pages.kind import KindPages
+from matchproof.pages.markup import counted
+from matchproof.pages.study import Study
+from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.tables import (
+    Cell,
+    Column,
+    Table,
+    ends,
+    interval_columns,
+    percent,
+    whole,
+)
+
+
+def tables(protocol: PilotProtocol, analysis: PilotAnalysis) -> list[Table]:
+    design, pilots = protocol["design"], analysis["pilots"]
+    return [
+        gap_table(analysis["gaps"], design["incumbent"], design["margin"], analysis["repeats"]),
+        _score_table(pilots, design["field"]),
+        pairing_table(analysis["gaps"]),
+        *effect_tables(analysis["effects"]),
+        *_greedy_tables(pilots),
+        *benches.run_tables(analysis, "Score", percent),
+        *_paired_run_tables(analysis),
+        *benches.probe_tables("Pilot", {pilot["name"]: pilot["probes"] for pilot in pilots}),
+    ]
+
+
+def gap_table(gaps: Sequence[PilotGap], incumbent: str, margin: float, repeats: bool) -> Table:
+    notes = [
+        f'In points of score, with 95% intervals. "At least as good" rules out a loss of '
+        f"{100 * margin:g} points. "
+        f'"Seeds needed" is how many it takes to detect an edge of {100 * margin:g} points.'
+    ]
+    notes += [benches.UNREPLICATED] * any(gap["unreplicated"] for gap in gaps)
+    return Table(
+        "edges",
+        f"Each pilot's edge over {incumbent}",
+        [
+            Column("Pilot"),
+            *interval_columns("Edge", tenths),
+            Column("At least as good"),
+            Column("Seeds needed", whole),
+        ],
+        [
+            [
+                gap["name"],
+                *gap_cells(gap["difference"]),
+                "yes" if gap["at_least_as_good"] else "not shown",
+                gap["seeds_needed"],
+            ]
+            for gap in gaps
+        ],
+        notes + [benches.REPEATS] * repeats,
+    )
+
+
+def pairing_table(gaps: Sequence[PilotGap]) -> Table:
+    rows: list[list[Cell]] = []
+    for gap in gaps:
+        rows.append(
+            [gap["name"], "paired", *gap_cells(gap["difference"]), *in_points(gap["error"])]
+        )
+        rows.append(
+            [
+                gap["name"],
+                "unpaired",
+                *gap_cells(gap["unpaired"]),
+                *in_points(gap["unpaired_error"]),
+            ]
+        )
+    return Table(
+        "pairing",
+        "What pairing buys",
+        [
+            Column("Pilot"),
+            Column("Analysis"),
+            *interval_columns("Edge", tenths),
+            Column("Standard error", "{:.2f}".format),
+        ],
+        rows,
+        ["Unpaired is the same games, counted as if each pilot had had seeds of its own."],
+    )
+
+
+def effect_tables(effects: Effects | None) -> list[Table]:
+    if effects is None:
+        return []
+    rows: list[list[Cell]] = [
+        ["pilot", *gap_cells(effects["pilot"]), "Above 0: the candidate pilots better"],
+        ["field", *gap_cells(effects["field"]), "Below 0: it is the tougher opponent"],
+        [
+            "interaction",
+            *gap_cells(effects["interaction"]),
+            "Not 0: its edge depends on the opponent",
+        ],
+    ]
+    columns = [Column("Effect"), *interval_columns("Points", tenths), Column("How to read it")]
+    return [Table("effects", "The 2×2: pilot and field apart", columns, rows)]
+
+
+def _score_table(pilots: Sequence[Pilot], field: Sequence[str]) -> Table:
+    against = [Column(f"Against {name}", percent) for name in field]
+    rows: list[list[Cell]] = [
+        [pilot["name"], *ends(pilot["score"]), *(score["value"] for score in pilot["by_field"])]
+        for pilot in pilots
+    ]
+    return Table(
+        "scores", "Each pilot's score", [Column("Pilot"), *score_columns(), *against], rows
+    )
+
+
+def _greedy_tables(pilots: Sequence[Pilot]) -> list[Table]:
+    rows: list[list[Cell]] = [
+        [
+            pilot["name"],
+            pilot["score"]["value"],
+            greedy["score"]["value"],
+            *gap_cells(greedy["gap"]),
+        ]
+        for pilot in pilots
+        if (greedy := pilot["greedy"])
+    ]
+    columns = [Column("Pilot"), Column("Sampled", percent), Column("Greedy", percent)]
+    note = "Greedy less sampled, on the same seeds and against the same field."
+    table = Table(
+        "greedy", "The greedy gap", columns + interval_columns("Gap", tenths), rows, [note]
+    )
+    return [table] if rows else []
+
+
+def _paired_run_tables(analysis: PilotAnalysis) -> list[Table]:
+    rows: list[list[Cell]] = [
+        [
+            f"{gap['first']} less {gap['second']}",
+            *gap_cells(gap["difference"]),
+            ", ".join(f"{run}: {points(value)}" for run, value in gap["runs"].items()),
+            "unreplicated" * (len(gap["runs"]) < 2),
+        ]
+        for gap in analysis["paired_runs"]
+    ]
+    columns = [
+        Column("Methods"),
+        *interval_columns("Edge", tenths),
+        Column("Each run"),
+        Column("Note"),
+    ]
+    note = "The interval allows both for the spread of the runs and for the seeds that they share."
+    return [Table("paired-runs", "Methods, run by run", columns, rows, [note])] if rows else []
+
+
+def gap_in_words(gap: PilotGap, incumbent: str) -> str:
+    unsure = (
+        "at least as well as"
+        if gap["at_least_as_good"]
+        else "neither clearly better nor worse than"
+    )
+    verdict = {1: "better than", 0: unsure, -1: "worse than"}[benches.side_of(gap["difference"])]
+    return (
+        f"{gap['name']} pilots {verdict} {incumbent}: "
+        f"{benches.in_words(gap['difference'], points, ' points')}."
+    )
+
+
+def pairing_in_words(gap: PilotGap, incumbent: str) -> str:
+    same = (
+        f"In {gap['same_result']:.0%} of the deals, the result was the same whether {gap['name']} "
+        f"or {incumbent} piloted."
+    )
+    error, unpaired = gap["error"], gap["unpaired_error"]
+    if not error or not unpaired:
+        return same
+    return (
+        f"{same} Comparing deal by deal gives a standard error of {spread(error)} points. The same "
+        f"games would give {spread(unpaired)} unpaired, and it would take "
+        f"{(unpaired / error) ** 2:.1f} "
+        "times as many to be as sure."
+    )
+
+
+def deal_in_words(protocol: PilotProtocol) -> str:
+    design = protocol["design"]
+    if not protocol["setups"]:
+        return "Every pilot plays the same seeds from the same seats, against the same opponents."
+    return (
+        "Every pilot plays the same seeds from the same seats, with "
+        f"{benches.setups_in_words(design['featured'])}, "
+        f"against the same opponents with {benches.setups_in_words(design['field_setups'])}."
+    )
+
+
+def pairing_view(gaps: Sequence[PilotGap], target: Callable[[str], str | None]) -> TableView:
+    table = pairing_table(gaps)
+    return TableView(
+        table,
+        lambda row, heading: target(str(table.rows[row][0])) if heading == "Edge" else None,
+        Plot("Edge", reference=0, label=1),
+        hide=["Pilot"] * (len(gaps) == 1),
+    )
+
+
+def headline(study: Study) -> Headline:
+    if paired := study.analysis["paired_runs"]:
+        top = paired[0]
+        lead = "is clearly" if benches.side_of(top["difference"]) > 0 else "is not clearly"
+        return Headline(
+            f"Over {counted(len(top['runs']), 'training seed')}, {top['first']} {lead} ahead of "
+            f"{top['second']}: {benches.in_words(top['difference'], points, ' points')}.",
+            deal_in_words(study.protocol),
+        )
+    gaps, incumbent = study.analysis["gaps"], study.protocol["design"]["incumbent"]
+    best = max(gaps, key=lambda gap: gap["difference"]["value"])
+    picked = f" It is the best of {len(gaps)} rivals, which flatters it." if len(gaps) > 1 else ""
+    return Headline(gap_in_words(best, incumbent), deal_in_words(study.protocol) + picked)
+
+
+def overview(study: Study) -> Blocks:
+    analysis, design = study.analysis, study.protocol["design"]
+    found = benches.by_key(tables(study.protocol, analysis))
+    best = max(analysis["gaps"], key=lambda gap: gap["difference"]["value"])
+    blocks: list[Block | None] = [
+        benches.player_view(found["edges"], Plot("Edge", reference=0)),
+        benches.player_view(found["scores"], Plot("Score")),
+        Heading("How much is the luck of the deal?"),
+        Paragraph(pairing_in_words(best, design["incumbent"])),
+        pairing_view(analysis["gaps"], links.matches),
+    ]
+    if "effects" in found:
+        effects = TableView(found["effects"], plot=Plot("Points", reference=0))
+        blocks += [Heading("A better pilot, or a tougher field?"), effects]
+    if "greedy" in found:
+        twins = [links.matches(design["greedy"][row[0]]) for row in found["greedy"].rows]
+        greedy = TableView(
+            found["greedy"],
+            lambda row, heading: twins[row] if heading == "Greedy" else None,
+            Plot("Gap", reference=0),
+        )
+        blocks += [Heading("Does greedy play tell another story?"), greedy]
+    if any(len(method["runs"]) > 1 for method in analysis["methods"]):
+        blocks += benches.run_views(found, analysis, "Score")
+    if "paired-runs" in found:
+        dots = [[100 * run for run in gap["runs"].values()] for gap in analysis["paired_runs"]]
+        blocks.append(TableView(found["paired-runs"], plot=Plot("Edge", reference=0, dots=dots)))
+    return [
+        *blocks,
+        *benches.probe_views(found),
+        Heading("One deal, two pilots"),
+        featured_match(study),
+    ]
+
+
+def method(study: Study) -> Blocks:
+    return [
+        Paragraph(
+            deal_in_words(study.protocol),
+            " The pilot has the first seat on even seeds, and the second on odd ones.",
+        ),
+        Paragraph(
+            "A seed is one observation: a pilot's mean score against the field, less the "
+            "incumbent's. Each interval holds alone, with 95% confidence. They cover other "
+            "seeds, and say nothing of other opponents or other training runs."
+        ),
+    ]
+
+
+PAGES = KindPages(tables, headline, overview, method)

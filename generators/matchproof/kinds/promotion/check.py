@@ -1,0 +1,65 @@
+"""A promotion holds if its three studies do, and its verdict follows from them."""
+
+from matchproof.errors import InputError
+from matchproof.kinds.promotion.analysis import Stage, conclude
+from matchproof.kinds.promotion.design import STAGES, PromotionProtocol
+from matchproof.store.formats import ANALYSIS, PROTOCOL, SETTINGS
+from matchproof.verify.check import check_study
+from matchproof.verify.findings import DEPTHS, Report, Stop
+from matchproof.verify.integrity import Evidence, open_evidence
+from matchproof.verify.protocol import read_protocol
+from matchproof.verify.records import first_difference
+from matchproof.verify.verification import Verification
+
+
+async def check(
+    verification: Verification, evidence: Evidence, protocol: PromotionProtocol
+) -> None:
+    evidence.require_only([SETTINGS, PROTOCOL, ANALYSIS])
+    stages = {stage: await _read_stage(evidence, protocol, stage) for stage in STAGES}
+    path = evidence.path(ANALYSIS)
+    try:
+        expected = conclude(protocol, evidence.digest, stages)
+    except (InputError, LookupError, TypeError) as error:
+        raise Stop(
+            "records.analysis", path, f"No verdict follows from the studies: {error}"
+        ) from None
+    if difference := first_difference(
+        await evidence.json(ANALYSIS, "promotion.analysis"), expected
+    ):
+        raise Stop(
+            "records.analysis", path, f"{path} does not follow from its studies: {difference}."
+        )
+    folders = (protocol["design"]["studies"][stage] for stage in STAGES)
+    _gather(
+        verification.report,
+        [await check_study(verification.host, one, verification.scope) for one in folders],
+    )
+
+
+async def _read_stage(evidence: Evidence, protocol: PromotionProtocol, stage: str) -> Stage:
+    folder, path = protocol["design"]["studies"].get(stage, ""), evidence.path(PROTOCOL)
+    named = {
+        PROTOCOL: protocol.get("uses", {}).get(folder),
+        ANALYSIS: evidence.outside.get(f"{folder}/{ANALYSIS}"),
+    }
+    if not all(named.values()):
+        raise Stop("protocol.invalid", path, f"{path} does not name its {stage} study by hash.")
+    used = await open_evidence(evidence.host, folder)
+    if any(used.own.get(name) != digest for name, digest in named.items()):
+        raise Stop("protocol.files", folder, f"{folder} is not the study that {path} names.")
+    own = await read_protocol(used)
+    if own["kind"] != stage:
+        raise Stop("protocol.invalid", path, f"{folder} is no study of the kind {stage}.")
+    return Stage(own, await used.json(ANALYSIS, f"{stage}.analysis"))
+
+
+def _gather(whole: Report, parts: list[Report]) -> None:
+    whole.depth_reached = min((part.depth_reached or "bytes" for part in parts), key=DEPTHS.index)
+    for part in parts:
+        for finding in part.findings:
+            whole.add(*finding)
+        for note in part.notes:
+            whole.note(f"{part.study}: {note}")
+        for total in ("matches", "replayed", "audited", "decisions", "tolerated"):
+            setattr(whole, total, getattr(whole, total) + getattr(part, total))

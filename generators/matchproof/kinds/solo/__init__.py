@@ -1,0 +1,21 @@
+"""A solo study: every player plays a one-seat game on the same seeds."""
+
+from matchproof.folders import Deferred
+from matchproof.kinds.solo import analysis, design
+from matchproof.studies.kind import StudyKind
+
+KIND = StudyKind(
+    name="solo",
+    seats=(1,),
+    settings=design.SoloSettings,
+    design=design.SoloDesign,
+    analysis=analysis.SoloAnalysis,
+    plan=design.plan,
+    schedule=design.schedule,
+    analyse=analysis.analyse,
+    featured=analysis.featured,
+    measures=analysis.measures,
+    block_scores=analysis.block_scores,
+    pages=Deferred(f"{__name__}.pages:PAGES"),
+)
+KINDS = (KIND,)

@@ -1,0 +1,156 @@
+"""From the records to the analysis."""
+
+import math
+from collections.abc import Sequence
+from typing import TypedDict
+
+from matchproof.kinds.solo.design import SoloProtocol
+from matchproof.stats.estimate import best_first
+from matchproof.stats.quantiles import Quantiles
+from matchproof.stats.solo import compare, summarise
+from matchproof.store.formats import Interval, Record, Summary
+from matchproof.studies.kind import interval
+from matchproof.studies.methods import Methods, compare_methods
+
+
+class Metric(TypedDict):
+    per_match: float
+    per_step: float
+
+
+class Scores(TypedDict):
+    name: str
+    games: int
+    mean: Interval
+    median: float
+    p10: float
+    p90: float
+    min: float
+    max: float
+    interquartile_mean: float
+    mean_steps: float
+    capped: int
+    """Games that the cap ended. They count, at their score so far."""
+    distinct_games: int
+    metrics: dict[str, Metric]
+
+
+class Difference(TypedDict):
+    """A player's score less the other's, seed by seed."""
+
+    name: str
+    against: str
+    pairs: int
+    difference: Interval
+    median_difference: float
+    typical_ratio: Interval | None
+    wins: int
+    ties: int
+    losses: int
+
+
+class SoloResults(Methods):
+    players: list[Scores]
+    """In the protocol's order."""
+    order: list[str]
+    """By falling mean."""
+    differences: list[Difference]
+    """Each player against the first."""
+    lead: Difference | None
+    """The best mean against the next."""
+
+
+class SoloAnalysis(Summary, SoloResults):
+    pass
+
+
+def analyse(protocol: SoloProtocol, records: Sequence[Record], quantiles: Quantiles) -> SoloResults:
+    games, scores = _by_player(records), block_scores(protocol, records)
+    players = [_scores(name, games[name], scores[name], quantiles) for name in games]
+    order = [players[at]["name"] for at in best_first([row["mean"]["value"] for row in players])]
+
+    def difference(name: str, against: str) -> Difference:
+        found = compare(scores[name], scores[against], quantiles)
+        return {
+            "name": name,
+            "against": against,
+            "pairs": len(scores[name]),
+            "difference": interval(found.difference),
+            "median_difference": found.median_difference,
+            "typical_ratio": interval(found.typical_ratio) if found.typical_ratio else None,
+            "wins": found.wins,
+            "ties": found.ties,
+            "losses": found.losses,
+        }
+
+    first, *others = games
+    means = {row["name"]: row["mean"]["value"] for row in players}
+    return {
+        "players": players,
+        "order": order,
+        "differences": [difference(name, first) for name in others],
+        "lead": difference(*order[:2]) if others else None,
+        **compare_methods(protocol["players"], means, quantiles),
+    }
+
+
+def featured(
+    protocol: SoloProtocol, analysis: SoloAnalysis, records: Sequence[Record]
+) -> dict[int, str]:
+    whole = [at for at, record in enumerate(records) if record["seed"] not in analysis["left_out"]]
+    seed = records[whole[0]]["seed"]
+    firsts = {records[at]["seats"][0]: at for at in whole if records[at]["seed"] == seed}
+    reasons = {
+        firsts[name]: "One of the best means, on the first seed" for name in analysis["order"][:4]
+    }
+    reasons.setdefault(max(whole, key=lambda at: records[at]["points"]), "The highest score")
+    reasons.setdefault(min(whole, key=lambda at: records[at]["points"]), "The lowest score")
+    return reasons
+
+
+def measures(analysis: SoloAnalysis) -> dict[str, Interval]:
+    return {f"the mean of {row['name']}": row["mean"] for row in analysis["players"]}
+
+
+def block_scores(protocol: SoloProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
+    return {name: [r["points"][0] for r in own] for name, own in _by_player(records).items()}
+
+
+def _by_player(records: Sequence[Record]) -> dict[str, list[Record]]:
+    games: dict[str, list[Record]] = {}
+    for record in records:
+        games.setdefault(record["seats"][0], []).append(record)
+    return games
+
+
+def _scores(
+    name: str, games: Sequence[Record], scores: Sequence[float], quantiles: Quantiles
+) -> Scores:
+    summary = summarise(scores, quantiles)
+    steps = sum(record["steps"] for record in games)
+    values: dict[str, list[float]] = {}
+    for record in games:
+        for measured in (*record.get("metrics", ()), *record.get("player_metrics", ())):
+            for metric, value in measured.items():
+                values.setdefault(metric, []).append(value)
+    return {
+        "name": name,
+        "games": summary.games,
+        "mean": interval(summary.mean),
+        "median": summary.median,
+        "p10": summary.p10,
+        "p90": summary.p90,
+        "min": summary.min,
+        "max": summary.max,
+        "interquartile_mean": summary.interquartile_mean,
+        "mean_steps": steps / len(games),
+        "capped": sum(record["ending"] == "cap" for record in games),
+        "distinct_games": len({(record["actions"], *record["points"]) for record in games}),
+        "metrics": {
+            metric: {
+                "per_match": math.fsum(own) / len(games),
+                "per_step": math.fsum(own) / max(steps, 1),
+            }
+            for metric, own in values.items()
+        },
+    }

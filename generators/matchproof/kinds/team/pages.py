@@ -1,0 +1,86 @@
+"""How a team bench is shown."""
+
+from matchproof.kinds.team.analysis import TeamAnalysis
+from matchproof.kinds.team.design import TeamProtocol
+from matchproof.pages import benches, links
+from matchproof.pages.benches import REPEATS, probe_tables, score_columns
+from matchproof.pages.blocks import (
+    Blocks,
+    Heading,
+    Headline,
+    Paragraph,
+)
+from matchproof.pages.catalog_view import featured_match
+from matchproof.pages.kind import KindPages
+from matchproof.pages.markup import counted
+from matchproof.pages.standings.tables import rank_range
+from matchproof.pages.study import Study
+from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.tables import Cell, Column, Table, ends, percent
+
+
+def tables(protocol: TeamProtocol, analysis: TeamAnalysis) -> list[Table]:
+    ranking = analysis["ranking"]
+    rows: list[list[Cell]] = [
+        [
+            rank_range(team),
+            team["name"],
+            *ends(team["score"]),
+            ", ".join(team["tags"]),
+        ]
+        for team in ranking
+    ]
+    note = (
+        f"{protocol['design']['policy']} plays both sides. The ranges of rank hold together, with "
+        "95% confidence."
+    )
+    columns = [Column("Rank"), Column("Team"), *score_columns(), Column("Tags")]
+    return [
+        Table("ranking", "Teams", columns, rows, [REPEATS if analysis["repeats"] else note]),
+        *probe_tables("Team", {team["name"]: team["probes"] for team in ranking}),
+    ]
+
+
+def headline(study: Study) -> Headline:
+    analysis, ranking = study.analysis, study.analysis["ranking"]
+    contenders = sum(team["best_rank"] == 1 for team in ranking)
+    doubt = f"Any of {contenders} could be first." if contenders > 1 else "No other could be first."
+    return Headline(
+        f"In the hands of {study.protocol['design']['policy']}, teams score from "
+        f"{percent(ranking[-1]['score']['value'])} to {percent(ranking[0]['score']['value'])}, "
+        f"and {ranking[0]['name']} scores most.",
+        f"{doubt} Of {counted(analysis['ranked_pairs'], 'pair')} of teams, "
+        f"{analysis['separated_pairs']:,} clearly differ.",
+    )
+
+
+def overview(study: Study) -> Blocks:
+    found, ranking = (
+        benches.by_key(tables(study.protocol, study.analysis)),
+        study.analysis["ranking"],
+    )
+
+    def link(row: int, heading: str) -> str | None:
+        return links.matches(setup=ranking[row]["name"]) if heading in ("Team", "Score") else None
+
+    return [
+        TableView(found["ranking"], link, Plot("Score", reference=0.5, span=(0, 1), label=1)),
+        Heading("Watch them play"),
+        featured_match(study),
+        *benches.probe_views(found),
+    ]
+
+
+def method(study: Study) -> Blocks:
+    design = study.protocol["design"]
+    return [
+        Paragraph(
+            f"Each seed draws {counted(design['opponents'], 'opposing team')}, and every team "
+            "meets them from both seats. "
+            f"{design['policy']} plays both sides, so this ranks the teams as it plays them: "
+            "another policy might rank them otherwise."
+        )
+    ]
+
+
+PAGES = KindPages(tables, headline, overview, method)

@@ -1,0 +1,89 @@
+"""Scales with round ticks, and the frame of a chart that is downloaded."""
+
+import math
+import textwrap
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from matchproof.pages.markup import Html, Text, tag
+
+_GAPS = 5
+_STYLE = Html(
+    "text{font:13px system-ui,sans-serif;fill:#1b2430}.tick,.small{font-size:11px;fill:#566171}"
+    ".title{font-size:16px;font-weight:600}.rule{stroke:#e1e4e8}"
+    ".reference{stroke:#566171;stroke-dasharray:3 3}.band{stroke:#cde8e3;stroke-width:12}"
+    ".span{fill:#0b7a6b;opacity:.14}svg{color:#0b7a6b}.whisker,.curve{stroke:currentColor;"
+    "stroke-width:2;fill:none}.mark{fill:currentColor}.dot{fill:none;stroke:#1b2430}"
+    ".series0{color:#1f63c6}.series1{color:#b8480a}.series2{color:#0b7a6b}"
+    ".series3{color:#8a3fb5}.series4{color:#8a6d00}.series5{color:#566171}"
+)
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    ticks: tuple[float, ...]
+
+    def place(self, value: float) -> float:
+        """From 0 to 100."""
+        return round(min(max((value - self.low) / (self.high - self.low), 0), 1) * 100, 2)
+
+
+def fit_axis(values: Iterable[float | None], snug: bool = False) -> Axis:
+    """It ends on ticks, unless it is `snug` and a tick would lie far beyond the values."""
+    known = [value for value in values if value is not None] or [0]
+    low, high = min(known), max(known)
+    if high - low <= 1e-9 * max(abs(low), abs(high), 1e-9):
+        low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
+    # From the printed exponent, since log10 and powers differ in the last bit between platforms.
+    exponent = int(f"{(high - low) / _GAPS:e}".partition("e")[2])
+    steps = (float(f"{digits}e{exponent}") for digits in (1, 2, 2.5, 5, 10))
+    step = next(step for step in steps if step * _GAPS >= (high - low) * (1 - 1e-6))
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    ticks = tuple(float(f"{count * step:.12g}") for count in range(first, last + 1))
+    if snug:
+        ticks = tuple(tick for tick in ticks if low - step / 3 <= tick <= high + step / 3)
+    return Axis(min(low, ticks[0]), max(high, ticks[-1]), ticks)
+
+
+def tick_label(value: float, show: Callable[[float], str]) -> str:
+    if show(value).endswith("%"):
+        return f"{value * 100:.6g}%".replace("-", "−")
+    units = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+    size, unit = next((pair for pair in units if abs(value) >= max(pair[0], 1e4)), (1, ""))
+    return f"{value / size:.6g}{unit}".replace("-", "−")
+
+
+def text_width(labels: Iterable[str]) -> int:
+    """Room enough for the longest, in pixels."""
+    widths = (sum(8 if ord(letter) < 0x1100 else 14 for letter in label) for label in labels)
+    return max(widths, default=0)
+
+
+def chart_file(
+    title: str, digest: str, width: int, height: int, body: Text, notes: Iterable[str] = ()
+) -> str:
+    """`body` is drawn below the title, in an area of this size."""
+    width = max(width, 520, text_width([title]) * 5 // 4)
+    lines = [*textwrap.wrap(" ".join(notes), (width - 32) // 7), f"Protocol {digest}"]
+    full = height + 60 + 16 * len(lines)
+    footer = (
+        tag("text", line, x=16, y=height + 64 + 16 * at, css="small")
+        for at, line in enumerate(lines)
+    )
+    return str(
+        tag(
+            "svg",
+            tag("title", title),
+            tag("style", _STYLE),
+            tag("rect", width=width, height=full, fill="#fff"),
+            tag("text", title, x=16, y=26, css="title"),
+            tag("g", body, transform="translate(0 44)"),
+            footer,
+            xmlns="http://www.w3.org/2000/svg",
+            width=width,
+            height=full,
+            viewBox=f"0 0 {width} {full}",
+        )
+    )

@@ -1,0 +1,151 @@
+"""The words and columns that the benches share."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from matchproof.pages import links
+from matchproof.pages.blocks import (
+    Blocks,
+    Heading,
+)
+from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.tables import (
+    Cell,
+    Column,
+    Table,
+    ends,
+    interval_columns,
+    percent,
+    whole,
+)
+from matchproof.stats.estimate import Estimate
+from matchproof.store.formats import Interval
+from matchproof.studies.methods import Methods
+from matchproof.studies.standings import Rating
+
+UNREPLICATED = (
+    "Unreplicated: this compares single training runs, so it speaks of these checkpoints and not "
+    "of the methods that made them."
+)
+REPEATS = (
+    "Every seed gave the same games, which is one observation, so there are no intervals. Play "
+    "sampled, or set an opening."
+)
+PROBES = "Probes help to explain a score. Nothing is ranked or decided on them."
+
+
+def points(value: float) -> str:
+    """A difference of scores, in percentage points."""
+    return tenths(100 * value)
+
+
+def tenths(value: float) -> str:
+    """For a column that holds `in_points`."""
+    return f"{value:+z,.1f}".replace("-", "−")
+
+
+def in_points(*shares: float | None) -> list[Cell]:
+    return [None if share is None else 100 * share for share in shares]
+
+
+def gap_cells(estimate: Interval) -> list[Cell]:
+    return in_points(*ends(estimate))
+
+
+def spread(error: float) -> str:
+    return f"{100 * error:.2f}"
+
+
+def in_words(estimate: Interval, show: Callable[[float], str], unit: str = "") -> str:
+    low, high = estimate["low"], estimate["high"]
+    reach = "no interval" if low is None or high is None else f"{show(low)} to {show(high)}"
+    return f"{show(estimate['value'])}{unit} ({reach})"
+
+
+def shown_elo(rating: Rating) -> list[Cell]:
+    """Where the prior decides the value, only its bound."""
+    return [
+        None if rating["prior_dependent"] else rating["elo"]["value"],
+        *ends(rating["elo"])[1:],
+    ]
+
+
+def elo_in_words(rating: Rating, show: Callable[[float], str] = whole) -> str:
+    elo, limit = rating["elo"], rating["prior_dependent"]
+    if not limit:
+        return in_words(elo, show, " Elo")
+    bound = elo["low"] if limit == "at least" else elo["high"]
+    return "an unknown Elo" if bound is None else f"{limit} {show(bound)} Elo"
+
+
+def probe_tables(heading: str, probes: Mapping[str, Mapping[str, float]]) -> list[Table]:
+    names = sorted({name for own in probes.values() for name in own})
+    columns = [Column(heading), *(Column(name, lambda value: f"{value:,.2f}") for name in names)]
+    rows: list[list[Cell]] = [[row, *map(own.get, names)] for row, own in probes.items()]
+    return [Table("probes", "Probes", columns, rows, [PROBES])] if names else []
+
+
+def run_tables(analysis: Methods, heading: str, show: Callable[[float], str]) -> list[Table]:
+    rows: list[Sequence[Cell]] = [
+        [
+            method["name"],
+            *ends(method["score"]),
+            ", ".join(f"{run['run']}: {show(run['score'])}" for run in method["runs"]),
+            "unreplicated" if len(method["runs"]) < 2 else "",
+        ]
+        for method in analysis["methods"]
+    ]
+    columns = [
+        Column("Method"),
+        *interval_columns(heading, show),
+        Column("Each run"),
+        Column("Note"),
+    ]
+    note = (
+        "The unit is the training run. All runs met the same evaluation seeds, so these "
+        "intervals cover the spread between runs, and not the luck of those seeds."
+    )
+    return [Table("methods", "By training seed", columns, rows, [note])] if rows else []
+
+
+def score_columns(heading: str = "Score") -> list[Column]:
+    return interval_columns(heading, percent)
+
+
+def side_of(estimate: Interval, even: float = 0) -> int:
+    """1 if the whole interval lies above `even`, −1 if below, else 0."""
+    return Estimate(**estimate).above(even) - Estimate(**estimate).below(even)
+
+
+def player_view(table: Table, plot: Plot | None = None, opponent: str | None = None) -> TableView:
+    """For a table with a player in its first column. Each number leads to that player's matches."""
+
+    def link(row: int, heading: str) -> str | None:
+        name = str(table.rows[row][0])
+        if heading == table.columns[0].heading:
+            return links.player(name)
+        numbers = {column.heading for column in table.columns if column.show}
+        return links.matches(name, opponent) if heading in numbers else None
+
+    return TableView(table, link, plot)
+
+
+def run_views(found: Mapping[str, Table], analysis: Methods, heading: str) -> Blocks:
+    if "methods" not in found:
+        return []
+    dots = [[run["score"] for run in method["runs"]] for method in analysis["methods"]]
+    return [
+        Heading("Would another training seed do the same?"),
+        TableView(found["methods"], plot=Plot(heading, dots=dots)),
+    ]
+
+
+def probe_views(found: Mapping[str, Table]) -> Blocks:
+    return [Heading("How they play"), TableView(found["probes"])] if "probes" in found else []
+
+
+def by_key(tables: Sequence[Table]) -> dict[str, Table]:
+    return {table.key: table for table in tables}
+
+
+def setups_in_words(wanted: str | None) -> str:
+    return f'"{wanted}"' if wanted else "a setup drawn from the whole corpus"

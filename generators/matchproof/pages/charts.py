@@ -1,0 +1,141 @@
+"""Charts of one number against another. Widths are percentages, so text keeps its size."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from matchproof.pages.axis import Axis, chart_file, fit_axis, text_width, tick_label
+from matchproof.pages.blocks import Sheet
+from matchproof.pages.markup import Attributes, Html, Text, join, tag
+from matchproof.pages.table_view import figure
+from matchproof.pages.tables import Table, amount
+
+_HEIGHT = 240
+_COLOURS = 6
+# Seven shapes and six colours, so that neither alone has to tell many series apart.
+_SHAPES = (
+    "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+    "M-4-4h8v8h-8z",
+    "M0-5 5 4H-5z",
+    "M0-5.5 5.5 0 0 5.5-5.5 0z",
+    "M0 5 5-4H-5z",
+    "M-1.5-5h3v3.5H5v3H1.5V5h-3V1.5H-5v-3h3.5z",
+    "M-4-5 5 0-4 5z",
+)
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    low: float | None = None
+    high: float | None = None
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    points: Sequence[Point]
+    style: Literal["line", "dots", "stems"] = "line"
+    """Stems rise from the chart's reference."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    key: str
+    title: str
+    series: Sequence[Series]
+    x_label: str
+    y_label: str
+    show: Callable[[float], str] = amount
+    reference: float | None = None
+    """The height of a dashed line."""
+    shaded: tuple[float, float] | None = None
+    """A range of heights, such as the interval of a mean."""
+    notes: Sequence[Text] = ()
+    table: Table | None = None
+    """The same numbers, to download."""
+    limits: tuple[float, float] | None = None
+    """Heights that no true value can pass, and so no interval is drawn past."""
+
+    def render(self, sheet: Sheet) -> Html:
+        drawing, named = self._drawing(), self.series if len(self.series) > 1 else ()
+        spoken = f"{self.title}: {self.y_label} against {self.x_label}"
+        keys = (
+            tag("li", tag("svg", _marker(at, 7, 7), aria_hidden="true"), series.name)
+            for at, series in enumerate(named)
+        )
+        body = [
+            tag("ul", keys, css="legend") if named else None,
+            tag("div", tag("svg", drawing, role="img", aria_label=spoken), css="chart"),
+        ]
+        area = tag("svg", drawing, x=72, y=28, width=600, height=_HEIGHT, overflow="visible")
+        legend = [
+            [_marker(at, 704, 32 + 20 * at), tag("text", series.name, x=716, y=36 + 20 * at)]
+            for at, series in enumerate(named)
+        ]
+        width = 732 + text_width(series.name for series in named)
+        height = max(_HEIGHT + 72, 32 + 20 * len(named))
+        notes = (note for note in self.notes if type(note) is str)
+        file = chart_file(self.title, sheet.digest, width, height, [area, legend], notes)
+        downloads = sheet.offer(self.key, self.title, self.table, file)
+        return figure(self.key, self.title, downloads, body, self.notes)
+
+    def _drawing(self) -> Html:
+        points = [point for series in self.series for point in series.points]
+        heights = [value for point in points for value in (point.y, point.low, point.high)]
+        across = fit_axis((point.x for point in points), snug=True)
+        if self.limits:
+            floor, ceiling = self.limits
+            heights = [min(max(value, floor), ceiling) for value in heights if value is not None]
+        up = fit_axis([*heights, self.reference, *(self.shaded or ())])
+        parts: list[Text] = [tag("text", self.y_label, x=-48, y=-14, css="tick")]
+        for tick in up.ticks:
+            y, label = _y(up, tick), tick_label(tick, self.show)
+            parts.append(tag("line", x2="100%", y1=y, y2=y, css="rule"))
+            parts.append(tag("text", label, x=-10, y=y + 4, text_anchor="end", css="tick"))
+        below = {"text_anchor": "middle", "css": "tick"}
+        parts += [
+            tag("text", tick_label(tick, amount), x=_x(across, tick), y=_HEIGHT + 18, **below)
+            for tick in across.ticks
+            if tick == int(tick) or any(point.x != int(point.x) for point in points)
+        ]
+        parts.append(tag("text", self.x_label, x="50%", y=_HEIGHT + 36, **below))
+        if self.shaded:
+            bottom, top = (_y(up, value) for value in self.shaded)
+            parts.append(tag("rect", y=top, width="100%", height=f"{bottom - top:.1f}", css="span"))
+        if self.reference is not None:
+            y = _y(up, self.reference)
+            parts.append(tag("line", x2="100%", y1=y, y2=y, css="reference"))
+        return join(parts, (self._series(at, across, up) for at in range(len(self.series))))
+
+    def _series(self, at: int, across: Axis, up: Axis) -> Html:
+        def line(start: tuple[float, float], end: tuple[float, float], css: str) -> Html:
+            ends: Attributes = {"x1": _x(across, start[0]), "y1": _y(up, start[1])}
+            return tag("line", **ends, x2=_x(across, end[0]), y2=_y(up, end[1]), css=css)
+
+        series, parts = self.series[at], []
+        if series.style == "line":
+            parts += [line(one[:2], two[:2], "curve") for one, two in pairwise(series.points)]
+        for point in series.points:
+            if series.style == "stems":
+                parts.append(line((point.x, self.reference or 0), point[:2], "curve"))
+            if point.low is not None and point.high is not None:
+                parts.append(line((point.x, point.low), (point.x, point.high), "whisker"))
+            parts.append(_marker(at, _x(across, point.x), _y(up, point.y), point.description))
+        return tag("g", parts, css=f"series{at % _COLOURS}")
+
+
+def _x(axis: Axis, value: float) -> str:
+    return f"{axis.place(value):g}%"
+
+
+def _y(axis: Axis, value: float) -> float:
+    return round(_HEIGHT * (1 - axis.place(value) / 100), 1)
+
+
+def _marker(series: int, x: str | float, y: float, description: str = "") -> Html:
+    title = tag("title", description) if description else None
+    shape = tag("path", title, d=_SHAPES[series % len(_SHAPES)], css="mark")
+    return tag("svg", shape, x=x, y=y, overflow="visible", css=f"series{series % _COLOURS}")

@@ -1,0 +1,1 @@
+"""Rankings of two-seat results, as tables and pages."""

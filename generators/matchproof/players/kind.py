@@ -1,0 +1,133 @@
+"""What a kind of player supplies. Each is a folder here, whose `KIND` is a `PlayerKind`."""
+
+import typing
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from matchproof.errors import InputError
+from matchproof.folders import folders_of
+from matchproof.games.contract import Game, GameEntry
+from matchproof.players.entries import Mode, ModelEntry, PlayerEntry, PlayerSettings
+from matchproof.players.player import Network, Player, Question
+
+
+class Intake(typing.Protocol):
+    """The study that a player is being entered in."""
+
+    root: Path
+    game: Game
+    mode: Mode | None
+
+    @property
+    def questions(self) -> list[Question]:
+        """A few positions from random play."""
+
+    def locate(self, path: str) -> str:
+        """The path by which the protocol will name a file."""
+
+    def read(self, path: str, limit: int) -> bytes: ...
+
+    def listed(self, path: str) -> tuple[str, ModelEntry] | None:
+        """A model's name and entry in the manifest beside it."""
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What the platform offers a player that is being opened."""
+
+    root: Path
+    open_network: Callable[[PlayerEntry], Awaitable[Network]]
+    compile: Callable[[ModuleType, Mapping[str, FunctionType]], Any] | None = None
+    """`engine.compiled.compiler.load_kernels`, where the game itself is compiled."""
+
+
+class Cost(NamedTuple):
+    """Rough figures, which size shards and samples. Times are for one decision, compiled."""
+
+    searching: float = 0.0
+    inferring: float = 0.0
+    scratch: int = 0
+    """Numbers that it keeps for one match."""
+
+
+class Trait(NamedTuple):
+    """A line of a player's page: a link to a file, then literal values, then words."""
+
+    label: str
+    literals: Iterable[str] = ()
+    words: str = ""
+    file: str | None = None
+    checked: bool = True
+
+
+class PlayerKind:
+    name: str
+    """As protocols record it."""
+    title: str
+    parts: frozenset[str] = frozenset()
+    """Which of `PARTS` its entries have."""
+    precedence = 3
+    """Kinds are asked whether they claim a request from the highest down."""
+    takes_parameters = takes_preprocessing = False
+    plays = True
+    """False for a name whose matches were played elsewhere."""
+    by_chance = False
+    """It is uniform random play, which ratings are measured from."""
+    trained = False
+    """It comes from a training run, and gives outputs that are sampled or played greedily."""
+    runs_own_code = False
+    """Opening it runs the project's Python, which a verifier must agree to."""
+
+    def claims(self, request: PlayerSettings) -> bool:
+        return False
+
+    def enter(self, request: PlayerSettings, intake: Intake) -> PlayerEntry:
+        """Looks the player over. The planner adds the options that all kinds share."""
+        raise NotImplementedError
+
+    async def open(self, entry: PlayerEntry, game: Game, resources: Resources) -> Player:
+        return Player(entry, game.entry)
+
+    def problems(self, entry: PlayerEntry, game: GameEntry) -> Iterable[str]:
+        """What is wrong with a stranger's entry, found without running any code of theirs."""
+        return ()
+
+    def cost(self, entry: PlayerEntry, game: GameEntry) -> Cost:
+        return Cost()
+
+    def repeatable(self, entry: PlayerEntry) -> bool:
+        """Whether its decisions can be made again, and so audited."""
+        return True
+
+    def preflight(self, entry: PlayerEntry, root: Path) -> None:
+        """Imports whatever it would import in a browser."""
+
+    def traits(self, entry: PlayerEntry) -> Iterable[Trait]:
+        return ()
+
+
+PARTS = frozenset({"path", "model", "script", "code"})
+
+
+@cache
+def player_kinds() -> dict[str, PlayerKind]:
+    found: list[PlayerKind] = [folder.KIND for folder in folders_of("matchproof.players")]
+    return {kind.name: kind for kind in sorted(found, key=lambda kind: -kind.precedence)}
+
+
+def kind_of(entry: PlayerEntry) -> PlayerKind:
+    if entry["kind"] not in player_kinds():
+        raise InputError(f'There is no kind of player "{entry["kind"]}" here. Upgrade matchproof.')
+    return player_kinds()[entry["kind"]]
+
+
+def is_repeatable(entry: PlayerEntry) -> bool:
+    return kind_of(entry).repeatable(entry)
+
+
+def cost_of(entry: PlayerEntry, game: GameEntry) -> Cost:
+    return kind_of(entry).cost(entry, game)

@@ -1,0 +1,83 @@
+"""Looks a model file over before anything is played with it."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from matchproof.errors import InputError
+from matchproof.games.contract import Game
+from matchproof.games.spaces import ActionSpace
+from matchproof.players.entries import Binding, ModelEntry, OutputKind, Preprocessing
+from matchproof.players.model.binding import bind, memory_size, takes_mask
+from matchproof.players.model.graph import read_graph
+from matchproof.players.model.runtime import NativeNetwork, measured_signature, open_session
+from matchproof.players.player import ModelError, Question
+from matchproof.players.preprocessing import Preprocessor, own_space
+
+
+def inspect_model(
+    label: str,
+    data: bytes,
+    game: Game,
+    questions: list[Question],
+    steps: Preprocessing,
+    kind: OutputKind | None = None,
+    output_name: str | None = None,
+) -> ModelEntry:
+    """The entry of a model that fits the game. `label` is its path."""
+    graph = read_graph(label, data).graph
+    session = open_session(label, data)
+    inputs, outputs = measured_signature(session)
+    binding, assumed = bind(label, inputs, outputs, game.entry, steps, kind, output_name)
+    rows = _rows(game, questions, steps, binding)
+    given = _probe(session, binding, rows)
+    if given is None and binding["batched"]:
+        # Some graphs declare a batch, and reshape to a single row inside.
+        single: Binding = {**binding, "batched": False}
+        given = _probe(session, single, rows)
+        binding = binding if given is None else single
+    if kind is None and assumed == "logits" and given is not None:
+        last = next((n for n in graph.node if binding["outputs"][0]["name"] in n.output), None)
+        space = own_space(game.entry, steps)
+        assumed = _judge(label, space, given, last.op_type if last else "")
+    return {
+        "file": label.replace("\\", "/").rpartition("/")[2],
+        "sha256": hashlib.sha256(data).hexdigest(),
+        "bytes": len(data),
+        "output": assumed,
+        "inputs": binding["inputs"],
+        "outputs": binding["outputs"],
+        "batched": binding["batched"],
+    }
+
+
+def _rows(game: Game, questions: list[Question], steps: Preprocessing, binding: Binding) -> Any:
+    prepare = Preprocessor(game.entry, steps)
+    masked = takes_mask(binding)
+    rows = [[*prepare(asked.observation), *(asked.legal if masked else ())] for asked in questions]
+    return np.array(rows, np.float32)
+
+
+def _probe(session: Any, binding: Binding, rows: Any) -> Any:
+    memory = np.zeros((len(rows), memory_size(binding)), np.float32)
+    try:
+        return NativeNetwork(session, binding).infer(rows, memory)[0] if len(rows) else None
+    except ModelError:
+        return None
+
+
+def _judge(label: str, space: ActionSpace, given: Any, last_operator: str) -> OutputKind:
+    """Probabilities read as logits would still play, but nearly at random."""
+    if last_operator in ("Softmax", "Sigmoid") and space["kind"] == "buttons":
+        return "probabilities"
+    if not ((given >= 0) & (given <= 1)).all():
+        return "logits"
+    if space["kind"] == "discrete" and np.allclose(given.sum(axis=1), len(space["sizes"]), 1e-3):
+        return "probabilities"
+    if (given == given[0]).all():
+        return "logits"
+    raise InputError(
+        f"{label} gives only numbers from 0 to 1, which may be probabilities or logits. "
+        f'Say which, as in "{label}:output=probabilities".'
+    )

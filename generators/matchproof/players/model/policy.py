@@ -1,0 +1,121 @@
+"""A player that is an ONNX model."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from matchproof.folders import Deferred
+from matchproof.games.contract import GameEntry
+from matchproof.players import choice
+from matchproof.players.entries import OutputKind, PlayerEntry, Tensor
+from matchproof.players.model.binding import memory_size, takes_mask, tensor_size
+from matchproof.players.player import (
+    BatchSeats,
+    ModelError,
+    Network,
+    Player,
+    PlayerState,
+    Question,
+    Seen,
+)
+
+_READINGS: dict[OutputKind, int] = {
+    "logits": choice.LOGITS,
+    "q_values": choice.LOGITS,
+    "probabilities": choice.PROBABILITIES,
+    "gaussian": choice.GAUSSIAN,
+    "squashed_gaussian": choice.SQUASHED,
+    "action": choice.COMPONENTS,
+}
+# Small models run fastest on batches that stay in the processor's cache.
+_REVIEW_NUMBERS = 1 << 15
+_SEATS = Deferred[Callable[["Policy", int], BatchSeats]](f"{__package__}.batched:ModelSeats")
+
+
+class Policy(Player):
+    inexact = True
+
+    def __init__(self, entry: PlayerEntry, game: GameEntry, network: Network) -> None:
+        model = entry["model"]
+        super().__init__(entry, game, _READINGS[model["output"]], tensor_size(model["outputs"][0]))
+        self.network = network
+        self.memory_size = memory_size(model)
+        self._takes_mask = takes_mask(model)
+
+    @property
+    def batchable(self) -> bool:
+        return not self._takes_mask and not self.steps
+
+    def batch_seats(self, count: int) -> BatchSeats:
+        return _SEATS.load()(self, count)
+
+    def misdescribed(self) -> bool:
+        """A model fed under a wrong name or shape would really fail, and so forfeit every match."""
+        model, (inputs, outputs) = self.entry["model"], self.network.signature
+
+        def facts(tensors: Sequence[Tensor]) -> list[tuple[str, str, list[int]]]:
+            return sorted((t["name"], t["dtype"], t["shape"]) for t in tensors)
+
+        declared = {tensor["name"]: tensor for tensor in outputs}
+        return facts(inputs) != facts(model["inputs"]) or not all(
+            tensor["name"] in declared and _could_be(declared[tensor["name"]], tensor)
+            for tensor in model["outputs"]
+        )
+
+    def new_state(self) -> PlayerState:
+        state = super().new_state()
+        state.memory = bytes(4 * self.memory_size)
+        return state
+
+    async def think(self, questions: Sequence[Question]) -> Sequence[Sequence[float]]:
+        rows = [self._row(question) for question in questions]
+        return await self._infer([question.state for question in questions], rows)
+
+    async def review(self, state: PlayerState, seen: Seen, key: int) -> Any:
+        if self.memory_size or not self.batchable:
+            return await super().review(state, seen, key)
+        size = len(seen.observations) // len(seen.decisions)
+        stride = max(1, _REVIEW_NUMBERS // size) * size
+        outputs = array("f")
+        try:
+            for start in range(0, len(seen.observations), stride):
+                rows = seen.observations[start : start + stride]
+                given, _ = await self.network.run(rows, _floats(b""), len(rows) // size)
+                outputs.frombytes(memoryview(given).cast("B"))
+        except ModelError:
+            return await super().review(state, seen, key)
+        return outputs
+
+    def _row(self, question: Question) -> "array[float]":
+        preprocess = question.state.preprocess
+        row = preprocess(question.observation) if preprocess else question.observation
+        return row + array("f", list(question.legal)) if self._takes_mask else row
+
+    async def _infer(
+        self, states: Sequence[PlayerState], rows: Sequence["array[float]"]
+    ) -> list[Sequence[float]]:
+        memories = _floats(b"".join([state.memory for state in states]))
+        try:
+            given, remembered = await self.network.run(_floats(b"".join(rows)), memories, len(rows))
+        except ModelError as error:
+            if len(rows) == 1:
+                return [self.fail(states[0], error)]
+            # Only the matches that break the model may lose by it.
+            half = len(rows) // 2
+            first = await self._infer(states[:half], rows[:half])
+            return first + await self._infer(states[half:], rows[half:])
+        if size := self.memory_size:
+            for at, state in enumerate(states):
+                state.memory = memoryview(remembered)[at * size : (at + 1) * size].tobytes()
+        outputs = memoryview(given).tolist()
+        return [outputs[at : at + self.width] for at in range(0, len(outputs), self.width)]
+
+
+def _floats(data: bytes) -> Any:
+    return memoryview(data).cast("f")
+
+
+def _could_be(declared: Tensor, recorded: Tensor) -> bool:
+    open_ended = -1 in declared["shape"][1:] or not declared["shape"]
+    same_size = open_ended or tensor_size(declared) == tensor_size(recorded)
+    return same_size and declared["dtype"] == recorded["dtype"]

@@ -1,0 +1,1 @@
+"""Holds a built site to its evidence."""

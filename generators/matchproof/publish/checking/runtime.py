@@ -1,0 +1,75 @@
+"""Is a served site's runtime the one that `install_runtime` would write?"""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from typing import Any
+
+from matchproof.publish.runtime import OWN_PYTHON, QUANTILES, own_files, quantile_table
+from matchproof.store.formats import SUMS, Protocol
+from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
+from matchproof.store.sources import Source
+from matchproof.store.sums import sha256
+from matchproof.verify.records import first_difference
+from matchproof.verify.verification import runs_any_outside_code
+
+
+async def runtime_problems(
+    source: Source,
+    studies: Mapping[str, Protocol],
+    quantiles: Mapping[str, float],
+    same_version: bool,
+) -> list[tuple[str, str]]:
+    """Each path at fault, with words that read on from it. `studies` go by folder.
+
+    The packages that an outside game imports are the author's own, and nothing here vouches for
+    them.
+    """
+    problems: list[tuple[str, str]] = []
+    for path, expected in own_files().items() if same_version else ():
+        served = await _read(source, path)
+        if served != expected and not (path.endswith(".zip") and _same_members(served, expected)):
+            problems.append((path, "is not the file that this version of matchproof ships"))
+    table, wanted = _parse(await _read(source, QUANTILES)), quantile_table(quantiles)
+    shared = {key: table.get(key) for key in wanted}
+    if difference := first_difference(shared, wanted):
+        problems.append((QUANTILES, f"holds a wrong quantile: {difference}"))
+    for folder, protocol in studies.items():
+        path = f"matchproof/{folder}.json"
+        provision = _parse(await _read(source, path))
+        archives = provision.get("archives")
+        own_code = runs_any_outside_code(protocol)
+        if provision.get("sums") != sha256(await _read(source, f"{folder}/{SUMS}")):
+            problems.append((path, f"does not name this {SUMS}"))
+        elif not isinstance(archives, dict) or not (own_code or [*archives] == [OWN_PYTHON]):
+            problems.append((path, "has the browser load code that the study does not need"))
+    return problems
+
+
+async def _read(source: Source, path: str) -> bytes:
+    try:
+        return await source.read(path, MAX_FILE_BYTES) or b""
+    except FormatError:
+        return b""
+
+
+def _parse(data: bytes) -> dict[str, Any]:
+    try:
+        value = parse_json(data)
+    except FormatError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _same_members(served: bytes, expected: bytes) -> bool:
+    """Another zlib packs the same files into other bytes."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(served)) as theirs:
+            ours = zipfile.ZipFile(io.BytesIO(expected))
+            sizes = [[(m.filename, m.file_size) for m in z.infolist()] for z in (theirs, ours)]
+            return sizes[0] == sizes[1] and all(
+                theirs.read(name) == ours.read(name) for name in ours.namelist()
+            )
+    except Exception:
+        # A damaged archive fails in as many ways as it has fields.
+        return False

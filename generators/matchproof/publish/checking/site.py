@@ -1,0 +1,186 @@
+"""Checks a built site against its evidence, by writing its pages again and comparing."""
+
+import io
+import re
+import zipfile
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
+from matchproof import __version__
+from matchproof.errors import InputError
+from matchproof.pages.study import EVIDENCE, Study, read_study
+from matchproof.publish.archive import archive_parts
+from matchproof.publish.checking.page_text import PageText, active_content
+from matchproof.publish.checking.runtime import runtime_problems
+from matchproof.publish.outline import OUTLINE, Outline, parse_outline
+from matchproof.publish.runtime import secure_page
+from matchproof.publish.site.files import THEME, THEME_FILES, site_files
+from matchproof.store.parsing import MAX_FILE_BYTES, MAX_JSON_BYTES, FormatError
+from matchproof.store.sources import Source
+from matchproof.store.sums import sha256
+from matchproof.verify.findings import Report
+
+_NUMBER = r"[−+]?\d+(?:[.,]\d+)*"
+
+
+async def read_outline(source: Source) -> Outline | None:
+    """None where the source is not a built site."""
+    try:
+        data = await source.read(OUTLINE, MAX_JSON_BYTES)
+        # Some hosts answer a request for a missing file with a page.
+        return None if data is None or data.lstrip().startswith(b"<") else parse_outline(data)
+    except FormatError as error:
+        raise InputError(f"{OUTLINE} {error}. Ask its author to build the site again.") from None
+
+
+async def list_studies(source: Source) -> list[str] | None:
+    """A built site's studies, by path from its root. None where it is not a built site."""
+    outline = await read_outline(source)
+    return [f"{EVIDENCE}/{name}" for name in outline.studies] if outline else None
+
+
+async def check_site(source: Source, quantiles: Mapping[str, float]) -> Report:
+    """For a site whose studies have all verified to `records`, which used these `quantiles`."""
+    report, outline = Report(), await read_outline(source)
+    if outline is None:
+        report.add("site.missing", OUTLINE, f"{OUTLINE} is missing.")
+        return report
+    studies = [await read_study(source, name) for name in outline.studies]
+    checker = _Checker(source, outline, studies, report)
+    await checker.check_pages()
+    await checker.check_archives()
+    await checker.check_code(quantiles)
+    report.note(
+        "The site's name, its menu and what its author wrote around the results are not checked."
+    )
+    if not checker.same_version:
+        report.note(
+            f"The site was built by matchproof {outline.version[:20]}, and this is {__version__}. "
+            "Its numbers and names were checked, but its wording and code need that version."
+        )
+    return report
+
+
+class _Checker:
+    def __init__(
+        self, source: Source, outline: Outline, studies: Sequence[Study], report: Report
+    ) -> None:
+        self.source, self.outline, self.studies, self.report = source, outline, studies, report
+        self.same_version = outline.version == __version__
+        self.written: set[str] = set()
+        names = sorted({name for study in studies for name in study.players}, key=len, reverse=True)
+        self.facts = re.compile(
+            "|".join([*(rf"(?<!\w){re.escape(n)}(?!\w)" for n in names), _NUMBER])
+        )
+
+    def add(self, code: str, path: str, fault: str) -> None:
+        self.report.add(code, path, f"{path} {fault}.")
+
+    async def read(self, path: str, required: bool = True) -> bytes | None:
+        self.written.add(path)
+        try:
+            data = await self.source.read(path, MAX_FILE_BYTES)
+        except FormatError as error:
+            self.add("site.missing", path, str(error))
+            return None
+        if data is None and required:
+            self.add("site.missing", path, "is missing")
+        return data
+
+    async def check_pages(self) -> None:
+        # Another version may have had other pages, but every one has these.
+        always = {"index.html", *(f"studies/{study.name}/index.html" for study in self.studies)}
+        for path, text in site_files(self.outline, self.studies):
+            data = await self.read(path, self.same_version or path in always)
+            if data is None:
+                continue
+            served = data.decode(errors="replace").replace("\r\n", "\n")
+            expected = secure_page(text) if path.endswith(".html") else text
+            if served != expected:
+                self._compare(path, served, expected)
+
+    def _compare(self, path: str, served: str, expected: str) -> None:
+        theirs, ours = served.splitlines(), expected.splitlines()
+        same_markup = True
+        if path.endswith((".html", ".svg")):
+            their_page, our_page = PageText(served), PageText(expected)
+            theirs, ours = their_page.statements, our_page.statements
+            # Browsers and this parser can disagree on where a comment ends, so count too.
+            same_markup = their_page.tags == our_page.tags and served.count("<") == expected.count(
+                "<"
+            )
+        if not self.same_version:
+            if said := self._unsupported(theirs, ours):
+                self.add("site.content", path, f'says "{said[:200]}", and the evidence does not')
+        elif theirs != ours:
+            pairs = zip_longest(theirs, ours, fillvalue="")
+            said, true = _excerpts(*next(pair for pair in pairs if pair[0] != pair[1]))
+            self.add("site.content", path, f'says "{said}", where the evidence gives "{true}"')
+        elif not same_markup:
+            self.add(
+                "site.code", path, "has a link, a drawing or code that matchproof did not write"
+            )
+
+    def _unsupported(self, theirs: list[str], ours: list[str]) -> str | None:
+        """The first statement whose numbers and names are not, in order, those of one of ours."""
+        known = {tuple(self.facts.findall(statement)) for statement in ours}
+        for statement in theirs:
+            facts = tuple(self.facts.findall(statement))
+            if facts not in known and not any(_within(facts, whole) for whole in known):
+                return statement
+        return None
+
+    async def check_archives(self) -> None:
+        hashes, sizes = dict[str, str](), dict[str, int]()
+        for study in self.studies:
+            own = {f"{study.folder}/{name}": sha256(data) for name, data in study.files.items()}
+            hashes |= {**own, **study.hashes}
+            sizes |= study.sizes
+        for study in self.studies:
+            for name, members in archive_parts(study).items():
+                path = f"studies/{study.name}/{name}"
+                data = await self.read(path, self.same_version)
+                wanted = {member: (sizes[member], hashes[member]) for member in members}
+                if data is not None and not _holds_exactly(data, wanted):
+                    self.add("site.archive", path, "does not hold this site's evidence")
+
+    async def check_code(self, quantiles: Mapping[str, float]) -> None:
+        if found := active_content(self.outline.prose):
+            self.add("site.code", "index.html", f"has {found}, which could alter the results")
+        for name in THEME_FILES if self.same_version else ():
+            data = await self.read(path := f"matchproof/{name}")
+            if data is not None and data.splitlines() != (THEME / name).read_bytes().splitlines():
+                self.add("site.code", path, "is not the file that this version of matchproof ships")
+        protocols = {study.folder: study.protocol for study in self.studies}
+        problems = await runtime_problems(self.source, protocols, quantiles, self.same_version)
+        for path, fault in problems:
+            self.add("site.code", path, fault)
+        for name in self.source.list_files("studies") or () if self.same_version else ():
+            if (path := f"studies/{name}") not in self.written and "/." not in path:
+                self.add("site.extra", path, "is not a file that the evidence gives")
+
+
+def _within(part: Sequence[str], whole: Sequence[str]) -> bool:
+    rest = iter(whole)
+    return all(item in rest for item in part)
+
+
+def _excerpts(said: str, true: str) -> tuple[str, str]:
+    """Each, around where they part."""
+    differs = (at for at, pair in enumerate(zip_longest(said, true)) if pair[0] != pair[1])
+    start = max(next(differs) - 60, 0)
+    return said[start : start + 120], true[start : start + 120]
+
+
+def _holds_exactly(data: bytes, wanted: Mapping[str, tuple[int, str]]) -> bool:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            # Sizes first, so that nothing is inflated past the size of the real file.
+            listed = sorted((member.filename, member.file_size) for member in archive.infolist())
+            return listed == sorted((path, size) for path, (size, _) in wanted.items()) and all(
+                sha256(archive.open(path).read(size + 1)) == digest
+                for path, (size, digest) in wanted.items()
+            )
+    except Exception:
+        # A damaged archive fails in as many ways as it has fields.
+        return False

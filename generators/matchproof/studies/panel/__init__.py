@@ -1,1 +1,0 @@
-"""A panel: locked positions with every action labelled, on which rankers are judged."""

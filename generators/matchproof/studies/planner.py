@@ -1,0 +1,156 @@
+"""From the players that a user names to the entries that a protocol freezes."""
+
+import glob
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, cast
+
+from matchproof.bounds import MAX_PLAYERS
+from matchproof.engine.canary import probe_questions
+from matchproof.errors import InputError, suggest
+from matchproof.games.contract import Game, Setup
+from matchproof.games.user_code import source_hashes
+from matchproof.players.entries import (
+    Declared,
+    Mode,
+    ModelEntry,
+    PlayerEntry,
+    PlayerRequest,
+    PlayerSettings,
+    only,
+)
+from matchproof.players.kind import player_kinds
+from matchproof.players.player import Question
+from matchproof.players.preprocessing import own_space, requested_steps
+from matchproof.store.files import path_from_root, read_file
+from matchproof.store.formats import Manifest
+from matchproof.store.manifest import manifest_entry, read_manifest
+from matchproof.store.schema import require_schema
+
+_OPTIONS = re.compile(r"(.+):(\w+=[^:]*)")
+
+
+def parse_player(request: PlayerRequest) -> PlayerSettings:
+    """Text is PLAYER or PLAYER:key=value,key=value, where other keys are a script's parameters."""
+    if not isinstance(request, str):
+        return request
+    match = _OPTIONS.fullmatch(request.strip())
+    settings: dict[str, Any] = {"player": match[1] if match else request.strip()}
+    for option in match[2].split(",") if match else ():
+        key, _, text = (piece.strip() for piece in option.partition("="))
+        value = text if key in ("name", "method", "run", "output_name") else _literal(text)
+        if key in PlayerSettings.__annotations__:
+            settings[key] = value
+        else:
+            settings.setdefault("parameters", {})[key] = value
+    require_schema("player", settings, f'The player "{request}"')
+    return cast(PlayerSettings, settings)
+
+
+def _literal(text: str) -> object:
+    if re.fullmatch(r"-?\d{1,15}(\.\d*)?([eE]-?\d{1,2})?|-?\.\d+", text):
+        return int(text) if text.lstrip("-").isdecimal() else float(text)
+    return {"true": True, "false": False}.get(text, text)
+
+
+@dataclass
+class StudyPlanner:
+    """The `Planner` that kinds of study are given, and the `Intake` that kinds of player are."""
+
+    root: Path
+    game: Game
+    setups: list[Setup]
+    mode: Mode | None = None
+    stored: bool = True
+    """Unless the protocol will be evidence, files may lie anywhere and names may repeat."""
+    seeds: list[int] = field(default_factory=list)
+    uses: dict[str, str] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
+    players: dict[str, PlayerEntry] = field(default_factory=dict)
+    _manifests: dict[Path, Manifest | None] = field(default_factory=dict)
+
+    def enter(self, requests: Sequence[PlayerRequest]) -> list[PlayerEntry]:
+        wanted = [one for request in requests for one in self._expand(parse_player(request))]
+        if len(self.players) + len(wanted) > MAX_PLAYERS:
+            raise InputError(f"A study may have {MAX_PLAYERS:,} players at most. Name fewer.")
+        return [self.admit(self._resolve(settings)) for settings in wanted]
+
+    def add_code(self, file: str) -> str:
+        path = self.locate(file.replace("\\", "/"))
+        self.sources |= source_hashes(self.root, path)
+        return path
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return probe_questions(self.game, self.setups)
+
+    def _expand(self, settings: PlayerSettings) -> list[PlayerSettings]:
+        pattern = settings["player"].replace("\\", "/")
+        if not re.search(r"[*?[]", pattern) or (self.root / pattern).exists():
+            return [{**settings, "player": pattern}]
+        paths = glob.glob(pattern, root_dir=self.root, recursive=True)  # noqa: PTH207
+        models = [path for path in paths if path.lower().endswith(".onnx")]
+        if not models:
+            raise InputError(
+                f"No ONNX file matches {pattern}. Add models with `matchproof export`, or correct "
+                "the pattern: it starts from the project's root."
+            )
+        return [{**settings, "player": path} for path in sorted(models, key=_natural)]
+
+    def admit(self, entry: PlayerEntry) -> PlayerEntry:
+        name = entry["name"]
+        if name in self.players and self.stored:
+            raise InputError(
+                f'Two players have the name "{name}". Remove the duplicate, or rename one: '
+                '{ player = "…", name = "…" }.'
+            )
+        for number in range(2, len(self.players) + 2):
+            if entry["name"] in self.players:
+                entry["name"] = f"{name} ({number})"
+        self.players[entry["name"]] = entry
+        return entry
+
+    def _resolve(self, settings: PlayerSettings) -> PlayerEntry:
+        text = settings["player"]
+        kind = next(kind for kind in player_kinds().values() if kind.claims(settings))
+        entry = kind.enter(settings, self)
+        if "parameters" in settings and not kind.takes_parameters:
+            key = next(iter(settings["parameters"]), "parameters")
+            known = PlayerSettings.__annotations__.keys() - {"player", "parameters"}
+            raise InputError(f'{text} has no option "{key}". {suggest(key, known)}')
+        if "preprocessing" not in entry and (
+            steps := requested_steps(settings, self.game.entry, {})
+        ):
+            if not kind.takes_preprocessing:
+                raise InputError(f"{text} is built in, and takes no preprocessing. Remove it.")
+            entry["preprocessing"] = steps
+        keys = ("name", "temperature", "epsilon", "commit", *Declared.__annotations__)
+        entry.update(cast(PlayerEntry, only(settings, keys)))
+        space = own_space(self.game.entry, entry.get("preprocessing", {}))
+        if entry.get("epsilon") and space["kind"] == "box":
+            raise InputError(f"{text} has an epsilon, but its actions are continuous. Remove it.")
+        if "temperature" in entry and entry["mode"] == "greedy":
+            raise InputError(
+                f'{text} has a temperature, but plays greedily. Remove it, or set mode = "sampled".'
+            )
+        return entry
+
+    def locate(self, path: str) -> str:
+        return path_from_root(self.root, path) if self.stored else path
+
+    def read(self, path: str, limit: int) -> bytes:
+        return read_file(self.root / path, limit, path)
+
+    def listed(self, path: str) -> tuple[str, ModelEntry] | None:
+        file = self.root / path
+        if file.parent not in self._manifests:
+            self._manifests[file.parent] = read_manifest(file.parent)
+        return manifest_entry(self._manifests[file.parent], file.name)
+
+
+def _natural(path: str) -> list[str]:
+    """Sorts step-2 before step-10."""
+    return [piece.zfill(20) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", path)]

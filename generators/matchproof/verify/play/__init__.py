@@ -1,0 +1,1 @@
+"""Depths `replay` and `full`, which run games and players."""

@@ -1,0 +1,84 @@
+"""One verification: what was asked, what it runs on, and what it has found."""
+
+import typing
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from matchproof.games.load import is_builtin
+from matchproof.players.kind import kind_of
+from matchproof.stats.quantiles import Quantiles
+from matchproof.store.formats import Protocol
+from matchproof.store.signature import Signature
+from matchproof.store.sources import Source
+from matchproof.studies.kind import Kind
+from matchproof.verify.findings import DEPTHS, Depth, Report
+from matchproof.verify.play.examine import AuditJob, Examination
+
+
+class Host(typing.Protocol):
+    """What differs between the command line and a browser."""
+
+    @property
+    def source(self) -> Source: ...
+
+    @property
+    def quantiles(self) -> Quantiles: ...
+
+    def find_kind(self, name: str) -> Kind: ...
+
+    def schema_problem(self, name: str, value: Any) -> str | None:
+        """Words that read on from a file's name, such as "does not fit its schema: …"."""
+
+    async def signature_holds(self, signature: Signature, message: bytes) -> bool: ...
+
+    def examine(self, jobs: Sequence[AuditJob]) -> AsyncIterator[Examination]:
+        """The result of `examine.examine` for each job, in any order. Only this runs games,
+        models or users' code, and only this needs keeping apart from the verifier."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    depth: Depth | None = None
+    """None goes as deep as the evidence allows. Naming a depth past that is a finding."""
+    trust_code: bool = False
+    sample: int | None = None
+    """Replay and audit only this many matches."""
+    sample_seed: int | None = None
+    slow_seconds: float = 45.0
+    """Roughly how long to spend auditing players that search."""
+
+    def wants(self, depth: Depth) -> bool:
+        return DEPTHS.index(depth) <= DEPTHS.index(self.depth or "full")
+
+
+@dataclass(frozen=True)
+class Verification:
+    host: Host
+    scope: Scope
+    report: Report = field(default_factory=Report)
+
+    def passed(self, depth: Depth) -> bool:
+        """Close a depth. True if it found nothing, and a deeper one is wanted."""
+        if not self.report.ok:
+            return False
+        self.report.depth_reached = depth
+        return depth != (self.scope.depth or "full")
+
+    def cannot_reach(self, depth: Depth, file: str, reason: str) -> None:
+        if self.scope.depth is None:
+            self.report.note(reason)
+        elif self.scope.wants(depth):
+            self.report.add("depth.unreached", file, reason)
+
+
+def runs_outside_code(protocol: Protocol) -> bool:
+    """Whether even a replay needs Python that matchproof does not ship."""
+    own_files = any(path.endswith(".py") for path in protocol.get("sources", ()))
+    return own_files or not is_builtin(protocol["game"]["id"])
+
+
+def runs_any_outside_code(protocol: Protocol) -> bool:
+    """Whether playing needs it, for the game or for a player."""
+    players = protocol["players"]
+    return runs_outside_code(protocol) or any(kind_of(entry).runs_own_code for entry in players)
