@@ -11,19 +11,23 @@ PYTEST := pytest --quiet --numprocesses 2 --dist loadfile
 export PATH := $(BIN):$(CURDIR)/.venv/browsers/bin:$(PATH)
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: serve install test quick lint audit bench schemas models evidence assets
+.PHONY: serve install test test-extended quick lint audit bench schemas models evidence assets
 
 serve: assets
 	"$(BIN)/matchproof" serve --port $(PORT)
 
 install: .venv/.development assets
 
-test: install
-	.ci/browsers
-	"$(BIN)/python" -m $(PYTEST)
-
 quick: install
-	"$(BIN)/python" -m $(PYTEST) -m "not slow"
+	"$(BIN)/python" -m $(PYTEST) -m "not slow and not extended"
+
+test: install
+	.ci/browsers chromium
+	"$(BIN)/python" -m $(PYTEST) -m "not extended"
+
+test-extended: install
+	.ci/browsers all
+	"$(BIN)/python" -m $(PYTEST) -m extended
 
 lint: install
 	"$(BIN)/ruff" check

@@ -19,7 +19,7 @@ from tests.browser.harness import missing_programs, open_browser
 from tests.support.manual import blocks
 from tests.support.projects import REPOSITORY
 
-pytestmark = [pytest.mark.slow, pytest.mark.browser]
+pytestmark = [pytest.mark.extended, pytest.mark.browser]
 
 SOURCES = ("generators/matchproof", "site/app", "hatch_build.py", "pyproject.toml", "README.md")
 SOURCES += ("LICENSE", ".gitignore", ".gitattributes")

@@ -27,14 +27,11 @@ def browsers():
     opened = {}
 
     def get(name):
-        if missing := [program for wanted in WANTED for program in missing_programs(wanted)]:
-            message = f"BROWSER TESTS DID NOT RUN: {', '.join(missing)} not on PATH"
-            if os.environ.get("CI") == "true":
-                pytest.fail(message, pytrace=False)
-            if missing_programs(name):
-                pytest.skip(message)
         if name not in WANTED:
             pytest.skip("left out by MATCHPROOF_BROWSERS")
+        if missing := missing_programs(name):
+            message = f"BROWSER TESTS DID NOT RUN: {', '.join(missing)} not on PATH"
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(message)
         if name not in opened:
             stack.close()
             opened.clear()
@@ -47,7 +44,13 @@ def browsers():
         yield get
 
 
-@pytest.fixture(scope="session", params=WANTED)
+@pytest.fixture(
+    scope="session",
+    params=[
+        name if name == "chromium" else pytest.param(name, marks=pytest.mark.extended)
+        for name in WANTED
+    ],
+)
 def browser_name(request):
     return request.param
 
