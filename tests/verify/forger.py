@@ -104,7 +104,7 @@ class Forger:
             answers = {}
             for seat in referee.asked:
                 asked = referee.question(seat, minds[seat])
-                action = players[seat].act(complete(players[seat].think([asked]))[0], *asked[2:])
+                action = players[seat].answer(complete(players[seat].think([asked]))[0], asked)
                 answers[seat] = interfere(referee.steps, seat, action, asked.legal)
             referee.advance(answers)
         self._enter(match, referee.finish())

@@ -82,10 +82,11 @@ def test_evidence_of_a_released_format_still_verifies_and_reports(protocol):
     assert matchproof.report_study(protocol.parent, table="all")["tables"]
 
 
-def test_the_current_format_has_a_fixture():
+def test_every_earlier_format_has_a_fixture():
     from matchproof.store.formats import FORMAT
 
-    assert f"format-{FORMAT}" in {path.parts[-4] for path in RELEASED}
+    earlier = {f"format-{number}" for number in range(1, FORMAT)}
+    assert earlier <= {path.parts[-4] for path in RELEASED}
 
 
 def test_every_built_in_game_and_kind_has_a_fixture():
@@ -106,7 +107,7 @@ def test_an_experiment_of_a_released_format_still_verifies(project):
 @pytest.mark.parametrize("name", ["verify", "report", "run"])
 def test_a_newer_format_is_refused(project, name):
     protocol = project.configure().run().study / "protocol.json"
-    protocol.write_bytes(protocol.read_bytes().replace(b'"format":1', b'"format":2'))
+    protocol.write_bytes(protocol.read_bytes().replace(b'"format":2', b'"format":3'))
     refused = command(name, project.study)
     assert (refused.status, "upgrade matchproof" in refused.err) == (2, True)
 

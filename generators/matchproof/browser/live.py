@@ -47,7 +47,7 @@ class LiveMatch:
         if player and state and seat in self.referee.asked:
             question = self.referee.question(seat, state)
             (outputs,) = await player.think([question])
-            action = self._latest[seat] = player.act(outputs, *question[2:])
+            action = self._latest[seat] = player.answer(outputs, question)
             self._fresh.add(seat)
             if action not in FAULTS:
                 self._odds[seat] = odds_of(player, action, self.referee.board, seat)

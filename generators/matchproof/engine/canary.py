@@ -25,7 +25,7 @@ def random_play(game: Game, seed: int, corpus: Sequence[Setup]) -> Iterator[Ques
     while referee.ending is None and referee.steps < _STEPS:
         questions = {seat: referee.question(seat, PlayerState()) for seat in referee.asked}
         yield from questions.values()
-        referee.advance({seat: chance.act((), *asked[2:]) for seat, asked in questions.items()})
+        referee.advance({seat: chance.answer((), asked) for seat, asked in questions.items()})
     yield list(referee.finish().points)
 
 

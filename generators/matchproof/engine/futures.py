@@ -66,5 +66,5 @@ async def _refereed(
     while referee.ending is None:
         question = referee.question(0, player_state)
         (outputs,) = await player.think([question])
-        referee.advance({0: player.act(outputs, *question[2:])})
+        referee.advance({0: player.answer(outputs, question)})
     return replace(referee.finish(), trouble=player_state.trouble), board.state

@@ -33,6 +33,7 @@ class Outcome:
     player_metrics: Sequence[Mapping[str, float]] = ()
     trouble: str = field(default="", compare=False)
     """What went wrong, in words that may hold local paths and so are never stored."""
+    truncated: bool = False
 
 
 def unplayed(slot: Slot, ending: Ending, trouble: str = "") -> Outcome:

@@ -76,7 +76,7 @@ class Engine:
             for player, rows in asked.items():
                 thoughts = await player.think([question for _, _, question in rows])
                 for (match, seat, question), outputs in zip(rows, thoughts, strict=True):
-                    match.answers[seat] = player.act(outputs, *question[2:])
+                    match.answers[seat] = player.answer(outputs, question)
             live = [match for match in live if match.outcome is None]
         return [match.outcome for match in matches if match.outcome]
 

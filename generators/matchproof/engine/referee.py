@@ -45,7 +45,8 @@ class Referee:
         if legal and not any(legal):
             raise ValueError(f"seat {seat} must decide at step {self.steps} with no legal action")
         observation = array("f", self.board.observe(seat))
-        return Question(state, observation, legal, self.keys[seat], self.decisions[seat])
+        key, number = self.keys[seat], self.decisions[seat]
+        return Question(state, observation, legal, key, number, self.board, seat)
 
     def advance(self, answers: Mapping[int, Action], events: list[str] | None = None) -> None:
         """Each answer is a legal action, ERROR or ILLEGAL. `events` gathers the step in words."""
@@ -73,10 +74,12 @@ class Referee:
         """A match that has not ended stands as a forfeit by nobody in particular."""
         points = self.board.points()
         metrics = [self.board.metrics(seat) for seat in self._seats]
+        truncated = self.ending == "rules" and self.board.truncated()
         self.board.close()
         require_finite(points, metrics)
         logs = [log.tobytes() for log in self._logs]
-        return Outcome(self.ending or "forfeit", points, self.steps, logs, self._faults, metrics)
+        ending = self.ending or "forfeit"
+        return Outcome(ending, points, self.steps, logs, self._faults, metrics, truncated=truncated)
 
     def _look(self) -> None:
         deciding = self.board.deciding()

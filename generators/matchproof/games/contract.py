@@ -64,6 +64,9 @@ class Board(Protocol):
     def points(self) -> list[float]:
         """Per seat. With two seats, more points wins."""
 
+    def truncated(self) -> bool:
+        """Whether the game ended the match by a limit of its own, and not by its rules."""
+
     def metrics(self, seat: int) -> Mapping[str, float]: ...
 
     def key_move(self, seat: int) -> int:

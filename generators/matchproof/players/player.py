@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from matchproof.games.contract import GameEntry
+from matchproof.games.contract import Board, GameEntry
 from matchproof.games.draws import draw_from
 from matchproof.games.spaces import Action, allows, mask_size, observation_size
 from matchproof.players import choice
@@ -35,6 +35,9 @@ class Question(NamedTuple):
     legal: bytes
     key: int
     decision: int
+    board: Board | None = None
+    """The match itself, which the player must leave as it is. A stored position has none."""
+    seat: int = 0
 
     @property
     def luck(self) -> float:
@@ -98,6 +101,9 @@ class Player:
 
     inexact = False
     """Its outputs differ in their last bits between runtimes, so an audit allows near ties."""
+    stepwise = False
+    """It needs `Question.board`, or must be asked just as in play. An audit then asks it each
+    decision in turn through `think`, while the referee follows the log."""
     own_code: Callable[..., Any] | None = None
     """The user's function or class that it stands for."""
 
@@ -174,6 +180,9 @@ class Player:
         sizes, mask = self.space["sizes"], self.own_mask(legal)
         action = choice.choose(self.style, sizes, outputs, mask, key, decision, self.shares)
         return self.action_map[action] if self.action_map and action >= 0 else action
+
+    def answer(self, outputs: Sequence[float], question: Question) -> Action:
+        return self.act(outputs, question.legal, question.key, question.decision)
 
     def fail(self, state: PlayerState, error: Exception) -> list[float]:
         state.trouble = f"{type(error).__name__}: {error}"

@@ -20,7 +20,8 @@ from matchproof.games.contract import GameEntry, Setup
 from matchproof.players.entries import ModelEntry, PlayerEntry, player_files
 from matchproof.store.published import Published
 
-FORMAT = 1
+FORMAT = 2
+"""The newest. Every earlier one is read, and is kept by a study that is run again."""
 
 SETTINGS = "study.toml"
 PROTOCOL = "protocol.json"
@@ -87,6 +88,8 @@ class Record(TypedDict):
     result: NotRequired[Annotated[float, Fits(enum=[0, 0.5, 1])]]
     """The first seat's score, where there are two."""
     ending: Ending
+    truncated: NotRequired[Literal[True]]
+    """An outside game cut it short, before the cap. From format 2."""
     forfeits: NotRequired[Annotated[list[Fault | None], _PER_SEAT]]
     steps: Steps
     decisions: Annotated[list[Steps], _PER_SEAT]

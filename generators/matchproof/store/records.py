@@ -49,6 +49,8 @@ def make_record(game: GameEntry, slot: Slot, outcome: Outcome) -> Record:
         record["result"] = result_of(outcome.points, outcome.faults)
     if slot.setups:
         record["setups"] = list(slot.setups)
+    if outcome.truncated:
+        record["truncated"] = True
     if any(outcome.faults):
         record["forfeits"] = list(outcome.faults)
     if any(outcome.metrics):

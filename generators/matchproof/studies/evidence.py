@@ -54,8 +54,10 @@ def match_evidence(
 
 
 def annotated(kind: Kind, protocol: Protocol, engine: Engine, match: Played) -> Record:
-    """The record, with any notes that its kind of study takes."""
-    annotate, record = kind.annotate, match.record
+    """The record as the study's format has it, with any notes that its kind takes."""
+    annotate, record = kind.annotate, match.record.copy()
+    if protocol["format"] < 2:
+        record.pop("truncated", None)
     if annotate is None or record["ending"] in UNPLAYED:
         return record
     logs = inflate_logs(protocol["game"], record, match.stream)

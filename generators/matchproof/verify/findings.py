@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 Depth: TypeAlias = Literal["bytes", "records", "replay", "full"]
 DEPTHS: tuple[Depth, ...] = ("bytes", "records", "replay", "full")
+Verdict: TypeAlias = Literal["verified", "reproduced", "partial", "failed"]
+VERDICTS: tuple[Verdict, ...] = ("verified", "reproduced", "partial", "failed")
 INCOMPLETE = "records.incomplete"
 _SHOWN_PER_CODE = 10
 
@@ -14,6 +16,23 @@ class Finding(NamedTuple):
     code: str
     file: str
     message: str
+
+
+class LeftOpen(NamedTuple):
+    """Something that was not checked, in three sentences."""
+
+    what: str
+    why: str
+    further: str
+
+
+class Beside(NamedTuple):
+    """An estimate as published, and with the verifier's own matches in place of those in doubt."""
+
+    name: str
+    published: float
+    own: float
+    allowance: float
 
 
 class Stop(Exception):  # noqa: N818
@@ -43,10 +62,26 @@ class Report:
     counts: Counter[str] = field(default_factory=Counter)
     """Findings by code, including those too many to list."""
     notes: list[str] = field(default_factory=list)
+    open: list[LeftOpen] = field(default_factory=list)
+    doubted: int = 0
+    """Matches that the verifier played itself."""
+    drifted: int = 0
+    """Those of them in which an outside game computes differently here."""
+    own: list[Beside] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
         return not self.findings
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.findings:
+            return "failed"
+        return "partial" if self.open else "reproduced" if self.drifted else "verified"
+
+    def leave_open(self, what: str, why: str, further: str) -> None:
+        if (item := LeftOpen(what, why, further)) not in self.open:
+            self.open.append(item)
 
     def add(self, code: str, file: str, message: str) -> None:
         self.counts[code] += 1
@@ -58,5 +93,15 @@ class Report:
             self.notes.append(text)
 
     def to_json(self) -> dict[str, Any]:
-        findings = [finding._asdict() for finding in self.findings]
-        return {"ok": self.ok, **asdict(self), "findings": findings, "counts": dict(self.counts)}
+        lists: dict[str, list[Any]] = {
+            "findings": self.findings,
+            "open": self.open,
+            "own": self.own,
+        }
+        return {
+            "ok": self.ok,
+            "verdict": self.verdict,
+            **asdict(self),
+            **{name: [row._asdict() for row in rows] for name, rows in lists.items()},
+            "counts": dict(self.counts),
+        }

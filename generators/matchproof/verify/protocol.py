@@ -30,7 +30,10 @@ def check_protocol(host: Host, protocol: Protocol, path: str) -> None:
         kind = host.find_kind(protocol["kind"])
         if problem := host.schema_problem(f"{protocol['kind']}.design", protocol["design"]):
             raise Stop("records.schema", path, f"The design in {path} {problem}")
-        if protocol["format"] != FORMAT or protocol["analysis_version"] not in kind.versions:
+        if (
+            not 1 <= protocol["format"] <= FORMAT
+            or protocol["analysis_version"] not in kind.versions
+        ):
             raise InputError("Its format or analysis is unknown here. Upgrade matchproof.")
         if len(protocol["game"]["seats"]) not in kind.seats:
             raise InputError("Its game has the wrong number of seats for its kind.")

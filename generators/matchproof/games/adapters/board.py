@@ -43,7 +43,8 @@ class AdaptedBoard:
 
     def deciding(self) -> Sequence[int]:
         driver = self._driver
-        if driver.timed_out and len(self.history) == self.game.entry["cap"]:
+        alone = len(driver.agents) == 1
+        if alone and driver.truncated and len(self.history) == self.game.entry["cap"]:
             # The game's own limit is the cap, and the record should say so.
             return (0,)
         return driver.deciding
@@ -90,6 +91,9 @@ class AdaptedBoard:
                 f"held {keys}. Name another key in the outcome rule."
             )
         return [self._noted.get(seat, 0.0) for seat in seats]
+
+    def truncated(self) -> bool:
+        return self._driver.truncated
 
     def metrics(self, seat: int) -> Mapping[str, float]:
         own = self._ask("metrics", seat) or {}

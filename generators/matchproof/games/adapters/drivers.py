@@ -17,7 +17,7 @@ class Driver(ABC):
         self.env = unguarded(env)
         self.agents = self._agents()
         self.deciding: Sequence[int] = ()
-        self.timed_out = False
+        self.truncated = False
         self.returns = [0.0] * len(self.agents)
         self.infos: list[Mapping[str, Any]] = [{} for _ in self.agents]
         self._observations: list[Any] = [None] * len(self.agents)
@@ -69,7 +69,7 @@ class SoloDriver(Driver):
         self._observations[0], reward, ended, cut, self.infos[0] = self.env.step(decode(actions[0]))
         self.returns[0] += reward if type(reward) is float else number(reward)
         if ended or cut:
-            self.deciding, self.timed_out = (), not ended
+            self.deciding, self.truncated = (), not ended
 
 
 class ParallelDriver(Driver):
@@ -90,6 +90,7 @@ class ParallelDriver(Driver):
             if agent in self.env.agents and not (ended.get(agent) or cut.get(agent)):
                 deciding.append(seat)
         self.deciding = deciding
+        self.truncated = not deciding and _cut_short(ended, cut)
 
 
 class TurnDriver(Driver):
@@ -123,10 +124,15 @@ class TurnDriver(Driver):
             live = [agent for agent in env.agents if not (ended[agent] or cut[agent])]
             if env.agent_selection in live:
                 self.deciding = (self.agents.index(env.agent_selection),)
+            self.truncated = not live and _cut_short(ended, cut)
             if self.deciding or not live:
                 return
             env.step(None)
         raise ValueError(f"the turn never passes from {env.agent_selection}, who has finished")
+
+
+def _cut_short(ended: Mapping[Any, Any], cut: Mapping[Any, Any]) -> bool:
+    return any(flag and not ended.get(agent) for agent, flag in cut.items())
 
 
 def number(value: Any) -> float:

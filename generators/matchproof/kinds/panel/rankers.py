@@ -93,7 +93,7 @@ async def _valuation(player: Player, position: Public) -> Sequence[Sequence[floa
     if valuation := player.valuation(state):
         return valuation
     if player.style.kind in (choice.COMPONENTS, choice.PACKED):
-        return [_only(player.act(outputs, *question[2:]), count)]
+        return [_only(player.answer(outputs, question), count)]
     by_action = dict(zip(player.action_map or range(count), outputs, strict=True))
     return [[by_action.get(action, math.nan) for action in range(count)]]
 

@@ -46,7 +46,7 @@ def watch(game: Game, root: Path, slot: Slot, setups: Sequence[Setup], draw: boo
                 return Watched(slot, referee.finish(), questions)
             answers: dict[int, Action] = {}
             for seat in referee.asked:
-                _, row, legal, key, decision = referee.question(seat, PlayerState())
+                _, row, legal, key, decision, *_ = referee.question(seat, PlayerState())
                 if not all(map(math.isfinite, row)):
                     raise BreachError("observation", f"seat {seat} observes NaN or infinity.")
                 questions[seat].append((row.tobytes(), legal))
