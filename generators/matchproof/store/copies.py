@@ -108,6 +108,7 @@ class ArchiveCopy(Copy):
             self._archive = zipfile.ZipFile(path)
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
             raise InputError(f"{path} is not a whole zip archive. Download it again.") from None
+        self._entries = {entry.filename: entry for entry in self._archive.infolist()}
         self.names = [name for name in self._archive.namelist() if not name.endswith("/")]
         if len(set(self.names)) < len(self.names):
             raise InputError(f"{path} holds two files of one name, which readers could confuse.")
@@ -122,7 +123,7 @@ class ArchiveCopy(Copy):
         return [name.removeprefix(prefix) for name in self.names if name.startswith(prefix)]
 
     def _fetch(self, path: str, limit: int) -> bytes | None:
-        entry = self._archive.NameToInfo.get(path)
+        entry = self._entries.get(path)
         if entry is None:
             return None
         if entry.file_size > limit:
