@@ -64,3 +64,10 @@ def test_tables_print_where_the_locale_is_not_utf_8(project):
         project.configure(title="Ünï").run().study,
     ]
     assert "Ünï" in subprocess.check_output(arguments, env=environment).decode()
+
+
+@pytest.mark.parametrize("name", ["compare_players", "run_gate", "promote_candidate"])
+def test_a_misspelt_game_option_is_refused_and_not_ignored(name):
+    with pytest.raises(TypeError, match="capp"):
+        incumbent = {"incumbent": "random"} if name == "promote_candidate" else {}
+        getattr(matchproof, name)("centre", game="connect_four", capp=3, **incumbent)

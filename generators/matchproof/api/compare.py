@@ -5,13 +5,13 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Unpack
 
 import numpy as np
 
 from matchproof.api import comparing
 from matchproof.api.comparing import Comparison
-from matchproof.api.options import given, given_seeds
+from matchproof.api.options import GameOptions, given, given_seeds, spell_out
 from matchproof.api.result import Result
 from matchproof.engine.workers.opening import open_executor
 from matchproof.errors import InputError
@@ -40,29 +40,24 @@ EDGE = 0.05
 Shown = tuple[dict[str, Any], list[Table]]
 
 
+@spell_out
 def compare_players(
     *players: str | os.PathLike[str],
     game: str,
     seeds: int | str | Sequence[int] | None = None,
-    mode: Literal["sampled", "greedy"] | None = None,
     sequential: bool = False,
     edge: float | None = None,
     greedy_gap: bool = False,
-    setups: str | os.PathLike[str] | None = None,
-    arguments: Mapping[str, Any] | None = None,
-    outcome: str | None = None,
-    cap: int | None = None,
-    opening: int | None = None,
     workers: int | None = None,
+    **options: Unpack[GameOptions],
 ) -> Result:
     """Play the first player against each other one, from both seats, or all on a one-seat game.
 
     `seeds` is 10 unless given. With `sequential` it is a budget, of 2,000, and play stops once the
     first player is shown to be better, or to lack the `edge`.
     """
-    settings = given(game=game, mode=mode, setups=setups, arguments=arguments, outcome=outcome)
     budget = (2000 if sequential else 10) if seeds is None else given_seeds(seeds)
-    settings |= given(cap=cap, opening=opening, seeds=budget)
+    settings = given(game=game, seeds=budget, **options)
     protocol = comparing.plan_comparison([os.fspath(player) for player in players], settings)
     solo = len(protocol["game"]["seats"]) == 1
     if edge is not None and not 1e-6 <= edge < (math.inf if solo else 0.5):

@@ -1,12 +1,12 @@
 """`matchproof gate`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Unpack
 
-from matchproof.api.options import given, given_seeds
+from matchproof.api.options import GameOptions, given, given_seeds, spell_out
 from matchproof.api.recap import story_table
 from matchproof.api.result import Result
 from matchproof.engine.play import Engine
@@ -30,44 +30,31 @@ from matchproof.studies.seeds import open_for_a_look
 _SHOWN_LINES = 60
 
 
+@spell_out
 def run_gate(
     *players: str | os.PathLike[str],
     game: str,
     checks: str | os.PathLike[str] | None = None,
     field: str | os.PathLike[str] | None = None,
     seeds: int | str | Sequence[int] = GATE_SEEDS,
-    setups: str | os.PathLike[str] | None = None,
-    mode: Literal["sampled", "greedy"] | None = None,
-    arguments: Mapping[str, Any] | None = None,
-    outcome: str | None = None,
-    cap: int | None = None,
-    opening: int | None = None,
     workers: int | None = None,
+    **options: Unpack[GameOptions],
 ) -> Result:
     """Run the game's checks, and those in the file `checks`, on each player. Stores nothing.
 
     The result is false if a blocking check fails. In a test: `assert result, str(result)`.
     """
-    settings = given(
-        game=game, checks=checks and os.path.relpath(checks), field=field, setups=setups, mode=mode
-    )
-    settings |= given(arguments=arguments, outcome=outcome, cap=cap, opening=opening)
-    settings |= {
-        "kind": "gate",
-        "players": [os.fspath(one) for one in players],
-        "seeds": given_seeds(seeds),
-    }
+    settings = given(kind="gate", game=game, field=field, seeds=given_seeds(seeds), **options)
+    settings |= given(checks=checks and os.path.relpath(checks))
+    settings["players"] = [os.fspath(one) for one in players]
     protocol = freeze(find_kind, settings, Path.cwd(), "The gate", stored=False)
     open_for_a_look(Path.cwd(), "matchproof gate", protocol)
     spec = worker_spec(protocol, Path.cwd())
     with open_executor(workers) as executor:
         played = play_slots(spec, schedule(protocol), executor)
-    records = [
-        annotated(find_kind(protocol["kind"]), protocol, spec.engine, match) for match in played
-    ]
-    policies = analyse_study(find_kind(protocol["kind"]), protocol, "", records, NativeQuantiles())[
-        "policies"
-    ]
+    kind = find_kind("gate")
+    records = [annotated(kind, protocol, spec.engine, match) for match in played]
+    policies = analyse_study(kind, protocol, "", records, NativeQuantiles())["policies"]
     shown = [
         _show_failure(spec.engine, gated["name"], check, failure, played[failure["match"]])
         for gated in policies

@@ -1,11 +1,11 @@
 """`matchproof promote`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Unpack
 
-from matchproof.api.options import given, given_seeds
+from matchproof.api.options import GAME_OPTIONS, GameOptions, given, given_seeds, spell_out
 from matchproof.api.result import Result
 from matchproof.engine.workers.opening import open_executor
 from matchproof.kinds.promotion.decision import pull_request_summary, reasons, tables
@@ -14,6 +14,7 @@ from matchproof.store.files import path_from_root, project_root
 from matchproof.studies.settings import parse_seeds
 
 
+@spell_out
 def promote_candidate(
     candidate: str | os.PathLike[str],
     *,
@@ -27,13 +28,8 @@ def promote_candidate(
     seeds: int | str | Sequence[int] = 2000,
     name: str | None = None,
     overwrite: bool = False,
-    setups: str | os.PathLike[str] | None = None,
-    mode: Literal["sampled", "greedy"] | None = None,
-    arguments: Mapping[str, Any] | None = None,
-    outcome: str | None = None,
-    cap: int | None = None,
-    opening: int | None = None,
     workers: int | None = None,
+    **options: Unpack[GameOptions],
 ) -> Result:
     """Decide whether a candidate should replace the incumbent, by gate, ladder and pilot bench.
 
@@ -49,9 +45,12 @@ def promote_candidate(
         return (Path.cwd().relative_to(root) / text).as_posix() if is_path else text
 
     earlier = [against] if isinstance(against, str | os.PathLike) else against
-    shared = given(game=from_root(game), mode=mode, arguments=arguments, cap=cap, opening=opening)
-    shared |= given(outcome=outcome and (from_root(outcome) if ".py:" in outcome else outcome))
-    shared |= given(setups=setups and path_from_root(root, from_root(setups)))
+    # In the order of their declaration, so that the same promotion writes the same study.toml.
+    shared = given(game=from_root(game), **dict.fromkeys(GAME_OPTIONS) | options)
+    if ".py:" in shared.get("outcome", ""):
+        shared["outcome"] = from_root(shared["outcome"])
+    if "setups" in shared:
+        shared["setups"] = path_from_root(root, from_root(shared["setups"]))
     candidacy = Candidacy(
         from_root(candidate),
         from_root(incumbent),

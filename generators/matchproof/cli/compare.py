@@ -1,7 +1,10 @@
-from typing import Annotated, Literal
+import functools
+from collections.abc import Callable
+from typing import Annotated, Any, get_args
 
 import typer
 
+from matchproof.api.options import GAME_OPTIONS, spell_out
 from matchproof.cli.output import Arguments, Format, Workers, parse_pairs, show
 
 Players = Annotated[
@@ -10,20 +13,27 @@ Players = Annotated[
 ]
 Game = Annotated[str, typer.Option(help="A built-in name, FILE.py, gymnasium:ID, …")]
 Seeds = Annotated[str, typer.Option(help='A count, a list, or a range such as "101-200".')]
-Mode = Annotated[
-    Literal["sampled", "greedy"] | None, typer.Option(help="How models choose. [default: sampled]")
-]
-Outcome = Annotated[str | None, typer.Option(help="Where an outside game's points come from.")]
-Cap = Annotated[int | None, typer.Option(help="The most steps in a match.")]
-Opening = Annotated[int | None, typer.Option(help="First steps drawn from the seed.")]
-Setups = Annotated[
-    str | None, typer.Option(metavar="FILE.json", help="A corpus of setups to deal from.")
-]
 GreedyGap = Annotated[
     bool, typer.Option("--greedy-gap", help="Also play greedily, and show the difference.")
 ]
 
 
+def with_game_options(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def parsed(arguments: list[str] | None, **others: Any) -> None:
+        command(arguments=parse_pairs(arguments), **others)
+
+    flags: dict[str, Any] = {}
+    for name, declared in GAME_OPTIONS.items():
+        kind, words = get_args(declared)
+        flags[name] = Annotated[kind, typer.Option(help=words)]
+    file = typer.Option(metavar="FILE.json", help=get_args(GAME_OPTIONS["setups"])[1])
+    return spell_out(
+        parsed, flags | {"arguments": Arguments, "setups": Annotated[str | None, file]}
+    )
+
+
+@with_game_options
 def command(
     players: Players,
     game: Game,
@@ -33,7 +43,6 @@ def command(
             help='A count, a list, or a range like "101-200". [default: 10; --sequential: 2000]'
         ),
     ] = None,
-    mode: Mode = None,
     sequential: Annotated[
         bool,
         typer.Option(
@@ -50,13 +59,9 @@ def command(
         ),
     ] = None,
     greedy_gap: GreedyGap = False,
-    setups: Setups = None,
-    arguments: Arguments = None,
-    outcome: Outcome = None,
-    cap: Cap = None,
-    opening: Opening = None,
     workers: Workers = None,
     form: Format = "table",
+    **options: Any,
 ) -> None:
     """Compare players on shared seeds, storing nothing."""
     from matchproof.api.compare import compare_players
@@ -65,15 +70,10 @@ def command(
         *players,
         game=game,
         seeds=seeds,
-        mode=mode,
         sequential=sequential,
         edge=edge,
         greedy_gap=greedy_gap,
-        setups=setups,
-        arguments=parse_pairs(arguments),
-        outcome=outcome,
-        cap=cap,
-        opening=opening,
         workers=workers,
+        **options,
     )
     show(result, form)

@@ -1,15 +1,16 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from matchproof.cli.compare import Cap, Game, Mode, Opening, Outcome, Players, Seeds, Setups
-from matchproof.cli.output import Arguments, Format, Workers, parse_pairs, show
+from matchproof.cli.compare import Game, Players, Seeds, with_game_options
+from matchproof.cli.output import Format, Workers, show
 
 Checks = Annotated[
     str | None, typer.Option(metavar="FILE.py", help="Your own checks, run after the game's.")
 ]
 
 
+@with_game_options
 def command(
     players: Players,
     game: Game,
@@ -19,30 +20,14 @@ def command(
         typer.Option(metavar="PLAYER", help="The opponent. [default: the player itself]"),
     ] = None,
     seeds: Seeds = "100",
-    mode: Mode = None,
-    setups: Setups = None,
-    arguments: Arguments = None,
-    outcome: Outcome = None,
-    cap: Cap = None,
-    opening: Opening = None,
     workers: Workers = None,
     form: Format = "table",
+    **options: Any,
 ) -> None:
     """Check how players behave, over a fixed battery of matches."""
     from matchproof.api.gate import run_gate
 
     result = run_gate(
-        *players,
-        game=game,
-        checks=checks,
-        field=field,
-        seeds=seeds,
-        mode=mode,
-        setups=setups,
-        arguments=parse_pairs(arguments),
-        outcome=outcome,
-        cap=cap,
-        opening=opening,
-        workers=workers,
+        *players, game=game, checks=checks, field=field, seeds=seeds, workers=workers, **options
     )
     show(result, form)

@@ -1,12 +1,13 @@
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from matchproof.cli.compare import Cap, Game, GreedyGap, Mode, Opening, Outcome, Seeds, Setups
+from matchproof.cli.compare import Game, GreedyGap, Seeds, with_game_options
 from matchproof.cli.gate import Checks
-from matchproof.cli.output import Arguments, Workers, parse_pairs, show
+from matchproof.cli.output import Workers, show
 
 
+@with_game_options
 def command(
     candidate: Annotated[
         str, typer.Argument(help="An ONNX path, a built-in name or FILE.py:name.")
@@ -39,16 +40,11 @@ def command(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace another decision of that name.")
     ] = False,
-    mode: Mode = None,
-    setups: Setups = None,
-    arguments: Arguments = None,
-    outcome: Outcome = None,
-    cap: Cap = None,
-    opening: Opening = None,
     workers: Workers = None,
     form: Annotated[
         Literal["table", "json", "markdown"], typer.Option("--format", help="How to print results.")
     ] = "table",
+    **options: Any,
 ) -> None:
     """Decide whether a candidate should replace the incumbent.
 
@@ -69,13 +65,8 @@ def command(
         seeds=seeds,
         name=name,
         overwrite=overwrite,
-        mode=mode,
-        setups=setups,
-        arguments=parse_pairs(arguments),
-        outcome=outcome,
-        cap=cap,
-        opening=opening,
         workers=workers,
+        **options,
     )
     if form == "markdown":
         print(result["markdown"], end="")
