@@ -23,7 +23,7 @@ def main():
     won = chance.random(MATCHES) < expit(strengths[first] - strengths[second])
     blocks = np.arange(MATCHES) % BLOCKS
     ours, _ = cpu_seconds(
-        lambda: elo(tally(PLAYERS, blocks, first, second, won), 0, NativeQuantiles())
+        lambda: elo(tally(range(PLAYERS), blocks, first, second, won), 0, NativeQuantiles())
     )
     columns = (
         first.tolist(),

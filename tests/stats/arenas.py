@@ -1,4 +1,4 @@
-"""Synthetic matches, as the columns that `tally` takes."""
+"""Synthetic matches, as the columns that `tally` takes. Players are named 0, 1, 2 and so on."""
 
 import numpy as np
 from hypothesis import settings
@@ -15,7 +15,7 @@ def round_robin(chances, generator):
     """Both seats of every pairing, where `chances[block, i, j]` is i's chance to beat j."""
     block, first, second = np.nonzero(~np.eye(chances.shape[1], dtype=bool) & (chances >= 0))
     score = (generator.random(block.size) < chances[block, first, second]).astype(float)
-    return chances.shape[1], block, first, second, score
+    return range(chances.shape[1]), block, first, second, score
 
 
 def chances_of(strengths):
@@ -34,7 +34,7 @@ def duel(pairs):
 
 
 def columns(players, rows):
-    return (players, *map(np.array, zip(*rows, strict=True)))
+    return (range(players), *map(np.array, zip(*rows, strict=True)))
 
 
 @st.composite

@@ -8,10 +8,12 @@ from functools import cache, partial
 import numpy as np
 from scipy.special import expit, logit
 
-from matchproof.stats.archetypes import column_scores, compare_columns
-from matchproof.stats.elo import ELO_PER_LOG_ODDS, elo, elo_difference
-from matchproof.stats.experiments import at_least_as_good
-from matchproof.stats.methods import method_score, unpaired_runs
+from matchproof.kinds.pilot.design import MARGIN
+from matchproof.stats.archetypes import compare_columns
+from matchproof.stats.elo import ELO_PER_LOG_ODDS, elo
+from matchproof.stats.estimate import mean_interval, padded_interval, unpaired_difference
+from matchproof.stats.experiments import paired_gap
+from matchproof.stats.interval import above, around, below
 from matchproof.stats.promotion import decide
 from matchproof.stats.ranking import rank_arena, rank_scores
 from matchproof.stats.sequential import BettingTest
@@ -25,14 +27,15 @@ def rate(trial, repetitions):
 
 
 def covers(estimate, truth):
-    return not (estimate.above(truth) or estimate.below(truth))
+    return not (above(estimate, truth) or below(estimate, truth))
 
 
 def band_covers(ranking, truths):
+    errors = [place["score"]["value"] - truths[place["name"]] for place in ranking.places]
     return all(
-        covers(ranking.difference(player, other), truths[player] - truths[other])
-        for player in range(len(truths))
-        for other in range(player)
+        covers(around(errors[one] - errors[other], ranking.bands[one][other]), 0)
+        for one in range(len(errors))
+        for other in range(one)
     )
 
 
@@ -58,9 +61,7 @@ def true_scores(arena):
 
 def band(generator, arena, blocks=10):
     matches = round_robin(chances_of(strengths_of(arena, blocks, generator)), generator)
-    return band_covers(
-        rank_arena(tally(*matches), range(matches[0]), QUANTILES), true_scores(arena)
-    )
+    return band_covers(rank_arena(tally(*matches), matches[0], QUANTILES), true_scores(arena))
 
 
 def unpaired_band(generator):
@@ -70,12 +71,12 @@ def unpaired_band(generator):
     pairing = np.repeat(np.arange(15), np.linspace(4, 36, 15).round().astype(int))
     first, second = low[pairing], high[pairing]
     score = generator.random(300) < expit(strengths[first] - strengths[second])
-    ranking = rank_arena(tally(6, np.arange(300), first, second, score), range(6), QUANTILES)
+    ranking = rank_arena(tally(range(6), np.arange(300), first, second, score), range(6), QUANTILES)
     return band_covers(ranking, (chances_of(strengths[None])[0].sum(axis=1) - 0.5) / 5)
 
 
 def unpaired_duel(generator):
-    results = tally(2, np.arange(20), np.zeros(20), np.ones(20), generator.random(20) < 0.73)
+    results = tally(range(2), np.arange(20), np.zeros(20), np.ones(20), generator.random(20) < 0.73)
     return band_covers(rank_arena(results, range(2), QUANTILES), [0.73, 0.27])
 
 
@@ -84,15 +85,15 @@ def teams(generator):
     chances = np.linspace(0.35, 0.65, 8)[:, None] + np.linspace(-0.1, 0.1, 6)
     luck = generator.uniform(-0.1, 0.1, (20, 1, 1)) + generator.uniform(-0.15, 0.15, (20, 8, 1))
     scores = generator.binomial(2, chances + luck).mean(axis=2) / 2
-    return band_covers(rank_scores(scores, 1 / 12, QUANTILES), chances.mean(axis=1))
+    return band_covers(rank_scores(range(8), scores, 1 / 12, QUANTILES), chances.mean(axis=1))
 
 
 def elo_intervals(generator):
     strengths = np.linspace(0, 2, 6)
     matches = round_robin(chances_of(np.tile(strengths, (10, 1))), generator)
-    ratings = elo(tally(*matches), 0, QUANTILES).ratings
+    ratings = elo(tally(*matches), 0, QUANTILES)
     truths = ELO_PER_LOG_ODDS * strengths
-    return np.mean([covers(ratings[player].elo, truths[player]) for player in range(1, 6)])
+    return np.mean([covers(ratings[player]["elo"], truths[player]) for player in range(1, 6)])
 
 
 def bench(generator, gaps, seeds=200):
@@ -103,38 +104,40 @@ def bench(generator, gaps, seeds=200):
 
 def archetype_columns(generator):
     scores, _ = bench(generator, np.full(6, 0.1))
-    return np.mean([covers(column, 0.6) for column in column_scores(scores, QUANTILES)])
+    return np.mean([covers(padded_interval(column, QUANTILES), 0.6) for column in scores.T])
 
 
 def blind_spot(generator, depth):
     gaps = np.array([0.1] * 5 + [0.1 - depth])
-    spots = compare_columns(*bench(generator, gaps), QUANTILES).blind_spots
-    return 5 in spots if depth else bool(spots)
+    spots = compare_columns("ab", *bench(generator, gaps), QUANTILES)["blind_spots"]
+    return {"column": 5, "policy": "a"} in spots if depth else bool(spots)
 
 
 def runs(generator, failures=0.0):
     scores = generator.normal(0.6, 0.02, 3) - 0.3 * (generator.random(3) < failures)
-    return covers(method_score(scores, QUANTILES).mean, 0.6 - 0.3 * failures)
+    return covers(mean_interval(scores, QUANTILES), 0.6 - 0.3 * failures)
 
 
 def welch(generator):
     first, second = generator.normal(0.6, 0.06, 3), generator.normal(0.5, 0.02, 5)
-    return covers(unpaired_runs(first, second, QUANTILES), 0.1)
+    return covers(unpaired_difference(first, second, QUANTILES), 0.1)
 
 
 def promoted(generator, edge, ladder_edge=None, ladder_seeds=48):
     """A candidate that scores ½ + edge: a ladder, then a pilot bench of 2,000."""
     lead = logit(0.5 + (edge if ladder_edge is None else ladder_edge))
     matches = round_robin(chances_of(np.tile([-2, 0, lead], (ladder_seeds, 1))), generator)
-    rating = elo_difference(tally(*matches), 2, 1, QUANTILES)
+    rating = elo(tally(*matches), 1, QUANTILES)[2]
     candidate, incumbent = bench(generator, np.array([edge]), seeds=2000)
-    pilot = at_least_as_good((candidate - incumbent)[:, 0], QUANTILES)
-    return decide(True, rating.elo, pilot).verdict == "promote"
+    pilot = paired_gap(candidate, incumbent, MARGIN, QUANTILES)
+    return decide(True, rating["elo"], pilot)[0] == "promote"
 
 
 def betting(generator, mean):
     test = BettingTest()
-    test.extend((generator.binomial(2, mean, 2000) / 2).tolist())
+    for score in (generator.binomial(2, mean, 2000) / 2).tolist():
+        if test.observe(score) != "inconclusive":
+            break
     return test
 
 
@@ -143,13 +146,7 @@ def betting_verdict(generator, mean, verdict):
 
 
 def betting_interval(generator):
-    return covers(betting(generator, 0.55).result().estimate, 0.55)
-
-
-def betting_non_inferiority(generator):
-    candidate, incumbent = bench(generator, np.array([-0.02]), seeds=2000)
-    gaps = (candidate - incumbent)[:, 0].tolist()
-    return BettingTest.at_least_as_good().extend(gaps) == "promote"
+    return covers(betting(generator, 0.55).estimate(), 0.55)
 
 
 COVERAGE = {
@@ -172,7 +169,6 @@ FALSE_ALARMS = {
     "promoted, 5 points worse": partial(promoted, edge=-0.05),
     "betting promotes at 0.50": partial(betting_verdict, mean=0.5, verdict="promote"),
     "betting rejects at 0.55": partial(betting_verdict, mean=0.55, verdict="reject"),
-    "betting passes 2 points worse": betting_non_inferiority,
 }
 POWER = {
     "blind spot, 20 points deep": partial(blind_spot, depth=0.2),

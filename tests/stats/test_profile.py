@@ -1,17 +1,15 @@
-from dataclasses import astuple
-
 import numpy as np
 from hypothesis import given
 from pytest import approx
 
-from matchproof.stats.profile import Profile, profiles
+from matchproof.stats.profile import profiles
 from tests.stats.arenas import chances_of, columns, duel, quick, ragged_arenas, round_robin
 
 
 def test_losing_every_game_scores_zero_on_all_six_and_winning_one():
     ladder = chances_of(np.tile([0.0, 100, 200, 300], (3, 1)))
-    loser, _, winner = profiles(*round_robin(ladder, np.random.default_rng(0)), ranked=[0, 1, 3])
-    assert (astuple(loser), astuple(winner)) == ((0,) * 6, (1,) * 6)
+    loser, _, winner = profiles(*round_robin(ladder, np.random.default_rng(0)), [0, 1, 3]).values()
+    assert (tuple(loser.values()), tuple(winner.values())) == ((0,) * 6, (1,) * 6)
 
 
 def test_each_dimension_averages_its_own_games():
@@ -21,12 +19,12 @@ def test_each_dimension_averages_its_own_games():
     for block, opponents in enumerate(own):
         for other, (opening, reply) in opponents.items():
             rows += [(block, 0, other, opening), (block, other, 0, 1 - reply)]
-    profile = profiles(*columns(4, rows), ranked=[0, 1, 2])[0]
-    assert astuple(profile) == approx((0.5, 0.875, 0.25, 0.25, 2.5 / 6, 0.5))
+    profile = profiles(*columns(4, rows), [0, 1, 2])[0]
+    assert tuple(profile.values()) == approx((0.5, 0.875, 0.25, 0.25, 2.5 / 6, 0.5))
 
 
 def test_a_dimension_without_opponents_is_none():
-    assert profiles(*duel([(1, 0)]), ranked=[0]) == (Profile(None, 0.5, None, 0.5, 0, 0.5),)
+    assert tuple(profiles(*duel([(1, 0)]), [0])[0].values()) == (None, 0.5, None, 0.5, 0, 0.5)
 
 
 @quick
@@ -37,5 +35,5 @@ def test_winning_more_never_lowers_a_dimension(matches):
     before, after = (
         profiles(players, block, first, second, each, [0, 1])[0] for each in (score, better)
     )
-    for old, new in zip(astuple(before), astuple(after), strict=True):
+    for old, new in zip(tuple(before.values()), tuple(after.values()), strict=True):
         assert old is new is None or 0 <= old <= new <= 1

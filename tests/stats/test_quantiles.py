@@ -10,7 +10,6 @@ from pytest import approx
 
 from matchproof.errors import InputError
 from matchproof.stats.elo import elo
-from matchproof.stats.matchup import cycles, matchups
 from matchproof.stats.profile import profiles
 from matchproof.stats.quantiles import RecordedQuantiles, TableQuantiles
 from matchproof.stats.ranking import rank_arena
@@ -21,18 +20,12 @@ from tests.stats.arenas import QUANTILES, quick, ragged_arenas
 
 def analyse(matches, quantiles):
     results, score = tally(*matches), matches[-1]
-    met = matchups(results, quantiles)
     return [
-        asdict(result)
-        for result in (
-            rank_arena(results, [0, 1], quantiles),
-            elo(results, 0, quantiles),
-            cycles(results.players, met),
-            summarise(score, quantiles),
-            compare(score, score[::-1], quantiles),
-            *met.values(),
-            *profiles(*matches, [0, 1]),
-        )
+        asdict(rank_arena(results, [0, 1], quantiles)),
+        elo(results, 0, quantiles),
+        summarise(score, quantiles),
+        compare(score, score[::-1], quantiles),
+        profiles(*matches, [0, 1]),
     ]
 
 

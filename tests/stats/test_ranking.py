@@ -7,7 +7,7 @@ from scipy import stats
 
 from matchproof.errors import InputError
 from matchproof.stats import ranking as ranking_module
-from matchproof.stats.estimate import Estimate
+from matchproof.stats.interval import interval
 from matchproof.stats.ranking import rank_arena, rank_scores
 from matchproof.stats.tally import tally
 from tests.stats.arenas import QUANTILES, columns, duel, quick, ragged_arenas, round_robin
@@ -16,34 +16,34 @@ WORKED = [(0.8, 0.5, 0)] * 5 + [(0.7, 0.7, 0)] * 5
 
 
 def ranks(ranking):
-    return [(standing.best_rank, standing.worst_rank) for standing in ranking.standings]
+    return [(standing["best_rank"], standing["worst_rank"]) for standing in ranking.places]
+
+
+def order(ranking):
+    return [place["name"] for place in ranking.places]
 
 
 def numbers(ranking):
-    scores = [value for standing in ranking.standings for value in vars(standing.score).values()]
-    return scores + [width for row in ranking.half_widths for width in row]
+    scores = [value for standing in ranking.places for value in standing["score"].values()]
+    return scores + [width for row in ranking.bands for width in row]
 
 
 def test_worked_scores_band_and_ranks():
-    ranking = rank_scores(WORKED, 1 / 44, QUANTILES)
-    scores = [standing.score for standing in ranking.standings]
-    assert [each.high - each.value for each in scores] == approx(
+    ranking = rank_scores("abc", WORKED, 1 / 44, QUANTILES)
+    scores = [standing["score"] for standing in ranking.places]
+    assert [each["high"] - each["value"] for each in scores] == approx(
         [0.04106, 0.07714, 0.01626], abs=5e-6
     )
-    assert scores[2].low == 0
-    for pair, gap, width in [
-        ((0, 1), 0.15, 0.1396),
-        ((0, 2), 0.75, 0.07108),
-        ((1, 2), 0.6, 0.09307),
-    ]:
-        difference = ranking.difference(*pair)
-        assert (difference.low, difference.high) == approx((gap - width, gap + width), abs=5e-6)
+    assert scores[2]["low"] == 0
+    assert [each["value"] for each in scores] == approx([0.75, 0.6, 0])
+    bands = [ranking.bands[one][other] for one, other in [(0, 1), (0, 2), (1, 2)]]
+    assert bands == approx([0.1396, 0.07108, 0.09307], abs=5e-6)
     assert ranks(ranking) == [(1, 1), (2, 2), (3, 3)]
     assert ranking.separated_pairs == 3
 
 
 def test_worked_critical_value_for_eighteen_players():
-    ranking = rank_scores(np.full((10, 18), 0.5), 1 / 44, QUANTILES)
+    ranking = rank_scores(range(18), np.full((10, 18), 0.5), 1 / 44, QUANTILES)
     assert ranking.critical_value == approx(4.6033, abs=5e-5)
     assert set(ranks(ranking)) == {(1, 18)}
 
@@ -56,21 +56,24 @@ def test_a_complete_arena_ranks_as_its_table_of_block_scores(seed, blocks):
     for block, first, second, score in zip(*matches[1:], strict=True):
         table[block, first] += score / 8
         table[block, second] += (1 - score) / 8
-    expected = rank_scores(table[:, [3, 0, 1]], 1 / 8, QUANTILES)
+    expected = rank_scores([3, 0, 1], table[:, [3, 0, 1]], 1 / 8, QUANTILES)
     ranking = rank_arena(tally(*matches), [3, 0, 1], QUANTILES)
     assert numbers(ranking) == approx(numbers(expected))
-    assert (ranking.order, ranks(ranking)) == (expected.order, ranks(expected))
+    assert (order(ranking), ranks(ranking)) == (order(expected), ranks(expected))
 
 
 @quick
 @given(ragged_arenas())
 def test_the_rank_of_each_score_lies_in_its_range(matches):
     ranking = rank_arena(tally(*matches), range(2), QUANTILES)
-    for place, player in enumerate(ranking.order, start=1):
-        standing = ranking.standings[player]
-        assert standing.best_rank <= place <= standing.worst_rank
-        assert standing.score.low is None or (
-            0 <= standing.score.low <= standing.score.value <= standing.score.high <= 1
+    for place, standing in enumerate(ranking.places, start=1):
+        assert standing["best_rank"] <= place <= standing["worst_rank"]
+        assert standing["score"]["low"] is None or (
+            0
+            <= standing["score"]["low"]
+            <= standing["score"]["value"]
+            <= standing["score"]["high"]
+            <= 1
         )
 
 
@@ -83,41 +86,41 @@ def test_working_in_batches_changes_nothing(monkeypatch):
 
 def test_one_block_gives_scores_but_separates_nobody():
     ranking = rank_arena(tally(*duel([(1, 1)])), [0, 1], QUANTILES)
-    assert [standing.score for standing in ranking.standings] == [Estimate(1), Estimate(0)]
+    assert [standing["score"] for standing in ranking.places] == [interval(1), interval(0)]
     assert ranks(ranking) == [(1, 2), (1, 2)]
-    assert ranking.difference(0, 1) == Estimate(1)
+    assert ranking.bands[0][1] is None
 
 
 def test_one_ranked_player_has_an_interval_and_no_band():
     ranking = rank_arena(tally(*duel([(1, 0)] * 10)), [0], QUANTILES)
-    assert ranking.standings[0].score.high == approx(0.5 + 2.262157 * 0.5 / 10**0.5)
+    assert ranking.places[0]["score"]["high"] == approx(0.5 + 2.262157 * 0.5 / 10**0.5)
     assert (ranks(ranking), ranking.critical_value) == ([(1, 1)], None)
 
 
 def test_each_player_has_its_own_step():
-    ranking = rank_scores([(0.5, 0.5)] * 4, [0.25, 0.05], QUANTILES)
+    ranking = rank_scores("ab", [(0.5, 0.5)] * 4, [0.25, 0.05], QUANTILES)
     critical_value = stats.t.ppf(0.975, 3)
-    widths = [standing.score.high - 0.5 for standing in ranking.standings]
+    widths = [standing["score"]["high"] - 0.5 for standing in ranking.places]
     assert widths == approx([critical_value * 0.125, critical_value * 0.025])
-    assert ranking.half_widths[0][1] == approx(critical_value * 0.125)
+    assert ranking.bands[0][1] == approx(critical_value * 0.125)
 
 
 def test_unpaired_opponents_weigh_equally_however_often_they_were_met():
     often, seldom = [1] * 27 + [0] * 3, [1, 0, 0, 0] * 2
     games = [(0, 1, score) for score in often] + [(0, 2, score) for score in seldom]
     results = tally(*columns(3, [(block, *game) for block, game in enumerate(games)]))
-    score = rank_arena(results, [0], QUANTILES).standings[0].score
+    score = rank_arena(results, [0], QUANTILES).places[0]["score"]
     observed = stats.sem(often) ** 2 + stats.sem(seldom) ** 2
     variance = (observed + 0.5 / 30**2 + 0.5 / 8**2) / 4 + (1 / 30 + 1 / 8) / 2 / 16
     df = int((1 / 30 + 1 / 8) ** 2 / (1 / 30**2 / 29 + 1 / 8**2 / 7))
-    assert score.value == approx((0.9 + 0.25) / 2)
-    assert score.high - score.value == approx(stats.t.ppf(0.975, df) * variance**0.5)
+    assert score["value"] == approx((0.9 + 0.25) / 2)
+    assert score["high"] - score["value"] == approx(stats.t.ppf(0.975, df) * variance**0.5)
 
 
 def test_rounding_noise_does_not_break_a_tie():
-    assert rank_scores([(0.3, 0.1 + 0.2, 0.9)], 0.25, QUANTILES).order == (2, 0, 1)
+    assert order(rank_scores("abc", [(0.3, 0.1 + 0.2, 0.9)], 0.25, QUANTILES)) == ["c", "a", "b"]
 
 
 def test_a_player_without_games_is_refused():
     with pytest.raises(InputError, match="met no opponent"):
-        rank_arena(tally(3, [0], [0], [1], [1]), [0, 2], QUANTILES)
+        rank_arena(tally(range(3), [0], [0], [1], [1]), [0, 2], QUANTILES)

@@ -4,27 +4,32 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-from matchproof.stats.estimate import Estimate
+from matchproof.stats.interval import interval
 from matchproof.stats.solo import compare, interquartile_mean, summarise
 from tests.stats.arenas import QUANTILES, quick
 
 
 def test_worked_paired_difference_and_typical_ratio():
     result = compare([50e3, 100e3, 200e3, 1200e3], [40e3, 80e3, 250e3, 600e3], QUANTILES)
-    assert result.difference.value == 145_000
-    assert result.difference.high - 145_000 == approx(485_171, abs=0.5)
-    ratio = tuple(vars(result.typical_ratio).values())
+    assert result["difference"]["value"] == 145_000
+    assert result["difference"]["high"] - 145_000 == approx(485_171, abs=0.5)
+    ratio = tuple(result["typical_ratio"].values())
     assert ratio == approx((1.25743, 0.69332, 2.28052), abs=5e-6)
-    assert (result.wins, result.ties, result.losses, result.median_difference) == (3, 0, 1, 15_000)
+    assert (result["wins"], result["ties"], result["losses"], result["median_difference"]) == (
+        3,
+        0,
+        1,
+        15_000,
+    )
 
 
 def test_summary_of_nought_to_a_hundred():
     scores = np.arange(101)
     summary = summarise(scores, QUANTILES)
-    assert (summary.min, summary.p10, summary.median, summary.p90) == (0, 10, 50, 90)
-    assert (summary.max, summary.games) == (100, 101)
+    assert (summary["min"], summary["p10"], summary["median"], summary["p90"]) == (0, 10, 50, 90)
+    assert (summary["max"], summary["games"]) == (100, 101)
     expected = stats.ttest_1samp(scores, 0).confidence_interval()
-    assert (summary.mean.low, summary.mean.high) == approx(tuple(expected))
+    assert (summary["mean"]["low"], summary["mean"]["high"]) == approx(tuple(expected))
 
 
 @quick
@@ -34,20 +39,24 @@ def test_interquartile_mean_is_the_quarter_trimmed_mean(scores):
 
 
 def test_no_variation_gives_no_interval():
-    assert summarise([7], QUANTILES).mean == summarise([7, 7], QUANTILES).mean == Estimate(7)
+    assert summarise([7], QUANTILES)["mean"] == summarise([7, 7], QUANTILES)["mean"] == interval(7)
     result = compare([1, 5], [1, 5], QUANTILES)
-    assert (result.difference, result.typical_ratio, result.ties) == (Estimate(0), Estimate(1), 2)
+    assert (result["difference"], result["typical_ratio"], result["ties"]) == (
+        interval(0),
+        interval(1),
+        2,
+    )
 
 
 def test_rounding_noise_is_not_variation():
     scores = np.array([0.3, 1e3 + 0.7, 1e6 + 0.1])
-    assert compare(scores + 0.1, scores, QUANTILES).difference.low is None
-    assert compare([0.1 + 0.2], [0.3], QUANTILES).ties == 1
+    assert compare(scores + 0.1, scores, QUANTILES)["difference"]["low"] is None
+    assert compare([0.1 + 0.2], [0.3], QUANTILES)["ties"] == 1
 
 
 def test_negative_scores_have_no_ratio():
-    assert compare([-200, 10], [5, 20], QUANTILES).typical_ratio is None
+    assert compare([-200, 10], [5, 20], QUANTILES)["typical_ratio"] is None
 
 
 def test_a_ratio_too_large_to_hold_has_no_upper_bound():
-    assert compare([1e60, 0], [0, 1e60], QUANTILES).typical_ratio.high is None
+    assert compare([1e60, 0], [0, 1e60], QUANTILES)["typical_ratio"]["high"] is None

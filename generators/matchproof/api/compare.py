@@ -26,15 +26,19 @@ from matchproof.pages.tables import (
     percent,
 )
 from matchproof.publish.reports import study_tables
-from matchproof.stats.estimate import Estimate, mean_interval, varies
+from matchproof.stats.estimate import mean_interval, varies
 from matchproof.stats.experiments import paired_difference, seeds_needed
+from matchproof.stats.interval import Interval
 from matchproof.stats.native import NativeQuantiles
-from matchproof.stats.sequential import SequentialResult
-from matchproof.store.formats import Interval
+from matchproof.stats.sequential import BettingTest, SequentialResult
 from matchproof.studies.benches import unreplicated
-from matchproof.studies.kind import analyse_study, interval
+from matchproof.studies.kind import analyse_study
+from matchproof.studies.results import (
+    broken_seeds,
+    whole_blocks,
+)
 from matchproof.studies.seeds import open_for_a_look
-from matchproof.studies.standings import Matchup, Results, direct_matchups
+from matchproof.studies.standings import Matchup, direct_matchups
 
 EDGE = 0.05
 Shown = tuple[dict[str, Any], list[Table]]
@@ -76,7 +80,7 @@ def compare_players(
     data, tables = _one_seat(played, edge) if solo else _two_seats(played, edge or EDGE)
     names = [entry["name"] for entry in protocol["players"]]
     data["unreplicated"] = unreplicated(protocol["players"], names)
-    data["left_out"] = sorted(played.left_out | (again.left_out if again else set()))
+    data["left_out"] = sorted(broken_seeds(played.records + (again.records if again else [])))
     if data["unreplicated"]:
         tables[0] = replace(tables[0], notes=[*tables[0].notes, UNREPLICATED])
     if again:
@@ -88,9 +92,8 @@ def compare_players(
 
 
 def _two_seats(played: Comparison, edge: float) -> Shown:
-    names, records = [entry["name"] for entry in played.protocol["players"]], played.whole
-    matchups, _ = direct_matchups(
-        names, records, Results.of(names, records).tally(), NativeQuantiles()
+    matchups = direct_matchups(
+        played.protocol["players"], whole_blocks(played.records), NativeQuantiles()
     )
     data, notes = dict[str, Any](), [REPEATS] * any(row["repeats"] for row in matchups)
     if played.sequential:
@@ -106,11 +109,14 @@ def _two_seats(played: Comparison, edge: float) -> Shown:
     return data, [replace(table, notes=list(dict.fromkeys([*table.notes, *notes])))]
 
 
-def _conclude(test: SequentialResult, matchup: Matchup) -> tuple[dict[str, Any], str]:
+def _conclude(test: BettingTest, matchup: Matchup) -> tuple[SequentialResult, str]:
     """Also gives the matchup the one interval that allows for stopping."""
-    verdict = "inconclusive" if matchup["repeats"] else test.verdict
-    if test.estimate and not matchup["repeats"]:
-        matchup["score"] = interval(test.estimate)
+    result = test.result()
+    if matchup["repeats"]:
+        result["verdict"] = "inconclusive"
+    else:
+        matchup["score"] = test.estimate()
+    verdict, pairs = result["verdict"], result["pairs"]
     finding = {
         "promote": f"{matchup['first']} is better than {matchup['second']}",
         "reject": (
@@ -118,9 +124,8 @@ def _conclude(test: SequentialResult, matchup: Matchup) -> tuple[dict[str, Any],
         ),
         "inconclusive": "these seeds decide nothing",
     }[verdict]
-    data = {"verdict": verdict, "pairs": test.pairs, "null": test.null, "target": test.target}
-    words = f"Sequential test, after {test.pairs:,} pairs: {finding} ({verdict}; one-sided, at 5%)."
-    return {**data, "up": test.up, "down": test.down}, words
+    words = f"Sequential test, after {pairs:,} pairs: {finding} ({verdict}; one-sided, at 5%)."
+    return result, words
 
 
 def _one_seat(played: Comparison, edge: float | None) -> Shown:
@@ -157,19 +162,13 @@ def _greedy_gap(
     sampled: Comparison, greedy: Comparison, player: str, opponent: str | None
 ) -> dict[str, Any]:
     before, after = sampled.scores(player, opponent), greedy.scores(player, opponent)
-    both = (
-        np.array([(after[seed], before[seed]) for seed in before if seed in after], float)
-        .reshape(-1, 2)
-        .T
+    seeds, quantiles = [seed for seed in before if seed in after], NativeQuantiles()
+    old, new = (np.array([scores[seed] for seed in seeds], float) for scores in (before, after))
+    gap = (
+        paired_difference(new, old, quantiles) if opponent else mean_interval(new - old, quantiles)
     )
-    quantiles = NativeQuantiles()
-    gap: Estimate = (
-        paired_difference(both[0], both[1], quantiles)
-        if opponent
-        else mean_interval(both[0] - both[1], quantiles)
-    )
-    means = {"sampled": float(both[1].mean()), "greedy": float(both[0].mean())}
-    return {"name": player, "against": opponent, **means, **_flat("gap", interval(gap))}
+    means = {"sampled": float(old.mean()), "greedy": float(new.mean())}
+    return {"name": player, "against": opponent, **means, **_flat("gap", gap)}
 
 
 def _greedy_table(gaps: Sequence[Mapping[str, Any]], solo: bool) -> Table:

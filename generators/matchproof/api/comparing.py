@@ -1,6 +1,5 @@
 """A quick comparison: a small study that is played and analysed, but not stored."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +10,12 @@ from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
 from matchproof.kinds import find_kind
 from matchproof.players.entries import PlayerRequest
-from matchproof.stats.sequential import BettingTest, SequentialResult
+from matchproof.stats.sequential import BettingTest
 from matchproof.store.formats import Protocol, Record
-from matchproof.store.records import UNPLAYED
 from matchproof.studies.benches import greedy_self
 from matchproof.studies.freeze import freeze, open_game, worker_spec
 from matchproof.studies.play import play_slots
+from matchproof.studies.results import block_scores, whole_blocks
 
 _FIRST_BATCH = 32
 
@@ -26,27 +25,12 @@ class Comparison:
     protocol: Protocol
     records: list[Record]
     """Of every seed played, the broken ones included."""
-    sequential: SequentialResult | None = None
-
-    @property
-    def left_out(self) -> set[int]:
-        return {record["seed"] for record in self.records if record["ending"] in UNPLAYED}
-
-    @property
-    def whole(self) -> list[Record]:
-        broken = self.left_out
-        return [record for record in self.records if record["seed"] not in broken]
+    sequential: BettingTest | None = None
 
     def scores(self, player: str, opponent: str | None = None) -> dict[int, float]:
-        """By seed: the player's points, or with two seats the mean result of its pair."""
-        scores: dict[int, float] = defaultdict(float)
-        for record in self.whole:
-            seats = record["seats"]
-            if seats == [player]:
-                scores[record["seed"]] = record["points"][0]
-            elif set(seats) == {player, opponent}:
-                scores[record["seed"]] += abs(seats.index(player) - record["result"]) / 2
-        return dict(scores)
+        """By seed, and against that opponent alone if one is named."""
+        own = (r for r in whole_blocks(self.records) if opponent in (None, *r["seats"]))
+        return block_scores(own)[player]
 
 
 def plan_comparison(players: Sequence[PlayerRequest], settings: Mapping[str, Any]) -> Protocol:
@@ -73,20 +57,19 @@ def play_until_decided(protocol: Protocol, executor: Executor, edge: float) -> C
             "compare them two at a time."
         )
     test, spec = BettingTest(0.5, 0.5 + edge), worker_spec(protocol, Path.cwd())
-    first, second = (entry["name"] for entry in protocol["players"])
     seeds, records, used = protocol["seeds"], list[Record](), 0
     while used < len(seeds) and not test.stopped:
         wanted = seeds[used : used + max(_FIRST_BATCH, used // 2)]
         batch = _require_a_seed(_play({**protocol, "seeds": wanted}, spec, executor))
         records += batch.records
-        scores = batch.scores(first, second)
+        scores = batch.scores(protocol["players"][0]["name"])
         for seed in wanted:
             used += 1
             if seed in scores and test.observe(scores[seed]) != "inconclusive":
                 break
     counted = set(seeds[:used])
     kept = [record for record in records if record["seed"] in counted]
-    return Comparison({**protocol, "seeds": seeds[:used]}, kept, test.result())
+    return Comparison({**protocol, "seeds": seeds[:used]}, kept, test)
 
 
 def greedy_protocol(protocol: Protocol) -> tuple[Protocol, list[str]]:
@@ -114,7 +97,7 @@ def _play(protocol: Protocol, spec: WorkerSpec, executor: Executor) -> Compariso
 
 
 def _require_a_seed(comparison: Comparison) -> Comparison:
-    if not comparison.whole:
+    if not whole_blocks(comparison.records):
         raise InputError(
             "No seed was played in full, so there is nothing to compare. Mend what failed."
         )

@@ -17,10 +17,9 @@ from matchproof.pages.tables import (
     percent,
     whole,
 )
-from matchproof.stats.estimate import Estimate
-from matchproof.store.formats import Interval
+from matchproof.stats.elo import Rating
+from matchproof.stats.interval import Interval, above, below
 from matchproof.studies.methods import Methods
-from matchproof.studies.standings import Rating
 
 UNREPLICATED = (
     "Unreplicated: this compares single training runs, so it speaks of these checkpoints and not "
@@ -113,7 +112,7 @@ def score_columns(heading: str = "Score") -> list[Column]:
 
 def side_of(estimate: Interval, even: float = 0) -> int:
     """1 if the whole interval lies above `even`, −1 if below, else 0."""
-    return Estimate(**estimate).above(even) - Estimate(**estimate).below(even)
+    return above(estimate, even) - below(estimate, even)
 
 
 def player_view(table: Table, plot: Plot | None = None, opponent: str | None = None) -> TableView:

@@ -6,13 +6,13 @@ jackknife, the bootstrap and other resampling plans".
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypedDict
 
 import numpy as np
 
 from matchproof.stats.bradley_terry import Graph, fit, refit
-from matchproof.stats.estimate import ALPHA, Estimate, Floats, Ints
+from matchproof.stats.estimate import ALPHA, Floats, Ints
+from matchproof.stats.interval import Interval, around
 from matchproof.stats.quantiles import Quantiles
 from matchproof.stats.tally import Tally, renumber
 
@@ -21,58 +21,39 @@ _PRIOR_DEPENDENT_SHIFT = 100.0
 _CELLS_AT_ONCE = 1 << 16
 
 
-@dataclass(frozen=True)
-class Rating:
-    elo: Estimate
-    """Above the anchor, which itself has no interval."""
-    weak_prior_elo: float
+class Rating(TypedDict):
+    name: str
+    elo: Interval
     prior_dependent: Literal["at least", "at most"] | None
-    """Set where the prior decides the value. Publish only the one bound that `elo` keeps."""
+    """Where set, only the one bound that `elo` keeps may be shown."""
 
 
-@dataclass(frozen=True)
-class Ladder:
-    anchor: int
-    blocks: int
-    ratings: tuple[Rating | None, ...]
-    """By player. None for those that no chain of games links to the anchor."""
-
-
-def elo(results: Tally, anchor: int, quantiles: Quantiles) -> Ladder:
-    """Every player's Elo above `anchor`."""
-    if not 0 <= anchor < results.players:
-        raise ValueError(f"the anchor must be a player from 0 to {results.players - 1}")
-    ratings: list[Rating | None] = [None] * results.players
-    ratings[anchor] = Rating(Estimate(0.0), 0.0, None)
-    members = _linked(results, anchor)
+def elo(
+    results: Tally, anchor: str, quantiles: Quantiles, repeats: bool = False
+) -> dict[str, Rating]:
+    """The Elo above `anchor` of each player that a chain of games links to it."""
+    members = _linked(results, results.names.index(anchor))
     if members.size == 1:
-        return Ladder(anchor, 0, tuple(ratings))
+        return {anchor: _rating(anchor, 0.0, 0.0, None)}
     if members.size < results.players:
         results = _among(results, members)
-    values, weak_values, variances = _measure(results, int(np.searchsorted(members, anchor)))
-    for place, player in enumerate(members.tolist()):
-        if player == anchor:
-            continue
-        half_width = None
-        if variances is not None:
-            critical_value = quantiles.t(1 - ALPHA / 2, results.blocks - 1)
-            half_width = critical_value * math.sqrt(variances[place])
-        ratings[player] = _rating(float(values[place]), float(weak_values[place]), half_width)
-    return Ladder(anchor, results.blocks, tuple(ratings))
+    values, weak_values, variances = _measure(results, results.names.index(anchor))
+    ratings: dict[str, Rating] = {}
+    for at, name in enumerate(results.names):
+        reach = None
+        if variances is not None and name != anchor and not repeats:
+            reach = quantiles.t(1 - ALPHA / 2, results.blocks - 1) * math.sqrt(variances[at])
+        ratings[name] = _rating(name, float(values[at]), float(weak_values[at]), reach)
+    return ratings
 
 
-def elo_difference(results: Tally, player: int, other: int, quantiles: Quantiles) -> Rating | None:
-    """player − other, from all the games. None if no chain of games links the two."""
-    return elo(results, other, quantiles).ratings[player]
-
-
-def _rating(value: float, weak_value: float, half_width: float | None) -> Rating:
-    low, high = (None, None) if half_width is None else (value - half_width, value + half_width)
+def _rating(name: str, value: float, weak_value: float, reach: float | None) -> Rating:
+    estimate = around(value, reach)
     if weak_value - value > _PRIOR_DEPENDENT_SHIFT:
-        return Rating(Estimate(value, low, None), weak_value, "at least")
+        return Rating(name=name, elo={**estimate, "high": None}, prior_dependent="at least")
     if value - weak_value > _PRIOR_DEPENDENT_SHIFT:
-        return Rating(Estimate(value, None, high), weak_value, "at most")
-    return Rating(Estimate(value, low, high), weak_value, None)
+        return Rating(name=name, elo={**estimate, "low": None}, prior_dependent="at most")
+    return Rating(name=name, elo=estimate, prior_dependent=None)
 
 
 def _linked(results: Tally, anchor: int) -> Ints:
@@ -89,7 +70,8 @@ def _among(results: Tally, members: Ints) -> Tally:
     blocks, block = renumber(results.block[rows])
     low, high = (np.searchsorted(members, end[pairings]) for end in (results.low, results.high))
     points, games = results.points[rows], results.games[rows]
-    return Tally(members.size, blocks.size, low, high, block, pairing, points, games)
+    names = [results.names[member] for member in members]
+    return Tally(names, blocks.size, low, high, block, pairing, points, games)
 
 
 def _measure(results: Tally, anchor: int) -> tuple[Floats, Floats, Floats | None]:

@@ -1,37 +1,18 @@
-"""An estimate with its interval, and the two intervals that other methods build on."""
+"""The intervals for a mean that other methods build on."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from matchproof.errors import InputError
+from matchproof.stats.interval import NOISE, Interval, around, interval
 from matchproof.stats.quantiles import Quantiles
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 ALPHA = 0.05
-NOISE = 1e-12
-"""Numbers this close are equal: rounding differs between platforms, and must decide nothing."""
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value and its 95% interval. A bound is None where the data support none."""
-
-    value: float
-    low: float | None = None
-    high: float | None = None
-
-    def above(self, threshold: float) -> bool:
-        """Whether the whole interval lies above the threshold."""
-        return self.low is not None and self.low > threshold + NOISE
-
-    def below(self, threshold: float) -> bool:
-        """Whether the whole interval lies below the threshold."""
-        return self.high is not None and self.high < threshold - NOISE
 
 
 def sample(values: ArrayLike, dimensions: int = 1) -> Floats:
@@ -68,7 +49,7 @@ def best_first(values: ArrayLike) -> tuple[int, ...]:
     return tuple(order[np.lexsort((order, np.cumsum(drops)))].tolist())
 
 
-def mean_interval(values: ArrayLike, quantiles: Quantiles, *, scale: float = 0.0) -> Estimate:
+def mean_interval(values: ArrayLike, quantiles: Quantiles, *, scale: float = 0.0) -> Interval:
     """The mean with Student's t interval, or with none where nothing varies.
 
     For differences, `scale` is the size of the numbers that were subtracted.
@@ -77,10 +58,25 @@ def mean_interval(values: ArrayLike, quantiles: Quantiles, *, scale: float = 0.0
     array = sample(values)
     mean = float(array.mean())
     if not varies(array, scale):
-        return Estimate(mean)
+        return interval(mean)
     error = math.sqrt(array.var(ddof=1) / array.size)
-    half_width = quantiles.t(1 - ALPHA / 2, array.size - 1) * error
-    return Estimate(mean, mean - half_width, mean + half_width)
+    return around(mean, quantiles.t(1 - ALPHA / 2, array.size - 1) * error)
+
+
+def unpaired_difference(first: ArrayLike, second: ArrayLike, quantiles: Quantiles) -> Interval:
+    """first − second for independent values. An interval needs two of each, and some variation.
+
+    Welch (1947), "The generalization of 'Student's' problem when several different population
+    variances are involved".
+    """
+    left, right = sample(first), sample(second)
+    gap = float(left.mean() - right.mean())
+    if min(left.size, right.size) < 2 or not (varies(left) or varies(right)):
+        return interval(gap)
+    of_left, of_right = (float(runs.var(ddof=1)) / runs.size for runs in (left, right))
+    share = of_left / (of_left + of_right)
+    df = 1 / (share**2 / (left.size - 1) + (1 - share) ** 2 / (right.size - 1))
+    return around(gap, quantiles.t(1 - ALPHA / 2, df) * math.sqrt(of_left + of_right))
 
 
 def padded_interval(
@@ -89,7 +85,7 @@ def padded_interval(
     bounds: tuple[float, float] = (0.0, 1.0),
     *,
     alpha: float = ALPHA,
-) -> Estimate:
+) -> Interval:
     """The mean of bounded values, with an interval that stays open when all of them agree.
 
     Two imaginary results at each bound enter the interval but not the mean, as Agresti and
@@ -101,10 +97,10 @@ def padded_interval(
         raise ValueError(f"values must lie between {least} and {most}")
     mean = float(array.mean())
     if array.size == 1:
-        return Estimate(mean)
+        return interval(mean)
     padded = np.concatenate([array, [least, least, most, most]])
     centre = float(padded.mean())
     half_width = quantiles.t(1 - alpha / 2, array.size - 1) * math.sqrt(padded.var() / padded.size)
-    return Estimate(
+    return interval(
         mean, float(max(least, centre - half_width)), float(min(most, centre + half_width))
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +11,7 @@ from matchproof.stats.estimate import Floats, Ints, best_first
 from matchproof.stats.tally import renumber, sums, tally
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(TypedDict):
     """Each on [0, 1] and higher for a stronger player; None where it met no such opponent."""
 
     against_ranked: float | None
@@ -24,18 +23,19 @@ class Profile:
 
 
 def profiles(
-    players: int,
+    names: Sequence[str],
     block: ArrayLike,
     first: ArrayLike,
     second: ArrayLike,
     score: ArrayLike,
-    ranked: Sequence[int],
-) -> tuple[Profile, ...]:
-    """A profile for each of `ranked`, from matches as `tally` takes them.
+    ranked_names: Sequence[str],
+) -> dict[str, Profile]:
+    """A profile for each ranked player, from matches as `tally` takes them.
 
     All other players are baselines. Opponents weigh equally, and the top quarter rounds up.
     """
-    results = tally(players, block, first, second, score)
+    results = tally(names, block, first, second, score)
+    players, ranked = len(names), [names.index(name) for name in ranked_names]
     against = np.full((players, players), np.nan)
     against[results.low, results.high] = results.pairing_scores()
     against[results.high, results.low] = 1 - against[results.low, results.high]
@@ -55,9 +55,9 @@ def profiles(
         np.concatenate([results.low[results.pairing], results.high[results.pairing]]),
         np.concatenate([row_scores, 1 - row_scores]),
     )
-    return tuple(
-        Profile(
-            against_ranked=_mean(against[player, list(ranked)]),
+    return {
+        names[player]: Profile(
+            against_ranked=_mean(against[player, ranked]),
             against_baselines=_mean(against[player, baselines]),
             against_top_quarter=_mean(
                 against[player, [other for other in order if other != player][:quarter]]
@@ -67,7 +67,7 @@ def profiles(
             worst_block=_least(worst_blocks[player : player + 1]),
         )
         for player in ranked
-    )
+    }
 
 
 def _side(players: int, seated: Ints, opponent: Ints, scores: Floats) -> Floats:

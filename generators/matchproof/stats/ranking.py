@@ -8,12 +8,14 @@ keep it open when a pair happens to show none.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from matchproof.errors import InputError
-from matchproof.stats.estimate import ALPHA, NOISE, Estimate, Floats, Ints, best_first, sample
+from matchproof.stats.estimate import ALPHA, Floats, Ints, best_first, sample
+from matchproof.stats.interval import NOISE, Interval, interval, withhold
 from matchproof.stats.quantiles import Quantiles
 from matchproof.stats.tally import Tally, sums
 
@@ -21,34 +23,35 @@ _CELLS_AT_ONCE = 1 << 18
 _GREATEST_VARIANCE = 0.25
 
 
-@dataclass(frozen=True)
-class Standing:
-    score: Estimate
+class Place(TypedDict):
+    name: str
+    score: Interval
     best_rank: int
     worst_rank: int
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Indexed throughout by position among the ranked players, in the order they were given."""
-
-    standings: tuple[Standing, ...]
-    order: tuple[int, ...]
-    """Best score first; ties by position."""
-    half_widths: tuple[tuple[float | None, ...], ...]
+    places: list[Place]
+    """Best score first; ties in the order given."""
+    bands: list[list[float | None]]
+    """The simultaneous half-width of each place's difference from each other."""
     critical_value: float | None
     separated_pairs: int
 
-    def difference(self, player: int, other: int) -> Estimate:
-        """player − other, with the simultaneous band."""
-        gap = self.standings[player].score.value - self.standings[other].score.value
-        half_width = self.half_widths[player][other]
-        if half_width is None:
-            return Estimate(gap)
-        return Estimate(gap, gap - half_width, gap + half_width)
+    def withheld(self, repeats: bool) -> "Ranking":
+        """Where the games repeat, only the scores and their order remain."""
+        count = len(self.places)
+        places: list[Place] = [
+            {**one, "score": withhold(one["score"], True), "best_rank": 1, "worst_rank": count}
+            for one in self.places
+        ]
+        return Ranking(places, [[None] * count for _ in places], None, 0) if repeats else self
 
 
-def rank_scores(scores: ArrayLike, step: ArrayLike, quantiles: Quantiles) -> Ranking:
+def rank_scores(
+    names: Sequence[str], scores: ArrayLike, step: ArrayLike, quantiles: Quantiles
+) -> Ranking:
     """Ranks from `scores[block, player]`, each on [0, 1].
 
     `step`, for all players or for each, is what one game can move a block's score by:
@@ -60,16 +63,16 @@ def rank_scores(scores: ArrayLike, step: ArrayLike, quantiles: Quantiles) -> Ran
     centred = table - means
     covariance = centred.T @ centred / (blocks * max(blocks - 1, 1))
     floors = np.broadcast_to(np.asarray(step, dtype=np.float64) ** 2 / blocks, players)
-    return _rank(means, covariance, floors, np.full(players, blocks - 1), quantiles)
+    return _rank(names, means, covariance, floors, np.full(players, blocks - 1), quantiles)
 
 
-def rank_arena(results: Tally, ranked: Sequence[int], quantiles: Quantiles) -> Ranking:
+def rank_arena(results: Tally, ranked: Sequence[str], quantiles: Quantiles) -> Ranking:
     """Ranks the players `ranked` by their mean score over every opponent they met.
 
     Where each block holds a pair of games for every pairing, this is `rank_scores`. Otherwise a
     pairing varies over the blocks that hold it, and pairings covary through those they share.
     """
-    chosen = np.asarray(ranked, dtype=np.int64)
+    chosen = np.array([results.names.index(name) for name in ranked], dtype=np.int64)
     ones = np.ones(results.low.size)
     opponents = results.by_player(ones, ones)[chosen]
     if chosen.size == 0 or not opponents.all():
@@ -85,7 +88,7 @@ def rank_arena(results: Tally, ranked: Sequence[int], quantiles: Quantiles) -> R
     covariance = products[np.ix_(chosen, chosen)] / np.outer(opponents, opponents)
     floors = results.by_player(1 / met, 1 / met)[chosen] / opponents / (2 * opponents) ** 2
     df = _degrees_of_freedom(results, met, blocks)[chosen]
-    return _rank(means, covariance, floors, df, quantiles)
+    return _rank(ranked, means, covariance, floors, df, quantiles)
 
 
 def _degrees_of_freedom(results: Tally, met: Floats, blocks: Ints) -> Ints:
@@ -123,31 +126,36 @@ def _residual_products(results: Tally, scores: Floats, met: Floats) -> tuple[Flo
 
 
 def _rank(
-    means: Floats, covariance: Floats, floors: Floats, df: Ints, quantiles: Quantiles
+    names: Sequence[str],
+    means: Floats,
+    covariance: Floats,
+    floors: Floats,
+    df: Ints,
+    quantiles: Quantiles,
 ) -> Ranking:
     critical_value, half_widths = _band(covariance, floors, df, quantiles)
     beats = means[:, None] - means[None, :] > half_widths + NOISE
     variances = np.diag(covariance) + floors
-    standings = tuple(
-        Standing(
+    order = best_first(means)
+    places = [
+        Place(
+            name=names[player],
             score=_score(float(means[player]), variances[player], int(df[player]), quantiles),
             best_rank=1 + int(beats[:, player].sum()),
             worst_rank=means.size - int(beats[player].sum()),
         )
-        for player in range(means.size)
-    )
-    widths = tuple(
-        tuple(width if math.isfinite(width) else None for width in row)
-        for row in half_widths.tolist()
-    )
-    return Ranking(standings, best_first(means), widths, critical_value, int(beats.sum()))
+        for player in order
+    ]
+    widths = half_widths[np.ix_(order, order)].tolist()
+    bands = [[width if math.isfinite(width) else None for width in row] for row in widths]
+    return Ranking(places, bands, critical_value, int(beats.sum()))
 
 
-def _score(mean: float, variance: float, df: int, quantiles: Quantiles) -> Estimate:
+def _score(mean: float, variance: float, df: int, quantiles: Quantiles) -> Interval:
     if df < 1:
-        return Estimate(mean)
+        return interval(mean)
     half_width = quantiles.t(1 - ALPHA / 2, df) * math.sqrt(variance)
-    return Estimate(mean, max(0.0, mean - half_width), min(1.0, mean + half_width))
+    return interval(mean, max(0.0, mean - half_width), min(1.0, mean + half_width))
 
 
 def _band(

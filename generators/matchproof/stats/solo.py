@@ -1,21 +1,21 @@
 """Scores of one-seat games, which are often heavy-tailed."""
 
 import math
-from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from matchproof.stats.estimate import NOISE, Estimate, Floats, differences, mean_interval, sample
+from matchproof.stats.estimate import Floats, differences, mean_interval, sample
+from matchproof.stats.interval import NOISE, Interval, interval
 from matchproof.stats.quantiles import Quantiles
 
 _LARGEST_EXPONENT = 700.0
 
 
-@dataclass(frozen=True)
-class Spread:
+class Spread(TypedDict):
     games: int
-    mean: Estimate
+    mean: Interval
     median: float
     p10: float
     p90: float
@@ -24,14 +24,14 @@ class Spread:
     interquartile_mean: float
 
 
-@dataclass(frozen=True)
-class PairedScores:
+class PairedScores(TypedDict):
     """The first player's scores against the second's, seed by seed."""
 
-    difference: Estimate
-    typical_ratio: Estimate | None
-    """The geometric mean of (1 + first)/(1 + second). None if any score is negative."""
+    pairs: int
+    difference: Interval
     median_difference: float
+    typical_ratio: Interval | None
+    """The geometric mean of (1 + first)/(1 + second). None if any score is negative."""
     wins: int
     ties: int
     losses: int
@@ -41,8 +41,16 @@ def summarise(scores: ArrayLike, quantiles: Quantiles) -> Spread:
     """Percentiles interpolate linearly between games."""
     array = sample(scores)
     least, p10, median, p90, most = np.percentile(array, [0, 10, 50, 90, 100]).tolist()
-    mean = mean_interval(array, quantiles)
-    return Spread(array.size, mean, median, p10, p90, least, most, interquartile_mean(array))
+    return Spread(
+        games=array.size,
+        mean=mean_interval(array, quantiles),
+        median=median,
+        p10=p10,
+        p90=p90,
+        min=least,
+        max=most,
+        interquartile_mean=interquartile_mean(array),
+    )
 
 
 def interquartile_mean(scores: ArrayLike) -> float:
@@ -62,21 +70,22 @@ def compare(first: ArrayLike, second: ArrayLike, quantiles: Quantiles) -> Paired
     sizes = np.maximum(np.abs(left), np.abs(right))
     wins, losses = int((gaps > NOISE * sizes).sum()), int((gaps < -NOISE * sizes).sum())
     return PairedScores(
+        pairs=gaps.size,
         difference=mean_interval(gaps, quantiles, scale=float(sizes.max())),
-        typical_ratio=_typical_ratio(left, right, quantiles),
         median_difference=float(np.median(gaps)),
+        typical_ratio=_typical_ratio(left, right, quantiles),
         wins=wins,
         ties=gaps.size - wins - losses,
         losses=losses,
     )
 
 
-def _typical_ratio(first: Floats, second: Floats, quantiles: Quantiles) -> Estimate | None:
+def _typical_ratio(first: Floats, second: Floats, quantiles: Quantiles) -> Interval | None:
     if min(first.min(), second.min()) < 0:
         return None
     logs = mean_interval(np.log1p(first) - np.log1p(second), quantiles, scale=1.0)
     low, high = (
         None if bound is None or bound > _LARGEST_EXPONENT else math.exp(bound)
-        for bound in (logs.low, logs.high)
+        for bound in (logs["low"], logs["high"])
     )
-    return Estimate(math.exp(logs.value), low, high)
+    return interval(math.exp(logs["value"]), low, high)

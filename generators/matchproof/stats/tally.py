@@ -1,5 +1,6 @@
 """Two-seat results in sparse form: what each pairing scored in each block."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ class Tally:
     Pairing p is of players `low[p] < high[p]`. A row's `points` are those of the low player.
     """
 
-    players: int
+    names: Sequence[str]
     blocks: int
     low: Ints
     high: Ints
@@ -23,6 +24,10 @@ class Tally:
     pairing: Ints
     points: Floats
     games: Floats
+
+    @property
+    def players(self) -> int:
+        return len(self.names)
 
     def by_pairing(self, values: Floats | None = None) -> Floats:
         """Each pairing's sum of a value per row; with none, its number of blocks."""
@@ -54,15 +59,15 @@ def renumber(labels: Ints) -> tuple[Ints, Ints]:
 
 
 def tally(
-    players: int, block: ArrayLike, first: ArrayLike, second: ArrayLike, score: ArrayLike
+    names: Sequence[str], block: ArrayLike, first: ArrayLike, second: ArrayLike, score: ArrayLike
 ) -> Tally:
     """Adds up matches, given as one entry each in any order.
 
     `block` is any integer that dependent matches share, such as their seed; an unpaired match
-    has one of its own. `first` and `second` index the players in the two seats, and `score` is
+    has one of its own. `first` and `second` index the `names` in the two seats, and `score` is
     the first's: 1, ½ or 0. A match against oneself says nothing of strength and is left out.
     """
-    scores = sample(score)
+    scores, players = sample(score), len(names)
     labels, left, right = (np.asarray(column, dtype=np.int64) for column in (block, first, second))
     if not labels.shape == left.shape == right.shape == scores.shape:
         raise ValueError("block, first, second and score need one entry per match")
@@ -84,4 +89,4 @@ def tally(
     games = sums(cell, None, cells.size)
     low, high = np.divmod(pairings, players)
     row_block, row_pairing = np.divmod(cells, max(pairings.size, 1))
-    return Tally(players, blocks.size, low, high, row_block, row_pairing, points, games)
+    return Tally(names, blocks.size, low, high, row_block, row_pairing, points, games)

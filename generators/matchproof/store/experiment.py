@@ -3,7 +3,8 @@
 from typing import Annotated, TypedDict
 
 from matchproof.bounds import Count, Fits
-from matchproof.store.formats import Interval, Protocol, Record
+from matchproof.stats.interval import Interval
+from matchproof.store.formats import Protocol, Record
 
 MAX_SEEDS = 200
 Base64 = Annotated[str, Fits(pattern="^[A-Za-z0-9+/]*={0,2}$")]

@@ -120,14 +120,6 @@ class Trace(Positions):
     record: Record
 
 
-class Interval(TypedDict):
-    """A value with its 95% interval. A bound is null where the evidence supports none."""
-
-    value: float
-    low: float | None
-    high: float | None
-
-
 class Summary(TypedDict):
     """What every analysis begins with."""
 

@@ -17,10 +17,14 @@ from matchproof.games.contract import Setup
 from matchproof.games.draws import SETUP_STREAM, draw
 from matchproof.players.entries import PlayerEntry, PlayerRequest
 from matchproof.players.kind import kind_of
-from matchproof.stats.estimate import Estimate, Floats
-from matchproof.store.formats import Interval, Protocol, Record
+from matchproof.stats.estimate import Floats
+from matchproof.store.formats import Protocol, Record
 from matchproof.store.records import slot_of
-from matchproof.studies.kind import Planner, interval, require_slots
+from matchproof.studies.kind import Planner, require_slots
+from matchproof.studies.results import (
+    game_of,
+    seat_results,
+)
 
 Probes: TypeAlias = dict[str, float]
 """The mean of each of the game's metrics. They explain a result, and nothing is ranked on them."""
@@ -143,7 +147,7 @@ def trial(seed: int, seat: int, players: tuple[str, ...], setups: tuple[str, ...
 
 
 def schedule_of(seeds: Sequence[int], layout: Layout) -> list[Slot]:
-    """SeatedSlot by trial, which keeps a pairing together. A shared slot is played once."""
+    """Trial by trial, which keeps a pairing together. A shared slot is played once."""
     require_slots(len(seeds) * len(layout(0)))
     columns = zip(*map(layout, seeds), strict=True)
     return list(dict.fromkeys(one.slot for column in columns for one in column))
@@ -181,23 +185,12 @@ class BenchScores:
         self.rows = [
             [(records[lines[slot]], seat) for slot, seat in layout(seed)] for seed in self.seeds
         ]
-
-    @property
-    def scores(self) -> Floats:
-        return np.array([[abs(seat - r["result"]) for r, seat in row] for row in self.rows], float)
-
-    @property
-    def repeats(self) -> bool:
+        self.scores: Floats = np.array(
+            [[seat_results(record)[seat] for record, seat in row] for row in self.rows], float
+        )
+        games = {tuple(game_of(record) for record, _ in row) for row in self.rows}
+        self.repeats = len(games) <= len({row[0][1] for row in self.rows}) < len(self.rows)
         """Whether the seeds changed nothing but the seats, which leaves nothing to count."""
-        games = {
-            tuple((r["actions"], *r["points"], *r.get("setups", ())) for r, _ in row)
-            for row in self.rows
-        }
-        return len(games) <= len({row[0][1] for row in self.rows}) < len(self.rows)
 
     def probes(self, columns: Iterable[int]) -> Probes:
         return mean_metrics(row[column] for column in columns for row in self.rows)
-
-    def reporter(self) -> Callable[[Estimate], Interval]:
-        """Writes estimates for the analysis, without intervals where the games repeat."""
-        return (lambda estimate: interval(Estimate(estimate.value))) if self.repeats else interval

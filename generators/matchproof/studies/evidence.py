@@ -16,6 +16,9 @@ from matchproof.store.records import UNPLAYED, Played, slot_of
 from matchproof.store.sums import sha256
 from matchproof.studies.catalog import choose_catalog
 from matchproof.studies.kind import Kind, analyse_study
+from matchproof.studies.results import (
+    whole_blocks,
+)
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,7 @@ def match_evidence(
     kind: Kind, protocol: Protocol, engine: Engine, played: Sequence[Played]
 ) -> StudyFiles:
     records = [annotated(kind, protocol, engine, match) for match in played]
-    broken = {record["seed"] for record in records if record["ending"] in UNPLAYED}
-    if broken >= {record["seed"] for record in records}:
+    if not whole_blocks(records):
         raise InputError(
             "No seed was played in full, so there is nothing to analyse. Mend what failed, and "
             "run the study again."

@@ -14,10 +14,13 @@ from matchproof.errors import InputError
 from matchproof.folders import Deferred
 from matchproof.games.contract import Game, Setup
 from matchproof.players.entries import PlayerEntry, PlayerRequest
-from matchproof.stats.estimate import Estimate
+from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
-from matchproof.store.formats import Design, Interval, Protocol, ProtocolOf, Record, Summary
-from matchproof.store.records import UNPLAYED
+from matchproof.store.formats import Design, Protocol, ProtocolOf, Record, Summary
+from matchproof.studies.results import (
+    broken_seeds,
+    whole_blocks,
+)
 
 if typing.TYPE_CHECKING:
     from matchproof.pages.kind import KindPages
@@ -114,16 +117,11 @@ def require_slots(count: int) -> None:
         )
 
 
-def interval(estimate: Estimate) -> Interval:
-    return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
-
-
 def analyse_study(
     kind: Kind, protocol: Protocol, digest: str, records: Sequence[Record], quantiles: Quantiles
 ) -> dict[str, Any]:
     """The whole of analysis.json. `digest` is the protocol's hash."""
-    broken = {record["seed"] for record in records if record["ending"] in UNPLAYED}
-    whole = [record for record in records if record["seed"] not in broken]
+    whole = whole_blocks(records)
     summary: Summary = {
         "protocol": digest,
         "matches": len(records),
@@ -131,6 +129,6 @@ def analyse_study(
         "decisions": sum(sum(record["decisions"]) for record in records),
         "endings": dict(sorted(Counter(record["ending"] for record in records).items())),
         "blocks": len({record["seed"] for record in whole}),
-        "left_out": sorted(broken),
+        "left_out": sorted(broken_seeds(records)),
     }
     return {**summary, **kind.analyse(protocol, whole, quantiles)}

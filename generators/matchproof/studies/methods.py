@@ -5,11 +5,9 @@ from itertools import combinations
 from typing import TypedDict
 
 from matchproof.players.entries import PlayerEntry
-from matchproof.stats.estimate import best_first
-from matchproof.stats.methods import method_score, unpaired_runs
+from matchproof.stats.estimate import best_first, mean_interval, unpaired_difference
+from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
-from matchproof.store.formats import Interval
-from matchproof.studies.kind import interval
 
 _MAX_COMPARED = 20
 
@@ -68,8 +66,8 @@ def compare_methods(
         {
             "first": first["name"],
             "second": second["name"],
-            "difference": interval(
-                unpaired_runs(_scores(first["runs"]), _scores(second["runs"]), quantiles)
+            "difference": unpaired_difference(
+                _scores(first["runs"]), _scores(second["runs"]), quantiles
             ),
         }
         for first, second in combinations(methods[:_MAX_COMPARED], 2)
@@ -90,15 +88,11 @@ def _method(name: str, checkpoints: list[Checkpoint], quantiles: Quantiles) -> M
             stages.setdefault(checkpoint["step"], {})[checkpoint["run"]] = checkpoint["score"]
     return {
         "name": name,
-        "score": interval(method_score(_scores(last), quantiles).mean),
+        "score": mean_interval(_scores(last), quantiles),
         "runs": last,
         "checkpoints": checkpoints,
         "curve": [
-            {
-                "step": step,
-                "runs": len(runs),
-                "score": interval(method_score(list(runs.values()), quantiles).mean),
-            }
+            {"step": step, "runs": len(runs), "score": mean_interval([*runs.values()], quantiles)}
             for step, runs in sorted(stages.items())
         ],
     }

@@ -17,6 +17,9 @@ from matchproof.store.records import UNPLAYED
 from matchproof.store.sources import FolderSource
 from matchproof.store.sums import is_safe_path, sha256
 from matchproof.studies.kind import FindKind, analyse_study
+from matchproof.studies.results import (
+    whole_blocks,
+)
 from matchproof.verify.findings import INCOMPLETE, Report, Stop
 from matchproof.verify.integrity import refusal
 from matchproof.verify.native import NativeHost
@@ -29,7 +32,7 @@ from matchproof.verify.records import (
     impossibility,
     scheduled,
 )
-from matchproof.verify.verdict import verdict_of, whole_seeds
+from matchproof.verify.verdict import verdict_of
 from matchproof.verify.verification import Scope, Verification
 
 
@@ -62,7 +65,7 @@ async def _check(
     streams = _check_records(verification, experiment)
     report.matches = len(records)
     _name_what_was_tested(report, protocol)
-    whole = whole_seeds(records)
+    whole = whole_blocks(records)
     if whole and verification.passed("records"):
         kind = verification.host.find_kind(protocol["kind"])
         analysis = analyse_study(kind, protocol, digest, records, verification.host.quantiles)

@@ -10,12 +10,14 @@ from matchproof.kinds.archetype.design import (
     columns,
     layout,
 )
-from matchproof.stats.archetypes import column_scores, compare_columns
-from matchproof.stats.estimate import Floats
+from matchproof.stats.archetypes import ColumnComparison, compare_columns
+from matchproof.stats.estimate import Floats, padded_interval
+from matchproof.stats.interval import Interval, withhold
 from matchproof.stats.quantiles import Quantiles
-from matchproof.store.formats import Interval, Record, Summary
+from matchproof.store.formats import Record, Summary
 from matchproof.studies import benches
 from matchproof.studies.benches import BenchScores, Probes
+from matchproof.studies.results import first_whole_seed
 
 
 class PolicyScores(TypedDict):
@@ -24,20 +26,9 @@ class PolicyScores(TypedDict):
     probes: list[Probes]
 
 
-class BlindSpot(TypedDict):
-    column: int
-    policy: str
-    """The one that does unusually badly there, beside the other."""
-
-
-class ColumnGaps(TypedDict):
+class ColumnGaps(ColumnComparison):
     """The first policy less the second."""
 
-    overall: Interval
-    differences: list[Interval]
-    excesses: list[Interval]
-    """Each difference less the overall one. These intervals hold jointly."""
-    blind_spots: list[BlindSpot]
     unreplicated: bool
 
 
@@ -56,41 +47,30 @@ def analyse(
     protocol: ArchetypeProtocol, records: Sequence[Record], quantiles: Quantiles
 ) -> ArchetypeResults:
     design, table = protocol["design"], BenchScores(protocol, records, layout(protocol))
-    scores, report, policies = _scores(design, table), table.reporter(), design["policies"]
-    width, comparison = scores.shape[2], None
+    scores, repeats, policies = _scores(design, table), table.repeats, design["policies"]
+    width = scores.shape[2]
+    comparison: ColumnGaps | None = None
     if len(policies) == 2:
-        gaps = compare_columns(scores[:, 0], scores[:, 1], quantiles)
-        comparison = ColumnGaps(
-            overall=report(gaps.overall),
-            differences=list(map(report, gaps.differences)),
-            excesses=list(map(report, gaps.excesses)),
-            blind_spots=[
-                {"column": at, "policy": policies[gaps.excesses[at].value > 0]}
-                for at in (() if table.repeats else gaps.blind_spots)
-            ],
-            unreplicated=benches.unreplicated(protocol["players"], policies),
-        )
+        gaps = compare_columns(policies, scores[:, 0], scores[:, 1], quantiles, repeats)
+        comparison = {**gaps, "unreplicated": benches.unreplicated(protocol["players"], policies)}
     rows: list[PolicyScores] = [
         {
             "name": name,
-            "scores": list(map(report, column_scores(scores[:, at], quantiles))),
+            "scores": [
+                withhold(padded_interval(own, quantiles), repeats) for own in scores[:, at].T
+            ],
             "probes": [table.probes([at * width + column]) for column in range(width)],
         }
         for at, name in enumerate(policies)
     ]
-    return {
-        "columns": columns(design),
-        "rows": rows,
-        "comparison": comparison,
-        "repeats": table.repeats,
-    }
+    return {"columns": columns(design), "rows": rows, "comparison": comparison, "repeats": repeats}
 
 
 def featured(
     protocol: ArchetypeProtocol, analysis: ArchetypeAnalysis, records: Sequence[Record]
 ) -> dict[int, str]:
     lines, policy = benches.lines_of(records), analysis["rows"][0]["name"]
-    seed = next(seed for seed in protocol["seeds"] if seed not in analysis["left_out"])
+    seed = first_whole_seed(protocol, analysis)
     attacks = zip(protocol["design"]["archetypes"], layout(protocol)(seed), strict=False)
     return {lines[one.slot]: f"{policy} pilots {tag}, on the first seed" for tag, one in attacks}
 

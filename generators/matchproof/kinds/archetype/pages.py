@@ -35,7 +35,7 @@ from matchproof.pages.tables import (
     interval_columns,
     percent,
 )
-from matchproof.store.formats import Interval
+from matchproof.stats.interval import Interval
 
 ANY = "any setup"
 

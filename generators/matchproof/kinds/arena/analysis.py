@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from matchproof.kinds.arena.design import (
     ArenaProtocol,
 )
+from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
-from matchproof.store.formats import Interval, Record, Summary
-from matchproof.studies.standings import Results, Standings, analyse_standings
+from matchproof.store.formats import Record, Summary
+from matchproof.studies import results
+from matchproof.studies.standings import Standings, analyse_standings
 
 
 class ArenaAnalysis(Summary, Standings):
@@ -31,7 +31,7 @@ def featured(
     wanted = [({u["higher"], u["lower"]}, "The clearest upset") for u in analysis["upsets"][:1]]
     wanted += [({*order[:2]}, "First against second")]
     wanted += [({order[0], order[-1]}, "First against last")]
-    seed = next(seed for seed in protocol["seeds"] if seed not in analysis["left_out"])
+    seed = results.first_whole_seed(protocol, analysis)
     block = [
         (at, {*record["seats"]}) for at, record in enumerate(records) if record["seed"] == seed
     ]
@@ -51,12 +51,5 @@ def measures(analysis: ArenaAnalysis) -> dict[str, Interval]:
 
 
 def block_scores(protocol: ArenaProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
-    names = [entry["name"] for entry in protocol["players"]]
-    results = Results.of(names, records)
-    block = np.unique(results.block, return_inverse=True)[1]
-    points, games = np.zeros((2, len(names), block.max() + 1))
-    for seated, score in ((results.first, results.score), (results.second, 1 - results.score)):
-        np.add.at(points, (seated, block), score)
-        np.add.at(games, (seated, block), 1)
-    means = points / np.maximum(games, 1)
-    return {name: means[names.index(name)].tolist() for name in protocol["design"]["ranked"]}
+    scores, ranked = results.block_scores(records), protocol["design"]["ranked"]
+    return {name: [score for _, score in sorted(scores[name].items())] for name in ranked}

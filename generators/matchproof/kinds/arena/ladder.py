@@ -6,15 +6,17 @@ from typing import NotRequired
 from matchproof.kinds.arena import smoke
 from matchproof.kinds.arena.design import ArenaDesign
 from matchproof.players.entries import PlayerRequest
-from matchproof.stats.elo import elo
-from matchproof.stats.estimate import Estimate
+from matchproof.stats.elo import Rating, elo
+from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
-from matchproof.store.formats import Interval, ProtocolOf, Record, Summary
+from matchproof.stats.tally import tally
+from matchproof.store.formats import ProtocolOf, Record, Summary
 from matchproof.studies.benches import Probes, Roster, mean_metrics, unreplicated
-from matchproof.studies.kind import Planner, interval
+from matchproof.studies.kind import Planner
 from matchproof.studies.methods import Methods, compare_methods
+from matchproof.studies.results import duel_columns, first_whole_seed
 from matchproof.studies.settings import Settings
-from matchproof.studies.standings import Matchup, Rating, Results, direct_matchups
+from matchproof.studies.standings import Matchup, direct_matchups
 
 ENOUGH_GAMES = 96
 
@@ -62,25 +64,12 @@ def analyse(
 ) -> LadderResults:
     design, players = protocol["design"], protocol["players"]
     names = [entry["name"] for entry in players]
-    totals = Results.of(names, records).tally()
-    matchups, _ = direct_matchups(names, records, totals, quantiles)
+    totals = tally(names, *duel_columns(names, records))
+    matchups = direct_matchups(players, records, quantiles)
     # Games against random always differ, and would hide that all the others repeat.
     among = [one for one in matchups if design["anchor"] not in (one["first"], one["second"])]
     repeats = all(one["repeats"] for one in among or matchups)
-
-    def above(anchor: str | None) -> dict[str, Rating]:
-        ratings = elo(totals, names.index(anchor), quantiles).ratings if anchor else ()
-        return {
-            name: {
-                "name": name,
-                "elo": interval(Estimate(rating.elo.value) if repeats else rating.elo),
-                "prior_dependent": rating.prior_dependent,
-            }
-            for name, rating in zip(names, ratings, strict=False)
-            if rating
-        }
-
-    gaps = above(design["incumbent"])
+    gaps = elo(totals, design["incumbent"], quantiles, repeats) if design["incumbent"] else {}
     rungs: list[Rung] = [
         {
             **rating,
@@ -90,7 +79,7 @@ def analyse(
                 (r, r["seats"].index(name)) for r in records if name in r["seats"]
             ),
         }
-        for name, rating in above(design["anchor"]).items()
+        for name, rating in elo(totals, design["anchor"] or "", quantiles, repeats).items()
     ]
     rungs.sort(key=lambda rung: -round(rung["elo"]["value"], 4))
     games = min(one["wins"] + one["draws"] + one["losses"] for one in matchups)
@@ -109,7 +98,7 @@ def analyse(
 def featured(
     protocol: ProtocolOf[LadderDesign], analysis: LadderAnalysis, records: Sequence[Record]
 ) -> dict[int, str]:
-    seed = next(seed for seed in protocol["seeds"] if seed not in analysis["left_out"])
+    seed = first_whole_seed(protocol, analysis)
     top = {rung["name"] for rung in analysis["rungs"][:2]}
     return {
         line: "First against second, on the first seed"

@@ -7,13 +7,13 @@ from matchproof.errors import InputError
 from matchproof.kinds.arena.design import ArenaDesign, ArenaProtocol
 from matchproof.players.entries import PlayerRequest
 from matchproof.players.kind import kind_of
-from matchproof.stats.estimate import NOISE
+from matchproof.stats.interval import NOISE, Interval
 from matchproof.stats.quantiles import Quantiles
-from matchproof.store.formats import Interval, Record, Summary
+from matchproof.store.formats import Record, Summary
 from matchproof.studies.benches import Roster
 from matchproof.studies.kind import Planner
 from matchproof.studies.settings import Settings
-from matchproof.studies.standings import Matchup, Results, direct_matchups, facing
+from matchproof.studies.standings import Matchup, direct_matchups, facing
 
 SATURATED = 0.9
 
@@ -66,8 +66,7 @@ def against_random(design: ArenaDesign, matchups: Sequence[Matchup]) -> list[Smo
 def analyse(
     protocol: ArenaProtocol, records: Sequence[Record], quantiles: Quantiles
 ) -> SmokeResults:
-    names = [entry["name"] for entry in protocol["players"]]
-    matchups, _ = direct_matchups(names, records, Results.of(names, records).tally(), quantiles)
+    matchups = direct_matchups(protocol["players"], records, quantiles)
     return {"smoke": against_random(protocol["design"], matchups)}
 
 

@@ -15,7 +15,7 @@ from matchproof.kinds.gate.design import (
     battery,
     schedule,
 )
-from matchproof.stats.estimate import NOISE
+from matchproof.stats.interval import NOISE
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.store.records import slot_of

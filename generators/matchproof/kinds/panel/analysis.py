@@ -25,9 +25,9 @@ from matchproof.kinds.panel.design import (
 )
 from matchproof.kinds.panel.metrics import agreement, mark, overrides, picks, table
 from matchproof.kinds.panel.public import comparable, public
-from matchproof.stats.estimate import NOISE, mean_interval
+from matchproof.stats.estimate import mean_interval
+from matchproof.stats.interval import NOISE
 from matchproof.stats.quantiles import Quantiles
-from matchproof.studies.kind import interval
 
 Rankings = Mapping[str, Sequence[ActionValues]]
 _BEST_FIRST: tuple[Verdict, ...] = ("passed", "inconclusive", "rejected")
@@ -45,7 +45,7 @@ def judge(
         for metric in METRICS if result is not reference else ():
             pairs = zip(result["folds"], reference["folds"], strict=True)
             gaps = [own[metric] - other[metric] for own, other in pairs]
-            result["against_reference"][metric] = interval(mean_interval(gaps, quantiles))
+            result["against_reference"][metric] = mean_interval(gaps, quantiles)
         if name in design["candidates"]:
             result["gates"] = list(gates_of(design["gates"], result, reference))
             passed = all(gate["passed"] for gate in result["gates"])

@@ -10,7 +10,8 @@ from matchproof.engine.match import Slot, deal
 from matchproof.games.scene import Shape
 from matchproof.games.strata import MOST_FUTURES
 from matchproof.players.entries import PlayerRequest, ScriptEntry, player_files
-from matchproof.store.formats import Interval, Points, ProtocolOf, Record, Summary
+from matchproof.stats.interval import Interval
+from matchproof.store.formats import Points, ProtocolOf, Record, Summary
 from matchproof.studies.settings import Settings
 
 POSITIONS, RETURNS, SCENES = "positions.jsonl", "returns.bin", "scenes.json"

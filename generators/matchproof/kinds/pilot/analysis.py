@@ -1,7 +1,7 @@
 """From the records to the analysis."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import TypedDict
 
@@ -13,16 +13,21 @@ from matchproof.kinds.pilot.design import (
     layout,
     seated_pilots,
 )
-from matchproof.stats.estimate import ALPHA, NOISE, Estimate, Floats, padded_interval
-from matchproof.stats.experiments import paired_difference, precision, seeds_needed, two_by_two
-from matchproof.stats.methods import paired_runs
+from matchproof.stats.estimate import Floats, mean_interval, padded_interval
+from matchproof.stats.experiments import (
+    Effects,
+    PairedGap,
+    paired_difference,
+    paired_gap,
+    two_by_two,
+)
+from matchproof.stats.interval import Interval, around, withhold
 from matchproof.stats.quantiles import Quantiles
-from matchproof.store.formats import Interval, Record, Summary
+from matchproof.store.formats import Record, Summary
 from matchproof.studies import benches
 from matchproof.studies.benches import BenchScores, Probes
 from matchproof.studies.methods import Method, Methods, compare_methods
-
-Report = Callable[[Estimate], Interval]
+from matchproof.studies.results import seat_results
 
 
 class GreedyGap(TypedDict):
@@ -39,28 +44,11 @@ class Pilot(TypedDict):
     probes: Probes
 
 
-class PilotGap(TypedDict):
+class PilotGap(PairedGap):
     """A pilot less the incumbent."""
 
     name: str
-    difference: Interval
-    error: float | None
-    unpaired: Interval
-    """What the same games would give if it were not known that the pilots shared their seeds."""
-    unpaired_error: float | None
-    same_result: float
-    """The share of games whose result did not depend on which of the two piloted."""
-    at_least_as_good: bool
-    seeds_needed: int | None
-    """To detect an edge the size of the margin."""
     unreplicated: bool
-
-
-class Effects(TypedDict):
-    pilot: Interval
-    field: Interval
-    """Negative where the candidate makes the tougher field."""
-    interaction: Interval
 
 
 class PairedRuns(TypedDict):
@@ -86,89 +74,64 @@ def analyse(
     protocol: PilotProtocol, records: Sequence[Record], quantiles: Quantiles
 ) -> PilotResults:
     design, table = protocol["design"], BenchScores(protocol, records, layout(protocol))
-    scores, report, fields = _scores(design, table), table.reporter(), len(design["field"])
+    scores, repeats, fields = _scores(design, table), table.repeats, len(design["field"])
     means = {name: own.mean(axis=1) for name, own in scores.items()}
+
+    def score(values: Floats) -> Interval:
+        return withhold(padded_interval(values, quantiles), repeats)
 
     def greedy_gap(name: str, twin: str) -> GreedyGap:
         gap = paired_difference(means[twin], means[name], quantiles)
-        return {"score": report(padded_interval(means[twin], quantiles)), "gap": report(gap)}
+        return {"score": score(means[twin]), "gap": withhold(gap, repeats)}
 
+    greedy = {name: greedy_gap(name, twin) for name, twin in design["greedy"].items()}
     pilots: list[Pilot] = [
         {
             "name": name,
-            "score": report(padded_interval(means[name], quantiles)),
-            "by_field": [report(padded_interval(column, quantiles)) for column in scores[name].T],
-            "greedy": greedy_gap(name, design["greedy"][name])
-            if name in design["greedy"]
-            else None,
+            "score": score(means[name]),
+            "by_field": [score(column) for column in scores[name].T],
+            "greedy": greedy.get(name),
             "probes": table.probes(range(at * fields, (at + 1) * fields)),
         }
         for at, name in enumerate(design["pilots"])
     ]
-    rivals = [name for name in design["pilots"] if name != design["incumbent"]]
+    incumbent = design["incumbent"]
+    piloting = [entry for entry in protocol["players"] if entry["name"] in design["pilots"]]
+    gaps: list[PilotGap] = [
+        {
+            "name": name,
+            **paired_gap(scores[name], scores[incumbent], design["margin"], quantiles, repeats),
+            "unreplicated": benches.unreplicated(piloting, (name, incumbent)),
+        }
+        for name in design["pilots"]
+        if name != incumbent
+    ]
     values = {pilot["name"]: pilot["score"]["value"] for pilot in pilots}
     methods = compare_methods(protocol["players"], values, quantiles)
     pairs = combinations(methods["methods"], 2) if design["paired_runs"] else ()
-    paired = (_paired_runs(first, second, means, report, quantiles) for first, second in pairs)
+    paired = (_paired_runs(first, second, means, repeats, quantiles) for first, second in pairs)
     return {
         "pilots": pilots,
-        "gaps": [_gap(protocol, name, scores, report, quantiles) for name in rivals],
-        "effects": _effects(design, scores, report, quantiles),
+        "gaps": gaps,
+        "effects": _effects(design, scores, repeats, quantiles),
         "paired_runs": [gap for gap in paired if gap],
-        "repeats": table.repeats,
+        "repeats": repeats,
         **methods,
     }
 
 
-def _gap(
-    protocol: PilotProtocol,
-    name: str,
-    scores: dict[str, Floats],
-    report: Report,
-    quantiles: Quantiles,
-) -> PilotGap:
-    design = protocol["design"]
-    own, other = scores[name], scores[design["incumbent"]]
-    means = own.mean(axis=1), other.mean(axis=1)
-    difference = report(paired_difference(*means, quantiles))
-    errors = None if difference["low"] is None else precision(*means)
-    unpaired = Estimate(difference["value"])
-    if errors:
-        reach = quantiles.t(1 - ALPHA / 2, len(own) - 1) * errors.unpaired
-        unpaired = Estimate(unpaired.value, unpaired.value - reach, unpaired.value + reach)
-    piloting = [entry for entry in protocol["players"] if entry["name"] in design["pilots"]]
-    return {
-        "name": name,
-        "difference": difference,
-        "error": errors.paired if errors else None,
-        "unpaired": report(unpaired),
-        "unpaired_error": errors.unpaired if errors else None,
-        "same_result": float((own == other).mean()),
-        "at_least_as_good": Estimate(**difference).above(-design["margin"]),
-        "seeds_needed": seeds_needed(errors.deviation, design["margin"])
-        if errors and errors.deviation > NOISE
-        else None,
-        "unreplicated": benches.unreplicated(piloting, (name, design["incumbent"])),
-    }
-
-
 def _effects(
-    design: PilotDesign, scores: dict[str, Floats], report: Report, quantiles: Quantiles
+    design: PilotDesign, scores: dict[str, Floats], repeats: bool, quantiles: Quantiles
 ) -> Effects | None:
     if len(design["pilots"]) != 2 or set(design["field"]) != set(design["pilots"]):
         return None
     old_first = design["pilots"][::-1]
     cells = [scores[p][:, design["field"].index(field)] for field in old_first for p in old_first]
-    effects = two_by_two(cells[0], cells[1], cells[2], cells[3], quantiles)
-    return {
-        "pilot": report(effects.pilot),
-        "field": report(effects.field),
-        "interaction": report(effects.interaction),
-    }
+    return two_by_two(cells[0], cells[1], cells[2], cells[3], quantiles, repeats)
 
 
 def _paired_runs(
-    first: Method, second: Method, means: dict[str, Floats], report: Report, quantiles: Quantiles
+    first: Method, second: Method, means: dict[str, Floats], repeats: bool, quantiles: Quantiles
 ) -> PairedRuns | None:
     """All runs met the same seeds, whose luck their spread cannot show. So both widths add."""
     sides = [{run["run"]: means[run["player"]] for run in one["runs"]} for one in (first, second)]
@@ -176,24 +139,23 @@ def _paired_runs(
     if not shared:
         return None
     left, right = (np.array([side[run] for run in shared]) for side in sides)
-    over_runs = paired_runs(left.mean(axis=1), right.mean(axis=1), quantiles)
+    runs = left.mean(axis=1)
+    gaps = runs - right.mean(axis=1)
+    over_runs = mean_interval(gaps, quantiles, scale=float(runs.max()))
     over_seeds = paired_difference(left.mean(axis=0), right.mean(axis=0), quantiles)
-    difference = Estimate(over_runs.mean.value)
-    if len(shared) > 1 and over_seeds.low is not None:
-        reach = math.hypot(_half_width(over_runs.mean), _half_width(over_seeds))
-        difference = Estimate(difference.value, difference.value - reach, difference.value + reach)
+    reach = None
+    if len(shared) > 1 and over_seeds["low"] is not None and not repeats:
+        reach = math.hypot(_half_width(over_runs), _half_width(over_seeds))
     return {
         "first": first["name"],
         "second": second["name"],
-        "runs": dict(zip(shared, over_runs.runs, strict=True)),
-        "difference": report(difference),
+        "runs": dict(zip(shared, gaps.tolist(), strict=True)),
+        "difference": around(over_runs["value"], reach),
     }
 
 
-def _half_width(estimate: Estimate) -> float:
-    return (
-        0 if estimate.low is None or estimate.high is None else (estimate.high - estimate.low) / 2
-    )
+def _half_width(estimate: Interval) -> float:
+    return ((estimate["high"] or 0) - (estimate["low"] or 0)) / 2
 
 
 def featured(
@@ -205,7 +167,7 @@ def featured(
     for own, other in ((0, len(design["pilots"]) - 1), (len(design["pilots"]) - 1, 0)):
         for seed in (seed for seed in protocol["seeds"] if seed not in analysis["left_out"]):
             both = [lines[trials(seed)[(pilot + 1) * fields - 1].slot] for pilot in (own, other)]
-            ahead, behind = (abs(seed % 2 - records[line]["result"]) for line in both)
+            ahead, behind = (seat_results(records[line])[seed % 2] for line in both)
             if ahead > behind:
                 reasons[both[0]] = f"The first seed on which {design['pilots'][own]} did better"
                 reasons[both[1]] = f"The same deal, piloted by {design['pilots'][other]}"

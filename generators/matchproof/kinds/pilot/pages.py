@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from matchproof.kinds.pilot.analysis import Effects, Pilot, PilotAnalysis, PilotGap
+from matchproof.kinds.pilot.analysis import Pilot, PilotAnalysis, PilotGap
 from matchproof.kinds.pilot.design import PilotProtocol
 from matchproof.pages import benches, links
 from matchproof.pages.benches import gap_cells, in_points, points, score_columns, spread, tenths
@@ -27,6 +27,7 @@ from matchproof.pages.tables import (
     percent,
     whole,
 )
+from matchproof.stats.experiments import Effects
 
 
 def tables(protocol: PilotProtocol, analysis: PilotAnalysis) -> list[Table]:

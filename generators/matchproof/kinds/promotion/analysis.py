@@ -8,21 +8,18 @@ from matchproof.errors import InputError
 from matchproof.kinds.arena.ladder import Rung
 from matchproof.kinds.arena.smoke import Smoke
 from matchproof.kinds.gate.analysis import Gated
-from matchproof.kinds.pilot.analysis import Effects, Pilot, PilotGap
+from matchproof.kinds.pilot.analysis import Pilot, PilotGap
 from matchproof.kinds.promotion.design import (
     STAGES,
     PromotionDesign,
     PromotionProtocol,
 )
 from matchproof.players.entries import PlayerEntry
-from matchproof.stats.estimate import Estimate
-from matchproof.stats.experiments import NonInferiority
-from matchproof.stats.promotion import Reason, decide
+from matchproof.stats.elo import Rating
+from matchproof.stats.experiments import Effects
+from matchproof.stats.promotion import ELO_MARGIN, Reason, decide
 from matchproof.stats.sequential import Verdict
 from matchproof.store.formats import Protocol, Summary
-from matchproof.studies.standings import Rating
-
-ELO_MARGIN = 15.0
 
 
 class PromotionAnalysis(Summary):
@@ -101,8 +98,7 @@ def conclude(
         own(pilot["gaps"]),
     )
     bench = stages["pilot"].protocol["design"]
-    paired = NonInferiority(Estimate(**gap["difference"]), bench["margin"], gap["at_least_as_good"])
-    decision = decide(gated["passed"], Estimate(**elo["elo"]), paired, ELO_MARGIN)
+    verdict, reasons = decide(gated["passed"], elo["elo"], gap)
     endings = sum((Counter(analysis["endings"]) for analysis in analyses), Counter[str]())
     return {
         "protocol": digest,
@@ -112,9 +108,9 @@ def conclude(
         "endings": dict(sorted(endings.items())),
         "blocks": len({seed for stage in stages.values() for seed in stage.protocol["seeds"]}),
         "left_out": [],
-        "verdict": decision.verdict,
-        "reasons": list(decision.reasons),
-        "labels": {"status": "rejected"} if decision.verdict == "reject" else {},
+        "verdict": verdict,
+        "reasons": reasons,
+        "labels": {"status": "rejected"} if verdict == "reject" else {},
         "gate": gated,
         "rungs": ladder["rungs"],
         "elo": elo,

@@ -1,15 +1,17 @@
 """From the records to the analysis."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypedDict
 
 from matchproof.kinds.solo.design import SoloProtocol
 from matchproof.stats.estimate import best_first
+from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
-from matchproof.stats.solo import compare, summarise
-from matchproof.store.formats import Interval, Record, Summary
-from matchproof.studies.kind import interval
+from matchproof.stats.solo import PairedScores, Spread, compare, summarise
+from matchproof.store.formats import Record, Summary
+from matchproof.studies import results
 from matchproof.studies.methods import Methods, compare_methods
 
 
@@ -18,16 +20,8 @@ class Metric(TypedDict):
     per_step: float
 
 
-class Scores(TypedDict):
+class Scores(Spread):
     name: str
-    games: int
-    mean: Interval
-    median: float
-    p10: float
-    p90: float
-    min: float
-    max: float
-    interquartile_mean: float
     mean_steps: float
     capped: int
     """Games that the cap ended. They count, at their score so far."""
@@ -35,18 +29,11 @@ class Scores(TypedDict):
     metrics: dict[str, Metric]
 
 
-class Difference(TypedDict):
+class Difference(PairedScores):
     """A player's score less the other's, seed by seed."""
 
     name: str
     against: str
-    pairs: int
-    difference: Interval
-    median_difference: float
-    typical_ratio: Interval | None
-    wins: int
-    ties: int
-    losses: int
 
 
 class SoloResults(Methods):
@@ -65,23 +52,15 @@ class SoloAnalysis(Summary, SoloResults):
 
 
 def analyse(protocol: SoloProtocol, records: Sequence[Record], quantiles: Quantiles) -> SoloResults:
-    games, scores = _by_player(records), block_scores(protocol, records)
+    scores, games = block_scores(protocol, records), defaultdict[str, list[Record]](list)
+    for record in records:
+        games[record["seats"][0]].append(record)
     players = [_scores(name, games[name], scores[name], quantiles) for name in games]
     order = [players[at]["name"] for at in best_first([row["mean"]["value"] for row in players])]
 
     def difference(name: str, against: str) -> Difference:
         found = compare(scores[name], scores[against], quantiles)
-        return {
-            "name": name,
-            "against": against,
-            "pairs": len(scores[name]),
-            "difference": interval(found.difference),
-            "median_difference": found.median_difference,
-            "typical_ratio": interval(found.typical_ratio) if found.typical_ratio else None,
-            "wins": found.wins,
-            "ties": found.ties,
-            "losses": found.losses,
-        }
+        return {"name": name, "against": against, **found}
 
     first, *others = games
     means = {row["name"]: row["mean"]["value"] for row in players}
@@ -113,20 +92,12 @@ def measures(analysis: SoloAnalysis) -> dict[str, Interval]:
 
 
 def block_scores(protocol: SoloProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
-    return {name: [r["points"][0] for r in own] for name, own in _by_player(records).items()}
-
-
-def _by_player(records: Sequence[Record]) -> dict[str, list[Record]]:
-    games: dict[str, list[Record]] = {}
-    for record in records:
-        games.setdefault(record["seats"][0], []).append(record)
-    return games
+    return {name: list(own.values()) for name, own in results.block_scores(records).items()}
 
 
 def _scores(
     name: str, games: Sequence[Record], scores: Sequence[float], quantiles: Quantiles
 ) -> Scores:
-    summary = summarise(scores, quantiles)
     steps = sum(record["steps"] for record in games)
     values: dict[str, list[float]] = {}
     for record in games:
@@ -135,14 +106,7 @@ def _scores(
                 values.setdefault(metric, []).append(value)
     return {
         "name": name,
-        "games": summary.games,
-        "mean": interval(summary.mean),
-        "median": summary.median,
-        "p10": summary.p10,
-        "p90": summary.p90,
-        "min": summary.min,
-        "max": summary.max,
-        "interquartile_mean": summary.interquartile_mean,
+        **summarise(scores, quantiles),
         "mean_steps": steps / len(games),
         "capped": sum(record["ending"] == "cap" for record in games),
         "distinct_games": len({(record["actions"], *record["points"]) for record in games}),

@@ -32,8 +32,7 @@ from matchproof.pages.study import Study
 from matchproof.pages.table_view import Plot, TableView, bounds
 from matchproof.pages.tables import Column, Table, amount, signed, whole
 from matchproof.pages.training import training_blocks
-from matchproof.stats.estimate import Estimate
-from matchproof.store.formats import Interval
+from matchproof.stats.interval import Interval, above
 
 _MAX_STEMS = 300
 
@@ -58,7 +57,7 @@ def headline(study: Study) -> Headline:
         return Headline(f"{name} scores {mean} on average.", detail, actions)
     rival, gap = lead["against"], lead["difference"]
     sentence = f"The evidence cannot separate {name} from {rival}."
-    if Estimate(**gap).above(0):
+    if above(gap, 0):
         sentence = f"{name} outscores {rival} by {amount(gap['value'])} a game."
     elif gap["low"] is None and gap["value"]:
         sentence = f"{name} outscores {rival} by {amount(gap['value'])} on every seed."

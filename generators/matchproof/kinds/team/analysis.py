@@ -9,12 +9,13 @@ from matchproof.kinds.team.design import (
     layout,
 )
 from matchproof.stats.estimate import Floats
+from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
-from matchproof.stats.ranking import rank_scores
-from matchproof.store.formats import Interval, Record, Summary
+from matchproof.stats.ranking import Place, rank_scores
+from matchproof.store.formats import Record, Summary
 from matchproof.studies import benches
 from matchproof.studies.benches import BenchScores, Probes
-from matchproof.studies.standings import Place
+from matchproof.studies.results import first_whole_seed
 
 
 class TeamPlace(Place):
@@ -36,24 +37,21 @@ class TeamAnalysis(Summary, TeamResults):
 def analyse(protocol: TeamProtocol, records: Sequence[Record], quantiles: Quantiles) -> TeamResults:
     design, table = protocol["design"], BenchScores(protocol, records, layout(protocol))
     teams, games = design["teams"], 2 * design["opponents"]
-    ranking = rank_scores(_scores(design, table), 1 / games, quantiles)
+    ranking = rank_scores(teams, _scores(design, table), 1 / games, quantiles).withheld(
+        table.repeats
+    )
     tags = {setup["name"]: setup["tags"] for setup in protocol["setups"]}
-    report, repeats = table.reporter(), table.repeats
+    probes = {
+        team: table.probes(range(at * games, (at + 1) * games)) for at, team in enumerate(teams)
+    }
     return {
         "ranking": [
-            {
-                "name": teams[at],
-                "score": report(ranking.standings[at].score),
-                "best_rank": 1 if repeats else ranking.standings[at].best_rank,
-                "worst_rank": len(teams) if repeats else ranking.standings[at].worst_rank,
-                "tags": tags[teams[at]],
-                "probes": table.probes(range(at * games, (at + 1) * games)),
-            }
-            for at in ranking.order
+            {**place, "tags": tags[place["name"]], "probes": probes[place["name"]]}
+            for place in ranking.places
         ],
         "ranked_pairs": len(teams) * (len(teams) - 1) // 2,
-        "separated_pairs": 0 if repeats else ranking.separated_pairs,
-        "repeats": repeats,
+        "separated_pairs": ranking.separated_pairs,
+        "repeats": table.repeats,
     }
 
 
@@ -61,14 +59,11 @@ def featured(
     protocol: TeamProtocol, analysis: TeamAnalysis, records: Sequence[Record]
 ) -> dict[int, str]:
     design, lines = protocol["design"], benches.lines_of(records)
-    seed = next(seed for seed in protocol["seeds"] if seed not in analysis["left_out"])
-    firsts = dict(
-        zip(design["teams"], layout(protocol)(seed)[:: 2 * design["opponents"]], strict=True)
-    )
+    seed = first_whole_seed(protocol, analysis)
+    firsts = layout(protocol)(seed)[:: 2 * design["opponents"]]
+    line = {team: lines[one.slot] for team, one in zip(design["teams"], firsts, strict=True)}
     return {
-        lines[
-            firsts[analysis["ranking"][place]["name"]].slot
-        ]: f"The {word} team, on the first seed"
+        line[analysis["ranking"][place]["name"]]: f"The {word} team, on the first seed"
         for place, word in ((0, "top"), (-1, "bottom"))
     }
 

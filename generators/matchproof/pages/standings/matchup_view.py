@@ -13,8 +13,7 @@ from matchproof.pages.standings.tables import REPEATED, matchup_table
 from matchproof.pages.study import Study
 from matchproof.pages.table_view import bounds
 from matchproof.pages.tables import amount, percent, signed
-from matchproof.stats.estimate import Estimate
-from matchproof.store.formats import Interval
+from matchproof.stats.interval import Interval, above, below
 from matchproof.studies.standings import Matchup, Standings, facing
 
 MAX_HEAT_MAP = 150
@@ -69,13 +68,12 @@ def heat_map(study: Study) -> Grid:
 
 def _shade(matchup: Matchup) -> Shade:
     score, first, second = matchup["score"], matchup["first"], matchup["second"]
-    estimate = Estimate(**score)
     return Shade(
         f"{round(score['value'] * 100, 6):.0f}",
         2 * score["value"] - 1,
         f"{first} against {second}: {bounds(score['low'], score['high'], percent)}",
         links.matchup(first, second),
-        "above" if estimate.above(0.5) else "below" if estimate.below(0.5) else None,
+        "above" if above(score, 0.5) else "below" if below(score, 0.5) else None,
     )
 
 

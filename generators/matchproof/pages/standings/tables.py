@@ -15,8 +15,9 @@ from matchproof.pages.tables import (
     whole,
 )
 from matchproof.pages.training import training_tables
+from matchproof.stats.ranking import Place
 from matchproof.store.formats import Protocol
-from matchproof.studies.standings import Ladder, Matchup, Place, Standing, Standings
+from matchproof.studies.standings import Ladder, Matchup, Standing, Standings
 
 PROFILE = {
     "against_ranked": "Against ranked players",
