@@ -12,7 +12,9 @@ from onnx import helper, numpy_helper
 
 from matchproof.api.compare import compare_players
 from matchproof.api.export import export_models
-from matchproof.players.model.runtime import open_session
+from matchproof.engine.play import complete
+from matchproof.players.model.runtime import NativeNetwork, open_session
+from matchproof.players.model.valued import ValuedNetwork, with_value
 
 WEB_RUNTIME = Path(__file__).parents[2] / "site/app/node_modules/onnxruntime-web/dist"
 
@@ -38,6 +40,13 @@ def infer(path, **feeds):
     return session.run(None, {key: np.asarray(value, np.float32) for key, value in feeds.items()})[
         0
     ]
+
+
+def values_of(model, rows):
+    """What a search would be told of these rows."""
+    session = open_session("model", Path(model.path).read_bytes())
+    network = ValuedNetwork(NativeNetwork(session, with_value(entry_of(model))))
+    return complete(network.evaluate(memoryview(rows.ravel()), len(rows)))[1]
 
 
 def save_layers(path, sizes=(12, 5, 3), seed=0, **extra):

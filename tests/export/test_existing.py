@@ -29,8 +29,10 @@ def save(model, path="m.onnx", **options):
 
 @pytest.mark.parametrize("operator", ["Bernoulli", "RandomNormalLike", "Multinomial"])
 def test_a_graph_that_draws_is_refused_naming_the_node_and_the_fix(operator):
+    count = {"sample_size": 3} if operator == "Multinomial" else {}
+    dice = make_node(operator, ["h"], ["drawn"], name="dice", **count)
     with pytest.raises(InputError, match=f'{operator} node "dice".*Export the logits'):
-        export_one(save(graph(make_node(operator, ["h"], ["y"], name="dice"))))
+        export_one(save(graph(dice, make_node("Cast", ["drawn"], ["y"], to=1))))
 
 
 def test_weights_beside_the_model_end_up_inside_it():

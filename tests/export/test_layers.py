@@ -78,12 +78,9 @@ def test_layers_that_do_not_fit_are_refused_with_the_cause(change, message):
     assert not Path("models").exists()
 
 
-def test_probabilities_are_not_taken_for_logits_unasked():
+def test_a_last_softmax_gives_probabilities():
     save_layers("p.npz", (84, 7), activations=["softmax"])
-    with pytest.raises(InputError, match="--output probabilities"):
-        export_one("p.npz", game="connect_four")
-    model = export_one("p.npz", game="connect_four", output="probabilities")
-    assert entry_of(model)["output"] == "probabilities"
+    assert entry_of(export_one("p.npz", game="connect_four"))["output"] == "probabilities"
 
 
 def test_q_values_are_recorded_as_such_and_play_greedily():

@@ -8,7 +8,7 @@ import pytest
 
 from matchproof.errors import InputError
 from tests.export import envs
-from tests.export.support import assert_web_agrees, entry_of, export_one, infer
+from tests.export.support import assert_web_agrees, entry_of, export_one, infer, values_of
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.slow
@@ -111,6 +111,13 @@ def test_the_same_weights_give_the_same_bytes_wherever_their_code_lies(project):
     assert not any(place.encode() in data for place in (str(project), sys.prefix, "net.py"))
 
 
+@pytest.mark.parametrize("heads", ["logits, value", "{'v': value[:, None], 'pi': logits}"])
+def test_a_value_head_is_kept(heads):
+    body = f"logits, value = self.layer(seen), seen.sum(1).tanh(); return {heads}"
+    model, rows = export_one(module(body)), np.linspace(-1, 1, 60, dtype="f").reshape(5, 12) / 9
+    assert values_of(model, rows) == pytest.approx(np.tanh(rows.sum(axis=1)), abs=1e-6)
+
+
 def test_a_recurrent_module_has_an_explicit_memory():
     body = "memory = self.cell(seen, memory); return self.layer(memory), memory"
     model = export_one(module(body, "self.memory_size, self.cell = 12, torch.nn.GRUCell(12, 12)"))
@@ -132,8 +139,8 @@ def test_a_recurrent_module_has_an_explicit_memory():
         ("return self.layer(seen - seen.mean(0) + 3)", "pass", "differs from it by"),
         ("return self.layer(seen) + seen[:, :3].abs() * torch.randn(3)", "pass", "random numbers"),
         ("return self.layer(seen if seen.sum() > 0 else -seen)", "pass", "torch cannot export"),
-        ("return self.layer(seen), seen.sum(1)", "pass", "returns a tuple"),
-        ("return self.layer(seen).sigmoid()", "pass", "look like probabilities"),
+        ("return self.layer(seen), seen", "pass", "returns a tuple"),
+        ("return self.layer(seen).sigmoid() / 2", "pass", "look like probabilities"),
     ],
     ids=[
         "updating",

@@ -65,6 +65,7 @@ def export_models(
     inputs: Mapping[str, str] | None = None,
     axes: Sequence[int] | None = None,
     divide_by: float | None = None,
+    value_name: str | None = None,
 ) -> Result:
     """Export checkpoints to ONNX, check each against its source in real play, and list it in the
     folder's manifest.
@@ -102,7 +103,15 @@ def export_models(
     manifest_for(folder, game_id)
 
     shared = Request(
-        Path(), played.entry, steps, loader, output, output_name, activation, roles=inputs or {}
+        Path(),
+        played.entry,
+        steps,
+        loader,
+        output,
+        output_name,
+        activation,
+        roles=inputs or {},
+        value_name=value_name,
     )
     requests = [_request(shared, naming, normaliser) for naming in namings]
     least = -math.inf

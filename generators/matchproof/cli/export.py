@@ -32,11 +32,13 @@ def command(
     about: Annotated[str | None, _option("A sentence for the site.")] = None,
     output: Annotated[OutputKind | None, _option("What the model gives.")] = None,
     output_name: Annotated[str | None, _option("Which of an ONNX file's outputs decides.")] = None,
+    value_name: Annotated[str | None, _option("Which output is the value, for search.")] = None,
     inputs: Annotated[
         list[str] | None,
         typer.Option(
             "--input",
-            help="What an ONNX input is: observation, one of its keys, mask, or memory:OUTPUT.",
+            help="What an ONNX input is: observation, one of its keys, mask, memory:OUTPUT, "
+            "zeros or ones.",
             metavar="NAME=ROLE",
             show_default=False,
         ),
@@ -106,5 +108,6 @@ def command(
         inputs={name: str(role) for name, role in (parse_pairs(inputs) or {}).items()},
         axes=order,
         divide_by=divide_by,
+        value_name=value_name,
     )
     show(result, form)

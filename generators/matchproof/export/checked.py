@@ -2,10 +2,12 @@
 
 import hashlib
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import onnx
 
+from matchproof.engine.canary import probe_questions
 from matchproof.errors import InputError
 from matchproof.export import parity
 from matchproof.export.arrays import read_normaliser
@@ -16,9 +18,11 @@ from matchproof.export.source import Conversion, Request, require_modules
 from matchproof.export.trial import Trial, play_trial
 from matchproof.games.contract import Game
 from matchproof.players.entries import Mode, ModelEntry, PlayerEntry
-from matchproof.players.model.binding import bind
-from matchproof.players.model.graph import read_graph
-from matchproof.players.model.runtime import NativeNetwork, measured_signature, open_session
+from matchproof.players.model.fitting import Stated, board_shape
+from matchproof.players.model.runtime import NativeNetwork, open_session
+from matchproof.players.model.valued import with_value
+from matchproof.players.model.wiring import fit_file, range_probes
+from matchproof.players.player import Question
 from matchproof.players.preprocessing import check_preprocessing
 
 
@@ -41,17 +45,18 @@ class _Candidate:
 
 
 def export_checkpoint(request: Request, game: Game, file: str, matches: int) -> Checked:
-    conversion = _convert(request)
+    questions = probe_questions(game, [*game.corpus()])
+    conversion = _convert(request, game, questions)
     check_preprocessing(request.label, game.entry, conversion.steps)
     model = make_portable(request.label, conversion.model)
-    candidate = _open(request, conversion, model, file)
+    candidate = _open(request, conversion, model, file, game, questions)
     mode: Mode = "greedy" if candidate.entry["output"] in ("q_values", "action") else "sampled"
     player: PlayerEntry = {
         "name": "export",
         "kind": "onnx",
         "mode": mode,
         "model": candidate.entry,
-        "preprocessing": conversion.steps,
+        "preprocessing": candidate.entry.get("preprocessing", {}),
     }
     trial = play_trial(request.label, game, player, candidate.network, matches)
     if not trial.matches:
@@ -65,19 +70,26 @@ def export_checkpoint(request: Request, game: Game, file: str, matches: int) -> 
     difference = parity.largest_difference(
         request.label, candidate.entry, request.actions, conversion.reference, trial.matches
     )
-    candidate = _batched_if_possible(request, conversion, model, candidate, trial)
+    if conversion.value_reference:
+        entry = candidate.entry
+        valued = NativeNetwork(open_session(request.label, candidate.data), with_value(entry))
+        parity.require_same_values(
+            request.label, entry, valued, conversion.value_reference, trial.matches[0]
+        )
+    candidate = _batched_if_possible(request, conversion, model, candidate, trial, game)
     seen = sum(len(match.rows) for match in trial.matches)
     return Checked(
         candidate.data, candidate.entry, mode, trial.mean_return, trial.forfeits, seen, difference
     )
 
 
-def _convert(request: Request) -> Conversion:
+def _convert(request: Request, game: Game, questions: Sequence[Question]) -> Conversion:
     if request.normaliser and request.normaliser.suffix.lower() == ".npz":
         steps = request.steps | {"normalise": read_normaliser(request.normaliser)}
         request = replace(request, steps=steps, normaliser=None)
-    check_preprocessing(request.label, request.game, request.steps)
     suffix = request.checkpoint.suffix.lower()
+    if suffix != ".onnx" or request.loader:
+        request = _without_graph(request, game)
     if suffix == ".zip" and not request.loader:
         _require_sb3_archive(request)
         require_modules(request.label, "stable_baselines3", "onnxscript")
@@ -97,12 +109,26 @@ def _convert(request: Request) -> Conversion:
     if suffix == ".npz":
         return convert_layers(request)
     if suffix == ".onnx":
-        return convert_onnx(request)
+        return convert_onnx(request, game, questions)
     raise InputError(
         f"{request.label} is not a Stable-Baselines3 .zip, NumPy .npz or .onnx file. Weights alone "
         "do not say what network they belong to, so for torch, name a function that builds it: "
         f"matchproof export FILE.py:load {request.label}"
     )
+
+
+def _without_graph(request: Request, game: Game) -> Request:
+    """No graph says what shape a flat board has, so the game must."""
+    if request.roles or request.value_name:
+        raise InputError(
+            f"--input and --value-name are for ONNX files, and {request.label} is not one. "
+            "Leave them out."
+        )
+    steps = request.steps
+    if "axes" in steps and steps.get("frames", 1) == 1 and (board := board_shape(game)):
+        steps = steps | {"shape": list(board)}
+    check_preprocessing(request.label, request.game, steps)
+    return replace(request, steps=steps)
 
 
 def _require_sb3_archive(request: Request) -> None:
@@ -119,19 +145,24 @@ def _require_sb3_archive(request: Request) -> None:
 
 
 def _open(
-    request: Request, conversion: Conversion, model: onnx.ModelProto, file: str
+    request: Request,
+    conversion: Conversion,
+    model: onnx.ModelProto,
+    file: str,
+    game: Game,
+    questions: Sequence[Question],
 ) -> _Candidate:
     data = model.SerializeToString(deterministic=True)
-    read_graph(request.label, data)
-    session = open_session(request.label, data)
-    binding, output = bind(
-        request.label,
-        *measured_signature(session),
-        request.game,
+    stated = Stated(
         conversion.steps,
         conversion.output,
-        request.output_name,
+        conversion.output_name or request.output_name,
+        conversion.roles,
+        conversion.value_name,
     )
+    probes = range_probes(conversion.origin, questions)
+    fit, session = fit_file(request.label, data, game, stated, probes)
+    binding, output = fit.binding, fit.kind
     entry: ModelEntry = {
         "file": file,
         "sha256": hashlib.sha256(data).hexdigest(),
@@ -142,8 +173,12 @@ def _open(
         "output": output,
         "source": conversion.origin,
     }
-    if conversion.steps:
-        entry["preprocessing"] = conversion.steps
+    if fit.steps:
+        entry["preprocessing"] = fit.steps
+    if fit.roles:
+        entry["roles"] = fit.roles
+    if fit.value_output:
+        entry["value_output"] = fit.value_output
     if conversion.trained_steps is not None:
         entry["step"] = conversion.trained_steps
     return _Candidate(data, entry, NativeNetwork(session, binding))
@@ -155,6 +190,7 @@ def _batched_if_possible(
     model: onnx.ModelProto,
     single: _Candidate,
     trial: Trial,
+    game: Game,
 ) -> _Candidate:
     if single.entry["batched"]:
         # A graph can declare an open batch and still mix its rows, or assume there is one.
@@ -162,7 +198,8 @@ def _batched_if_possible(
         return single
     opened = open_batch(model)
     try:
-        wide = opened and _open(request, conversion, opened, single.entry["file"])
+        settled = replace(conversion, steps=single.entry.get("preprocessing", {}))
+        wide = opened and _open(request, settled, opened, single.entry["file"], game, ())
     except InputError:
         return single
     return wide if wide and parity.batches_alike(wide.network, trial.matches) else single

@@ -1,5 +1,7 @@
 """A model that is ONNX already, gathered into one file."""
 
+import logging
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,32 +10,38 @@ from numpy.typing import NDArray
 from onnx.external_data_helper import load_external_data_for_model
 
 from matchproof.errors import InputError
-from matchproof.export.portable import make_portable
+from matchproof.export.portable import lower_versions
+from matchproof.export.sampling import expose_distribution
 from matchproof.export.source import Conversion, Feeds, Request, first_line
-from matchproof.players.model.binding import bind, memory_size, tensor_size
-from matchproof.players.model.graph import read_graph
-from matchproof.players.model.runtime import NativeNetwork, measured_signature, open_session
+from matchproof.games.contract import Game
+from matchproof.players.model.binding import FILLERS, memory_size, row_inputs, tensor_size
+from matchproof.players.model.fitting import Stated
+from matchproof.players.model.graph import prune, read_graph
+from matchproof.players.model.runtime import NativeNetwork, open_session
+from matchproof.players.model.wiring import fit_file
+from matchproof.players.player import Question
+
+_log = logging.getLogger(__name__)
 
 
-def convert_onnx(request: Request) -> Conversion:
-    data = _gather(request)
-    model = read_graph(request.label, data)
+def convert_onnx(request: Request, game: Game, questions: Sequence[Question]) -> Conversion:
+    label = request.label
+    model = read_graph(label, _gather(request))
+    expose_distribution(model, request.output_name)
     try:
-        session = open_session(request.label, data)
+        open_session(label, model.SerializeToString())
     except InputError:
         # onnx writes versions that no runtime loads yet, unless it is told otherwise.
-        data = make_portable(request.label, model).SerializeToString()
-        session = open_session(request.label, data)
-    binding, _ = bind(
-        request.label,
-        *measured_signature(session),
-        request.game,
-        request.steps,
-        request.output,
-        request.output_name,
+        model = lower_versions(label, model)
+    stated = Stated(
+        request.steps, request.output, request.output_name, request.roles, request.value_name
     )
+    fit, session = fit_file(label, model.SerializeToString(), game, stated, questions)
+    for note in fit.notes:
+        _log.warning(note)
+    binding = fit.binding
     network = NativeNetwork(session, binding)
-    fed = [tensor for tensor in binding["inputs"] if tensor["source"] != "memory"]
+    fed = row_inputs(binding)
     width = max(tensor["offset"] + tensor_size(tensor) for tensor in fed)
 
     def reference(feeds: Feeds) -> NDArray[Any]:
@@ -47,7 +55,20 @@ def convert_onnx(request: Request) -> Conversion:
             outputs.append(given)
         return np.concatenate(outputs)
 
-    return Conversion(model, "ONNX", reference, request.steps, request.output)
+    kept = [tensor["name"] for tensor in binding["outputs"]]
+    fillers = [tensor["name"] for tensor in binding["inputs"] if tensor["source"] in FILLERS]
+    prune(model, [*kept, *filter(None, [fit.value_output])], spare=fillers)
+    left = {tensor.name for tensor in model.graph.input}
+    return Conversion(
+        model,
+        "ONNX",
+        reference,
+        fit.steps,
+        fit.kind if fit.kind_is_known else None,
+        output_name=kept[0],
+        roles={name: role for name, role in fit.roles.items() if name in left},
+        value_name=fit.value_output,
+    )
 
 
 def _gather(request: Request) -> bytes:

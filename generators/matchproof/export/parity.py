@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import log_softmax
 
 from matchproof.errors import InputError
-from matchproof.export.source import Reference
+from matchproof.export.source import Feeds, Reference
 from matchproof.export.trial import Sequenced
 from matchproof.games.spaces import ActionSpace
 from matchproof.players.entries import ModelEntry
-from matchproof.players.model.binding import tensor_size
+from matchproof.players.model.binding import row_inputs, tensor_size
 from matchproof.players.model.runtime import Floats, NativeNetwork
 from matchproof.players.player import ModelError
 
@@ -29,14 +29,7 @@ def largest_difference(
     """Raises where rounding cannot explain it."""
     largest = 0.0
     for match in matches:
-        feeds = {
-            tensor["name"]: match.rows[:, tensor["offset"] :][:, : tensor_size(tensor)].reshape(
-                len(match.rows), *_without_batch(tensor["shape"])
-            )
-            for tensor in entry["inputs"]
-            if tensor["source"] != "memory"
-        }
-        wanted = np.reshape(reference(feeds), match.outputs.shape).astype(np.float32)
+        wanted = np.reshape(reference(_feeds(entry, match)), match.outputs.shape).astype(np.float32)
         given = match.outputs
         scale = _scale(given)
         if entry["output"] == "logits" and space["kind"] == "discrete":
@@ -50,6 +43,27 @@ def largest_difference(
             )
         largest = max(largest, difference)
     return largest
+
+
+def require_same_values(
+    label: str, entry: ModelEntry, valued: NativeNetwork, reference: Reference, match: Sequenced
+) -> None:
+    _, given = valued.infer(match.rows, np.zeros((len(match.rows), 1), np.float32))
+    wanted = np.reshape(reference(_feeds(entry, match)), given.shape).astype(np.float32)
+    if not (difference := _distance(wanted, given)) <= TOLERANCE * _scale(given):
+        raise InputError(
+            f"The exported value of {label} differs from its own by {difference:.3g} in real "
+            "play. Make it follow from the observation alone, or return only the policy."
+        )
+
+
+def _feeds(entry: ModelEntry, match: Sequenced) -> Feeds:
+    return {
+        tensor["name"]: match.rows[:, tensor["offset"] :][:, : tensor_size(tensor)].reshape(
+            len(match.rows), *_without_batch(tensor["shape"])
+        )
+        for tensor in row_inputs(entry)
+    }
 
 
 def batches_alike(network: NativeNetwork, matches: Sequence[Sequenced]) -> bool:

@@ -6,25 +6,15 @@ from onnx import version_converter
 from matchproof.errors import InputError
 from matchproof.export.source import IR_VERSION, OPSET, first_line
 from matchproof.players.model.graph import graph_parts
+from matchproof.players.model.web_limits import NEWEST_WEB_OPSET, foreign_tensor, opset_of
 
-# Up to this opset, the shipped onnxruntime-web loaded every one of onnx's operator test cases that
-# the native runtime did, but for the types of inputs and outputs.
-NEWEST_WEB_OPSET = 24
-_WEB_TYPES = {
-    getattr(onnx.TensorProto, name)
-    for name in (
-        *("FLOAT", "DOUBLE", "FLOAT16", "BOOL"),
-        *(f"{sign}INT{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)),
-    )
-}
 _NOTES = ("doc_string", "metadata_props", "producer_name", "producer_version", "training_info")
 
 
-def make_portable(label: str, source: onnx.ModelProto) -> onnx.ModelProto:
-    """Exporters' notes hold local paths and source lines, and would make equal weights differ."""
+def lower_versions(label: str, source: onnx.ModelProto) -> onnx.ModelProto:
     model = onnx.ModelProto()
     model.CopyFrom(source)
-    opset = max((o.version for o in model.opset_import if o.domain in ("", "ai.onnx")), default=0)
+    opset = opset_of(model)
     if opset > NEWEST_WEB_OPSET:
         try:
             model = version_converter.convert_version(model, NEWEST_WEB_OPSET)
@@ -34,16 +24,21 @@ def make_portable(label: str, source: onnx.ModelProto) -> onnx.ModelProto:
                 f"{first_line(error)}\nExport it again with opset {OPSET}."
             ) from None
     model.ir_version = IR_VERSION
+    return model
+
+
+def make_portable(label: str, source: onnx.ModelProto) -> onnx.ModelProto:
+    """Exporters' notes hold local paths and source lines, and would make equal weights differ."""
+    model = lower_versions(label, source)
     for part in list(graph_parts(model)):
         for note in _NOTES:
             if note in part.DESCRIPTOR.fields_by_name:
                 part.ClearField(note)
-    for tensor in (*model.graph.input, *model.graph.output):
-        if tensor.type.tensor_type.elem_type not in _WEB_TYPES:
-            raise InputError(
-                f"{label} passes {tensor.name} in a type that a browser cannot exchange with it, "
-                "such as bfloat16 or a sequence. Export it again with float32 tensors."
-            )
+    if name := foreign_tensor(model):
+        raise InputError(
+            f"{label} passes {name} in a type that a browser cannot exchange with it, "
+            "such as bfloat16 or a sequence. Export it again with float32 tensors."
+        )
     model.graph.name = "policy"
     del model.graph.value_info[:]
     return model

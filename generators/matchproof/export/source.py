@@ -38,6 +38,7 @@ class Request:
     """The user says that observations were not normalised, whatever the checkpoint suggests."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """What the user says each of an ONNX file's inputs is, by its name."""
+    value_name: str | None = None
 
     @property
     def label(self) -> str:
@@ -66,6 +67,10 @@ class Conversion:
     output: OutputKind | None
     """None where neither the source nor the user says what the output is."""
     trained_steps: int | None = None
+    output_name: str | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)
+    value_name: str | None = None
+    value_reference: Reference | None = None
 
 
 def output_label(kind: str, inputs: Container[str]) -> str:

@@ -1,5 +1,6 @@
 """A torch module, built by the user's own `load(path, observation_space, action_space)`."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from matchproof.errors import InputError
 from matchproof.export.gym_spaces import action_space, observation_space
 from matchproof.export.source import Conversion, Feeds, Request, first_line
-from matchproof.export.tracing import MEMORY, trace
+from matchproof.export.tracing import MEMORY, VALUE, trace
 from matchproof.games.user_code import load_attribute
 from matchproof.players.entries import OutputKind
 
@@ -32,9 +33,25 @@ class _Adapter(torch.nn.Module):
             seen[part["key"]] = shaped.long() if "choices" in part else shaped
         observation = seen.get("", seen)
         if not self.memory_size:
-            return self._as_one(self.module(observation))
+            given = self.module(observation)
+            return self._policy_and_value(given) or self._as_one(given)
         given, memory = self.module(observation, inputs[-1])
         return self._as_one(given), memory
+
+    def _policy_and_value(self, given: Any) -> tuple[torch.Tensor, torch.Tensor] | None:
+        if isinstance(given, dict):
+            given = list(given.values())
+        # For continuous actions, a pair may be the mean and the log standard deviation.
+        if self._request.actions["kind"] == "box" and self._request.output != "action":
+            return None
+        if not isinstance(given, tuple | list) or len(given) != 2:
+            return None
+        if not all(isinstance(one, torch.Tensor) for one in given):
+            return None
+        for policy, value in (given, given[::-1]):
+            if value.is_floating_point() and math.prod(value.shape[1:]) == 1:
+                return policy, value.reshape(-1, 1)
+        return None
 
     def _as_one(self, given: Any) -> torch.Tensor:
         if isinstance(given, torch.Tensor):
@@ -43,8 +60,8 @@ class _Adapter(torch.nn.Module):
             return torch.cat([given[0], given[1].expand_as(given[0])], dim=1)
         raise InputError(
             f"The module for {self._request.label} returns a {type(given).__name__}. Return one "
-            "tensor, such as the logits; or the mean and log standard deviation, with "
-            "--output gaussian."
+            "tensor, such as the logits; the logits and a value; or the mean and log standard "
+            "deviation, with --output gaussian."
         )
 
 
@@ -53,19 +70,23 @@ def convert_module(request: Request, loader: str) -> Conversion:
     shapes = {name: part["shape"] or [1] for name, part in request.inputs.items()}
     remembered = {MEMORY: [adapter.memory_size]} if adapter.memory_size else {}
 
-    def reference(feeds: Feeds) -> NDArray[Any]:
+    def heads(feeds: Feeds) -> list[NDArray[Any]]:
         inputs = [torch.tensor(feeds[name]) for name in shapes]
         if not remembered:
-            return np.asarray(_limited(request, adapter, inputs).numpy())
+            given = _limited(request, adapter, inputs)
+            return [head.numpy() for head in (given if isinstance(given, tuple) else [given])]
         memory, outputs = torch.zeros(1, adapter.memory_size), []
         for rows in zip(*(torch.split(tensor, 1) for tensor in inputs), strict=True):
             given, memory = _limited(request, adapter, [*rows, memory])
             outputs.append(given)
-        return torch.cat(outputs).numpy()
+        return [torch.cat(outputs).numpy()]
+
+    def reference(feeds: Feeds) -> NDArray[Any]:
+        return heads(feeds)[0]
 
     before = [buffer.clone() for buffer in adapter.buffers()]
     zeros = {name: np.zeros((2, *shape), np.float32) for name, shape in shapes.items()}
-    sample = reference(zeros)
+    sample, *values = heads(zeros)
     if not all(map(torch.equal, before, adapter.buffers())):
         raise InputError(
             f"The module for {request.label} changes its own buffers as it plays, as a normaliser "
@@ -78,8 +99,16 @@ def convert_module(request: Request, loader: str) -> Conversion:
             "Return what it samples from, and keep any state in an explicit memory."
         )
     output: OutputKind = request.usual_output if sample.dtype.kind == "f" else "action"
-    model = trace(request.label, adapter, shapes | remembered, output)
-    return Conversion(model, "torch module", reference, request.steps, request.output)
+    model = trace(request.label, adapter, shapes | remembered, output, bool(values))
+    return Conversion(
+        model,
+        "torch module",
+        reference,
+        request.steps,
+        request.output,
+        value_name=VALUE if values else None,
+        value_reference=(lambda feeds: heads(feeds)[1]) if values else None,
+    )
 
 
 def _load(request: Request, loader: str) -> torch.nn.Module:

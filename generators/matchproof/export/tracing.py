@@ -10,19 +10,25 @@ import torch
 from matchproof.errors import InputError
 from matchproof.export.source import OPSET, first_line, output_label
 
-MEMORY = "recurrent_state"
+MEMORY, VALUE = "recurrent_state", "state_value"
 
 
 def trace(
-    label: str, module: torch.nn.Module, shapes: Mapping[str, Sequence[int]], output: str
+    label: str,
+    module: torch.nn.Module,
+    shapes: Mapping[str, Sequence[int]],
+    output: str,
+    valued: bool = False,
 ) -> onnx.ModelProto:
     """`module` takes a list of float tensors, in the order of `shapes`.
 
-    It returns its output, or where one input is named MEMORY, that and the next memory.
+    It returns its output, or where one input is named MEMORY, that and the next memory. If it is
+    `valued`, it returns its output and a value.
     """
     # torch takes a batch of one for a constant.
     examples = [torch.zeros(2, *shape) for shape in shapes.values()]
     output = output_label(output, shapes)
+    beside = [f"{MEMORY}_out"] if MEMORY in shapes else [VALUE] if valued else []
     logging.disable(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
@@ -30,7 +36,7 @@ def trace(
                 module.eval(),
                 (examples,),
                 input_names=list(shapes),
-                output_names=[output, f"{MEMORY}_out"] if MEMORY in shapes else [output],
+                output_names=[output, *beside],
                 dynamic_shapes=([{0: torch.export.Dim.AUTO} for _ in examples],),
                 opset_version=OPSET,
                 dynamo=True,

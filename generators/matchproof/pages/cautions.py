@@ -9,6 +9,7 @@ from matchproof.pages.markup import Link, Text, code, counted, listed, name
 from matchproof.pages.study import Study
 from matchproof.players.entries import PlayerEntry, Preprocessing
 from matchproof.players.kind import is_repeatable, kind_of
+from matchproof.players.preprocessing import steps_in_effect
 from matchproof.store.records import UNPLAYED
 
 
@@ -56,6 +57,12 @@ def handicaps(entry: PlayerEntry) -> list[str]:
     own: Preprocessing = entry.get("preprocessing", {})
     if own.get("frames", 1) > 1:
         found.append(f"{own['frames']} stacked frames")
+    if "divide_by" in steps_in_effect(own):
+        found.append(f"observations divided by {own['divide_by']:g}")
+    if "axes" in steps_in_effect(own):
+        found.append(f"observations transposed to the axes {', '.join(map(str, own['axes']))}")
+    if "key_order" in own:
+        found.append("reordered observations")
     if "normalise" in own:
         found.append("normalised observations")
     if "action_map" in own:

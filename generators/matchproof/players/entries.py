@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal, NotRequired, TypeAlias, TypedDict
 
-from matchproof.bounds import Count, Fits, Name, Sha256, Share, Word
+from matchproof.bounds import Count, Fits, Name, Sha256, Share, Size, Word
 
 OutputKind: TypeAlias = Literal[
     "logits", "probabilities", "q_values", "gaussian", "squashed_gaussian", "action"
@@ -21,7 +21,7 @@ class Tensor(TypedDict):
 
 
 class Input(Tensor):
-    source: Literal["observation", "mask", "memory"]
+    source: Literal["observation", "mask", "memory", "zeros", "ones"]
     offset: Count
     """Where it starts in the seat's memory, or in its row: the observation, then any mask."""
 
@@ -53,6 +53,14 @@ class Preprocessing(TypedDict, total=False):
     frame_padding: Literal["zero", "repeat"]
     """What stands for the frames before a match began."""
     normalise: Normaliser
+    divide_by: Positive
+    """Comes first. In a dictionary that has parts of uint8, only those are divided."""
+    key_order: Annotated[list[str], Fits(minItems=1)]
+    """Every key of a dictionary, in the order in which the player gets its parts."""
+    shape: Annotated[list[Size], Fits(minItems=1, maxItems=8)]
+    """The array that a flat observation stands for, once stacked."""
+    axes: Annotated[list[Annotated[int, Fits(minimum=0, maximum=7)]], Fits(minItems=1, maxItems=8)]
+    """Comes last: transposes each part that has this many axes, as `numpy.transpose` does."""
     action_map: Annotated[list[float | list[float]], Fits(minItems=1)]
     """The game's action for each of the player's choices."""
 
@@ -79,6 +87,10 @@ class ModelEntry(Binding, Declared):
     source: NotRequired[str]
     """What it was exported from."""
     preprocessing: NotRequired[Preprocessing]
+    roles: NotRequired[dict[str, str]]
+    """What its inputs are, by name, where their names alone do not say."""
+    value_output: NotRequired[str]
+    """The output of its value head, which gives one number for a row."""
 
 
 class ScriptEntry(TypedDict):
@@ -125,6 +137,9 @@ class PlayerSettings(Declared, Preprocessing):
     epsilon: NotRequired[Share]
     output: NotRequired[OutputKind]
     output_name: NotRequired[str]
+    value_name: NotRequired[str]
+    inputs: NotRequired[dict[str, str]]
+    """The role of each of a model's inputs that the file leaves in doubt, by its name."""
     parameters: NotRequired[dict[str, float]]
     commit: NotRequired[bool]
 

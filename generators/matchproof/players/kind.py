@@ -1,7 +1,7 @@
 """What a kind of player supplies. Each is a folder here, whose `KIND` is a `PlayerKind`."""
 
 import typing
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -21,6 +21,8 @@ class Intake(typing.Protocol):
     root: Path
     game: Game
     mode: Mode | None
+    played: Sequence[PlayerEntry]
+    """The players of the stored study that is being run again, resumed or extended."""
 
     @property
     def questions(self) -> list[Question]:

@@ -17,7 +17,12 @@ from matchproof.players import choice
 from matchproof.players.choice import Style
 from matchproof.players.continuous import choose_continuous
 from matchproof.players.entries import PlayerEntry, Tensor
-from matchproof.players.preprocessing import Preprocessor, mapped_actions, own_space
+from matchproof.players.preprocessing import (
+    Preprocessor,
+    mapped_actions,
+    own_space,
+    steps_in_effect,
+)
 
 
 @dataclass
@@ -113,7 +118,7 @@ class Player:
         self.entry = entry
         self.game = game
         self.width = width
-        self.steps = entry.get("preprocessing", {})
+        self.steps = steps_in_effect(entry.get("preprocessing", {}))
         self.space = own_space(game, self.steps)
         self.action_map = mapped_actions(game, self.steps)
         self.style = Style(
@@ -127,7 +132,7 @@ class Player:
         self.shares = [0.0] * (mask_size(self.space) or len(self.space["sizes"]))
 
     def new_state(self) -> PlayerState:
-        changes_rows = "frames" in self.steps or "normalise" in self.steps
+        changes_rows = self.steps.keys() - {"action_map"}
         return PlayerState(preprocess=Preprocessor(self.game, self.steps) if changes_rows else None)
 
     async def think(self, questions: Sequence[Question]) -> Sequence[Sequence[float]]:

@@ -55,7 +55,7 @@ def freeze(
     planner = StudyPlanner(root, game, _corpus(settings, game, root), settings.get("mode"), stored)
     if not is_builtin(game.entry["id"]):
         require_determinism(game, planner.setups)
-    planner.seeds = seeds
+    planner.seeds, planner.played = seeds, like["players"] if like else ()
     design = kind.plan(settings, planner)
     protocol: Protocol = {
         "format": edition[0],

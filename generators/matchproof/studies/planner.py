@@ -30,7 +30,7 @@ from matchproof.store.formats import Manifest
 from matchproof.store.manifest import manifest_entry, read_manifest
 from matchproof.store.schema import require_schema
 
-_OPTIONS = re.compile(r"(.+):(\w+=[^:]*)")
+_OPTIONS = re.compile(r"(.+):((?:\w+|inputs\.\w+)=[^:]*)")
 
 
 def parse_player(request: PlayerRequest) -> PlayerSettings:
@@ -39,10 +39,18 @@ def parse_player(request: PlayerRequest) -> PlayerSettings:
         return request
     match = _OPTIONS.fullmatch(request.strip())
     settings: dict[str, Any] = {"player": match[1] if match else request.strip()}
-    for option in match[2].split(",") if match else ():
+    for option in re.split(r",(?!\s*\d+\s*(?:,|$))", match[2]) if match else ():
         key, _, text = (piece.strip() for piece in option.partition("="))
-        value = text if key in ("name", "method", "run", "output_name") else _literal(text)
-        if key in PlayerSettings.__annotations__:
+        value = (
+            text
+            if key in ("name", "method", "run", "output_name", "value_name")
+            else _literal(text)
+        )
+        if key in ("axes", "shape"):
+            settings[key] = [*map(_literal, text.split(","))]
+        elif key.startswith("inputs."):
+            settings.setdefault("inputs", {})[key.removeprefix("inputs.")] = text
+        elif key in PlayerSettings.__annotations__:
             settings[key] = value
         else:
             settings.setdefault("parameters", {})[key] = value
@@ -70,6 +78,7 @@ class StudyPlanner:
     uses: dict[str, str] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
     players: dict[str, PlayerEntry] = field(default_factory=dict)
+    played: Sequence[PlayerEntry] = ()
     _manifests: dict[Path, Manifest | None] = field(default_factory=dict)
 
     def enter(self, requests: Sequence[PlayerRequest]) -> list[PlayerEntry]:

@@ -12,7 +12,7 @@ from matchproof.games.load import restore_game
 from matchproof.games.rules_file import RulesGame
 from matchproof.players.entries import PlayerEntry
 from matchproof.players.kind import Resources
-from matchproof.players.model.graph import read_graph
+from matchproof.players.model.graph import playable
 from matchproof.players.model.runtime import NativeNetwork, open_session
 from matchproof.players.player import Network
 
@@ -48,7 +48,7 @@ class WorkerSpec:
 
     async def _open_network(self, entry: PlayerEntry) -> Network:
         data = self.read(entry["path"], entry["model"]["sha256"])
-        read_graph(entry["path"], data)
+        data = playable(entry["path"], data, entry["model"])
         return NativeNetwork(open_session(entry["path"], data), entry["model"])
 
     def __reduce__(self) -> tuple[object, ...]:

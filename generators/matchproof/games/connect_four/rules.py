@@ -12,6 +12,7 @@ VERSION = 1
 SEATS = ("first", "second")
 ACTIONS = tuple(f"column {column + 1}" for column in range(COLUMNS))
 OBSERVATION_SIZE = 2 * CELLS
+OBSERVATION_SHAPE = (ROWS, COLUMNS, 2)
 CAP = CELLS
 OPENING = 2
 

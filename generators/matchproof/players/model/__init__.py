@@ -37,7 +37,8 @@ class ModelKind(PlayerKind):
             {"name": tensor["name"], "dtype": tensor["dtype"], "shape": tensor["shape"]}
             for tensor in model["inputs"]
         ]
-        binding, _ = bind(entry["name"], inputs, model["outputs"], game, steps, model["output"])
+        kind, roles = model["output"], model.get("roles")
+        binding, _ = bind(entry["name"], inputs, model["outputs"], game, steps, kind, roles=roles)
         if (binding["inputs"], binding["outputs"]) != (model["inputs"], model["outputs"]):
             yield f"It feeds {entry['name']} something other than what the game observes."
 

@@ -1,16 +1,24 @@
-"""Works out which of a model's tensors are the observation, the memory and the policy."""
+"""Binds a model's tensors to the observation, the memory and the policy.
+
+Verification binds every stored model again, so what these rules accept they must bind alike for
+good. Whatever else is recognised in a file reaches them as `roles`, which the protocol records.
+"""
 
 import math
-from collections.abc import Sequence
-from typing import get_args
+from collections.abc import Mapping, Sequence
+from typing import Literal, get_args
 
 from matchproof.errors import InputError
 from matchproof.games.contract import GameEntry
 from matchproof.games.spaces import ActionSpace, Part, mask_size, observation_size
 from matchproof.players.entries import Binding, Input, OutputKind, Preprocessing, Tensor
-from matchproof.players.preprocessing import own_space, seen_parts
+from matchproof.players.preprocessing import own_space, part_places, seen_parts
 
-_MASK_NAMES = ("action_mask", "action_masks", "mask", "legal")
+MEMORY = "memory:"
+FILLERS: tuple[Literal["zeros", "ones"], ...] = ("zeros", "ones")
+MASK_NAMES = ("action_mask", "action_masks", "mask", "legal")
+# A dictionary may have a key "mask" too.
+_MASK = "\0mask"
 _MEMORY_NAMES = ("{}_out", "{}_next", "next_{}", "new_{}")
 _POLICY_NAMES: tuple[OutputKind, ...] = get_args(OutputKind)
 
@@ -26,6 +34,11 @@ def memory_size(binding: Binding) -> int:
 
 def takes_mask(binding: Binding) -> bool:
     return any(tensor["source"] == "mask" for tensor in binding["inputs"])
+
+
+def row_inputs(binding: Binding) -> list[Input]:
+    """Those that the game feeds."""
+    return [tensor for tensor in binding["inputs"] if tensor["source"] in ("observation", "mask")]
 
 
 def output_size(space: ActionSpace, kind: OutputKind) -> int | None:
@@ -56,24 +69,51 @@ def bind(
     steps: Preprocessing,
     kind: OutputKind | None = None,
     output_name: str | None = None,
+    roles: Mapping[str, str] | None = None,
 ) -> tuple[Binding, OutputKind]:
     """Shapes give -1 for any dimension that the graph leaves open."""
-    memories = {
-        tensor["name"]: following
-        for tensor in inputs
-        if len(inputs) > 1 and (following := _next_value(tensor, outputs))
-    }
+    roles = roles or {}
+    memories = find_memories(label, inputs, outputs, roles)
     fed = [tensor for tensor in inputs if tensor["name"] not in memories]
-    bound = _bind_observation(label, fed, game, seen_parts(game, steps))
+    bound = _bind_row(label, fed, game, seen_parts(game, steps), roles)
     offset = 0
     for tensor in inputs:
         if tensor["name"] in memories:
             bound.append({**tensor, "source": "memory", "offset": offset})
             offset += tensor_size(tensor)
     others = [tensor for tensor in outputs if tensor not in memories.values()]
-    policy, kind = _find_policy(label, others, game, own_space(game, steps), kind, output_name)
-    batched = all(_leads_with_batch(tensor) for tensor in bound)
+    policy, kind = find_policy(label, others, game, own_space(game, steps), kind, output_name)
+    batched = all(
+        _leads_with_batch(tensor) or (tensor["source"] in FILLERS and -1 not in tensor["shape"])
+        for tensor in bound
+    )
     return {"inputs": bound, "outputs": [policy, *memories.values()], "batched": batched}, kind
+
+
+def find_memories(
+    label: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor], roles: Mapping[str, str]
+) -> dict[str, Tensor]:
+    """The output that gives each memory input its next value."""
+    memories: dict[str, Tensor] = {}
+    for tensor in inputs:
+        name = tensor["name"]
+        if name not in roles:
+            if len(inputs) > 1 and (following := _next_value(tensor, outputs)):
+                memories[name] = following
+        elif roles[name].startswith(MEMORY):
+            wanted, size = roles[name].removeprefix(MEMORY), tensor_size(tensor)
+            fitting = {one["name"]: one for one in outputs if tensor_size(one) == size}
+            if wanted not in fitting:
+                raise InputError(
+                    f"{label} has no output {wanted} of {size} numbers to follow its memory "
+                    f"{name}. It gives {listed(outputs)}. Name the right one."
+                )
+            memories[name] = fitting[wanted]
+    return memories
+
+
+def listed(tensors: Sequence[Tensor]) -> str:
+    return ", ".join(f"{tensor['name']} ({tensor_size(tensor)} numbers)" for tensor in tensors)
 
 
 def _leads_with_batch(tensor: Tensor) -> bool:
@@ -87,52 +127,98 @@ def _next_value(tensor: Tensor, outputs: Sequence[Tensor]) -> Tensor | None:
     return next((output for output in outputs if output["name"] in names), None)
 
 
-def _bind_observation(
-    label: str, inputs: Sequence[Tensor], game: GameEntry, parts: Sequence[Part]
+def _bind_row(
+    label: str,
+    inputs: Sequence[Tensor],
+    game: GameEntry,
+    parts: Sequence[Part],
+    given: Mapping[str, str],
 ) -> list[Input]:
-    size = observation_size(parts)
-    places = {
-        part["key"]: (observation_size(parts[:at]), math.prod(part["shape"]))
-        for at, part in enumerate(parts)
-    }
-    masks = [t for t in inputs if t["name"] in _MASK_NAMES and t["name"] not in places]
-    seen = [tensor for tensor in inputs if tensor not in masks]
+    size, places = observation_size(parts), part_places(parts)
+    roles = _roles_by_name(label, inputs, game, parts, given)
     bound: list[Input] = []
-    for tensor in inputs:
-        name = tensor["name"]
-        if tensor in masks:
-            offset, expected = size, mask_size(game["actions"])
-        elif name in places:
-            offset, expected = places[name]
-        elif len(seen) == 1 == len(parts):
-            offset, expected = 0, size
-        else:
-            wanted = ", ".join(places) if len(parts) > 1 else "one array"
-            raise InputError(
-                f"{label} takes the inputs {', '.join(t['name'] for t in inputs)}, but "
-                f"{game['id']} observes {wanted}. Name each input after its key, and pair a "
-                'memory input "x" with an output "x_out".'
-            )
+    for at, tensor in enumerate(inputs):
+        name, role = tensor["name"], roles[tensor["name"]]
         if tensor["shape"].count(-1) > 1:
             raise InputError(
                 f"{label} leaves more than one dimension of {name} open. "
                 "Export it with a fixed shape for all but the batch."
             )
-        if tensor_size(tensor) != expected:
+        if role in FILLERS and role not in places:
+            bound.append({**tensor, "source": role, "offset": 0})
+            continue
+        is_mask = role == _MASK
+        if is_mask:
+            offset, expected, taken = size, mask_size(game["actions"]), tensor_size(tensor)
+        else:
+            # Inputs with one role share it, end to end.
+            sizes = [tensor_size(one) * (roles[one["name"]] == role) for one in inputs]
+            start, expected = _stretch(label, name, role, game, parts)
+            offset, taken = start + sum(sizes[:at]), sum(sizes)
+        if taken != expected:
             where = f" as {name}" if len(inputs) > 1 else ""
             raise InputError(
-                f"{label} takes {tensor_size(tensor)} inputs{where}, but {game['id']} observes "
+                f"{label} takes {taken} inputs{where}, but {game['id']} observes "
                 f"{expected}. Export it again for this game, or leave it out."
             )
-        bound.append(
-            {**tensor, "source": "mask" if tensor in masks else "observation", "offset": offset}
-        )
-    if not seen:
+        bound.append({**tensor, "source": "mask" if is_mask else "observation", "offset": offset})
+    if not any(tensor["source"] == "observation" for tensor in bound):
         raise InputError(f"{label} has no input for the observation. Export it again.")
     return bound
 
 
-def _find_policy(
+def _roles_by_name(
+    label: str,
+    inputs: Sequence[Tensor],
+    game: GameEntry,
+    parts: Sequence[Part],
+    given: Mapping[str, str],
+) -> dict[str, str]:
+    keys, names = [part["key"] for part in parts], [tensor["name"] for tensor in inputs]
+    roles = {name: _MASK for name in names if name in MASK_NAMES}
+    roles |= {name: name for name in names if name in keys}
+    roles |= {
+        name: _MASK if given[name] == "mask" and "mask" not in keys else given[name]
+        for name in names
+        if name in given
+    }
+    unknown = [tensor for tensor in inputs if tensor["name"] not in roles]
+    if not unknown:
+        return roles
+    if len(unknown) == 1 == len(parts) and set(roles.values()) <= {_MASK, *FILLERS}:
+        return roles | {unknown[0]["name"]: "observation"}
+    observed = f"one array of {observation_size(parts)}"
+    choices = "observation"
+    if len(parts) > 1:
+        observed = ", ".join(f"{key} ({size})" for key, (_, size) in part_places(parts).items())
+        choices = f"a key, keys in the model's order (as in {'+'.join(keys[:2])})"
+    raise InputError(
+        f"{label} takes {listed(unknown)}, and {game['id']} observes {observed}. Say what each "
+        "input is with the option inputs (--input NAME=ROLE, for export). A role is "
+        f"{choices}, mask, memory:OUTPUT, zeros or ones."
+    )
+
+
+def _stretch(
+    label: str, name: str, role: str, game: GameEntry, parts: Sequence[Part]
+) -> tuple[int, int]:
+    """The start and length of what a role names in the row."""
+    places = part_places(parts)
+    if role in places:
+        return places[role]
+    if role == "observation":
+        return 0, observation_size(parts)
+    keys, wanted = list(places), role.split("+")
+    if any(keys[at : at + len(wanted)] == wanted for at in range(len(keys))):
+        return places[wanted[0]][0], sum(places[key][1] for key in wanted)
+    known = ["observation", *filter(None, keys), "mask", "memory:OUTPUT", *FILLERS]
+    raise InputError(
+        f'{label} is to take {name} as "{role}", which {game["id"]} does not have. '
+        f"Choose among {', '.join(dict.fromkeys(known))}."
+    )
+
+
+def find_policy(
     label: str,
     outputs: Sequence[Tensor],
     game: GameEntry,
@@ -148,16 +234,15 @@ def _find_policy(
     if len(fitting) == 1 or named:
         policy = (named or fitting)[0]
         return policy, kind or assumed_kind(space, policy)
-    listed = ", ".join(f"{tensor['name']} ({tensor_size(tensor)} numbers)" for tensor in outputs)
     if fitting:
         raise InputError(
-            f"{label} has several outputs that could be its policy: {listed}. "
+            f"{label} has several outputs that could be its policy: {listed(outputs)}. "
             "Say which with the option output_name (--output-name, for export)."
         )
     kind = kind or ("action" if space["kind"] == "box" else "logits")
     needed = output_size(space, kind)
     need = f"needs {needed} as {kind}" if needed else f"cannot be played from {kind}"
     raise InputError(
-        f"{label} gives {listed}, but {game['id']} {need}. "
+        f"{label} gives {listed(outputs)}, but {game['id']} {need}. "
         "Export it again for this game, or say what its output is."
     )

@@ -10,26 +10,30 @@ from matchproof.games.contract import Game
 from matchproof.games.spaces import ActionSpace
 from matchproof.players.entries import Binding, ModelEntry, OutputKind, Preprocessing
 from matchproof.players.model.binding import bind, memory_size, takes_mask
-from matchproof.players.model.graph import read_graph
+from matchproof.players.model.fitting import Fit, Stated
+from matchproof.players.model.graph import playable, read_graph
 from matchproof.players.model.runtime import NativeNetwork, measured_signature, open_session
 from matchproof.players.player import ModelError, Question
 from matchproof.players.preprocessing import Preprocessor, own_space
 
 
+def fit_by_names(label: str, data: bytes, game: Game, stated: Stated) -> Fit:
+    """As version 0.1 did: by names and counts alone, whatever the shapes."""
+    read_graph(label, data)
+    signature = measured_signature(open_session(label, data))
+    binding, kind = bind(
+        label, *signature, game.entry, stated.steps, stated.kind, stated.output_name
+    )
+    return Fit(binding, kind, stated.kind is not None, stated.steps, {})
+
+
 def inspect_model(
-    label: str,
-    data: bytes,
-    game: Game,
-    questions: list[Question],
-    steps: Preprocessing,
-    kind: OutputKind | None = None,
-    output_name: str | None = None,
+    label: str, data: bytes, game: Game, questions: list[Question], fit: Fit
 ) -> ModelEntry:
     """The entry of a model that fits the game. `label` is its path."""
+    binding, assumed, steps = fit.binding, fit.kind, fit.steps
     graph = read_graph(label, data).graph
-    session = open_session(label, data)
-    inputs, outputs = measured_signature(session)
-    binding, assumed = bind(label, inputs, outputs, game.entry, steps, kind, output_name)
+    session = open_session(label, playable(label, data, binding))
     rows = _rows(game, questions, steps, binding)
     given = _probe(session, binding, rows)
     if given is None and binding["batched"]:
@@ -37,11 +41,11 @@ def inspect_model(
         single: Binding = {**binding, "batched": False}
         given = _probe(session, single, rows)
         binding = binding if given is None else single
-    if kind is None and assumed == "logits" and given is not None:
+    if not fit.kind_is_known and assumed == "logits" and given is not None:
         last = next((n for n in graph.node if binding["outputs"][0]["name"] in n.output), None)
         space = own_space(game.entry, steps)
         assumed = _judge(label, space, given, last.op_type if last else "")
-    return {
+    entry: ModelEntry = {
         "file": label.replace("\\", "/").rpartition("/")[2],
         "sha256": hashlib.sha256(data).hexdigest(),
         "bytes": len(data),
@@ -50,6 +54,9 @@ def inspect_model(
         "outputs": binding["outputs"],
         "batched": binding["batched"],
     }
+    if fit.roles:
+        entry["roles"] = fit.roles
+    return entry
 
 
 def _rows(game: Game, questions: list[Question], steps: Preprocessing, binding: Binding) -> Any:

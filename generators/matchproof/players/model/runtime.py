@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from matchproof.errors import InputError
 from matchproof.players.entries import Binding, Tensor
-from matchproof.players.model.binding import memory_size, tensor_size
+from matchproof.players.model.binding import FILLERS, tensor_size
+from matchproof.players.model.conventions import LENGTH_NAMES, stem
 from matchproof.players.player import ModelError
 
 Floats = NDArray[np.float32]
@@ -57,12 +58,12 @@ def signature(session: Any) -> tuple[list[Tensor], list[Tensor]]:
 
 
 def measured_signature(session: Any) -> tuple[list[Tensor], list[Tensor]]:
-    """With output shapes from one row of zeros, where the graph leaves them open."""
+    """With output shapes from one row, where the graph leaves them open."""
     inputs, outputs = signature(session)
     if all(len(tensor["shape"]) > 1 and -1 not in tensor["shape"][1:] for tensor in outputs):
         return inputs, outputs
     try:
-        feeds = {t["name"]: np.zeros(np.abs(t["shape"]).astype(int), t["dtype"]) for t in inputs}
+        feeds = {t["name"]: _filled(t, 1, stem(t["name"]) in LENGTH_NAMES) for t in inputs}
         given = session.run(None, feeds)
     except Exception:
         # Binding says what is wrong with such inputs.
@@ -73,6 +74,11 @@ def measured_signature(session: Any) -> tuple[list[Tensor], list[Tensor]]:
     ]
 
 
+def _filled(tensor: Tensor, count: int, value: float) -> Any:
+    shape = [count if size == -1 else size for size in tensor["shape"]]
+    return np.full(shape, value, tensor["dtype"])
+
+
 class NativeNetwork:
     def __init__(self, session: Any, binding: Binding) -> None:
         self.signature = signature(session)
@@ -80,7 +86,6 @@ class NativeNetwork:
         self._batched = binding["batched"]
         self._names = [tensor["name"] for tensor in binding["outputs"]]
         self._width = tensor_size(binding["outputs"][0])
-        self._memory_size = memory_size(binding)
         self._feeds = [
             (
                 tensor["name"],
@@ -90,7 +95,9 @@ class NativeNetwork:
                 np.dtype(tensor["dtype"]),
             )
             for tensor in binding["inputs"]
+            if tensor["source"] not in FILLERS
         ]
+        self._fillers = [tensor for tensor in binding["inputs"] if tensor["source"] in FILLERS]
         # Most models take their rows as they are, and a call is short enough for slicing to show.
         only, *others = binding["inputs"]
         whole = only["shape"] == [-1, tensor_size(only)] and only["dtype"] == "float32"
@@ -99,7 +106,7 @@ class NativeNetwork:
     async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
         outputs, remembered = self.infer(
             np.frombuffer(rows, np.float32).reshape(count, -1),
-            np.frombuffer(memory, np.float32).reshape(count, self._memory_size),
+            np.frombuffer(memory, np.float32).reshape(count, len(memory) // count),
         )
         return outputs.ravel(), remembered.ravel()
 
@@ -159,4 +166,4 @@ class NativeNetwork:
         return {
             name: np.ascontiguousarray((memory if kept else rows)[:, at], dtype).reshape(shape)
             for name, kept, at, shape, dtype in self._feeds
-        }
+        } | {t["name"]: _filled(t, len(rows), t["source"] == "ones") for t in self._fillers}

@@ -144,8 +144,12 @@ export class Networks {
     const feeds: Record<string, Ort.Tensor> = {};
     for (const input of network.model.inputs) {
       const source = input.source === "memory" ? memory : rows;
-      const values = convert(columns(source, count, input.offset, size(input)), input.dtype);
       const shape = input.shape.map((side) => (side < 0 ? count : side));
+      const numbers =
+        input.source === "zeros" || input.source === "ones"
+          ? new Float32Array(size({ ...input, shape })).fill(Number(input.source === "ones"))
+          : columns(source, count, input.offset, size(input));
+      const values = convert(numbers, input.dtype);
       feeds[input.name] = new this.#ort.Tensor(input.dtype as Ort.Tensor.Type, values, shape);
     }
     const results = await network.session.run(feeds, network.outputs);
