@@ -25,12 +25,12 @@ from matchproof.store.signing import is_signed_by, read_signers
 from matchproof.studies.stored import StoredStudy
 from matchproof.verify.check import check_study
 from matchproof.verify.experiment import check_experiment
-from matchproof.verify.findings import DEPTHS, INCOMPLETE, Depth, Report
+from matchproof.verify.findings import DEPTHS, INCOMPLETE, TOTALS, Depth, Report, overall
 from matchproof.verify.fresh import Retrial, retry
 from matchproof.verify.native import NativeHost
 from matchproof.verify.verification import Scope, runs_any_outside_code
 
-_TOTALS = ("matches", "replayed", "audited", "decisions", "tolerated")
+_NO_SCORES = "has no scores that fresh seeds could test."
 
 
 def verify_study(
@@ -101,7 +101,7 @@ def _check(
         if fresh and report.ok and (retrial := _retry(host, report, scope, fresh)):
             retrials[report.study] = retrial
     if fresh and not retrials and all(report.ok for report in reports):
-        raise InputError(f"{reports[0].notes[-1]} Leave out --fresh.")
+        raise InputError(f"{reports[0].study} {_NO_SCORES} Leave out --fresh.")
     return reports + pages, retrials
 
 
@@ -159,7 +159,7 @@ def _retry(host: NativeHost, report: Report, scope: Scope, count: int) -> Retria
         find_kind(protocol["kind"]), stored, host.root, host.executor, count, scope.sample_seed or 0
     )
     if retrial is None:
-        report.note(f"{report.study} has no scores that fresh seeds could test.")
+        report.note(f"{report.study} {_NO_SCORES}")
         return None
     for gap in retrial.broken:
         message = (
@@ -172,6 +172,7 @@ def _retry(host: NativeHost, report: Report, scope: Scope, count: int) -> Retria
 def _summary(reports: Sequence[Report], retrials: dict[str, Retrial]) -> dict[str, Any]:
     studies = [report.to_json() for report in reports]
     for study in studies:
+        study["notes"] = [*(" ".join(item.values()) for item in study["open"]), *study["notes"]]
         if retrial := retrials.get(study["study"]):
             study["fresh"] = {"holds": not retrial.broken, **asdict(retrial)}
     if len(studies) == 1:
@@ -179,10 +180,11 @@ def _summary(reports: Sequence[Report], retrials: dict[str, Retrial]) -> dict[st
     depths = [None, *DEPTHS]
     return {
         "ok": all(report.ok for report in reports),
+        "verdict": overall(reports),
         "depth_reached": min(
             (report.depth_reached for report in reports if report.study != PAGES), key=depths.index
         ),
-        **{key: sum(study[key] for study in studies) for key in _TOTALS},
-        "findings": [finding for study in studies for finding in study["findings"]],
+        **{key: sum(study[key] for study in studies) for key in TOTALS},
+        **{key: [row for study in studies for row in study[key]] for key in ("findings", "open")},
         "studies": studies,
     }

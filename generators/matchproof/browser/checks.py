@@ -3,8 +3,7 @@
 import base64
 import json
 import pickle
-from collections.abc import AsyncIterator, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 from matchproof.browser.bridge import ask
@@ -19,11 +18,9 @@ from matchproof.store.sources import Source, over_limit
 from matchproof.studies.kind import Kind
 from matchproof.verify.check import check_study
 from matchproof.verify.findings import Depth
-from matchproof.verify.play.examine import AuditJob, Case, Examination, examine
+from matchproof.verify.play.examine import AuditJob, Examination, examine
+from matchproof.verify.play.platform import GameHere
 from matchproof.verify.verification import Scope
-
-# Rules run uncompiled here. Jobs of about a second keep the progress bar moving.
-_JOB_STEPS = 25_000
 
 
 class SiteSource:
@@ -40,6 +37,8 @@ class SiteSource:
 class WebHost:
     """Jobs pass between this page's own Workers as pickles. Nothing fetched is ever unpickled."""
 
+    job_steps = 400_000
+
     def __init__(self, visit: Visit, source: Source, quantiles: Quantiles) -> None:
         self.source, self.quantiles, self._visit = source, quantiles, visit
 
@@ -54,7 +53,7 @@ class WebHost:
         return bool(await ask("ed25519", data=data) == b"true")
 
     async def examine(self, jobs: Sequence[AuditJob]) -> AsyncIterator[Examination]:
-        packed = [_pack(part) for job in jobs for part in _split(job)]
+        packed = [*map(_pack, jobs)]
         await ask("submit", packed)
         for _ in packed:
             yield _unpack(await ask("collect"))
@@ -78,20 +77,8 @@ async def examine_job(visit: Visit, packed: str) -> str:
     try:
         engine = visit.engine(job.protocol)
     except InputError as error:
-        return _pack(Examination(cannot_replay=str(error)))
+        return _pack(Examination(here=GameHere(str(error))))
     return _pack(await examine(engine, job))
-
-
-def _split(job: AuditJob) -> Iterator[AuditJob]:
-    cases: list[Case] = []
-    steps = 0
-    for case in job.cases:
-        if steps >= _JOB_STEPS:
-            yield replace(job, cases=cases)
-            cases, steps = [], 0
-        cases.append(case)
-        steps += case.record["steps"]
-    yield replace(job, cases=cases)
 
 
 def _pack(value: object) -> str:

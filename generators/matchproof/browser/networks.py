@@ -1,6 +1,7 @@
 """Models that onnxruntime-web runs."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from matchproof.browser.bridge import ask
@@ -18,13 +19,17 @@ class WebNetwork:
         self._handle = handle
         self._width = tensor_size(binding["outputs"][0])
 
-    async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
+    async def run_each(self, rows: memoryview, counts: Sequence[int]) -> Any:
+        return await self._infer(counts, len(rows), rows.tobytes())
+
+    async def _infer(self, counts: Sequence[int], size: int, data: bytes) -> Any:
         try:
-            data = rows.tobytes() + memory.tobytes()
-            given = await ask("infer", self._handle, count, len(rows), data=data)
+            return memoryview(await ask("infer", self._handle, counts, size, data=data)).cast("f")
         except InputError as error:
             raise ModelError(str(error)) from None
-        numbers = memoryview(given).cast("f")
+
+    async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
+        numbers = await self._infer([count], len(rows), rows.tobytes() + memory.tobytes())
         return numbers[: count * self._width], numbers[count * self._width :]
 
 

@@ -11,7 +11,7 @@ from matchproof.games.contract import Game, Setup
 from matchproof.players.player import Player, PlayerState, Question
 from matchproof.players.random import RANDOM
 
-_SEEDS = (1, 2, 3)
+SEEDS = (1, 2, 3)
 _STEPS = 300
 _PROBES = 48
 
@@ -39,16 +39,16 @@ def probe_questions(game: Game, corpus: list[Setup]) -> list[Question]:
 
 def canary(game: Game, corpus: Sequence[Setup]) -> str:
     """A hash of every observation, mask and result of three matches."""
-    matches = [_fingerprints(game, seed, corpus) for seed in _SEEDS]
+    matches = [_fingerprints(game, seed, corpus) for seed in SEEDS]
     return hashlib.sha256(b"".join(piece for match in matches for piece in match)).hexdigest()
 
 
 def require_determinism(game: Game, corpus: Sequence[Setup]) -> None:
     """A match must not depend on what was played before it, or beside it."""
     try:
-        alone = [list(_fingerprints(game, seed, corpus)) for seed in _SEEDS]
-        again = [list(_fingerprints(game, seed, corpus)) for seed in reversed(_SEEDS)][::-1]
-        together = list(zip_longest(*(_fingerprints(game, seed, corpus) for seed in _SEEDS)))
+        alone = [list(_fingerprints(game, seed, corpus)) for seed in SEEDS]
+        again = [list(_fingerprints(game, seed, corpus)) for seed in reversed(SEEDS)][::-1]
+        together = list(zip_longest(*(_fingerprints(game, seed, corpus) for seed in SEEDS)))
     except InputError:
         raise
     except Exception as error:

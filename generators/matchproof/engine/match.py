@@ -34,6 +34,7 @@ class Outcome:
     trouble: str = field(default="", compare=False)
     """What went wrong, in words that may hold local paths and so are never stored."""
     truncated: bool = False
+    marks: bytes = b""
 
 
 def unplayed(slot: Slot, ending: Ending, trouble: str = "") -> Outcome:

@@ -3,13 +3,14 @@
 from array import array
 from collections.abc import Coroutine, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 from matchproof.engine.match import Outcome, Slot, read_log, unplayed
 from matchproof.engine.referee import Referee
 from matchproof.games.contract import Game, Setup
 from matchproof.games.spaces import Action, allows, observation_size
-from matchproof.players.entries import PlayerEntry
+from matchproof.players.entries import PlayerEntry, one_row_at_a_time
 from matchproof.players.kind import Resources, kind_of
 from matchproof.players.player import Player, Question, Seen
 
@@ -54,6 +55,12 @@ class Engine:
             entry = self.entries[name]
             self._players[name] = await kind_of(entry).open(entry, self.game, self.resources)
         return self._players[name]
+
+    @cached_property
+    def unbatched(self) -> "Engine":
+        """The same, but that no model sees more than one row."""
+        entries = [*map(one_row_at_a_time, self.entries.values())]
+        return type(self)(self.game, entries, [*self._setups.values()], self.resources)
 
     def setups(self, slot: Slot) -> list[Setup]:
         return [self._setups[name] for name in slot.setups]
@@ -118,7 +125,7 @@ class Engine:
         Where the logs stop short of the end, as after a forfeit, the last questions have no answer.
         """
         stretch = max(1, _STRETCH_NUMBERS // observation_size(self.game.entry["observation"]))
-        held = [_Stretch(seat) for seat in range(len(slot.seats))]
+        held = [_Held(seat) for seat in range(len(slot.seats))]
         for referee in self.walk(slot, logs):
             for seat in referee.asked if watch else ():
                 rows = held[seat]
@@ -126,13 +133,13 @@ class Engine:
                 rows.legal += referee.board.legal(seat)
                 rows.decisions.append(referee.decisions[seat])
                 if len(rows.decisions) == stretch:
-                    held[seat] = _Stretch(seat)
+                    held[seat] = _Held(seat)
                     yield rows.seen()
         yield from (rows.seen() for rows in held if rows.decisions)
         yield referee.finish()
 
 
-class _Stretch:
+class _Held:
     def __init__(self, seat: int) -> None:
         self.seat = seat
         self.observations = array("f")

@@ -75,11 +75,21 @@ class Referee:
         points = self.board.points()
         metrics = [self.board.metrics(seat) for seat in self._seats]
         truncated = self.ending == "rules" and self.board.truncated()
+        marks = self.board.marks()
         self.board.close()
         require_finite(points, metrics)
         logs = [log.tobytes() for log in self._logs]
         ending = self.ending or "forfeit"
-        return Outcome(ending, points, self.steps, logs, self._faults, metrics, truncated=truncated)
+        return Outcome(
+            ending,
+            points,
+            self.steps,
+            logs,
+            self._faults,
+            metrics,
+            truncated=truncated,
+            marks=marks,
+        )
 
     def _look(self) -> None:
         deciding = self.board.deciding()

@@ -52,6 +52,9 @@ class _Recorder:
             self._kept.append(tuple(np.array(part, np.float32) for part in (rows, memory, outputs)))
         return outputs, remembered
 
+    async def run_each(self, rows: memoryview, counts: Sequence[int]) -> Any:
+        return await self._network.run_each(rows, counts)
+
     def take(self) -> list[Sequenced]:
         kept, self._kept = self._kept, []
         return [Sequenced(*map(np.stack, zip(*kept, strict=True)))] if kept else []

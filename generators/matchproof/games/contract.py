@@ -8,6 +8,9 @@ from matchproof.games.scene import Scene
 from matchproof.games.scripts import Script
 from matchproof.games.spaces import Action, ActionSpace, Part
 
+MARK_EVERY = 8
+"""Steps between the marks of a match."""
+
 
 class Setup(TypedDict):
     """What a seat is dealt: a team, deck, map or opening."""
@@ -63,6 +66,9 @@ class Board(Protocol):
 
     def points(self) -> list[float]:
         """Per seat. With two seats, more points wins."""
+
+    def marks(self) -> bytes:
+        """Where the arithmetic may differ between machines, the positions so far, in brief."""
 
     def truncated(self) -> bool:
         """Whether the game ended the match by a limit of its own, and not by its rules."""

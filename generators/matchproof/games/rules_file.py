@@ -139,6 +139,9 @@ class RulesBoard:
     def points(self) -> list[float]:
         return [float(self._rules.points(self.state, seat)) for seat in self._seats]
 
+    def marks(self) -> bytes:
+        return b""
+
     def truncated(self) -> bool:
         return False
 

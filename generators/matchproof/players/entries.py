@@ -155,3 +155,7 @@ def player_files(entry: PlayerEntry) -> dict[str, str]:
 
 def only(values: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:
     return {key: values[key] for key in keys if key in values}
+
+
+def one_row_at_a_time(entry: PlayerEntry) -> PlayerEntry:
+    return {**entry, "model": {**entry["model"], "batched": False}} if "model" in entry else entry

@@ -8,6 +8,7 @@ import math
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import Any, NamedTuple, Protocol
 
 from matchproof.games.contract import Board, GameEntry
@@ -58,6 +59,16 @@ class Seen(NamedTuple):
     decisions: Sequence[int]
 
 
+class Stretch(NamedTuple):
+    """Some of one seat's questions, for an audit to ask again."""
+
+    state: PlayerState
+    seen: Seen
+    key: int
+    match: int
+    seed: int
+
+
 class Rows(NamedTuple):
     """What a compiled batch asks one player in one step, as NumPy arrays with a row per seat."""
 
@@ -99,6 +110,9 @@ class Network(Protocol):
     async def run(self, rows: memoryview, memory: memoryview, count: int) -> tuple[Any, Any]:
         """Takes `count` rows and memories as flat float32; gives outputs and next memories as
         buffers of the same form, or raises ModelError."""
+
+    async def run_each(self, rows: memoryview, counts: Sequence[int]) -> Any:
+        """The outputs of a model with no memory, for batches of these sizes, all end to end."""
 
 
 class Player:
@@ -150,6 +164,10 @@ class Player:
             legal = seen.legal[at * flags : (at + 1) * flags].tobytes()
             outputs.extend((await self.think([Question(state, row, legal, key, int(decision))]))[0])
         return outputs
+
+    async def review_all(self, stretches: Sequence[Stretch], chance: Random) -> list[Any]:
+        """`review` for each, in order. A player that batches them draws its batches by `chance`."""
+        return [await self.review(one.state, one.seen, one.key) for one in stretches]
 
     def metrics(self, state: PlayerState) -> dict[str, float]:
         return {}

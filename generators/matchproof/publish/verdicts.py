@@ -3,31 +3,40 @@
 from collections.abc import Mapping, Sequence
 
 from matchproof.pages.tables import Cell, Column, Table, amount, whole
-from matchproof.verify.findings import Report
+from matchproof.verify.findings import Report, overall
 from matchproof.verify.fresh import Retrial
 
 PAGES = "the site's pages"
+_TITLES = {
+    "verified": "Verified",
+    "reproduced": "Reproduced: the game computes differently here, and the results agree",
+    "partial": "Partly checked: nothing is wrong so far, but something is left open",
+    "failed": "Not verified",
+}
+_HOLDS = {"verified": "yes", "reproduced": "reproduced", "partial": "in part", "failed": "NO"}
+_PAGES_HOLD = {**_HOLDS, "partial": "not checked"}
 
 
 def verdict_tables(reports: Sequence[Report], retrials: Mapping[str, Retrial]) -> list[Table]:
     counts = [Column(name, whole) for name in ("Matches", "Audited", "Decisions", "Near ties")]
     rows: list[Sequence[Cell]] = [
         (
-            *(report.study, "yes" if report.ok else "NO", report.depth_reached or "none"),
+            *(report.study, _HOLDS[report.verdict], report.depth_reached or "none"),
             *(report.matches, report.audited, report.decisions, report.tolerated),
         )
         if report.study != PAGES
-        else (PAGES, "yes" if report.ok else "NO", *[None] * 5)
+        else (
+            PAGES,
+            _PAGES_HOLD[report.verdict],
+            *[None] * 5,
+        )
         for report in reports
     ]
     notes = [note for report in reports for note in _notes(report, len(reports) > 1)]
-    depths = [report.depth_reached for report in reports if report.study != PAGES]
-    title = "Verified" if {*depths} == {"full"} else "Verified, but not to full depth"
-    if not all(report.ok for report in reports):
-        title = "Not verified"
     columns = [Column("Study"), Column("Holds"), Column("Depth passed"), *counts]
     return [
-        Table("verdict", title, columns, rows, notes),
+        Table("verdict", _TITLES[overall(reports)], columns, rows, notes),
+        *(_own_table(report) for report in reports if report.own),
         *(_fresh_table(study, retrial) for study, retrial in retrials.items()),
     ]
 
@@ -36,6 +45,10 @@ def _notes(report: Report, named: bool) -> list[str]:
     notes = [f"{finding.code}: {finding.message}" for finding in report.findings]
     if unlisted := report.counts.total() - len(report.findings):
         notes.append(f"{unlisted:,} more findings are not listed.")
+    if report.ok:
+        notes += [f"Left open: {' '.join(item)}" for item in report.open]
+    if report.doubted:
+        notes.append(f"The verifier played {report.doubted:,} matches in doubt for itself.")
     notes += report.notes
     if report.signed_by:
         notes.append(f"Signed by the key {report.signed_by}.")
@@ -44,6 +57,12 @@ def _notes(report: Report, named: bool) -> list[str]:
             : 1 + bool(report.sums)
         ]
     return [f"{report.study}: {note}" for note in notes] if named else notes
+
+
+def _own_table(report: Report) -> Table:
+    columns = [Column(name, amount) for name in ("Published", "Here", "Gap allowed")]
+    title = f"{report.study} with the verifier's own matches in place of those in doubt"
+    return Table("own", title, [Column("Estimate"), *columns], report.own, [])
 
 
 def _fresh_table(study: str, retrial: Retrial) -> Table:

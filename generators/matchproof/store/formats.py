@@ -97,6 +97,9 @@ class Record(TypedDict):
     player_metrics: NotRequired[Annotated[list[dict[str, Points]], _PER_SEAT]]
     notes: NotRequired[dict[str, Any]]
     """What the kind of study saw in a replay."""
+    marks: NotRequired[Annotated[str, Fits(pattern="^[A-Za-z0-9+/]*$")]]
+    """In base64, where an outside game observes fractions (games/adapters/marks.py). From
+    format 2."""
     actions: Sha256
     """Of the seats' action logs, end to end."""
 

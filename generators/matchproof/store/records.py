@@ -1,5 +1,6 @@
 """From what the referee saw to a line of matches.jsonl."""
 
+import base64
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -51,6 +52,8 @@ def make_record(game: GameEntry, slot: Slot, outcome: Outcome) -> Record:
         record["setups"] = list(slot.setups)
     if outcome.truncated:
         record["truncated"] = True
+    if outcome.marks:
+        record["marks"] = base64.b64encode(outcome.marks).decode()
     if any(outcome.faults):
         record["forfeits"] = list(outcome.faults)
     if any(outcome.metrics):

@@ -60,6 +60,7 @@ def annotated(kind: Kind, protocol: Protocol, engine: Engine, match: Played) -> 
     annotate, record = kind.annotate, match.record.copy()
     if protocol["format"] < 2:
         record.pop("truncated", None)
+        record.pop("marks", None)
     if annotate is None or record["ending"] in UNPLAYED:
         return record
     logs = inflate_logs(protocol["game"], record, match.stream)

@@ -2,7 +2,7 @@
 
 import typing
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -64,6 +64,10 @@ def _nothing(*_arguments: object) -> Any:
     return {}
 
 
+def _same(protocol: Protocol) -> Protocol:
+    return protocol
+
+
 @dataclass(frozen=True)
 class StudyKind(Generic[Requested, Design, Analysis]):
     name: str
@@ -84,7 +88,9 @@ class StudyKind(Generic[Requested, Design, Analysis]):
     )
     """Matches for the catalog, by line of the records, each with its reason."""
     measures: Callable[[Analysis], Mapping[str, Interval]] = _nothing
-    """The numbers of an analysis that near ties must not move."""
+    """The estimates that matches in doubt must not move. Without any, mean points are weighed."""
+    claims: Callable[[Analysis], Iterable[str]] = _nothing
+    """Its verdicts, each in words that follow "the results show that"."""
     block_scores: Callable[
         [ProtocolOf[Design], Sequence[Record]], Mapping[str, Sequence[float]]
     ] = _nothing
@@ -93,6 +99,8 @@ class StudyKind(Generic[Requested, Design, Analysis]):
         Callable[[ProtocolOf[Design], Engine, Slot, Sequence[bytes]], Mapping[str, object]] | None
     ) = None
     """A record's `notes`, from its action logs. A replay checks them."""
+    without_own_code: Callable[[ProtocolOf[Design]], ProtocolOf[Design]] = _same
+    """The protocol less whatever has `annotate` run the project's Python, or the same object."""
     run: "Callable[[StudyRun], StudyFiles] | None" = None
     """For a kind that is more than a schedule of matches."""
     check: "Callable[[Verification, Evidence, ProtocolOf[Design]], Awaitable[None]] | None" = None

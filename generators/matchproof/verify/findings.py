@@ -1,7 +1,8 @@
 """What verification found. Codes are stable: programs may rely on them."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 Depth: TypeAlias = Literal["bytes", "records", "replay", "full"]
@@ -9,6 +10,7 @@ DEPTHS: tuple[Depth, ...] = ("bytes", "records", "replay", "full")
 Verdict: TypeAlias = Literal["verified", "reproduced", "partial", "failed"]
 VERDICTS: tuple[Verdict, ...] = ("verified", "reproduced", "partial", "failed")
 INCOMPLETE = "records.incomplete"
+TOTALS = ("matches", "replayed", "audited", "decisions", "tolerated", "doubted", "drifted")
 _SHOWN_PER_CODE = 10
 
 
@@ -32,7 +34,8 @@ class Beside(NamedTuple):
     name: str
     published: float
     own: float
-    allowance: float
+    allowance: float | None
+    """None where the two agree."""
 
 
 class Stop(Exception):  # noqa: N818
@@ -68,6 +71,8 @@ class Report:
     drifted: int = 0
     """Those of them in which an outside game computes differently here."""
     own: list[Beside] = field(default_factory=list)
+    own_analysis: Any = field(default=None, compare=False)
+    """With the verifier's own matches in place, for a study that rests on this one."""
 
     @property
     def ok(self) -> bool:
@@ -82,6 +87,18 @@ class Report:
     def leave_open(self, what: str, why: str, further: str) -> None:
         if (item := LeftOpen(what, why, further)) not in self.open:
             self.open.append(item)
+
+    def absorb(self, part: "Report") -> None:
+        """Take in the report of a study that this one rests on."""
+        for finding in part.findings:
+            self.add(*finding)
+        for note in part.notes:
+            self.note(f"{part.study}: {note}")
+        for what, why, further in part.open:
+            self.leave_open(f"{part.study}: {what}", why, further)
+        self.own += [one._replace(name=f"{part.study}: {one.name}") for one in part.own]
+        for total in TOTALS:
+            setattr(self, total, getattr(self, total) + getattr(part, total))
 
     def add(self, code: str, file: str, message: str) -> None:
         self.counts[code] += 1
@@ -101,7 +118,11 @@ class Report:
         return {
             "ok": self.ok,
             "verdict": self.verdict,
-            **asdict(self),
+            **{key: value for key, value in vars(self).items() if key != "own_analysis"},
             **{name: [row._asdict() for row in rows] for name, rows in lists.items()},
             "counts": dict(self.counts),
         }
+
+
+def overall(reports: Iterable[Report]) -> Verdict:
+    return max((report.verdict for report in reports), key=VERDICTS.index)

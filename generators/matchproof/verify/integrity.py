@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from matchproof.errors import InputError
@@ -46,6 +46,8 @@ class Evidence:
     own: dict[str, str]
     """Hashes by path from the study's folder, which may have been renamed since it was sealed."""
     outside: dict[str, str]
+    sizes: dict[str, int] = field(default_factory=dict)
+    """Of the files whose bytes have been checked."""
 
     @property
     def digest(self) -> str:
@@ -121,7 +123,7 @@ async def check_bytes(verification: Verification, evidence: Evidence) -> None:
     listed |= evidence.outside
     for done, (path, expected) in enumerate(listed.items(), 1):
         try:
-            await read_hashed(host, path, expected)
+            evidence.sizes[path] = len(await read_hashed(host, path, expected))
         except Stop as stop:
             report.add(*stop.finding)
         progress("Checking hashes", done, len(listed))

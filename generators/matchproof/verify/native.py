@@ -18,9 +18,12 @@ from matchproof.studies.freeze import worker_spec
 from matchproof.studies.kind import FindKind, Kind
 from matchproof.verify.findings import Finding
 from matchproof.verify.play.examine import AuditJob, Examination, examine
+from matchproof.verify.play.platform import GameHere
 
 
 class NativeHost:
+    job_steps = 1_000_000
+
     def __init__(
         self, find_kind: FindKind, root: Path, executor: Executor, source: Source | None = None
     ) -> None:
@@ -53,7 +56,7 @@ def _examine(spec: WorkerSpec, job: AuditJob) -> Examination:
     try:
         engine = spec.engine
     except InputError as error:
-        return Examination(cannot_replay=str(error))
+        return Examination(here=GameHere(str(error)))
     try:
         return complete(examine(engine, job))
     except MemoryError:

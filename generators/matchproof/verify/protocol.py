@@ -1,6 +1,6 @@
 """Depth `records`, first half: the protocol makes sense, and names the files that came with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from matchproof.errors import InputError
@@ -21,7 +21,16 @@ async def read_protocol(evidence: Evidence) -> Protocol:
     for file in sorted(named.keys() | evidence.outside.keys()):
         if named.get(file) != evidence.outside.get(file):
             raise Stop("protocol.files", file, f"{file} is not the file that {path} names.")
+    check_sizes(protocol, evidence.sizes, path)
     return protocol
+
+
+def check_sizes(protocol: Protocol, sizes: Mapping[str, int], path: str) -> None:
+    for entry in protocol["players"]:
+        size = sizes.get(entry.get("path", ""))
+        if "model" in entry and size not in (None, entry["model"]["bytes"]):
+            message = f"{entry['path']} has {size:,} bytes, and {path} states another size."
+            raise Stop("protocol.files", entry["path"], message)
 
 
 def check_protocol(host: Host, protocol: Protocol, path: str) -> None:

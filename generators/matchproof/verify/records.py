@@ -117,7 +117,8 @@ def check_schedule(records: Sequence[Record], slots: Sequence[Slot], path: str) 
 def impossibility(protocol: Protocol, record: Record) -> str | None:
     seats, steps, cap = len(record["seats"]), record["steps"], protocol["game"]["cap"]
     forfeits = record.get("forfeits", [None] * seats)
-    if {len(record["points"]), len(record["decisions"]), len(forfeits)} != {seats}:
+    per_seat = ("points", "decisions", "forfeits", "metrics", "player_metrics")
+    if any(len(value) != seats for key, value in record.items() if key in per_seat):  # type: ignore[arg-type]
         return "it does not have one value per seat"
     if not max(record["decisions"]) <= steps <= min(cap, sum(record["decisions"])):
         return "its steps do not fit its decisions, or pass the cap"

@@ -15,9 +15,14 @@ from matchproof.studies.kind import Kind
 from matchproof.verify.findings import DEPTHS, Depth, Report
 from matchproof.verify.play.examine import AuditJob, Examination
 
+TRUST = "Add --trust-game-code to allow it."
+
 
 class Host(typing.Protocol):
     """What differs between the command line and a browser."""
+
+    job_steps: int
+    """Of a rules file, that it replays and audits in a few seconds."""
 
     @property
     def source(self) -> Source: ...
@@ -63,22 +68,34 @@ class Verification:
         if not self.report.ok:
             return False
         self.report.depth_reached = depth
+        if depth == self.scope.depth != "full":
+            what = f"Nothing was checked beyond the depth {depth}."
+            self.report.leave_open(what, "You named that depth.", "Leave out --depth.")
         return depth != (self.scope.depth or "full")
 
-    def cannot_reach(self, depth: Depth, file: str, reason: str) -> None:
+    def cannot_reach(self, depth: Depth, file: str, what: str, why: str, further: str) -> None:
         if self.scope.depth is None:
-            self.report.note(reason)
+            self.report.leave_open(what, why, further)
         elif self.scope.wants(depth):
-            self.report.add("depth.unreached", file, reason)
+            self.report.add("depth.unreached", file, f"{what} {why} {further}")
 
-
-def runs_outside_code(protocol: Protocol) -> bool:
-    """Whether even a replay needs Python that matchproof does not ship."""
-    own_files = any(path.endswith(".py") for path in protocol.get("sources", ()))
-    return own_files or not is_builtin(protocol["game"]["id"])
+    async def examine(self, jobs: Sequence[AuditJob]) -> AsyncIterator[Examination]:
+        """As the host's, with whatever each has to report already reported."""
+        if not jobs:
+            return
+        async for found in self.host.examine(jobs):
+            for finding in found.findings:
+                if finding not in self.report.findings:
+                    self.report.add(*finding)
+            for note in found.notes:
+                self.report.note(note)
+            for item in found.open:
+                self.report.leave_open(*item)
+            yield found
 
 
 def runs_any_outside_code(protocol: Protocol) -> bool:
-    """Whether playing needs it, for the game or for a player."""
-    players = protocol["players"]
-    return runs_outside_code(protocol) or any(kind_of(entry).runs_own_code for entry in players)
+    """Whether checking all of it needs Python that matchproof does not ship."""
+    own_files = any(path.endswith(".py") for path in protocol.get("sources", ()))
+    players = any(kind_of(entry).runs_own_code for entry in protocol["players"])
+    return own_files or players or not is_builtin(protocol["game"]["id"])

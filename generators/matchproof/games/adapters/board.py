@@ -10,10 +10,11 @@ from matchproof.errors import InputError
 from matchproof.games import spaces
 from matchproof.games.adapters.codecs import MASK, mask_flags
 from matchproof.games.adapters.drivers import Driver, number
+from matchproof.games.adapters.marks import mark
 from matchproof.games.adapters.outcomes import look_up
 from matchproof.games.adapters.scenes import Painter
 from matchproof.games.adapters.wrappers import find_method
-from matchproof.games.contract import Setup
+from matchproof.games.contract import MARK_EVERY, Setup
 from matchproof.games.scene import Scene
 from matchproof.games.spaces import Action
 
@@ -33,6 +34,7 @@ class AdaptedBoard:
         self._noted: dict[int, float] = {}
         self._painter: Painter | None = None
         self._note()
+        self._marks = bytearray(self._mark())
 
     def begin(self, render_mode: str | None = None) -> Driver:
         """A new environment at the start of this match. None is ever reused, since state can
@@ -68,6 +70,19 @@ class AdaptedBoard:
         self._driver.step(actions, self.game.decode)
         if self._key:
             self._note()
+        if not len(self.history) % MARK_EVERY:
+            self._marks += self._mark()
+
+    def marks(self) -> bytes:
+        return bytes(self._marks + self._mark() if len(self.history) % MARK_EVERY else self._marks)
+
+    def _mark(self) -> bytes:
+        if not self.game.observations.fractional:
+            return b""
+        driver = self._driver
+        # A game need not say what a finished seat observes, but Gymnasium's do.
+        seats = driver.deciding if len(driver.agents) > 1 else (0,)
+        return mark([self.observe(seat) for seat in seats], driver.returns)
 
     def _note(self) -> None:
         for seat, info in enumerate(self._driver.infos):

@@ -30,6 +30,7 @@ class Observations:
         self.holds_mask = takes_mask and any(path[:1] == (MASK,) for path in leaves)
         self._paths = [path for path in leaves if not (self.holds_mask and path[:1] == (MASK,))]
         self.parts = [_part(path, leaves[path]) for path in self._paths]
+        self.fractional = any(leaves[path].dtype.kind == "f" for path in self._paths)
         self._size = observation_size(self.parts)
         if not all(math.prod(part["shape"]) for part in self.parts) or not self.parts:
             raise InputError(f"{game_id} observes nothing. Give it at least one number to observe.")

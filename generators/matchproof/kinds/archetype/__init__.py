@@ -15,6 +15,7 @@ KIND = StudyKind(
     analyse=analysis.analyse,
     featured=analysis.featured,
     measures=analysis.measures,
+    claims=analysis.claims,
     block_scores=analysis.block_scores,
     pages=Deferred(f"{__name__}.pages:PAGES"),
 )

@@ -1,6 +1,6 @@
 """From the records to the analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from matchproof.kinds.archetype.design import (
@@ -17,6 +17,7 @@ from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.studies import benches
 from matchproof.studies.benches import BenchScores, Probes
+from matchproof.studies.claims import ahead
 from matchproof.studies.results import first_whole_seed
 
 
@@ -76,11 +77,29 @@ def featured(
 
 
 def measures(analysis: ArchetypeAnalysis) -> dict[str, Interval]:
-    return {
-        f"{row['name']} in {column['stance']}, {column['archetype'] or 'any setup'}": score
+    names = [*map(_name, analysis["columns"])]
+    scores = {
+        f"{row['name']} in {name}": score
         for row in analysis["rows"]
-        for column, score in zip(analysis["columns"], row["scores"], strict=True)
+        for name, score in zip(names, row["scores"], strict=True)
     }
+    if gaps := analysis["comparison"]:
+        scores["the difference overall"] = gaps["overall"]
+        for name, gap in zip(names, gaps["differences"], strict=True):
+            scores[f"the difference in {name}"] = gap
+    return scores
+
+
+def claims(analysis: ArchetypeAnalysis) -> Iterator[str]:
+    if gaps := analysis["comparison"]:
+        yield from ahead(analysis["rows"][0]["name"], analysis["rows"][1]["name"], gaps["overall"])
+        for spot in gaps["blind_spots"]:
+            column = _name(analysis["columns"][spot["column"]])
+            yield f"{spot['policy']} has a blind spot in {column}"
+
+
+def _name(column: Encounter) -> str:
+    return f"{column['stance']}, {column['archetype'] or 'any setup'}"
 
 
 def block_scores(protocol: ArchetypeProtocol, records: Sequence[Record]) -> dict[str, list[float]]:

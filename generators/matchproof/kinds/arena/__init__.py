@@ -20,6 +20,7 @@ KIND: Kind = StudyKind(
     analyse=analysis.analyse,
     featured=analysis.featured,
     measures=analysis.measures,
+    claims=analysis.claims,
     block_scores=analysis.block_scores,
     pages=Deferred(f"{__name__}.pages:PAGES"),
 )
@@ -32,6 +33,7 @@ SMOKE = replace(
     analyse=smoke.analyse,
     featured=smoke.featured,
     measures=smoke.measures,
+    claims=smoke.claims,
     pages=Deferred(f"{__name__}.smoke_pages:PAGES"),
 )
 LADDER = replace(
@@ -44,6 +46,7 @@ LADDER = replace(
     analyse=ladder.analyse,
     featured=ladder.featured,
     measures=ladder.measures,
+    claims=ladder.claims,
     pages=Deferred(f"{__name__}.ladder_pages:PAGES"),
 )
 KINDS = (KIND, SMOKE, LADDER)

@@ -1,6 +1,6 @@
 """From the records to the analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from matchproof.kinds.arena.design import (
     ArenaProtocol,
@@ -9,6 +9,7 @@ from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.studies import results
+from matchproof.studies.claims import ahead, method_claims, ranks, rating_measures
 from matchproof.studies.standings import Standings, analyse_standings
 
 
@@ -45,9 +46,18 @@ def featured(
 
 def measures(analysis: ArenaAnalysis) -> dict[str, Interval]:
     scores = {f"the score of {row['name']}": row["score"] for row in analysis["ranking"]}
+    for ladder in analysis["ladders"][:1]:
+        scores |= rating_measures(ladder["ratings"], ladder["anchor"])
     return scores | {
         f"{m['first']} against {m['second']}": m["score"] for m in analysis["matchups"]
     }
+
+
+def claims(analysis: ArenaAnalysis) -> Iterator[str]:
+    yield from ranks(analysis["ranking"])
+    for one in analysis["matchups"]:
+        yield from ahead(one["first"], one["second"], one["score"], 0.5)
+    yield from method_claims(analysis)
 
 
 def block_scores(protocol: ArenaProtocol, records: Sequence[Record]) -> dict[str, list[float]]:

@@ -1,6 +1,6 @@
 """The Elo ladder: an arena in which random play always takes part, and is rated 0."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NotRequired
 
 from matchproof.kinds.arena import smoke
@@ -12,6 +12,7 @@ from matchproof.stats.quantiles import Quantiles
 from matchproof.stats.tally import tally
 from matchproof.store.formats import ProtocolOf, Record, Summary
 from matchproof.studies.benches import Probes, Roster, mean_metrics, unreplicated
+from matchproof.studies.claims import ahead, method_claims, rating_measures
 from matchproof.studies.kind import Planner
 from matchproof.studies.methods import Methods, compare_methods
 from matchproof.studies.results import duel_columns, first_whole_seed
@@ -108,4 +109,18 @@ def featured(
 
 
 def measures(analysis: LadderAnalysis) -> dict[str, Interval]:
-    return {f"{one['first']} against {one['second']}": one["score"] for one in analysis["matchups"]}
+    gaps = (gap for rung in analysis["rungs"] if (gap := rung["above_incumbent"]))
+    return {
+        **rating_measures(analysis["rungs"], "random"),
+        **rating_measures(gaps, "the incumbent"),
+        **{f"{m['first']} against {m['second']}": m["score"] for m in analysis["matchups"]},
+    }
+
+
+def claims(analysis: LadderAnalysis) -> Iterator[str]:
+    for one in analysis["matchups"]:
+        yield from ahead(one["first"], one["second"], one["score"], 0.5)
+    for rung in analysis["rungs"]:
+        if gap := rung["above_incumbent"]:
+            yield from ahead(f"in Elo {rung['name']}", "the incumbent", gap["elo"])
+    yield from method_claims(analysis)

@@ -1,6 +1,6 @@
 """The smoke test: a score against random play, which shows that a policy works and no more."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from matchproof.errors import InputError
@@ -11,6 +11,7 @@ from matchproof.stats.interval import NOISE, Interval
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.studies.benches import Roster
+from matchproof.studies.claims import ahead
 from matchproof.studies.kind import Planner
 from matchproof.studies.settings import Settings
 from matchproof.studies.standings import Matchup, direct_matchups, facing
@@ -77,3 +78,8 @@ def featured(*_study: object) -> dict[int, str]:
 
 def measures(analysis: SmokeResults) -> dict[str, Interval]:
     return {f"{row['name']} against random": row["score"] for row in analysis["smoke"]}
+
+
+def claims(analysis: SmokeResults) -> Iterator[str]:
+    for row in analysis["smoke"]:
+        yield from ahead(row["name"], "random", row["score"], 0.5)

@@ -17,7 +17,10 @@ KIND = StudyKind(
     schedule=design.schedule,
     analyse=analysis.analyse,
     featured=analysis.featured,
+    measures=analysis.measures,
+    claims=analysis.claims,
     annotate=design.annotate,
+    without_own_code=design.without_own_code,
     pages=Deferred(f"{__name__}.pages:PAGES"),
 )
 KINDS = (KIND,)

@@ -1,6 +1,7 @@
 """From the records to the analysis."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, TypedDict, cast
 
 from matchproof.bounds import Count
@@ -15,7 +16,7 @@ from matchproof.kinds.gate.design import (
     battery,
     schedule,
 )
-from matchproof.stats.interval import NOISE
+from matchproof.stats.interval import NOISE, Interval, around
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.store.records import slot_of
@@ -146,3 +147,22 @@ def featured(
                 reasons.setdefault(check["failure"]["match"], reason)
     left_out = analysis["left_out"]
     return {line: why for line, why in reasons.items() if records[line]["seed"] not in left_out}
+
+
+def measures(analysis: GateAnalysis) -> dict[str, Interval]:
+    """A gate shows no intervals. These (Wald's) only size a verifier's allowance."""
+    shares: dict[str, Interval] = {}
+    for gated in analysis["policies"]:
+        for check in gated["checks"]:
+            share, units = check["held"] / max(1, check["applied"]), max(1, check["applied"])
+            if check["each"] == "decision":
+                units = min(units, max(1, analysis["blocks"]))
+            name = f'the share in which {gated["name"]} keeps "{check["name"]}"'
+            shares[name] = around(share, 1.96 * math.sqrt(share * (1 - share) / units))
+    return shares
+
+
+def claims(analysis: GateAnalysis) -> Iterator[str]:
+    for gated in analysis["policies"]:
+        for check in gated["checks"]:
+            yield f'{gated["name"]} {"passes" if check["passed"] else "fails"} "{check["name"]}"'

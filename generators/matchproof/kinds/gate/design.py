@@ -1,6 +1,7 @@
 """The design: its checks, and the matches that each is judged on."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, NotRequired, TypedDict
 
 from matchproof.bounds import Fits, SomeNames
@@ -100,6 +101,15 @@ def schedule(protocol: GateProtocol) -> list[Slot]:
         trials for own in battery(protocol, protocol["seeds"]).values() for trials in own.values()
     )
     return list(dict.fromkeys(one.slot for trials in groups for one in trials))
+
+
+def without_own_code(protocol: GateProtocol) -> GateProtocol:
+    """The game's own checks come first."""
+    design = protocol["design"]
+    if not design["file"]:
+        return protocol
+    checks = design["checks"][: len(load_checks(protocol["game"], Path(), None))]
+    return {**protocol, "design": {**design, "file": None, "checks": checks}}
 
 
 def annotate(

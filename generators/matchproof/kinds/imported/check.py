@@ -27,8 +27,9 @@ async def check(verification: Verification, evidence: Evidence, protocol: Import
         raise Stop("records.schedule", path, f"{path} is not the matches that the protocol names.")
     await check_analysis(verification, evidence, protocol, records)
     if verification.passed("records"):
-        reason = "These results were imported. They have no actions to replay or audit."
-        verification.cannot_reach("replay", path, reason)
+        why = "These results were imported. They have no actions to replay or audit."
+        further = "Ask their author for the players themselves."
+        verification.cannot_reach("replay", path, "No match was replayed.", why, further)
 
 
 def _is_possible(record: Record) -> bool:

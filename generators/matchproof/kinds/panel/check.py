@@ -1,5 +1,6 @@
 """Checks a panel study: its games as any others, every metric, and samples of what is costly."""
 
+import math
 import secrets
 from collections.abc import Sequence
 from functools import partial
@@ -23,6 +24,7 @@ from matchproof.kinds.panel.design import (
     Scenes,
 )
 from matchproof.kinds.panel.public import comparable, public, ranking_of
+from matchproof.players.kind import kind_of
 from matchproof.store.formats import MATCHES, PROTOCOL
 from matchproof.store.parsing import FormatError
 from matchproof.verify.findings import Stop
@@ -167,24 +169,31 @@ async def _check_samples(
     protocol, scope, report = matches.protocol, verification.scope, verification.report
     design = protocol["design"]
     work = {POSITIONS: partial(samples.redraw, matches, panel, scenes)}
-    if report.depth_reached == "full":
+    if scope.wants("full"):
         seeds = (report.sample_seed, scope.sample_seed, secrets.randbelow(2**32))
         seed = report.sample_seed = next(each for each in seeds if each is not None)
-        report.note(f"The samples of this panel were drawn with the seed {seed}.")
-        seconds = max(scope.slow_seconds, _FEWEST_SECONDS)
-        work[RETURNS] = partial(samples.relabel, protocol, panel, seed, seconds * _LABEL_SHARE)
-        if rankings:
-            work[RANKINGS] = partial(
-                samples.rerank, protocol, panel, rankings, seed, seconds * _RANKING_SHARE
-            )
+        seconds, most = max(scope.slow_seconds, _FEWEST_SECONDS), scope.sample
+        if seconds < math.inf:
+            most = None
+        # `check_play` has said which players were left out.
+        barred = {
+            entry["name"]
+            for entry in protocol["players"]
+            if kind_of(entry).runs_own_code and not scope.trust_code
+        }
+        if design["recipe"]["continuation"] in barred:
+            barred |= {entry["name"] for entry in design["rankers"] if entry["kind"] == "actor"}
+        else:
+            budget = samples.Budget(seed, seconds * _LABEL_SHARE, most)
+            work[RETURNS] = partial(samples.relabel, protocol, panel, budget)
+        if allowed := {name: rows for name, rows in rankings.items() if name not in barred}:
+            budget = samples.Budget(seed, seconds * _RANKING_SHARE, most)
+            work[RANKINGS] = partial(samples.rerank, protocol, panel, allowed, budget)
     paths = {name: _path(evidence, design, name) for name in work}
     paths[RANKINGS] = evidence.path(RANKINGS)
     jobs = [
-        AuditJob(matches.kind, protocol, paths[name], [], own=partial(work[name], paths[name]))
+        AuditJob(matches.kind, protocol, paths[name], own=partial(work[name], paths[name]))
         for name in work
     ]
-    async for found in verification.host.examine(jobs):
-        for finding in found.findings:
-            report.add(*finding)
-        for note in found.notes:
-            report.note(note)
+    async for _ in verification.examine(jobs):
+        pass

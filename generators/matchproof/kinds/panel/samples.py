@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,9 @@ from matchproof.kinds.panel.public import public
 from matchproof.kinds.panel.rankers import learns, rank
 from matchproof.players.kind import cost_of, kind_of
 from matchproof.players.script import find_script
+from matchproof.stats.estimate import Floats
 from matchproof.store.action_logs import inflate_logs
-from matchproof.verify.findings import Finding
+from matchproof.verify.findings import Finding, LeftOpen
 from matchproof.verify.play.examine import Examination
 from matchproof.verify.records import Matches
 
@@ -29,6 +31,18 @@ from matchproof.verify.records import Matches
 _UNCOMPILED_SLOWDOWN = 400
 _STEP_SECONDS, _PYTHON_SECONDS = 1e-6, 1e-4
 _MODEL_TOLERANCE, _OTHER_TOLERANCE = 1e-4, 1e-7
+_NEAR_TIES = 0.01
+"""The share of a model's futures, or of its rankings, that another runtime may turn."""
+
+
+class Budget(NamedTuple):
+    seed: int
+    seconds: float
+    positions: int | None
+
+    def left_open(self, what: str, count: int) -> LeftOpen:
+        further = f"`matchproof verify --sample {count}` checks them all, however long it takes."
+        return LeftOpen(what, f"A sample was drawn, with the seed {self.seed}.", further)
 
 
 async def redraw(
@@ -52,59 +66,72 @@ async def redraw(
 
 
 async def relabel(
-    protocol: PanelProtocol, panel: Panel, seed: int, seconds: float, file: str, engine: Engine
+    protocol: PanelProtocol, panel: Panel, budget: Budget, file: str, engine: Engine
 ) -> Examination:
     """Compiled, whole positions; otherwise single futures."""
-    recipe, chance = protocol["design"]["recipe"], random.Random(seed)
+    recipe, chance = protocol["design"]["recipe"], random.Random(budget.seed)
     name, count = recipe["continuation"], len(panel.positions)
     cost = _seconds(engine, {"name": name, "kind": "player"}) * min(recipe["horizon"], 50)
-    if not engine.compiled and cost > seconds:
-        return Examination(notes=[f"{name} is too slow here to play any future again."])
+    if not engine.compiled and cost > budget.seconds:
+        what = f"No future was played again: {name} is too slow here."
+        return Examination(open=[budget.left_open(what, count)])
     checked = futures = 0
     try:
         if (await engine.player(name)).misdescribed():
             raise InputError(f"The protocol misstates the inputs or outputs of {name}.")
-        for at in chance.sample(range(count), count):
+        for at in chance.sample(range(count), count)[: budget.positions]:
             pairs = every_future(panel.positions[at], recipe["futures"])
             pairs = pairs if engine.compiled else [chance.choice(pairs)]
             again = await returns_of(engine, protocol, panel.positions[at], pairs)
-            differing = np.mean(again != panel.returns[at][*np.transpose(pairs)])
-            # A model's near tie, settled otherwise by another runtime, changes the odd future.
-            if differing > (0.01 if (await engine.player(name)).inexact else 0):
+            stored = panel.returns[at][*np.transpose(pairs)]
+            inexact = (await engine.player(name)).inexact
+            if not np.array_equal(stored, again) and not (inexact and _odd_ones(stored, again)):
                 message = f"The futures of position {at + 1} give other returns than {file} holds."
                 return Examination([Finding("audit.labels", file, message)])
             checked, futures = checked + 1, futures + len(pairs)
-            if futures * cost >= seconds:
+            if futures * cost >= budget.seconds:
                 break
     except InputError as error:
         return Examination([Finding("audit.model", file, str(error))])
     whole = "every label" if engine.compiled else "one future"
     note = f"{futures:,} futures were played again: {whole} of {checked:,} of {count:,} positions."
-    return Examination(notes=[note])
+    if engine.compiled and checked == count:
+        return Examination(notes=[note])
+    return Examination(open=[budget.left_open(f"Only {note}", count)])
+
+
+def _odd_ones(stored: Floats, again: Floats) -> bool:
+    """A model's near tie, settled otherwise by another runtime, changes the odd future, and then
+    to a return like the others."""
+    changed = stored[stored != again]
+    like_others = again.min() <= changed.min() and changed.max() <= again.max()
+    return len(changed) <= _NEAR_TIES * len(stored) and bool(like_others)
 
 
 async def rerank(
     protocol: PanelProtocol,
     panel: Panel,
     rankings: Mapping[str, Sequence[ActionValues]],
-    seed: int,
-    seconds: float,
+    budget: Budget,
     file: str,
     engine: Engine,
 ) -> Examination:
-    """A ranker that learns is fitted again for one fold."""
-    design, chance, found = protocol["design"], random.Random(seed), Examination()
-    count, sizes = len(panel.positions), []
-    for entry in design["rankers"]:
+    """A ranker that learns is fitted again for one fold, unless all are asked for."""
+    design, chance, found = protocol["design"], random.Random(budget.seed), Examination()
+    count, sizes = len(panel.positions), dict[str, int]()
+    most = min(count, budget.positions or count)
+    for entry in (entry for entry in design["rankers"] if entry["name"] in rankings):
         name = entry["name"]
         try:
             if entry["kind"] == "player" and (await engine.player(name)).misdescribed():
                 raise InputError(f"The protocol misstates the inputs or outputs of {name}.")
-            if await learns(engine, entry):
-                sample = panel.fold(chance.choice(panel.games))
+            if not await learns(engine, entry):
+                affordable = int(min(most, budget.seconds / 2 / _seconds(engine, entry)))
+                sample = chance.sample(range(count), max(affordable, engine.compiled))
+            elif budget.positions and most == count:
+                sample = list(range(count))
             else:
-                affordable = int(seconds / 2 / _seconds(engine, entry))
-                sample = chance.sample(range(count), min(count, max(affordable, engine.compiled)))
+                sample = panel.fold(chance.choice(panel.games))
             again = await rank(engine, design, entry, panel, sample)
         except InputError as error:
             found.findings.append(Finding("audit.model", file, str(error)))
@@ -114,9 +141,20 @@ async def rerank(
         if wrong:
             message = f"In position {wrong[0] + 1}, {name} ranks otherwise than {file} says."
             found.findings.append(Finding("audit.ranking", file, message))
-        sizes.append(f"{name} {len(sample):,}")
-    found.notes.append(f"Positions ranked again, of {count:,}: {', '.join(sizes)}.")
+        turned = sum(_order(rankings[name][at]) != _order(again[at]) for at in again)
+        if is_model and not wrong and turned > 1 + _NEAR_TIES * len(again):
+            message = f"Near ties of {name} fall otherwise in {turned} of {len(again)} positions."
+            found.findings.append(Finding("audit.near_ties", file, message))
+        sizes[name] = len(sample)
+    if sampled := [f"{name} {size:,}" for name, size in sizes.items() if size < count]:
+        what = f"Not all {count:,} positions were ranked again: {', '.join(sampled)}."
+        found.open.append(budget.left_open(what, count))
     return found
+
+
+def _order(ranking: ActionValues) -> tuple[int, list[bool]]:
+    values = [value for value in ranking["values"] if value is not None]
+    return ranking["played"], [one > other for one in values for other in values]
 
 
 def _agree(stored: ActionValues, again: ActionValues, is_model: bool) -> bool:

@@ -1,7 +1,7 @@
 """From the records to the analysis."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import TypedDict
 
@@ -26,6 +26,7 @@ from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.studies import benches
 from matchproof.studies.benches import BenchScores, Probes
+from matchproof.studies.claims import ahead, method_claims
 from matchproof.studies.methods import Method, Methods, compare_methods
 from matchproof.studies.results import seat_results
 
@@ -177,7 +178,20 @@ def featured(
 
 def measures(analysis: PilotAnalysis) -> dict[str, Interval]:
     scores = {f"the score of {pilot['name']}": pilot["score"] for pilot in analysis["pilots"]}
+    for pilot in analysis["pilots"]:
+        if greedy := pilot["greedy"]:
+            scores[f"the greedy score of {pilot['name']}"] = greedy["score"]
     return scores | {f"the edge of {gap['name']}": gap["difference"] for gap in analysis["gaps"]}
+
+
+def claims(analysis: PilotAnalysis) -> Iterator[str]:
+    for gap in analysis["gaps"]:
+        yield from ahead(gap["name"], "the incumbent", gap["difference"])
+        if gap["at_least_as_good"]:
+            yield f"{gap['name']} is at least as good as the incumbent"
+    for runs in analysis["paired_runs"]:
+        yield from ahead(f"run for run {runs['first']}", runs["second"], runs["difference"])
+    yield from method_claims(analysis)
 
 
 def block_scores(protocol: PilotProtocol, records: Sequence[Record]) -> dict[str, list[float]]:

@@ -5,8 +5,9 @@ from matchproof.kinds.promotion.analysis import Stage, conclude
 from matchproof.kinds.promotion.design import STAGES, PromotionProtocol
 from matchproof.store.formats import ANALYSIS, PROTOCOL, SETTINGS
 from matchproof.verify.check import check_study
-from matchproof.verify.findings import DEPTHS, Report, Stop
+from matchproof.verify.findings import DEPTHS, Depth, Stop
 from matchproof.verify.integrity import Evidence, open_evidence
+from matchproof.verify.play.doubt import ASK_FOR_MORE, BORDERLINE
 from matchproof.verify.protocol import read_protocol
 from matchproof.verify.records import first_difference
 from matchproof.verify.verification import Verification
@@ -30,11 +31,19 @@ async def check(
         raise Stop(
             "records.analysis", path, f"{path} does not follow from its studies: {difference}."
         )
-    folders = (protocol["design"]["studies"][stage] for stage in STAGES)
-    _gather(
-        verification.report,
-        [await check_study(verification.host, one, verification.scope) for one in folders],
-    )
+    report, depths = verification.report, list[Depth]()
+    for stage in STAGES:
+        folder = protocol["design"]["studies"][stage]
+        part = await check_study(verification.host, folder, verification.scope)
+        report.absorb(part)
+        depths.append(part.depth_reached or "bytes")
+        if part.own_analysis:
+            stages[stage] = stages[stage]._replace(analysis=part.own_analysis)
+    report.depth_reached = min(depths, key=DEPTHS.index)
+    own = conclude(protocol, evidence.digest, stages)["verdict"]
+    if report.ok and own != expected["verdict"]:
+        what = f'The verifier\'s own results give "{own}", not "{expected["verdict"]}".'
+        report.leave_open(what, BORDERLINE, ASK_FOR_MORE)
 
 
 async def _read_stage(evidence: Evidence, protocol: PromotionProtocol, stage: str) -> Stage:
@@ -52,14 +61,3 @@ async def _read_stage(evidence: Evidence, protocol: PromotionProtocol, stage: st
     if own["kind"] != stage:
         raise Stop("protocol.invalid", path, f"{folder} is no study of the kind {stage}.")
     return Stage(own, await used.json(ANALYSIS, f"{stage}.analysis"))
-
-
-def _gather(whole: Report, parts: list[Report]) -> None:
-    whole.depth_reached = min((part.depth_reached or "bytes" for part in parts), key=DEPTHS.index)
-    for part in parts:
-        for finding in part.findings:
-            whole.add(*finding)
-        for note in part.notes:
-            whole.note(f"{part.study}: {note}")
-        for total in ("matches", "replayed", "audited", "decisions", "tolerated"):
-            setattr(whole, total, getattr(whole, total) + getattr(part, total))

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from matchproof.kinds.solo.design import SoloProtocol
@@ -12,6 +12,7 @@ from matchproof.stats.quantiles import Quantiles
 from matchproof.stats.solo import PairedScores, Spread, compare, summarise
 from matchproof.store.formats import Record, Summary
 from matchproof.studies import results
+from matchproof.studies.claims import ahead, method_claims
 from matchproof.studies.methods import Methods, compare_methods
 
 
@@ -88,7 +89,20 @@ def featured(
 
 
 def measures(analysis: SoloAnalysis) -> dict[str, Interval]:
-    return {f"the mean of {row['name']}": row["mean"] for row in analysis["players"]}
+    means = {f"the mean of {row['name']}": row["mean"] for row in analysis["players"]}
+    return means | {
+        f"{gap['name']} less {gap['against']}": gap["difference"] for gap in _gaps(analysis)
+    }
+
+
+def claims(analysis: SoloAnalysis) -> Iterator[str]:
+    for gap in _gaps(analysis):
+        yield from ahead(gap["name"], gap["against"], gap["difference"])
+    yield from method_claims(analysis)
+
+
+def _gaps(analysis: SoloAnalysis) -> list[Difference]:
+    return [*analysis["differences"], *filter(None, [analysis["lead"]])]
 
 
 def block_scores(protocol: SoloProtocol, records: Sequence[Record]) -> dict[str, list[float]]:

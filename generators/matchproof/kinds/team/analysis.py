@@ -1,6 +1,6 @@
 """From the records to the analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from matchproof.kinds.team.design import (
@@ -15,6 +15,7 @@ from matchproof.stats.ranking import Place, rank_scores
 from matchproof.store.formats import Record, Summary
 from matchproof.studies import benches
 from matchproof.studies.benches import BenchScores, Probes
+from matchproof.studies.claims import ranks
 from matchproof.studies.results import first_whole_seed
 
 
@@ -70,6 +71,10 @@ def featured(
 
 def measures(analysis: TeamAnalysis) -> dict[str, Interval]:
     return {f"the score of {team['name']}": team["score"] for team in analysis["ranking"]}
+
+
+def claims(analysis: TeamAnalysis) -> Iterator[str]:
+    return ranks(analysis["ranking"])
 
 
 def block_scores(protocol: TeamProtocol, records: Sequence[Record]) -> dict[str, list[float]]:

@@ -16,6 +16,8 @@ from matchproof.players.model.runtime import NativeNetwork, measured_signature, 
 from matchproof.players.player import ModelError, Question
 from matchproof.players.preprocessing import Preprocessor, own_space
 
+_SAME_ROWS = 1e-5
+
 
 def fit_by_names(label: str, data: bytes, game: Game, stated: Stated) -> Fit:
     """As version 0.1 did: by names and counts alone, whatever the shapes."""
@@ -41,6 +43,8 @@ def inspect_model(
         single: Binding = {**binding, "batched": False}
         given = _probe(session, single, rows)
         binding = binding if given is None else single
+    elif given is not None and binding["batched"] and _rows_lean(session, binding, rows):
+        binding = {**binding, "batched": False}
     if not fit.kind_is_known and assumed == "logits" and given is not None:
         last = next((n for n in graph.node if binding["outputs"][0]["name"] in n.output), None)
         space = own_space(game.entry, steps)
@@ -72,6 +76,23 @@ def _probe(session: Any, binding: Binding, rows: Any) -> Any:
         return NativeNetwork(session, binding).infer(rows, memory)[0] if len(rows) else None
     except ModelError:
         return None
+
+
+def _rows_lean(session: Any, binding: Binding, rows: Any) -> bool:
+    """Whether a row's outputs depend on its batch, as under dynamic quantisation. Two steps show
+    it of a memory too."""
+
+    def two_steps(batched: bool) -> Any:
+        network = NativeNetwork(session, {**binding, "batched": batched})
+        first, memory = network.infer(rows, np.zeros((len(rows), memory_size(binding)), np.float32))
+        return np.hstack([first, network.infer(rows, memory)[0]])
+
+    try:
+        alone = two_steps(False)
+        scale = max(1.0, float(np.abs(alone[np.isfinite(alone)]).max(initial=0)))
+        return not np.allclose(two_steps(True), alone, 0, _SAME_ROWS * scale, equal_nan=True)
+    except ModelError:
+        return True
 
 
 def _judge(label: str, space: ActionSpace, given: Any, last_operator: str) -> OutputKind:

@@ -1,7 +1,8 @@
 """A player that is an ONNX model."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from random import Random
 from typing import Any
 
 from matchproof.folders import Deferred
@@ -16,7 +17,7 @@ from matchproof.players.player import (
     Player,
     PlayerState,
     Question,
-    Seen,
+    Stretch,
 )
 
 _READINGS: dict[OutputKind, int] = {
@@ -27,8 +28,7 @@ _READINGS: dict[OutputKind, int] = {
     "squashed_gaussian": choice.SQUASHED,
     "action": choice.COMPONENTS,
 }
-# Small models run fastest on batches that stay in the processor's cache.
-_REVIEW_NUMBERS = 1 << 15
+_REVIEW = Deferred[Callable[..., Awaitable[list[Any]]]](f"{__package__}.review:review")
 _SEATS = Deferred[Callable[["Policy", int], BatchSeats]](f"{__package__}.batched:ModelSeats")
 
 
@@ -40,11 +40,11 @@ class Policy(Player):
         super().__init__(entry, game, _READINGS[model["output"]], tensor_size(model["outputs"][0]))
         self.network = network
         self.memory_size = memory_size(model)
-        self._takes_mask = takes_mask(model)
+        self.takes_mask = takes_mask(model)
 
     @property
     def batchable(self) -> bool:
-        return not self._takes_mask and not self.steps
+        return not self.takes_mask and not self.steps
 
     def batch_seats(self, count: int) -> BatchSeats:
         return _SEATS.load()(self, count)
@@ -71,25 +71,16 @@ class Policy(Player):
         rows = [self._row(question) for question in questions]
         return await self._infer([question.state for question in questions], rows)
 
-    async def review(self, state: PlayerState, seen: Seen, key: int) -> Any:
-        if self.memory_size or not self.batchable:
-            return await super().review(state, seen, key)
-        size = len(seen.observations) // len(seen.decisions)
-        stride = max(1, _REVIEW_NUMBERS // size) * size
-        outputs = array("f")
+    async def review_all(self, stretches: Sequence[Stretch], chance: Random) -> list[Any]:
         try:
-            for start in range(0, len(seen.observations), stride):
-                rows = seen.observations[start : start + stride]
-                given, _ = await self.network.run(rows, _floats(b""), len(rows) // size)
-                outputs.frombytes(memoryview(given).cast("B"))
+            return await _REVIEW.load()(self, stretches, chance)
         except ModelError:
-            return await super().review(state, seen, key)
-        return outputs
+            return await super().review_all(stretches, chance)
 
     def _row(self, question: Question) -> "array[float]":
         preprocess = question.state.preprocess
         row = preprocess(question.observation) if preprocess else question.observation
-        return row + array("f", list(question.legal)) if self._takes_mask else row
+        return row + array("f", list(question.legal)) if self.takes_mask else row
 
     async def _infer(
         self, states: Sequence[PlayerState], rows: Sequence["array[float]"]

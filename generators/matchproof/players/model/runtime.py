@@ -1,7 +1,8 @@
 """Runs models with onnxruntime."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -109,6 +110,11 @@ class NativeNetwork:
             np.frombuffer(memory, np.float32).reshape(count, len(memory) // count),
         )
         return outputs.ravel(), remembered.ravel()
+
+    async def run_each(self, rows: memoryview, counts: Sequence[int]) -> Any:
+        table = np.frombuffer(rows, np.float32).reshape(sum(counts), -1)
+        ends, none = pairwise(accumulate(counts, initial=0)), table[:, :0]
+        return np.concatenate([self.infer(table[a:b], none[a:b])[0] for a, b in ends]).ravel()
 
     def infer(self, rows: Floats, memory: Floats) -> tuple[Floats, Floats]:
         """Outputs and next memories, one row each. `memory` passes through a model without any."""

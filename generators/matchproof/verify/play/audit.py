@@ -1,81 +1,102 @@
 """Depth `full`: given each observation and its draw, does the player pick the recorded action?"""
 
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
 import numpy as np
 
-from matchproof.engine.match import read_log
+from matchproof.engine.match import Fault, read_log
 from matchproof.engine.referee import FAULTS
 from matchproof.games.draws import SEAT_STREAM, stream_key
 from matchproof.games.spaces import mask_size, name_action
-from matchproof.players.player import Player, Seen
+from matchproof.players.player import Player, Seen, Stretch
 from matchproof.players.tolerance import RecordedChoice
 from matchproof.store.formats import Record
 from matchproof.verify.play.quick_pass import agreeing, rows_at
+
+Cause: TypeAlias = Literal["tie", "rounding", "search", "time", "drift"]
+"""Why a match may honestly go otherwise here. "rounding" is of a continuous action."""
+
+
+class Problem(NamedTuple):
+    code: str
+    words: str
+    decision: int | None = None
+    """How many decisions the seat had made. None at the end of the match."""
 
 
 class SeatAudit:
     """Follows the recorded actions, so one near tie does not spoil the rest of a match."""
 
-    def __init__(self, player: Player, record: Record, seat: int, log: bytes) -> None:
-        self._player, self._record, self._seat = player, record, seat
-        self._state = player.new_state()
+    def __init__(self, player: Player, match: int, record: Record, seat: int, log: bytes) -> None:
+        self.player, self.seat, self._match, self._record = player, seat, match, record
+        self.state = player.new_state()
         self._key = stream_key(record["seed"], SEAT_STREAM + seat)
         self._actions = read_log(player.game["actions"], log)
-        self._failed = False
-        self.decisions = self.tolerated = 0
-        self.problem: tuple[str, str] | None = None
+        self._fault: Fault | None = None
+        self.decisions = 0
+        self.doubts: Counter[Cause] = Counter()
+        self.problem: Problem | None = None
+        self.over = False
+        """Nothing more is to be learnt by asking."""
 
-    async def watch(self, seen: Seen) -> None:
-        if self.problem:
-            return
-        player, numbers = self._player, np.asarray(seen.decisions)
-        given = await player.review(self._state, seen, self._key)
+    def stretch(self, seen: Seen) -> Stretch:
+        return Stretch(self.state, seen, self._key, self._match, self._record["seed"])
+
+    def judge_all(self, seen: Seen, given: Any) -> None:
+        player, numbers = self.player, np.asarray(seen.decisions)
         outputs = np.asarray(memoryview(given)).reshape(len(numbers), player.width)
         flags = mask_size(player.game["actions"])
         masks = np.frombuffer(seen.legal, np.uint8).reshape(len(numbers), flags)
-
-        def decision(row: int) -> RecordedChoice:
-            legal = masks[row].tobytes()
-            return RecordedChoice(
-                player, outputs[row].tolist(), legal, self._key, int(numbers[row])
-            )
-
         answered = len(numbers) - int(numbers[-1] == len(self._actions))
         asked = numbers[:answered]
         recorded = rows_at(np.asarray(self._actions), asked)
         agrees = agreeing(player, outputs[:answered], masks[:answered], self._key, asked, recorded)
-        self.decisions += answered
-        for row in np.flatnonzero(~agrees).tolist():
-            if not self._holds(decision(row)):
-                return
-        if answered < len(numbers):
-            self._failed = decision(answered).action() in FAULTS
+        self.decisions += int(agrees.sum())
+        for row in [*np.flatnonzero(~agrees).tolist(), *range(answered, len(numbers))]:
+            if not self.over:
+                self.judge(outputs[row].tolist(), masks[row].tobytes(), int(numbers[row]))
+
+    def judge(self, outputs: Sequence[float], legal: bytes, number: int) -> None:
+        player = self.player
+        decision = RecordedChoice(player, outputs, legal, self._key, number)
+        own = decision.action()
+        if number == len(self._actions):
+            self._fault = FAULTS.get(own)
+            return
+        self.decisions += 1
+        recorded = self._actions[number]
+        if own == recorded:
+            return
+        if str(FAULTS.get(own)) == "time":
+            self.doubts["time"] += 1
+            self.over = True
+        elif player.stepwise and player.inexact and own not in FAULTS:
+            self.doubts["search"] += 1
+        elif decision.nearly(recorded):
+            self.doubts["rounding" if player.space["kind"] == "box" else "tie"] += 1
+        else:
+            space = player.game["actions"]
+            does = "fails" if own in FAULTS else f"plays {name_action(space, own)}"
+            words = (
+                f"at its decision {number + 1}, {player.entry['name']} {does}, "
+                f"but the log says {name_action(space, recorded)}"
+            )
+            self.problem, self.over = Problem("audit.action", words, number), True
 
     def conclude(self) -> None:
-        name, record = self._player.entry["name"], self._record
-        forfeited = bool(record.get("forfeits", (None, None))[self._seat])
-        totals = record.get("player_metrics", ({}, {}))[self._seat]
-        own_totals = self._player.metrics(self._state)
-        self._player.close(self._state)
-        if self.problem:
+        name, record = self.player.entry["name"], self._record
+        fault = record["forfeits"][self.seat] if "forfeits" in record else None
+        totals = record["player_metrics"][self.seat] if "player_metrics" in record else {}
+        own_totals = self.player.metrics(self.state)
+        self.player.close(self.state)
+        if self.over:
             return
-        if forfeited != self._failed:
-            fault = "forfeits, but does not fail" if forfeited else "fails, but does not forfeit"
-            self.problem = ("audit.forfeit", f"{name} {fault} at the last step")
-        elif totals != own_totals:
-            self.problem = ("audit.metrics", f"{name} reports other totals than those recorded")
-
-    def _holds(self, decision: RecordedChoice) -> bool:
-        own, recorded = decision.action(), self._actions[decision.number]
-        if own == recorded:
-            return True
-        if decision.nearly(recorded):
-            self.tolerated += 1
-            return True
-        space = self._player.game["actions"]
-        does = "fails" if own in FAULTS else f"plays {name_action(space, own)}"
-        self.problem = (
-            "audit.action",
-            f"at its decision {decision.number + 1}, {self._player.entry['name']} {does}, "
-            f"but the log says {name_action(space, recorded)}",
-        )
-        return False
+        if fault != self._fault and "time" in (fault, self._fault):
+            self.doubts["time"] += 1
+        elif bool(fault) != bool(self._fault):
+            words = "forfeits, but does not fail" if fault else "fails, but does not forfeit"
+            self.problem = Problem("audit.forfeit", f"{name} {words} at the last step")
+        elif totals != own_totals and not self.doubts["search"]:
+            self.problem = Problem("audit.metrics", f"{name} reports other totals than recorded")

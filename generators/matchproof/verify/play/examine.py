@@ -1,20 +1,29 @@
 """Replays and audits a batch of matches. This is the part that runs games and models."""
 
-from collections.abc import Awaitable, Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+import contextlib
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 
-from matchproof.engine.canary import canary
-from matchproof.engine.match import Outcome
+from matchproof.engine.match import Outcome, Slot
 from matchproof.engine.play import Engine, ReplayError
+from matchproof.engine.referee import Referee
 from matchproof.engine.trace import positions
 from matchproof.errors import InputError
-from matchproof.games.rules_file import RulesGame
+from matchproof.players.player import Player
 from matchproof.store.action_logs import inflate_logs
 from matchproof.store.formats import Protocol, Record, Trace
-from matchproof.store.records import describe, make_record, slot_of
+from matchproof.store.records import UNPLAYED, describe, make_record, slot_of
 from matchproof.studies.kind import Kind
-from matchproof.verify.findings import Finding
-from matchproof.verify.play.audit import SeatAudit
+from matchproof.verify.findings import Finding, LeftOpen
+from matchproof.verify.play.asking import Reviews, ask_in_lockstep
+from matchproof.verify.play.audit import Cause, Problem, SeatAudit
+from matchproof.verify.play.platform import GameHere, may_be_drift, try_game
+
+_OTHER_PICTURES = (
+    "This game draws itself differently here, so its traces were checked for their results but "
+    "not their pictures."
+)
 
 
 @dataclass(frozen=True)
@@ -33,136 +42,219 @@ class AuditJob:
     protocol: Protocol
     file: str
     """Where the records are, for findings to name."""
-    cases: Sequence[Case]
-    check_game: bool = False
+    cases: Sequence[Case] = ()
+    here: GameHere = field(default_factory=GameHere)
+    trusted: bool = False
+    """Whether the project's own Python may be run."""
     own: Callable[[Engine], Awaitable["Examination"]] | None = None
-    """A kind's own work with the game and players, in place of any cases. It must pickle."""
+    """Other work with the game and players, in place of any cases. It must pickle."""
+
+
+@dataclass
+class Doubt:
+    """A match that may honestly have gone otherwise here."""
+
+    causes: Counter[Cause]
+    words: str
+    """What first showed it."""
 
 
 @dataclass
 class Examination:
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    cannot_replay: str | None = None
-    """Why the game here is not the game that was played."""
+    open: list[LeftOpen] = field(default_factory=list)
+    here: GameHere | None = None
     cases: int = 0
     audited: int = 0
-    decisions: int = 0
-    tolerated: int = 0
-    own_play: dict[int, Record] = field(default_factory=dict)
-    """How each match with a near tie ends when the players here make their own choices."""
+    decisions: Counter[str] = field(default_factory=Counter)
+    """By player."""
+    other_searches: Counter[str] = field(default_factory=Counter)
+    doubts: dict[int, Doubt] = field(default_factory=dict)
+    played: dict[Slot, Record] = field(default_factory=dict)
+
+
+@dataclass
+class _Replay:
+    case: Case
+    logs: Sequence[bytes]
+    audits: list[SeatAudit] = field(default_factory=list)
+    outcome: Outcome | None = None
+    problems: list[Problem] = field(default_factory=list)
 
 
 async def examine(engine: Engine, job: AuditJob) -> Examination:
     if job.own:
         return await job.own(engine)
-    found = Examination(cases=len(job.cases))
-    if job.check_game:
-        found.cannot_replay = _game_difference(engine, job.protocol)
-    unusable = await _unusable_players(engine, job, found)
-    near_ties: list[Case] = []
-    for case in job.cases:
-        tolerated = found.tolerated
-        seats = [seat for seat in case.audited if case.record["seats"][seat] not in unusable]
-        for code, problem in await _examine_case(engine, job, replace(case, audited=seats), found):
-            where = f"Line {case.match + 1}, {describe(slot_of(case.record))}"
-            found.findings.append(Finding(code, job.file, f"{where}: {problem}."))
-        if found.tolerated > tolerated and len(seats) == len(case.record["seats"]):
-            near_ties.append(case)
-    slots = [slot_of(case.record) for case in near_ties]
-    for case, slot, outcome in zip(near_ties, slots, await engine.play(slots), strict=True):
-        found.own_play[case.match] = {
-            **case.record,
-            **make_record(job.protocol["game"], slot, outcome),
-        }
+    found, reviews = Examination(cases=len(job.cases)), Reviews()
+    players = await _usable_players(engine, job, found)
+    replays = [await _replay(engine, job, case, players, reviews, found) for case in job.cases]
+    await reviews.finish()
+    for audit in (audit for replay in replays for audit in replay.audits):
+        audit.conclude()
+    await _audit_stepwise(engine, replays, players, reviews)
+    for replay in replays:
+        _conclude(engine, job, replay, found)
     return found
 
 
-def _game_difference(engine: Engine, protocol: Protocol) -> str | None:
-    if engine.game.entry != protocol["game"]:
-        return "it describes itself differently here"
-    try:
-        same = canary(engine.game, protocol["setups"]) == protocol.get("canary")
-    except Exception as error:
-        return f"it raises {type(error).__name__} here: {error}"
-    return None if same else "its canary matches come out differently here"
+async def look_at_game(protocol: Protocol, engine: Engine) -> Examination:
+    return Examination(here=try_game(engine, protocol))
 
 
-async def _unusable_players(engine: Engine, job: AuditJob, found: Examination) -> set[str]:
-    unusable: set[str] = set()
+async def play_alone(job: AuditJob, slots: Sequence[Slot], engine: Engine) -> Examination:
+    """From their seeds, with no log, and no model seeing more than one row."""
+    found, annotate = Examination(), job.kind.annotate
+    for slot, outcome in zip(slots, await engine.unbatched.play(slots), strict=True):
+        record = found.played[slot] = make_record(job.protocol["game"], slot, outcome)
+        if annotate and record["ending"] not in UNPLAYED:
+            record["notes"] = dict(annotate(_runnable(job), engine, slot, outcome.logs))
+    return found
+
+
+def _runnable(job: AuditJob) -> Protocol:
+    return job.protocol if job.trusted else job.kind.without_own_code(job.protocol)
+
+
+async def _usable_players(engine: Engine, job: AuditJob, found: Examination) -> dict[str, Player]:
+    usable: dict[str, Player] = {}
     for name in sorted({case.record["seats"][seat] for case in job.cases for seat in case.audited}):
         try:
-            if not (await engine.player(name)).misdescribed():
-                continue
-            problem = f"The protocol misstates the inputs or outputs of {name}."
+            player = await engine.player(name)
+            if player.misdescribed():
+                raise InputError(f"The protocol misstates the inputs or outputs of {name}.")
+            usable[name] = player
         except InputError as error:
-            problem = str(error)
-        unusable.add(name)
-        found.findings.append(
-            Finding("audit.model", engine.entries[name].get("path", name), problem)
-        )
-    return unusable
+            path = engine.entries[name].get("path", name)
+            found.findings.append(Finding("audit.model", path, str(error)))
+    return usable
 
 
-async def _examine_case(
-    engine: Engine, job: AuditJob, case: Case, found: Examination
-) -> list[tuple[str, str]]:
-    record, slot = case.record, slot_of(case.record)
-    logs = inflate_logs(job.protocol["game"], record, case.stream)
-    audits = {
-        seat: SeatAudit(await engine.player(slot.seats[seat]), record, seat, logs[seat])
+def _begin_audits(replay: _Replay, players: dict[str, Player], stepwise: bool) -> list[SeatAudit]:
+    case, names = replay.case, replay.case.record["seats"]
+    audits = [
+        SeatAudit(player, case.match, case.record, seat, replay.logs[seat])
         for seat in case.audited
-    }
+        if (player := players.get(names[seat])) and player.stepwise == stepwise
+    ]
+    replay.audits += audits
+    return audits
+
+
+async def _replay(
+    engine: Engine,
+    job: AuditJob,
+    case: Case,
+    players: dict[str, Player],
+    reviews: Reviews,
+    found: Examination,
+) -> _Replay:
+    replay = _Replay(case, inflate_logs(job.protocol["game"], case.record, case.stream))
+    audits = {audit.seat: audit for audit in _begin_audits(replay, players, stepwise=False)}
     try:
-        for item in engine.follow(slot, logs, watch=bool(audits)):
+        for item in engine.follow(slot_of(case.record), replay.logs, watch=bool(audits)):
             if isinstance(item, Outcome):
-                outcome = item
+                replay.outcome = item
+                replay.problems += _differences(engine, job, case, item, found)
             elif item.seat in audits:
-                await audits[item.seat].watch(item)
-        if problem := _replay_problem(engine, job, case, outcome, found):
-            return [problem]
+                await reviews.add(audits[item.seat], item)
     except ReplayError as error:
-        return [("replay.actions", str(error))]
+        replay.problems.append(Problem("replay.actions", str(error)))
     except MemoryError:
         raise
     except Exception as error:
-        return [("replay.actions", f"replaying raised {type(error).__name__}: {error}")]
-    for audit in audits.values():
-        audit.conclude()
-        found.decisions += audit.decisions
-        found.tolerated += audit.tolerated
-    found.audited += len(audits) == len(slot.seats)
-    return [audit.problem for audit in audits.values() if audit.problem]
+        words = f"replaying raised {type(error).__name__}: {error}"
+        replay.problems.append(Problem("replay.actions", words))
+    return replay
 
 
-def _replay_problem(
+async def _audit_stepwise(
+    engine: Engine, replays: Sequence[_Replay], players: dict[str, Player], reviews: Reviews
+) -> None:
+    """One match that is drawn goes alone, and the rest as many at once as their players allow."""
+    names = {name for name, player in players.items() if player.stepwise}
+    waiting = [
+        one for one in replays if names & {one.case.record["seats"][s] for s in one.case.audited}
+    ]
+    reviews.chance.shuffle(waiting)
+    most = min(
+        (getattr(players[name], "most_alive", None) or len(waiting) for name in names), default=1
+    )
+    size = 1
+    while waiting:
+        group, waiting, size = waiting[:size], waiting[size:], most
+        matches = [(_walk(engine, one), _begin_audits(one, players, True)) for one in group]
+        await ask_in_lockstep(matches, reviews.chance)
+        for audit in (audit for _, audits in matches for audit in audits):
+            audit.conclude()
+
+
+def _walk(engine: Engine, replay: _Replay) -> Iterator[Referee]:
+    """The replay has said why, if it breaks off."""
+    with contextlib.suppress(Exception):
+        for referee in engine.walk(slot_of(replay.case.record), replay.logs):
+            yield referee
+        referee.board.close()
+
+
+def _conclude(engine: Engine, job: AuditJob, replay: _Replay, found: Examination) -> None:
+    case, record = replay.case, replay.case.record
+    audited = [audit.problem for audit in replay.audits if audit.problem]
+    causes: Counter[Cause] = Counter()
+    for audit in replay.audits:
+        name = record["seats"][audit.seat]
+        causes += audit.doubts
+        found.decisions[name] += audit.decisions
+        found.other_searches[name] += audit.doubts["search"]
+    found.audited += len(replay.audits) == len(record["seats"])
+    problems = replay.problems + audited
+    if not problems and not causes:
+        return
+    where = f"Line {case.match + 1}, {describe(slot_of(record))}"
+    if problems and not may_be_drift(
+        job.here, engine, job.protocol, record, replay.logs, replay.outcome, problems
+    ):
+        for code, words, _ in replay.problems or audited:
+            found.findings.append(Finding(code, job.file, f"{where}: {words}."))
+        return
+    if problems:
+        causes["drift"] += 1
+        where += f": {problems[0].words}"
+    found.doubts[case.match] = Doubt(causes, where)
+
+
+def _differences(
     engine: Engine, job: AuditJob, case: Case, outcome: Outcome, found: Examination
-) -> tuple[str, str] | None:
+) -> list[Problem]:
     record, slot = case.record, slot_of(case.record)
-    annotate = job.kind.annotate
-    replayed = {
+    replayed: dict[str, object] = {
         "points": list(outcome.points),
         "ending": outcome.ending,
         "steps": outcome.steps,
         "metrics": list(outcome.metrics) if any(outcome.metrics) else None,
-        "notes": annotate(job.protocol, engine, slot, outcome.logs) if annotate else None,
+        "notes": None,
     }
+    if job.protocol["format"] > 1 or "truncated" in record:
+        replayed["truncated"] = outcome.truncated or None
+    if job.kind.annotate:
+        runnable = _runnable(job)
+        unchecked = record.get("notes", {}) if runnable is not job.protocol else {}
+        replayed["notes"] = {**unchecked, **job.kind.annotate(runnable, engine, slot, outcome.logs)}
     for key, value in replayed.items():
         if record.get(key) != value:
-            return "replay.outcome", f"its actions give the {key} {value}, not {record.get(key)}"
+            words = f"its actions give the {key} {value}, not {record.get(key)}"
+            return [Problem("replay.outcome", words)]
     if case.trace is None:
-        return None
+        return []
     shown = positions(engine, slot, outcome.logs, outcome.steps)
     differing = {key for key, value in shown.items() if case.trace.get(key) != value}
-    drawn_elsewhere = not isinstance(engine.game, RulesGame)
-    if differing and drawn_elsewhere and _final(case.trace["points"]) == _final(shown["points"]):
-        found.notes.append(
-            "This game draws itself differently here, so its traces were checked for their "
-            "results but not their pictures."
-        )
+    if differing and job.here.outside and _final(case.trace["points"]) == _final(shown["points"]):
+        found.notes.append(_OTHER_PICTURES)
     elif differing:
-        return "replay.trace", f"its trace has other {min(differing)} than its actions give"
-    return None
+        return [
+            Problem("replay.trace", f"its trace has other {min(differing)} than its actions give")
+        ]
+    return []
 
 
 def _final(tracks: Sequence[object]) -> list[object]:

@@ -1,152 +1,107 @@
-"""Depths `replay` and `full`: chooses what to examine, and weighs what comes back."""
+"""Depths `replay` and `full`: has the matches examined, and says how far that got."""
 
-import math
-import random
-import secrets
-from collections.abc import Sequence
+from collections import Counter
+from dataclasses import replace
+from functools import partial
 
 from matchproof.games.load import is_builtin
 from matchproof.players.entries import PlayerEntry
-from matchproof.players.kind import cost_of, is_repeatable, kind_of
+from matchproof.players.kind import is_repeatable, kind_of
 from matchproof.progress import progress
-from matchproof.store.formats import Protocol, Record
-from matchproof.studies.kind import analyse_study
-from matchproof.verify.play.examine import AuditJob, Case
+from matchproof.verify.play.doubt import settle_doubts
+from matchproof.verify.play.examine import AuditJob, Doubt, look_at_game
+from matchproof.verify.play.jobs import choose_cases, cut_cases, steps_a_job
+from matchproof.verify.play.platform import GameHere
 from matchproof.verify.records import Matches
-from matchproof.verify.verification import Verification, runs_outside_code
+from matchproof.verify.verification import TRUST, Verification
 
-_JOB_MATCHES = 256
-_JOB_STEPS = 250_000
-_SLOW_MATCH_SECONDS = 0.05
+# Rounding of 3e-5 in a network's outputs changes about one search in 10,000.
+_OTHER_SEARCHES, _OTHER_SEARCHES_SHARE = 2, 1e-3
 
 
 async def check_play(verification: Verification, matches: Matches, file: str) -> None:
     """`file` holds the records."""
     protocol, report, scope = matches.protocol, verification.report, verification.scope
-    game = protocol["game"]["id"]
-    if runs_outside_code(protocol) and not scope.trust_code:
-        reason = (
-            f"Replaying {game} runs code that the study names. Add --trust-game-code to allow it."
-        )
-        return verification.cannot_reach("replay", file, reason)
-    async for found in verification.host.examine(
-        [AuditJob(matches.kind, protocol, file, [], check_game=True)]
-    ):
-        for finding in found.findings:
-            report.add(*finding)
-        if found.cannot_replay and is_builtin(game):
-            report.add("replay.canary", file, f"This is not {game}: {found.cannot_replay}.")
-        elif found.cannot_replay:
-            reason = f"Cannot replay here: {game} differs on this platform ({found.cannot_replay})."
-            return verification.cannot_reach(
-                "replay", file, f"{reason} That is no sign of forgery."
-            )
-    if not report.ok:
-        return None
+    job = AuditJob(matches.kind, protocol, file, trusted=scope.trust_code)
+    here = await _look_at_game(verification, job)
+    if here is None:
+        return
+    job = replace(job, here=here)
     excuses = {entry["name"]: _excuse(verification, entry) for entry in protocol["players"]}
-    cases = _choose_cases(verification, matches, excuses)
-    own_play: dict[int, Record] = {}
+    cases = choose_cases(verification, matches, [name for name in excuses if excuses[name]])
+    groups = cut_cases(protocol, cases, steps_a_job(verification, here.outside))
+    doubts: dict[int, Doubt] = {}
+    decisions, other_searches = Counter[str](), Counter[str]()
     label = "Auditing" if scope.wants("full") else "Replaying"
     progress(label, 0, len(cases))
-    async for found in verification.host.examine(_jobs(matches, file, cases)):
-        for finding in found.findings:
-            if finding not in report.findings:
-                report.add(*finding)
-        for note in found.notes:
-            report.note(note)
+    async for found in verification.examine([replace(job, cases=group) for group in groups]):
         report.replayed += found.cases
         report.audited += found.audited
-        report.decisions += found.decisions
-        report.tolerated += found.tolerated
-        own_play |= found.own_play
+        decisions += found.decisions
+        other_searches += found.other_searches
+        doubts |= found.doubts
         progress(label, report.replayed, len(cases))
-    if own_play and report.ok:
-        _weigh_near_ties(verification, matches, own_play, file)
-    all_replayed = report.replayed == len(cases)
-    if all_replayed and not any(code.startswith("replay.") for code in report.counts):
-        report.depth_reached = "replay"
-    reasons = dict.fromkeys(filter(None, excuses.values())) if scope.wants("full") else {}
-    for reason in reasons:
-        verification.cannot_reach("full", file, reason)
-    if scope.wants("full") and not reasons:
-        verification.passed("full")
-    return None
+    report.decisions += decisions.total()
+    for name, count in other_searches.items():
+        if count > _OTHER_SEARCHES + _OTHER_SEARCHES_SHARE * decisions[name]:
+            share = f"{count:,} of its {decisions[name]:,} searches"
+            report.add("audit.action", file, f"{name} chooses otherwise than the log in {share}.")
+    if doubts and report.ok:
+        await settle_doubts(verification, matches, job, doubts)
+    if report.replayed < len(cases) or any(code.startswith("replay.") for code in report.counts):
+        return
+    if not scope.trust_code and matches.kind.without_own_code(protocol) is not protocol:
+        what = "The study's own checks were not run on its matches."
+        verification.cannot_reach("replay", file, what, "They are its author's code.", TRUST)
+        return
+    report.depth_reached = "replay"
+    unaudited = [excuse for excuse in excuses.values() if excuse and scope.wants("full")]
+    for excuse in unaudited:
+        verification.cannot_reach("full", file, *excuse)
+    if not unaudited:
+        verification.passed(scope.depth or "full")
 
 
-def _excuse(verification: Verification, entry: PlayerEntry) -> str | None:
+async def _look_at_game(verification: Verification, job: AuditJob) -> GameHere | None:
+    """None if nothing is to be replayed."""
+    report, game, what = verification.report, job.protocol["game"]["id"], "No match was replayed."
+    if not is_builtin(game) and not job.trusted:
+        why = f"Replaying {game} runs code that the study names."
+        verification.cannot_reach("replay", job.file, what, why, TRUST)
+        return None
+    look = replace(job, own=partial(look_at_game, job.protocol))
+    (here,) = [found.here async for found in verification.examine([look])]
+    if here is None:
+        return None
+    if is_builtin(game) and (here.unusable or here.misdescribed):
+        report.add(
+            "replay.canary", job.file, f"This is not {game}: {here.unusable or 'it differs'}."
+        )
+    elif here.unusable:
+        why = f"{game} cannot be played here as it is described: {here.unusable}"
+        further = "Install the packages that the study was made with, and verify it again."
+        verification.cannot_reach("replay", job.file, what, f"{why.rstrip('.')}.", further)
+        return None
+    elif not here.same_canary and not here.outside:
+        message = f"This is not {game}: its canary matches come out differently here."
+        report.add("replay.canary", job.file, message)
+    elif not here.same_canary:
+        report.note(f"The canary matches of {game} come out differently here.")
+    if here.misdescribed and report.ok:
+        report.leave_open(
+            f"The protocol's description of {game} was not confirmed.",
+            f"These are otherwise here: {', '.join(here.misdescribed)}.",
+            "Verify it with the version of the game that the study was made with.",
+        )
+    return here if report.ok else None
+
+
+def _excuse(verification: Verification, entry: PlayerEntry) -> tuple[str, str, str] | None:
     """Why a player's decisions cannot be checked."""
-    if not is_repeatable(entry):
-        return f"{entry['name']} searches against the clock, so its choices cannot be repeated."
+    what = f"The decisions of {entry['name']} were not audited."
     if kind_of(entry).runs_own_code and not verification.scope.trust_code:
-        return "Auditing Python players runs their code. Add --trust-game-code to allow it."
+        return what, "Auditing Python players runs their code.", TRUST
+    if not is_repeatable(entry):
+        why = "It searches against the clock, so its choices cannot be repeated."
+        return what, why, "Ask its author for a study that budgets it by work."
     return None
-
-
-def _choose_cases(
-    verification: Verification, matches: Matches, excuses: dict[str, str | None]
-) -> list[Case]:
-    scope, report, records = verification.scope, verification.report, matches.records
-    seed = secrets.randbelow(2**32) if scope.sample_seed is None else scope.sample_seed
-    order = list(range(len(records)))
-    random.Random(seed).shuffle(order)
-    costs, budget, skipped = _search_costs(matches.protocol), scope.slow_seconds, 0
-    cases: dict[int, Case] = {}
-    for match in order[: scope.sample]:
-        record = records[match]
-        seats = [seat for seat, name in enumerate(record["seats"]) if not excuses[name]]
-        if not scope.wants("full"):
-            seats = []
-        seconds = sum(costs[record["seats"][seat]] * record["decisions"][seat] for seat in seats)
-        if seconds > _SLOW_MATCH_SECONDS:
-            # The match that overdraws the budget is still taken, so that no player is too slow
-            # ever to be audited.
-            skipped += budget <= 0
-            seats, budget = (seats if budget > 0 else []), budget - seconds
-        cases[match] = Case(match, record, matches.streams[match], seats, matches.traces.get(match))
-    if skipped or len(cases) < len(records):
-        report.sample_seed = seed
-        what = f"{len(cases) - skipped:,} of {len(records):,} matches"
-        rest = " The others, whose players search slowly, were only replayed." if skipped else ""
-        report.note(f"A sample of {what} was checked, drawn with the seed {seed}.{rest}")
-    return [cases[match] for match in sorted(cases)]
-
-
-def _search_costs(protocol: Protocol) -> dict[str, float]:
-    return {one["name"]: cost_of(one, protocol["game"]).searching for one in protocol["players"]}
-
-
-def _jobs(matches: Matches, file: str, cases: Sequence[Case]) -> list[AuditJob]:
-    protocol, costs = matches.protocol, _search_costs(matches.protocol)
-    groups: list[list[Case]] = []
-    load = math.inf
-    for case in cases:
-        if load >= 1:
-            groups.append([])
-            load = 0.0
-        groups[-1].append(case)
-        steps = case.record["steps"]
-        seconds = steps * sum(costs[case.record["seats"][seat]] for seat in case.audited)
-        load += max(1 / _JOB_MATCHES, steps / _JOB_STEPS, seconds / 5)
-    return [AuditJob(matches.kind, protocol, file, group) for group in groups]
-
-
-def _weigh_near_ties(
-    verification: Verification, matches: Matches, own_play: dict[int, Record], file: str
-) -> None:
-    """A forger could take the other side of a near tie in order to re-roll the rest of a match."""
-    protocol, digest = matches.protocol, matches.analysis["protocol"]
-    records = [own_play.get(match, record) for match, record in enumerate(matches.records)]
-    measures = matches.kind.measures
-    ours = measures(
-        analyse_study(matches.kind, protocol, digest, records, verification.host.quantiles)
-    )
-    for name, published in measures(matches.analysis).items():
-        low, value, high = published["low"], published["value"], published["high"]
-        allowed = 0.0 if low is None or high is None else (high - low) / 4
-        if abs(ours[name]["value"] - value) > allowed + 1e-9 * max(1, abs(value)):
-            verification.report.add(
-                "audit.near_ties",
-                file,
-                f"When the players settle their own near ties, {name} is "
-                f"{ours[name]['value']:.4g}, not {value:.4g}.",
-            )

@@ -30,8 +30,6 @@ export interface Progress {
   total: number;
 }
 
-// Starting another Python takes as long as several jobs do.
-const JOBS_PER_WORKER = 6;
 const JOB_SECONDS = 600;
 
 export class Checker {
@@ -78,7 +76,7 @@ export class Checker {
 
   #submit(jobs: string[]): void {
     this.#jobs = jobs.toReversed();
-    const wanted = Math.min(lanes(), Math.ceil(jobs.length / JOBS_PER_WORKER));
+    const wanted = Math.min(lanes(), jobs.length);
     while (this.#runtimes.length < wanted) this.#runtimes.push(new Runtime(this.study));
     for (const runtime of this.#runtimes) void this.#work(runtime);
   }

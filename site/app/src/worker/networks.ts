@@ -107,23 +107,24 @@ export class Networks {
 
   /**
    * `data` has `size` numbers of rows, then the memories. Gives every row's outputs, then every
-   * row's next memory. The runtime takes one call at a time.
+   * row's next memory. `counts` are the sizes of the batches. The runtime takes one call at a time.
    */
-  infer(handle: number, count: number, size: number, data: Bytes): Promise<Float32Array> {
+  infer(handle: number, counts: number[], size: number, data: Bytes): Promise<Float32Array> {
     const [network, numbers] = [this.#bound[handle] as Network, new Float32Array(data.buffer)];
     const run = () =>
-      this.#inferAll(network, numbers.subarray(0, size), numbers.subarray(size), count);
+      this.#inferAll(network, numbers.subarray(0, size), numbers.subarray(size), counts);
     const answer = this.#turn.then(run, run);
     this.#turn = answer;
     return answer;
   }
 
-  async #inferAll(network: Network, rows: Float32Array, memory: Float32Array, count: number) {
+  async #inferAll(network: Network, rows: Float32Array, memory: Float32Array, counts: number[]) {
+    const count = counts.reduce((all, some) => all + some, 0);
     const [policy, ...following] = network.model.outputs as [Tensor, ...Tensor[]];
     const [width, kept] = [size(policy), memory.length / count];
     const answer = new Float32Array(count * (width + kept));
-    const batch = network.model.batched ? count : 1;
-    for (let first = 0; first < count; first += batch) {
+    let first = 0;
+    for (const batch of network.model.batched ? counts : new Array<number>(count).fill(1)) {
       const own = (all: Float32Array) =>
         all.subarray((first * all.length) / count, ((first + batch) * all.length) / count);
       const given = await this.#run(network, own(rows), own(memory), batch);
@@ -136,6 +137,7 @@ export class Networks {
         }
         start += part;
       }
+      first += batch;
     }
     return answer;
   }

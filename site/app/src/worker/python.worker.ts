@@ -25,7 +25,7 @@ export interface Overseer {
 const inference = (networks: Networks | Remote<Networks>): Services => ({
   load: (path, digest) => networks.load(path, digest),
   attach: (digest, entry) => networks.attach(digest, entry),
-  infer: (handle, count, size, data) => networks.infer(handle, count, size, data),
+  infer: (handle, counts, size, data) => networks.infer(handle, counts, size, data),
 });
 
 export class Engine {

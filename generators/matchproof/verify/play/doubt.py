@@ -1,0 +1,266 @@
+"""In doubt, the verifier plays the match itself, and analyses the study with its own results.
+
+Every allowance comes from those results, and none from the published numbers.
+"""
+
+import secrets
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from matchproof.bounds import MAX_SEED
+from matchproof.engine.match import Slot
+from matchproof.players.kind import kind_of
+from matchproof.progress import progress
+from matchproof.stats.agreement import chance_allowance
+from matchproof.stats.estimate import mean_interval
+from matchproof.stats.interval import Interval
+from matchproof.store.formats import Protocol, Record
+from matchproof.store.records import UNPLAYED, slot_of
+from matchproof.studies.kind import analyse_study
+from matchproof.studies.results import game_of
+from matchproof.verify.findings import Beside
+from matchproof.verify.play.examine import AuditJob, Doubt, play_alone
+from matchproof.verify.play.jobs import cut_records, steps_a_job
+from matchproof.verify.records import Matches
+from matchproof.verify.verification import TRUST, Verification
+
+# With fewer seeds than this, the verifier learns its spread on further ones.
+_SPREAD_SEEDS = 30
+# A collapse that the verifier's own matches happen to lack comes more often than this in under 1%
+# of honest studies, whatever its rate.
+_RARE_MATCHES = 5
+_FLOORS_TRIED = 16
+_LAST_BITS = 1e-6
+BORDERLINE = "That is borderline, and matches in doubt decide it."
+ASK_FOR_MORE = "Verify it on the kind of machine that played it, or ask its author for more seeds."
+
+
+async def settle_doubts(
+    verification: Verification, matches: Matches, job: AuditJob, doubts: Mapping[int, Doubt]
+) -> None:
+    report, published = verification.report, matches.records
+    report.tolerated += sum(
+        one.causes[cause] for one in doubts.values() for cause in ("tie", "rounding", "search")
+    )
+    players = matches.protocol["players"]
+    barred = {one["name"] for one in players if kind_of(one).runs_own_code and not job.trusted}
+    playable = [match for match in sorted(doubts) if not barred & {*published[match]["seats"]}]
+    if len(playable) < len(doubts):
+        what = f"{len(doubts) - len(playable):,} matches in doubt were not played again."
+        report.leave_open(what, "That runs a Python player's code.", TRUST)
+    weighing = _Weighing(verification, matches, job, doubts, barred)
+    played = await weighing.play([published[match] for match in playable])
+    report.doubted += len(playable)
+    report.drifted += sum("drift" in doubts[match].causes for match in playable)
+    own = {match: played.get(slot_of(published[match])) for match in playable}
+    if broken := [at for at, one in own.items() if one is None or one["ending"] in UNPLAYED]:
+        message = f"{doubts[broken[0]].words}. Played again here, that match cannot be finished."
+        report.add(weighing.code, job.file, message)
+    elif own:
+        await weighing.weigh(
+            {at: _in_place_of(published[at], one) for at, one in own.items() if one}
+        )
+
+
+def _in_place_of(published: Record, own: Record) -> Record:
+    """Notes that need the project's code stay as they were."""
+    return {**own, "notes": published["notes"] | own["notes"]} if "notes" in own else own
+
+
+class _Weighing:
+    def __init__(
+        self,
+        verification: Verification,
+        matches: Matches,
+        job: AuditJob,
+        doubts: Mapping[int, Doubt],
+        barred: set[str],
+    ) -> None:
+        self._verification, self._report = verification, verification.report
+        self._matches, self._job, self._doubts, self._barred = matches, job, doubts, barred
+        causes = {cause for doubt in doubts.values() for cause in doubt.causes}
+        # A continuous action that is rounded otherwise sets a chaotic game adrift just as well.
+        self._adrift = bool(causes & {"drift", "rounding"})
+        self.code = "replay.drift" if "drift" in causes else "audit.near_ties"
+        if causes == {"time"}:
+            self.code = "audit.forfeit"
+
+    async def play(self, records: Sequence[Record]) -> dict[Slot, Record]:
+        job, played = self._job, dict[Slot, Record]()
+        steps = steps_a_job(self._verification, job.here.outside)
+        jobs = [
+            replace(job, own=partial(play_alone, job, [*map(slot_of, group)]))
+            for group in cut_records(job.protocol, records, steps)
+        ]
+        async for found in self._verification.examine(jobs):
+            played |= found.played
+            progress("Playing matches in doubt", len(played), len(records))
+        return played
+
+    async def weigh(self, own: Mapping[int, Record]) -> None:
+        matches, report = self._matches, self._report
+        records = [own.get(match, record) for match, record in enumerate(matches.records)]
+        theirs, _ = self._measure(matches.protocol, matches.records)
+        ours, analysis = self._measure(matches.protocol, records)
+        report.own_analysis = analysis
+        moved = {
+            name: abs(theirs[name]["value"] - ours[name]["value"])
+            for name in theirs
+            if name in ours and not _same(theirs[name]["value"], ours[name]["value"])
+        }
+        allowed = {name: _half_width(ours[name]) / 2 for name in moved}
+        seen = list(records)
+        if self._adrift and any(moved[name] > allowed[name] for name in moved):
+            report.drifted = report.doubted
+            allowed = await self._chance(ours, moved, seen)
+        beyond = [name for name in moved if moved[name] > allowed[name]]
+        floors = self._floors(own, records, seen, ours) if beyond else {}
+        if report.drifted or beyond:
+            report.own += [
+                Beside(name, theirs[name]["value"], ours[name]["value"], allowed.get(name))
+                for name in theirs
+                if name in ours
+            ]
+        for name in beyond:
+            words = (
+                f"{name} is {ours[name]['value']:.4g}, not {theirs[name]['value']:.4g}, when the "
+                f"verifier plays the {len(own):,} in doubt itself"
+            )
+            floor = floors.get(name, 0.0)
+            if moved[name] > (1 + _LAST_BITS) * max(
+                allowed[name] + floor, floor * _RARE_MATCHES * self._adrift
+            ):
+                first = self._doubts[min(own)].words
+                message = (
+                    f"{words[0].upper()}{words[1:]}. The first is {first[0].lower()}{first[1:]}."
+                )
+                report.add(self.code, self._job.file, message)
+            else:
+                why = "So few matches can turn either way between two honest machines."
+                report.leave_open(f"{words[0].upper()}{words[1:]}.", why, ASK_FOR_MORE)
+        if report.ok:
+            self._compare_claims(analysis, own)
+
+    def _measure(
+        self, protocol: Protocol, records: Sequence[Record]
+    ) -> tuple[Mapping[str, Interval], Any]:
+        kind, quantiles = self._matches.kind, self._verification.host.quantiles
+        analysis = analyse_study(
+            kind, protocol, self._matches.analysis["protocol"], records, quantiles
+        )
+        if measures := kind.measures(analysis):
+            return measures, analysis
+        points = _points_by_player(records)
+        means = {name: mean_interval(points[name], quantiles) for name in points}
+        return {f"the mean of {name}": means[name] for name in means}, analysis
+
+    async def _chance(
+        self, ours: Mapping[str, Interval], moved: Mapping[str, float], seen: list[Record]
+    ) -> dict[str, float]:
+        """Adds to `seen` any further matches that it plays."""
+        protocol = self._matches.protocol
+        seeds = list(dict.fromkeys(record["seed"] for record in seen))
+        blocks = measured_on = len(seeds)
+        if blocks < _SPREAD_SEEDS and not self._barred:
+            drawn = {secrets.randbelow(MAX_SEED + 1) for _ in range(_SPREAD_SEEDS - blocks)}
+            further = sorted(drawn - {*protocol["seeds"]})
+            slots = self._matches.kind.schedule({**protocol, "seeds": [*seeds, *further]})
+            like = max(seen, key=lambda record: record["steps"])
+            played = await self.play([_at(like, slot) for slot in slots if slot.seed in further])
+            seen += [played[slot] for slot in slots if slot in played]
+            ours, analysis = self._measure({**protocol, "seeds": [*seeds, *further]}, seen)
+            measured_on = analysis["blocks"]
+        return {
+            name: chance_allowance(_half_width(ours[name]), blocks, measured_on, len(moved))
+            if name in ours
+            else 0.0
+            for name in moved
+        }
+
+    def _floors(
+        self,
+        own: Mapping[int, Record],
+        records: Sequence[Record],
+        seen: Sequence[Record],
+        ours: Mapping[str, Interval],
+    ) -> dict[str, float]:
+        """The most that one match which looks honest moves each estimate.
+
+        Such a match has one near tie, or has drifted to points that the verifier saw for itself.
+        """
+        published, points = self._matches.records, _points_by_player(seen)
+        least = min([*self._job.here.by_chance, *(min(one) for one in points.values())])
+
+        def looks_honest(match: int) -> bool:
+            causes, record = self._doubts[match].causes, published[match]
+            if not causes.keys() & {"drift", "rounding"}:
+                return causes.total() == 1
+            seats = zip(record["seats"], record["points"], strict=True)
+            return all(least <= value <= max(points[name]) for name, value in seats)
+
+        def change(match: int) -> tuple[object, ...]:
+            before, after = published[match], own[match]
+            gaps = zip(before["points"], after["points"], strict=True)
+            differs = (before.get(key) != after.get(key) for key in ("result", "notes"))
+            return any(differs), max(abs(one - other) for one, other in gaps)
+
+        # A game that repeats on many seeds is one match, and its one near tie recurs in them all.
+        games: dict[Hashable, list[int]] = {}
+        for match in sorted(filter(looks_honest, own), key=change):
+            same = "drift" not in self._doubts[match].causes
+            key = (game_of(published[match]), game_of(own[match])) if same else match
+            games.setdefault(key, []).append(match)
+        floors: dict[str, float] = {}
+        for same_game in list(games.values())[-_FLOORS_TRIED:]:
+            but_one = list(records)
+            for match in same_game:
+                but_one[match] = published[match]
+            for name, estimate in self._measure(self._matches.protocol, but_one)[0].items():
+                if name in ours:
+                    shift = abs(estimate["value"] - ours[name]["value"])
+                    floors[name] = max(floors.get(name, 0.0), shift)
+        return floors
+
+    def _compare_claims(self, analysis: Any, own: Mapping[int, Record]) -> None:
+        kind, report, published = self._matches.kind, self._report, self._matches.records
+        if not kind.measures(analysis):
+            if any(published[at]["actions"] != own[at]["actions"] for at in own):
+                what = "What the study takes from its matches in doubt was not confirmed."
+                report.leave_open(what, "They go otherwise here.", ASK_FOR_MORE)
+            return
+        theirs, ours = ({*kind.claims(one)} for one in (self._matches.analysis, analysis))
+        lost = sorted(theirs - ours)
+        gained = [] if report.drifted else sorted(ours - theirs)
+        for claims, whose in ((lost, "published results"), (gained, "verifier's own results")):
+            if claims:
+                more = f" (and {len(claims) - 1:,} more)" if claims[1:] else ""
+                report.leave_open(
+                    f"Only the {whose} show that {claims[0]}{more}.",
+                    BORDERLINE,
+                    ASK_FOR_MORE,
+                )
+
+
+def _at(like: Record, slot: Slot) -> Record:
+    """A stand-in that says where to play, and about how long."""
+    return {**like, "seed": slot.seed, "seats": [*slot.seats], "setups": [*slot.setups]}
+
+
+def _points_by_player(records: Iterable[Record]) -> dict[str, list[float]]:
+    points: dict[str, list[float]] = {}
+    for record in records:
+        if record["ending"] not in UNPLAYED:
+            for name, value in zip(record["seats"], record["points"], strict=True):
+                points.setdefault(name, []).append(value)
+    return points
+
+
+def _half_width(estimate: Interval) -> float:
+    low, high = estimate["low"], estimate["high"]
+    return 0.0 if low is None or high is None else (high - low) / 2
+
+
+def _same(first: float, second: float) -> bool:
+    return abs(first - second) <= _LAST_BITS * max(abs(first), abs(second), 1e-3)

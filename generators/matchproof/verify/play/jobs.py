@@ -1,0 +1,122 @@
+"""Chooses the matches and seats to examine, and cuts them into jobs."""
+
+import math
+import random
+import secrets
+from collections.abc import Collection, Iterator, Sequence
+from typing import TypeVar
+
+from matchproof.games.spaces import observation_size
+from matchproof.players.kind import cost_of
+from matchproof.store.formats import Protocol, Record
+from matchproof.verify.play.examine import Case
+from matchproof.verify.records import Matches
+from matchproof.verify.verification import Verification
+
+Item = TypeVar("Item")
+_JOB_MATCHES = 2048
+_JOB_NUMBERS = 1 << 25
+_JOB_SEARCH_SECONDS = 5
+_OUTSIDE_SLOWDOWN = 25
+_SLOW_SEAT_SECONDS = 0.05
+
+
+def choose_cases(
+    verification: Verification, matches: Matches, excused: Collection[str]
+) -> list[Case]:
+    scope, report, records = verification.scope, verification.report, matches.records
+    seed = secrets.randbelow(2**32) if scope.sample_seed is None else scope.sample_seed
+    order = list(range(len(records)))
+    random.Random(seed).shuffle(order)
+    costs, budget, skipped = _search_costs(matches.protocol), scope.slow_seconds, 0
+    cases: list[Case] = []
+    for match in order[: scope.sample]:
+        record = records[match]
+        seconds = {
+            seat: costs[name] * record["decisions"][seat]
+            for seat, name in enumerate(record["seats"])
+            if scope.wants("full") and name not in excused
+        }
+        slow = [seat for seat in seconds if seconds[seat] > _SLOW_SEAT_SECONDS]
+        # The match that overdraws the budget is still taken, so that no player is too slow ever
+        # to be audited.
+        seats = [seat for seat in seconds if budget > 0 or seat not in slow]
+        skipped += len(seats) < len(seconds)
+        budget -= sum(seconds[seat] for seat in slow)
+        cases.append(Case(match, record, matches.streams[match], seats, matches.traces.get(match)))
+    if skipped or len(cases) < len(records):
+        report.sample_seed = seed
+        drawn = f"A sample of {len(cases) - skipped:,} was drawn, with the seed {seed}."
+        slowly = " In others, only the players that do not search slowly were audited."
+        report.leave_open(
+            f"{len(records) - len(cases) + skipped:,} of {len(records):,} matches were not checked "
+            "in full.",
+            drawn + slowly * bool(skipped),
+            f"`matchproof verify --sample {len(records)}` checks them all, however long it takes.",
+        )
+    return cases
+
+
+def cut_cases(protocol: Protocol, cases: Sequence[Case], job_steps: int) -> list[list[Case]]:
+    """A batch takes one row from each match, so a job holds many matches of few players."""
+    if not cases:
+        return []
+    costs, width = _search_costs(protocol), observation_size(protocol["game"]["observation"])
+
+    def load(case: Case) -> float:
+        record = case.record
+        seconds = sum(costs[record["seats"][s]] * record["decisions"][s] for s in case.audited)
+        numbers = sum(record["decisions"]) * width
+        return max(
+            1 / _JOB_MATCHES,
+            record["steps"] / job_steps,
+            seconds / _JOB_SEARCH_SECONDS,
+            min(numbers / _JOB_NUMBERS, 0.125),
+        )
+
+    loads = {case.match: load(case) for case in cases}
+    lineups = len({frozenset(case.record["seats"]) for case in cases})
+    side = max(1, round(math.sqrt(lineups / sum(loads.values()))))
+    places = {entry["name"]: at for at, entry in enumerate(protocol["players"])}
+
+    def tile(case: Case) -> list[list[int]]:
+        own = sorted(places[name] for name in case.record["seats"])
+        return [[place // side for place in own], own, [case.match]]
+
+    return list(_fill([(case, loads[case.match]) for case in sorted(cases, key=tile)]))
+
+
+def cut_records(
+    protocol: Protocol, records: Sequence[Record], job_steps: int
+) -> list[list[Record]]:
+    """For playing them again, one row at a time."""
+    costs = _search_costs(protocol)
+
+    def load(record: Record) -> float:
+        seconds = record["steps"] * sum(costs[name] for name in record["seats"])
+        return max(1 / 64, record["steps"] / min(job_steps, 50_000), seconds / _JOB_SEARCH_SECONDS)
+
+    return list(_fill([(record, load(record)) for record in records]))
+
+
+def steps_a_job(verification: Verification, outside: bool) -> int:
+    return verification.host.job_steps // (_OUTSIDE_SLOWDOWN if outside else 1)
+
+
+def _fill(loaded: Sequence[tuple[Item, float]]) -> Iterator[list[Item]]:
+    """Jobs of equal load, each at most about 1."""
+    total = sum(load for _, load in loaded)
+    share, filled = total / max(1, math.ceil(total)), 0.0
+    job: list[Item] = []
+    for item, load in loaded:
+        if job and filled >= share:
+            yield job
+            job, filled = [], 0.0
+        job.append(item)
+        filled += load
+    if job:
+        yield job
+
+
+def _search_costs(protocol: Protocol) -> dict[str, float]:
+    return {one["name"]: cost_of(one, protocol["game"]).searching for one in protocol["players"]}

@@ -1,0 +1,127 @@
+"""Is the game here the game that was played, and can its arithmetic explain a difference?"""
+
+import base64
+import contextlib
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from matchproof.engine.canary import SEEDS, canary, random_play
+from matchproof.engine.match import Outcome
+from matchproof.engine.play import Engine
+from matchproof.games.adapters.marks import first_drift
+from matchproof.games.contract import MARK_EVERY
+from matchproof.games.rules_file import RulesGame
+from matchproof.players.player import Question
+from matchproof.store.formats import Protocol, Record
+from matchproof.store.records import slot_of
+from matchproof.verify.play.audit import Problem
+
+_LAST_BITS = 1e-6
+
+
+@dataclass(frozen=True)
+class GameHere:
+    unusable: str | None = None
+    """Why nothing can be replayed."""
+    misdescribed: Sequence[str] = ()
+    """Keys of its entry that bear on no match, and are otherwise here."""
+    same_canary: bool = True
+    outside: bool = False
+    """It is no rules file, which are exact everywhere."""
+    fractional: bool = False
+    """It is outside, and observes more than whole numbers."""
+    by_chance: Sequence[float] = ()
+    """Points of random play."""
+
+
+def try_game(engine: Engine, protocol: Protocol) -> GameHere:
+    game = engine.game
+    own: Mapping[str, Any] = game.entry
+    stated: Mapping[str, Any] = protocol["game"]
+    differing = sorted(key for key in {*own, *stated} if own.get(key) != stated.get(key))
+    if any(_shape(own, key) != _shape(stated, key) for key in differing):
+        return GameHere("it has other seats, observations or actions here")
+    outside = not isinstance(game, RulesGame)
+    try:
+        same = canary(game, protocol["setups"]) == protocol.get("canary")
+        items = [
+            item
+            for seed in SEEDS
+            if outside
+            for item in random_play(game, seed, protocol["setups"])
+        ]
+    except ImportError as error:
+        return GameHere(f"it needs {error.name or error}, which is not installed")
+    except Exception:
+        return GameHere(None, differing, False, outside)
+    rows = (np.asarray(item.observation) for item in items if isinstance(item, Question))
+    fractional = any((row != np.round(row)).any() for row in rows)
+    points = [one for item in items if not isinstance(item, Question) for one in item]
+    return GameHere(None, differing, same, outside, fractional, points)
+
+
+def _shape(entry: Mapping[str, Any], key: str) -> object:
+    """What of this key decides whether logs and models can be read."""
+    if key == "observation":
+        return [part["shape"] for part in entry[key]]
+    if key == "actions":
+        return entry[key]["kind"], entry[key]["sizes"]
+    return len(entry[key]) if key == "seats" else None
+
+
+def may_be_drift(
+    here: GameHere,
+    engine: Engine,
+    protocol: Protocol,
+    record: Record,
+    logs: Sequence[bytes],
+    outcome: Outcome | None,
+    problems: Sequence[Problem],
+) -> bool:
+    """Real drift starts in the last bits, and only then grows into a difference that shows."""
+    if not here.outside:
+        return False
+    only_outcome = [problem.code for problem in problems] == ["replay.outcome"]
+    if outcome and only_outcome and _same_but_for_last_bits(record, outcome):
+        return True
+    if not here.fractional or any(problem.code == "replay.trace" for problem in problems):
+        return False
+    decisions = min((one.decision for one in problems if one.decision is not None), default=None)
+    if decisions == 0 and not protocol["game"]["opening"] and len(record["seats"]) == 1:
+        return False
+    if "marks" not in record:
+        return protocol["format"] < 2
+    own = outcome.marks if outcome else _marks_so_far(engine, record, logs)
+    drift = first_drift(base64.b64decode(record["marks"][: len(record["marks"]) // 4 * 4]), own)
+    if drift is None:
+        return False
+    step, slight = drift
+    shown_by = math.inf if decisions is None else (decisions + 1) * len(record["seats"])
+    # Chaos so quick that it outgrows the last bits between two marks shows in the canary too.
+    return step <= shown_by + MARK_EVERY and (slight or not here.same_canary)
+
+
+def _same_but_for_last_bits(record: Record, outcome: Outcome) -> bool:
+    metrics = record.get("metrics") or [dict[str, float]() for _ in outcome.metrics]
+    if (record["ending"], record["steps"]) != (outcome.ending, outcome.steps) or [
+        *map(sorted, metrics)
+    ] != [*map(sorted, outcome.metrics)]:
+        return False
+    recorded, own = (
+        [*points, *(seat[name] for seat in seats for name in sorted(seat))]
+        for points, seats in ((record["points"], metrics), (outcome.points, outcome.metrics))
+    )
+    whole = all(float(value).is_integer() for value in own)
+    return recorded != own and not whole and np.allclose(recorded, own, _LAST_BITS, _LAST_BITS)
+
+
+def _marks_so_far(engine: Engine, record: Record, logs: Sequence[bytes]) -> bytes:
+    referee = None
+    with contextlib.suppress(Exception):
+        for referee in engine.walk(slot_of(record), logs):  # noqa: B007
+            pass
+    return referee.board.marks() if referee else b""
