@@ -53,7 +53,7 @@ def by_alphabet(first, second):
 
 
 def plain(text):
-    return re.sub("<[^>]*>", "", join(text))
+    return " ".join(re.sub("<[^>]*>", "", join(text)).split())
 
 
 def test_the_headline_is_an_upset_with_its_interval_and_the_pairings_it_was_picked_from(site):
@@ -104,13 +104,14 @@ def entrant(**settings):
 )
 def test_whatever_could_handicap_a_player_is_pointed_out(site, player, told):
     study = made_up(site, "ab", by_alphabet, players=[player, entrant(name="b")])
-    assert [told in plain(notice.text) for notice in cautions(study)] == [True]
+    assert told in plain(cautions(study))
+    assert cautions(study).count("<p") == 1
 
 
 def test_earlier_protocols_are_pointed_out(site):
     earlier = [{"protocol": "abcdef" * 10 + "0123", "players": 2, "seeds": 5}]
-    (notice,) = cautions(made_up(site, "ab", by_alphabet, extends=earlier))
-    assert "abcdefabcdef (2 players, 5 seeds)" in plain(notice.text)
+    notice = cautions(made_up(site, "ab", by_alphabet, extends=earlier))
+    assert "abcdefabcdef (2 players, 5 seeds)" in plain(notice)
 
 
 def test_only_a_seed_list_other_than_one_to_n_is_pointed_out(site):
@@ -189,7 +190,7 @@ def test_the_index_has_every_study_with_its_labels(site):
     cards = [words(card) for card in site.page("studies").findall(".//ul[@class='cards']/li")]
     assert len(cards) == 4
     assert sum("status completed evidence reproducible" in card for card in cards) == 3
-    assert "Next weekstatus proposal" in cards[-1]
+    assert "Next week status proposal" in cards[-1]
 
 
 def test_every_link_of_every_result_page_leads_somewhere_on_the_site(site):

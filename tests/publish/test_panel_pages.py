@@ -4,7 +4,8 @@ import pytest
 
 from matchproof.engine.play import complete
 from matchproof.pages.study import read_study
-from matchproof.publish.site.frame import Frame
+from matchproof.publish.outline import Outline
+from matchproof.publish.site.files import site_files
 from matchproof.store.sources import FolderSource
 
 NAMES = ("drop7-panel", "drop7-depth", "drop7-actor", "drop7-dual")
@@ -14,10 +15,8 @@ NAMES = ("drop7-panel", "drop7-depth", "drop7-actor", "drop7-dual")
 def overviews():
     source = FolderSource(Path(__file__).parents[2])
     studies = [complete(read_study(source, name)) for name in NAMES]
-    for study in studies:
-        study.others.update({other.digest: other for other in studies})
-    frames = {study.name: Frame(study) for study in studies}
-    return {name: frame.sheet.render(frame.pages[0].blocks) for name, frame in frames.items()}
+    files = dict(site_files(Outline("0", "", "", NAMES[0], [*NAMES], {}, {}, ""), studies))
+    return {name: files[f"studies/{name}/index.html"] for name in NAMES}
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def test_each_alteration_is_found_in_its_own_file(site):
         f"{MAIN}method/index.html": (">declared</dd>", ">checked</dd>", "content"),
         f"{MAIN}players/a1-100/index.html": (r'cx="[\d.]+%"', 'cx="99.9%"', "code"),
         f"{MAIN}players/a1-200/index.html": (
-            "<tr><th scope=.row",
+            r"<tr>\s*<th scope=.row",
             r"<tr hidden><th scope=\"row",
             "code",
         ),

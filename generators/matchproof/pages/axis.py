@@ -5,10 +5,12 @@ import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from matchproof.pages.markup import Html, Text, tag
+from markupsafe import Markup
+
+from matchproof.pages.markup import Text, tag
 
 _GAPS = 5
-_STYLE = Html(
+_STYLE = Markup(
     "text{font:13px system-ui,sans-serif;fill:#1b2430}.tick,.small{font-size:11px;fill:#566171}"
     ".title{font-size:16px;font-weight:600}.rule{stroke:#e1e4e8}"
     ".reference{stroke:#566171;stroke-dasharray:3 3}.band{stroke:#cde8e3;stroke-width:12}"
@@ -62,11 +64,12 @@ def text_width(labels: Iterable[str]) -> int:
 
 
 def chart_file(
-    title: str, digest: str, width: int, height: int, body: Text, notes: Iterable[str] = ()
+    title: str, digest: str, width: int, height: int, body: Text, notes: Iterable[Text] = ()
 ) -> str:
-    """`body` is drawn below the title, in an area of this size."""
+    """`body` is drawn below the title, in an area of this size. Notes with links are left out."""
     width = max(width, 520, text_width([title]) * 5 // 4)
-    lines = [*textwrap.wrap(" ".join(notes), (width - 32) // 7), f"Protocol {digest}"]
+    plain = " ".join(note for note in notes if type(note) is str)
+    lines = [*textwrap.wrap(plain, (width - 32) // 7), f"Protocol {digest}"]
     full = height + 60 + 16 * len(lines)
     footer = (
         tag("text", line, x=16, y=height + 64 + 16 * at, css="small")

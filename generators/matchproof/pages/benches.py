@@ -2,21 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from matchproof.pages import links
-from matchproof.pages.blocks import (
-    Blocks,
-    Heading,
-)
 from matchproof.pages.table_view import Plot, TableView
-from matchproof.pages.tables import (
-    Cell,
-    Column,
-    Table,
-    ends,
-    interval_columns,
-    percent,
-    whole,
-)
+from matchproof.pages.tables import Cell, Column, Table, ends, interval_columns, percent, whole
 from matchproof.stats.elo import Rating
 from matchproof.stats.interval import Interval, above, below
 from matchproof.studies.methods import Methods
@@ -115,35 +102,9 @@ def side_of(estimate: Interval, even: float = 0) -> int:
     return above(estimate, even) - below(estimate, even)
 
 
-def player_view(table: Table, plot: Plot | None = None, opponent: str | None = None) -> TableView:
-    """For a table with a player in its first column. Each number leads to that player's matches."""
-
-    def link(row: int, heading: str) -> str | None:
-        name = str(table.rows[row][0])
-        if heading == table.columns[0].heading:
-            return links.player(name)
-        numbers = {column.heading for column in table.columns if column.show}
-        return links.matches(name, opponent) if heading in numbers else None
-
-    return TableView(table, link, plot)
-
-
-def run_views(found: Mapping[str, Table], analysis: Methods, heading: str) -> Blocks:
-    if "methods" not in found:
-        return []
+def runs_view(table: Table, analysis: Methods) -> TableView:
     dots = [[run["score"] for run in method["runs"]] for method in analysis["methods"]]
-    return [
-        Heading("Would another training seed do the same?"),
-        TableView(found["methods"], plot=Plot(heading, dots=dots)),
-    ]
-
-
-def probe_views(found: Mapping[str, Table]) -> Blocks:
-    return [Heading("How they play"), TableView(found["probes"])] if "probes" in found else []
-
-
-def by_key(tables: Sequence[Table]) -> dict[str, Table]:
-    return {table.key: table for table in tables}
+    return TableView(table, Plot(table.columns[1].heading, dots=dots))
 
 
 def setups_in_words(wanted: str | None) -> str:

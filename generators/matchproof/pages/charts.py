@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from markupsafe import Markup
+
 from matchproof.pages.axis import Axis, chart_file, fit_axis, text_width, tick_label
-from matchproof.pages.blocks import Sheet
-from matchproof.pages.markup import Attributes, Html, Text, join, tag
-from matchproof.pages.table_view import figure
+from matchproof.pages.downloads import Downloads
+from matchproof.pages.markup import Attributes, Text, join, tag
 from matchproof.pages.tables import Table, amount
+from matchproof.pages.templates import render
 
 _HEIGHT = 240
 _COLOURS = 6
@@ -59,17 +61,8 @@ class Chart:
     limits: tuple[float, float] | None = None
     """Heights that no true value can pass, and so no interval is drawn past."""
 
-    def render(self, sheet: Sheet) -> Html:
+    def render(self, downloads: Downloads) -> Markup:
         drawing, named = self._drawing(), self.series if len(self.series) > 1 else ()
-        spoken = f"{self.title}: {self.y_label} against {self.x_label}"
-        keys = (
-            tag("li", tag("svg", _marker(at, 7, 7), aria_hidden="true"), series.name)
-            for at, series in enumerate(named)
-        )
-        body = [
-            tag("ul", keys, css="legend") if named else None,
-            tag("div", tag("svg", drawing, role="img", aria_label=spoken), css="chart"),
-        ]
         area = tag("svg", drawing, x=72, y=28, width=600, height=_HEIGHT, overflow="visible")
         legend = [
             [_marker(at, 704, 32 + 20 * at), tag("text", series.name, x=716, y=36 + 20 * at)]
@@ -77,12 +70,12 @@ class Chart:
         ]
         width = 732 + text_width(series.name for series in named)
         height = max(_HEIGHT + 72, 32 + 20 * len(named))
-        notes = (note for note in self.notes if type(note) is str)
-        file = chart_file(self.title, sheet.digest, width, height, [area, legend], notes)
-        downloads = sheet.offer(self.key, self.title, self.table, file)
-        return figure(self.key, self.title, downloads, body, self.notes)
+        file = chart_file(self.title, downloads.digest, width, height, [area, legend], self.notes)
+        files = downloads.offer(self.key, self.table, file)
+        keys = [(_marker(at, 7, 7), series.name) for at, series in enumerate(named)]
+        return render("pages/chart.html", view=self, files=files, keys=keys, drawing=drawing)
 
-    def _drawing(self) -> Html:
+    def _drawing(self) -> Markup:
         points = [point for series in self.series for point in series.points]
         heights = [value for point in points for value in (point.y, point.low, point.high)]
         across = fit_axis((point.x for point in points), snug=True)
@@ -110,8 +103,8 @@ class Chart:
             parts.append(tag("line", x2="100%", y1=y, y2=y, css="reference"))
         return join(parts, (self._series(at, across, up) for at in range(len(self.series))))
 
-    def _series(self, at: int, across: Axis, up: Axis) -> Html:
-        def line(start: tuple[float, float], end: tuple[float, float], css: str) -> Html:
+    def _series(self, at: int, across: Axis, up: Axis) -> Markup:
+        def line(start: tuple[float, float], end: tuple[float, float], css: str) -> Markup:
             ends: Attributes = {"x1": _x(across, start[0]), "y1": _y(up, start[1])}
             return tag("line", **ends, x2=_x(across, end[0]), y2=_y(up, end[1]), css=css)
 
@@ -135,7 +128,7 @@ def _y(axis: Axis, value: float) -> float:
     return round(_HEIGHT * (1 - axis.place(value) / 100), 1)
 
 
-def _marker(series: int, x: str | float, y: float, description: str = "") -> Html:
+def _marker(series: int, x: str | float, y: float, description: str = "") -> Markup:
     title = tag("title", description) if description else None
     shape = tag("path", title, d=_SHAPES[series % len(_SHAPES)], css="mark")
     return tag("svg", shape, x=x, y=y, overflow="visible", css=f"series{series % _COLOURS}")

@@ -1,18 +1,24 @@
 """What a kind of study supplies in order to be shown. The frame adds the rest."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Generic
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic
 
-from matchproof.pages.blocks import Blocks, Headline, Page
-from matchproof.pages.study import Study
+from matchproof.pages.markup import Link, Text
+from matchproof.pages.study import StudyOf
 from matchproof.pages.tables import Table
 from matchproof.store.formats import Design, ProtocolOf
 from matchproof.studies.kind import Analysis
 
 
-def _nothing(*_arguments: object) -> list[Any]:
-    return []
+@dataclass(frozen=True)
+class Headline:
+    """What a study found, in one computed sentence."""
+
+    sentence: str
+    detail: Text = None
+    """How sure that is, and how it was picked."""
+    actions: Sequence[Link] = ()
 
 
 @dataclass(frozen=True)
@@ -22,12 +28,10 @@ class KindPages(Generic[Design, Analysis]):
 
     tables: Callable[[ProtocolOf[Design], Analysis], list[Table]]
     """For `report`, the headline table first."""
-    headline: Callable[[Study], Headline] | None = None
-    """The finding, in a computed sentence."""
-    overview: Callable[[Study], Blocks] | None = None
-    """What follows it; without this, every table."""
-    method: Callable[[Study], Blocks] = _nothing
-    """The schedule, what intervals cover, and what is not claimed."""
-    pages: Callable[[Study], list[Page]] = _nothing
-    player: Callable[[Study, str], Blocks] = _nothing
-    """The top of a player's page."""
+    headline: Callable[[StudyOf[Design, Analysis]], Headline]
+    template: str = "pages/kind.html"
+    """The default shows every table, and lists the macros that a kind's own may have."""
+    helpers: Sequence[Callable[..., object]] = ()
+    """Functions that the template calls by name."""
+    tabs: Mapping[str, str] = field(default_factory=dict)
+    """The titles of further pages, by the macro that writes each."""

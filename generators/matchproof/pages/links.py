@@ -6,6 +6,8 @@ from urllib.parse import quote, urlencode
 
 OVERVIEW, METHOD, VERIFY = "", "method/", "verify/"
 STUDIES, HOW_IT_WORKS = "/studies/", "/how-it-works/"
+SITE = "https://THIS-SITE"
+"""In text to copy, where a script puts the real address."""
 _PLAIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
@@ -50,9 +52,9 @@ def matches(
     )
 
 
-def watch(line: int | None = None, *, pair: bool = False) -> str:
+def watch(line: int | None = None, *, pair: bool = False, step: int | None = None) -> str:
     """A line of the records, from 0."""
-    return "watch/" + _query(match=line, pair=1 if pair else None)
+    return "watch/" + _query(match=line, pair=1 if pair else None, step=step)
 
 
 def live(first: str, second: str | None = None) -> str:
@@ -66,6 +68,11 @@ def experiment(first: str, second: str | None = None) -> str:
 def study(name: str) -> str:
     """Another study's pages, by the name of its folder."""
     return f"{STUDIES}{quote(name)}/"
+
+
+def within(home: str | None, target: str) -> str | None:
+    """A target among the pages of a study that the site may lack."""
+    return None if home is None else home + target
 
 
 def file(path: str) -> str:

@@ -5,11 +5,13 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from matchproof.pages.blocks import Block, Heading, Paragraph
-from matchproof.pages.markup import linked, listed
+from markupsafe import Markup
+
+from matchproof.pages.downloads import Downloads
 from matchproof.pages.study import Study
 from matchproof.pages.table_view import TableView
 from matchproof.pages.tables import Cell, Column, Table, amount, percent, signed
+from matchproof.pages.templates import render
 
 _SHARES = {
     "top1": "Top-1",
@@ -20,10 +22,10 @@ _MARGIN = "Sampling error"
 _NORMAL_975 = statistics.NormalDist().inv_cdf(0.975)
 
 
-def published_blocks(study: Study) -> list[Block]:
+def published_figures(study: Study, downloads: Downloads) -> Markup:
     published = study.protocol.get("published")
     if not published:
-        return []
+        return Markup()
     rows: list[Sequence[Cell]] = []
     agrees: dict[str, bool] = {}
     keys: set[str] = set()
@@ -42,21 +44,9 @@ def published_blocks(study: Study) -> list[Block]:
     columns = [Column("Name"), Column("Figure"), Column("Here", show), Column("Published", show)]
     columns += [Column("Difference", signed(show)), Column(_MARGIN, show)]
     notes = [f"{_MARGIN} is the 95% margin of the difference, taking their spread to be ours."]
-    agreeing, differing = ([name for name in agrees if agrees[name] is so] for so in (True, False))
-    return [
-        Heading("Beside the published figures"),
-        Paragraph(
-            ["The author quotes these from ", linked(published["source"], published.get("url"))],
-            ". Nothing here checks the quotation.",
-            [" Mean scores agree within sampling error for ", listed(agreeing), "."]
-            * any(agrees.values()),
-            [" They are further apart for ", listed(differing), "."] * bool(differing),
-        ),
-        TableView(
-            Table("published", "Here and published", columns, rows, notes * bool(agrees)),
-            hide=[] if agrees else [_MARGIN],
-        ),
-    ]
+    table = Table("published", "Here and published", columns, rows, notes if agrees else ())
+    figure = downloads.show(TableView(table, hide=[] if agrees else [_MARGIN]))
+    return render("pages/published.html", published=published, agrees=agrees, figure=figure)
 
 
 def _order(key: str) -> tuple[int, str]:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 from matchproof.errors import InputError
 from matchproof.players.entries import PlayerEntry
 from matchproof.store import formats
-from matchproof.store.formats import Catalog, Protocol, Record
+from matchproof.store.formats import Catalog, Design, ProtocolOf, Record
 from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
 from matchproof.store.signature import MAX_SIGNATURE_BYTES, parse_signature
 from matchproof.store.sources import Source
@@ -17,10 +17,11 @@ from matchproof.studies.labels import Labels, label_study
 
 EVIDENCE = "evidence"
 _BULK = ("actions/", "traces/")
+Analysis_co = TypeVar("Analysis_co", covariant=True)
 
 
 @dataclass(frozen=True)
-class Study:
+class StudyOf(Generic[Design, Analysis_co]):
     name: str
     """Of its folder under evidence/."""
     hashes: Mapping[str, str]
@@ -41,13 +42,17 @@ class Study:
         return self.hashes[f"{self.folder}/{formats.PROTOCOL}"]
 
     @cached_property
-    def protocol(self) -> Protocol:
-        protocol: Protocol = parse_json(self.files[formats.PROTOCOL])
-        return protocol
+    def protocol(self) -> ProtocolOf[Design]:
+        return cast(ProtocolOf[Design], parse_json(self.files[formats.PROTOCOL]))
 
     @cached_property
-    def analysis(self) -> Any:
-        return parse_json(self.files[formats.ANALYSIS])
+    def analysis(self) -> Analysis_co:
+        return cast(Analysis_co, self.summary)
+
+    @cached_property
+    def summary(self) -> Mapping[str, Any]:
+        """The analysis, for code that serves every kind of study."""
+        return cast(Mapping[str, Any], parse_json(self.files[formats.ANALYSIS]))
 
     @cached_property
     def records(self) -> list[Record]:
@@ -57,7 +62,7 @@ class Study:
     @cached_property
     def lines(self) -> dict[str, list[int]]:
         """Each player's matches that count, as lines of the records."""
-        left_out = set(self.analysis.get("left_out", ()))
+        left_out = set(self.summary.get("left_out", ()))
         found: dict[str, list[int]] = {name: [] for name in self.players}
         for line, record in enumerate(self.records):
             for name in dict.fromkeys(record["seats"]) if record["seed"] not in left_out else ():
@@ -75,7 +80,7 @@ class Study:
 
     @cached_property
     def labels(self) -> Labels:
-        return label_study(self.protocol, self.analysis)
+        return label_study(self.protocol, self.summary)
 
     @property
     def watchable(self) -> bool:
@@ -86,6 +91,10 @@ class Study:
     def fingerprint(self) -> str | None:
         text = self.files.get(formats.SIGNATURE)
         return parse_signature(text).fingerprint if text else None
+
+
+Study: TypeAlias = StudyOf[Any, Any]
+"""For code that serves every kind of study, and leaves the design alone."""
 
 
 async def read_study(source: Source, name: str) -> Study:
@@ -109,7 +118,7 @@ async def read_study(source: Source, name: str) -> Study:
     if signature := await _signature(source, f"{folder}/{formats.SIGNATURE}"):
         files[formats.SIGNATURE] = signature
         sizes[f"{folder}/{formats.SIGNATURE}"] = len(signature)
-    return Study(name, hashes, files, sizes)
+    return StudyOf(name, hashes, files, sizes)
 
 
 async def _signature(source: Source, path: str) -> bytes | None:

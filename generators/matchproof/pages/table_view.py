@@ -1,16 +1,18 @@
 """A table on a page: sortable, linked to its matches, and with its intervals drawn in it."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from markupsafe import Markup
+
+from matchproof.pages import links
 from matchproof.pages.axis import Axis, chart_file, fit_axis, text_width, tick_label
-from matchproof.pages.blocks import Sheet
-from matchproof.pages.links import slug
-from matchproof.pages.markup import Attributes, Html, Text, join, linked, tag
+from matchproof.pages.downloads import Downloads
+from matchproof.pages.markup import Attributes, join, tag
 from matchproof.pages.tables import Table, amount
+from matchproof.pages.templates import render
 
 MAX_ROWS = 500
-_LONG = 30
 
 
 @dataclass(frozen=True)
@@ -32,78 +34,47 @@ class Plot:
     """The column that names a row."""
 
 
-def _no_link(row: int, heading: str) -> None:
-    return None
-
-
 @dataclass(frozen=True)
 class TableView:
     table: Table
-    link: Callable[[int, str], str | None] = _no_link
-    """The target of a cell, given its row and its column's heading."""
     plot: Plot | None = None
+    targets: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
+    """Where each row's cell leads, by the column's heading."""
     hide: Collection[str] = ()
     """Columns that only the downloads have."""
 
-    def render(self, sheet: Sheet) -> Html:
-        table, drawing = self.table, _Drawing(self.table, self.plot) if self.plot else None
-        hidden = {*self.hide}
-        if self.plot:
-            hidden |= {self.plot.low, self.plot.high, self.plot.band or ""}
-        columns = [at for at, column in enumerate(table.columns) if column.heading not in hidden]
-        shown = table.shown()[:MAX_ROWS]
-        head = tag("tr", (self._heading(at, drawing) for at in columns))
-        body = (
-            tag("tr", (self._cell(row, at, words, drawing) for at in columns))
-            for row, words in enumerate(shown)
-        )
-        notes = list(table.notes)
+    def render(self, downloads: Downloads) -> Markup:
+        table, plot, shown = self.table, self.plot, self.table.shown()[:MAX_ROWS]
+        hidden = {*self.hide, *((plot.low, plot.high, plot.band) if plot else ())}
+        drawing = _Drawing(table, plot) if plot else None
+        chart = drawing.file(downloads.digest, shown) if drawing else None
+        files = downloads.offer(table.key, table, chart)
         if len(table.rows) > MAX_ROWS:
-            notes.append(f"The first {MAX_ROWS} of {len(table.rows):,} rows; the CSV has all.")
-        # Intervals are padded to one width, so that the values before them line up.
-        widest = max(map(len, map(drawing.bounds, range(len(shown)))), default=0) if drawing else 0
-        grid = tag("table", tag("thead", head), tag("tbody", body), style=f"--spread:{widest}ch")
-        css = "scroll long" if len(shown) > _LONG else "scroll"
-        chart = drawing.file(sheet.digest, shown) if drawing else None
-        return figure(
-            table.key,
-            table.title,
-            sheet.offer(table.key, table.title, table, chart),
-            tag("matchproof-sortable", scrolling(table.title, grid, css), name=slug(table.key)),
-            notes,
+            note = f"The first {MAX_ROWS} of {len(table.rows):,} rows; the CSV has all."
+            table = replace(table, notes=[*table.notes, note])
+        return render(
+            "pages/table.html",
+            view=table,
+            files=files,
+            columns=[one for one in enumerate(table.columns) if one[1].heading not in hidden],
+            shown=shown,
+            targets=self.targets,
+            plot=drawing,
+            label=plot.label if plot else 0,
         )
 
-    def _heading(self, at: int, drawing: "_Drawing | None") -> Text:
-        column = self.table.columns[at]
-        heading = tag("th", column.heading, scope="col", css="number" if column.show else None)
-        if not drawing or at != drawing.value:
-            return heading
-        return [tag("td", drawing.inline(drawing.ticks(14)), css="plot"), heading]
 
-    def _cell(self, row: int, at: int, words: list[str], drawing: "_Drawing | None") -> Text:
-        column, value = self.table.columns[at], self.table.rows[row][at]
-        text = linked(words[at], None if value is None else self.link(row, column.heading))
-        if at == (self.plot.label if self.plot else 0) and not column.show:
-            return tag("th", text, scope="row")
-        order = f"{value:.10g}" if isinstance(value, int | float) else None
-        css = "number" if column.show else "prose" if len(words[at]) > 40 else None
-        if not drawing or at != drawing.value:
-            return tag("td", text, css=css, data_order=order)
-        return [
-            tag("td", drawing.inline(drawing.marks[row]), css="plot"),
-            tag("td", text, " ", tag("small", drawing.bounds(row)), css=css, data_order=order),
-        ]
-
-
-def scrolling(label: str, content: Text, css: str = "scroll") -> Html:
-    """A keyboard can reach it, to scroll what does not fit."""
-    return tag("div", content, css=css, tabindex=0, role="group", aria_label=label)
-
-
-def figure(key: str, title: str, downloads: Text, body: Text, notes: Sequence[Text]) -> Html:
-    caption = tag("figcaption", tag("span", title), " ", downloads)
-    footer = tag("p", ([note, " "] for note in notes), css="notes") if notes else None
-    return tag("figure", caption, body, footer, id=f"figure-{slug(key)}")
+def player_view(
+    table: Table, plot: Plot | None = None, hide: Collection[str] = (), opponent: str | None = None
+) -> TableView:
+    """For a table with a row for each player. Names lead to players, numbers to their matches."""
+    label = plot.label if plot else 0
+    names = [str(row[label]) for row in table.rows]
+    matches = [links.matches(name, opponent) for name in names]
+    targets = {column.heading: matches for column in table.columns if column.heading != "Note"}
+    for column in table.columns[: label + 1]:
+        targets[column.heading] = list(map(links.player, names))
+    return TableView(table, plot, targets, hide)
 
 
 class _Drawing:
@@ -119,7 +90,12 @@ class _Drawing:
             drawn += [value - band, value + band] if value is not None and band else []
         self.axis: Axis = fit_axis([*drawn, *dots, *plot.span, plot.reference], snug=True)
         rules = join(self._upright(tick, "rule") for tick in self.axis.ticks)
-        self.marks = [self._marks(row, rules) for row in range(min(len(table.rows), MAX_ROWS))]
+        rows = range(min(len(table.rows), MAX_ROWS))
+        self.marks = [self._marks(row, rules) for row in rows]
+        ranged = plot.low in self.headings
+        self.bounds = [
+            bounds(*self._interval(row)[1:], self.show) if ranged else "" for row in rows
+        ]
 
     def _number(self, row: int, heading: str | None) -> float | None:
         if heading not in self.headings:
@@ -127,37 +103,26 @@ class _Drawing:
         cell = self.table.rows[row][self.headings.index(heading)]
         return None if isinstance(cell, str) else cell
 
-    def _interval(self, row: int) -> list[float | None]:
-        return [self._number(row, key) for key in (self.plot.value, self.plot.low, self.plot.high)]
+    def _interval(self, row: int) -> tuple[float | None, float | None, float | None]:
+        keys = (self.plot.value, self.plot.low, self.plot.high)
+        value, low, high = (self._number(row, key) for key in keys)
+        return value, low, high
 
     def _at(self, value: float) -> str:
         return f"{self.axis.place(value):g}%"
 
-    def bounds(self, row: int) -> str:
-        _, low, high = self._interval(row)
-        return bounds(low, high, self.show) if self.plot.low in self.headings else ""
-
-    def inline(self, content: Text) -> Html:
-        return tag("svg", content, aria_hidden="true")
-
-    def ticks(self, y: int) -> Html:
+    def ticks(self, y: int) -> Markup:
+        style: Attributes = {"y": y, "text_anchor": "middle", "css": "tick"}
         return join(
-            tag(
-                "text",
-                tick_label(tick, self.show),
-                x=self._at(tick),
-                y=y,
-                text_anchor="middle",
-                css="tick",
-            )
+            tag("text", tick_label(tick, self.show), x=self._at(tick), **style)
             for tick in self.axis.ticks
         )
 
-    def _upright(self, value: float, css: str) -> Html:
+    def _upright(self, value: float, css: str) -> Markup:
         return tag("line", x1=self._at(value), x2=self._at(value), y2="100%", css=css)
 
-    def _marks(self, row: int, rules: Html) -> Html:
-        def level(start: float, end: float, css: str) -> Html:
+    def _marks(self, row: int, rules: Markup) -> Markup:
+        def level(start: float, end: float, css: str) -> Markup:
             return tag("line", x1=self._at(start), x2=self._at(end), y1="50%", y2="50%", css=css)
 
         value, low, high = self._interval(row)
@@ -179,7 +144,7 @@ class _Drawing:
     def file(self, digest: str, shown: list[list[str]]) -> str:
         labels = [words[self.plot.label] for words in shown]
         values = [
-            f"{words[self.value]} ({self.bounds(row)})".removesuffix(" ()")
+            f"{words[self.value]} ({self.bounds[row]})".removesuffix(" ()")
             for row, words in enumerate(shown)
         ]
         left, width, pitch = 40 + text_width(labels), 400, 24

@@ -164,16 +164,19 @@ def as_html(table: Table) -> str:
 
 def as_text(table: Table) -> str:
     """Never cuts a name short to fit a terminal."""
-    from rich.cells import cell_len
+    import rich.console
+    import rich.rule
+    import rich.table
 
-    rows = [[printable(column.heading) for column in table.columns], *table.shown()]
-    widths = [max(map(cell_len, cells)) for cells in zip(*rows, strict=True)]
-    rows.insert(1, ["─" * width for width in widths])
-
-    def pad(cell: str, width: int, column: Column) -> str:
-        gap = " " * (width - cell_len(cell))
-        return gap + cell if column.show else cell + gap
-
-    lines = ["  ".join(map(pad, row, widths, table.columns)).rstrip() for row in rows]
+    grid = rich.table.Table.grid(padding=(0, 2))
+    for column in table.columns:
+        grid.add_column(justify="right" if column.show else "left", no_wrap=True)
+    grid.add_row(*(printable(column.heading) for column in table.columns))
+    grid.add_row(*(rich.rule.Rule() for _ in table.columns))
+    for row in table.shown():
+        grid.add_row(*row)
+    console = rich.console.Console(width=10**6, file=io.StringIO(), markup=False, emoji=False)
+    rendered = console.render_lines(grid, pad=False)
+    lines = ["".join(piece.text for piece in line).rstrip() for line in rendered]
     notes = ["", *map(printable, table.notes)] if table.notes else []
     return "\n".join([printable(table.title), "", *lines, *notes]) + "\n"

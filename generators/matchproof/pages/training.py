@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from matchproof.pages import links
-from matchproof.pages.blocks import Beside, Blocks, Folded, Heading, Paragraph
+from markupsafe import Markup
+
 from matchproof.pages.charts import Chart, Point, Series
-from matchproof.pages.markup import Link, listed
+from matchproof.pages.downloads import Downloads
 from matchproof.pages.table_view import Plot, TableView, bounds
 from matchproof.pages.tables import Column, Table, ends, interval_columns, percent, signed, whole
+from matchproof.pages.templates import render
 from matchproof.studies.methods import Method, Methods
 
 Show = Callable[[float], str]
@@ -54,10 +55,10 @@ def _runs_by_steps(methods: list[Method], show: Show) -> Table:
     )
 
 
-def training_blocks(analysis: Methods, show: Show, measure: str) -> Blocks:
+def training_section(analysis: Methods, show: Show, measure: str, downloads: Downloads) -> Markup:
     methods = analysis["methods"]
     if sum(len(method["checkpoints"]) for method in methods) < 2:
-        return []
+        return Markup()
     tables = {table.key: table for table in training_tables(analysis, show)}
     dots = [[run["score"] for run in method["runs"]] for method in methods]
     noted = replace(tables["methods"], notes=[*tables["methods"].notes, "Rings are single runs."])
@@ -74,40 +75,15 @@ def training_blocks(analysis: Methods, show: Show, measure: str) -> Blocks:
             table=tables["runs"],
             limits=(0, 1) if show is percent else None,
         )
-    members = [
-        Paragraph(
-            f"{method['name']}: ",
-            listed(
-                (
-                    Link(f"{run['player']} ({show(run['score'])})", links.player(run["player"]))
-                    for run in method["runs"]
-                ),
-                50,
-            ),
-        )
-        for method in methods
-    ]
-    gaps, gap_plot = tables.get("method-gaps"), Plot("Difference", reference=0)
-    return [
-        Heading("Training methods"),
-        Paragraph(
-            "A strong checkpoint is not a strong recipe. Here the unit is the training run, so ",
-            "these intervals ask what training again would give. ",
-            _verdict(analysis),
-            "Methods, runs and steps are the author's word.",
-        ),
-        Beside([scores], [chart]) if chart else scores,
-        Folded("The runs behind each mean", members),
-        Folded(gaps.title, [TableView(gaps, plot=gap_plot)]) if gaps else None,
-    ]
-
-
-def _verdict(analysis: Methods) -> str:
-    gaps = [gap["difference"] for gap in analysis["method_gaps"]]
-    lows = [gap["low"] for gap in gaps if gap["low"] is not None]
-    if not lows:
-        return "With one run of a method, nothing can be said of the recipe. " * bool(gaps)
-    return f"Pairs of methods that differ clearly: {sum(low > 0 for low in lows)} of {len(gaps)}. "
+    gaps = tables.get("method-gaps")
+    return render(
+        "pages/training.html",
+        analysis=analysis,
+        as_score=show,
+        scores=downloads.show(scores),
+        chart=downloads.show(chart),
+        gaps=downloads.show(TableView(gaps, Plot("Difference", reference=0)) if gaps else None),
+    )
 
 
 def _curve(method: Method, show: Show) -> Series:

@@ -1,7 +1,5 @@
 """How an archetype bench is shown."""
 
-from typing import cast
-
 from matchproof.kinds.archetype.analysis import ArchetypeAnalysis, ColumnGaps
 from matchproof.kinds.archetype.design import (
     STANCES,
@@ -13,28 +11,11 @@ from matchproof.kinds.archetype.design import (
 )
 from matchproof.pages import benches, links
 from matchproof.pages.benches import gap_cells, in_words, points, score_columns, tenths
-from matchproof.pages.blocks import (
-    Block,
-    Blocks,
-    Folded,
-    Heading,
-    Headline,
-    Paragraph,
-)
-from matchproof.pages.catalog_view import featured_match
 from matchproof.pages.grid import Grid, Shade
-from matchproof.pages.kind import KindPages
-from matchproof.pages.markup import Link
-from matchproof.pages.study import Study
+from matchproof.pages.kind import Headline, KindPages
+from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView
-from matchproof.pages.tables import (
-    Cell,
-    Column,
-    Table,
-    ends,
-    interval_columns,
-    percent,
-)
+from matchproof.pages.tables import Cell, Column, Table, ends, interval_columns, percent
 from matchproof.stats.interval import Interval
 
 ANY = "any setup"
@@ -130,7 +111,7 @@ def _gap_table(labels: list[str], gaps: ColumnGaps) -> Table:
     return Table("gaps", "The first policy less the second", columns, rows, [note])
 
 
-def headline(study: Study) -> Headline:
+def headline(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis]) -> Headline:
     analysis = study.analysis
     if sentences := finding(analysis):
         return Headline(sentences[0], " ".join(sentences[1:]))
@@ -147,70 +128,33 @@ def headline(study: Study) -> Headline:
     )
 
 
-def overview(study: Study) -> Blocks:
-    analysis = study.analysis
-    found = benches.by_key(tables(study.protocol, analysis))
-    blocks: list[Block | None] = [_heat(study, stance) for stance in STANCES]
-    if gaps := analysis["comparison"]:
-        targets = [_matches(study, analysis["rows"][0]["name"], one) for one in analysis["columns"]]
-        plot = Plot("Gap", reference=100 * gaps["overall"]["value"], span=(0,))
-        blocks += [
-            Heading("A uniform gap, or a blind spot?"),
-            Paragraph(
-                "The dashed line is the gap over all columns. A blind spot is a column that "
-                "clearly departs from it."
-            ),
-            TableView(
-                found["gaps"], lambda row, heading: targets[row] if heading == "Gap" else None, plot
-            ),
-        ]
-    folded = [TableView(found[key]) for key in ("scores", "probes") if key in found]
-    return [
-        *blocks,
-        Heading("Watch them play"),
-        featured_match(study),
-        Folded("Every score, and the probes", folded),
-    ]
-
-
-def method(study: Study) -> Blocks:
-    design = study.protocol["design"]
-    forced = (
-        "The side with the archetype is committed, and has +commit in its name: the referee "
-        "plays its key move whenever that is legal and not in effect. So a policy meets each "
-        "strategy even if its opponent would never choose it."
+def gaps_view(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis], gaps: ColumnGaps) -> TableView:
+    columns, first = study.analysis["columns"], study.analysis["rows"][0]["name"]
+    return TableView(
+        _gap_table(list(map(label, columns)), gaps),
+        Plot("Gap", reference=100 * gaps["overall"]["value"], span=(0,)),
+        {"Gap": [_matches(study, first, column) for column in columns]},
     )
-    return [
-        Paragraph(
-            "Each seed draws a setup of each archetype, and one from the whole corpus to face "
-            f"them. Each policy plays both sides of each deal against {design['field']}."
-        ),
-        Paragraph(forced) if design["committed"] else None,
-        Paragraph(
-            "A column is a blind spot when the gap between two policies there, less their gap "
-            "over all columns, excludes 0. The 5% chance of a false alarm is shared among the "
-            "columns. With few seeds, a real blind spot can be missed."
-        ),
-    ]
 
 
-def _matches(study: Study, policy: str, column: Encounter) -> str:
-    pilot, rival = sides(cast(ArchetypeDesign, study.protocol["design"]), policy, column)
+def _matches(
+    study: StudyOf[ArchetypeDesign, ArchetypeAnalysis], policy: str, column: Encounter
+) -> str:
+    pilot, rival = sides(study.protocol["design"], policy, column)
     return links.matches(pilot, rival, setup=column["archetype"])
 
 
-def _heat(study: Study, stance: Stance) -> Grid:
+def heat_map(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis], stance: Stance) -> Grid:
     columns, rows = study.analysis["columns"], study.analysis["rows"]
     shown = [at for at, column in enumerate(columns) if column["stance"] == stance]
 
     def shade(policy: str, column: Encounter, score: Interval) -> Shade:
-        side = benches.side_of(score, 0.5)
         return Shade(
             f"{score['value']:.0%}",
             4 * (score["value"] - 0.5),
             f"{policy} {label(column)}: {in_words(score, percent)}",
             _matches(study, policy, column),
-            "above" if side > 0 else "below" if side < 0 else None,
+            benches.side_of(score, 0.5),
         )
 
     return Grid(
@@ -218,7 +162,7 @@ def _heat(study: Study, stance: Stance) -> Grid:
         "Attack: the policy pilots the archetype"
         if stance == "attack"
         else "Defend: the policy faces it",
-        [Link(row["name"], links.player(row["name"])) for row in rows],
+        [row["name"] for row in rows],
         [columns[at]["archetype"] or ANY for at in shown],
         [[shade(row["name"], columns[at], row["scores"][at]) for at in shown] for row in rows],
         [
@@ -228,4 +172,4 @@ def _heat(study: Study, stance: Stance) -> Grid:
     )
 
 
-PAGES = KindPages(tables, headline, overview, method)
+PAGES = KindPages(tables, headline, "kinds/archetype/pages.html", [heat_map, gaps_view])

@@ -2,24 +2,15 @@
 
 from collections.abc import Sequence
 
-from matchproof.kinds.arena.ladder import ENOUGH_GAMES, LadderAnalysis, Rung
+from matchproof.kinds.arena.ladder import ENOUGH_GAMES, LadderAnalysis, LadderDesign, Rung
 from matchproof.kinds.arena.smoke_pages import smoke_table, smoke_view
 from matchproof.pages import benches, links
 from matchproof.pages.benches import probe_tables, run_tables, shown_elo
-from matchproof.pages.blocks import (
-    Blocks,
-    Folded,
-    Heading,
-    Headline,
-    Notice,
-    Paragraph,
-)
-from matchproof.pages.catalog_view import featured_match
-from matchproof.pages.kind import KindPages
+from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import Link
 from matchproof.pages.standings.tables import matchup_table
-from matchproof.pages.study import Study
-from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.study import StudyOf
+from matchproof.pages.table_view import TableView
 from matchproof.pages.tables import Column, Table, interval_columns, percent, whole
 from matchproof.store.formats import Protocol
 from matchproof.studies.standings import facing
@@ -62,7 +53,7 @@ def ladder_table(rungs: Sequence[Rung], games: int) -> Table:
     )
 
 
-def headline(study: Study) -> Headline:
+def headline(study: StudyOf[LadderDesign, LadderAnalysis]) -> Headline:
     top, second, *_ = study.analysis["rungs"]
     met = next(
         m
@@ -84,43 +75,10 @@ def headline(study: Study) -> Headline:
     )
 
 
-def overview(study: Study) -> Blocks:
-    analysis = study.analysis
-    found = benches.by_key(tables(study.protocol, analysis))
-    ladder = benches.player_view(found["ladder"], Plot("Elo", reference=0))
-    met = found["matchups"]
-    return [
-        *(
-            Notice("Too few games.", text, "warning")
-            for text in too_few(analysis["games_a_pairing"])
-        ),
-        ladder,
-        Heading("Watch them play"),
-        featured_match(study),
-        *benches.run_views(found, analysis, "Elo"),
-        Heading("Why not just play random?"),
-        smoke_view(analysis["smoke"], study.protocol["design"]["anchor"]),
-        *benches.probe_views(found),
-        Folded(
-            "Every matchup",
-            [TableView(met, lambda row, _: links.matches(*map(str, met.rows[row][:2])))],
-        ),
-    ]
+def matchups_view(table: Table) -> TableView:
+    matches = [links.matches(str(row[0]), str(row[1])) for row in table.rows]
+    return TableView(table, targets={column.heading: matches for column in table.columns})
 
 
-def method(study: Study) -> Blocks:
-    return [
-        Paragraph(
-            "Every two players meet on every seed, from both seats. Any setups stay with the "
-            "seats, so each player has each side of a deal."
-        ),
-        Paragraph(
-            "Ratings are fitted to all the games at once, with random play at 0, so ladders of "
-            "one game share a scale. They still depend on who took part. An interval is for the "
-            "height above random, and most of its width is common to all players: two can "
-            "overlap and yet differ."
-        ),
-    ]
-
-
-PAGES = KindPages(tables, headline, overview, method)
+_HELPERS = (too_few, smoke_view, matchups_view, benches.runs_view)
+PAGES = KindPages(tables, headline, "kinds/arena/ladder.html", _HELPERS)

@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 
+from matchproof.kinds.arena.design import ArenaDesign
 from matchproof.kinds.arena.smoke import SATURATED, Smoke, SmokeResults
-from matchproof.pages.benches import player_view, score_columns, side_of
-from matchproof.pages.blocks import (
-    Blocks,
-    Headline,
-    Paragraph,
-)
-from matchproof.pages.kind import KindPages
+from matchproof.pages.benches import score_columns, side_of
+from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import counted
-from matchproof.pages.study import Study
-from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.study import StudyOf
+from matchproof.pages.table_view import Plot, TableView, player_view
 from matchproof.pages.tables import Column, Table, ends
 from matchproof.store.formats import Protocol
 
@@ -34,13 +30,13 @@ def smoke_table(smoke: Sequence[Smoke]) -> Table:
     )
 
 
-def smoke_view(smoke: Sequence[Smoke], anchor: str) -> TableView:
+def smoke_view(smoke: Sequence[Smoke], anchor: str | None) -> TableView:
     return player_view(
-        smoke_table(smoke), Plot("Score", reference=SATURATED, span=(0.5, 1)), anchor
+        smoke_table(smoke), Plot("Score", reference=SATURATED, span=(0.5, 1)), (), anchor
     )
 
 
-def headline(study: Study) -> Headline:
+def headline(study: StudyOf[ArenaDesign, SmokeResults]) -> Headline:
     smoke = study.analysis["smoke"]
     working = sum(side_of(row["score"], 0.5) > 0 for row in smoke)
     saturated = sum(row["saturated"] for row in smoke)
@@ -50,17 +46,4 @@ def headline(study: Study) -> Headline:
     )
 
 
-def overview(study: Study) -> Blocks:
-    return [smoke_view(study.analysis["smoke"], study.protocol["design"]["anchor"])]
-
-
-def method(study: Study) -> Blocks:
-    return [
-        Paragraph(
-            "Each player meets random play on every seed, from both seats. A seed's two games "
-            "are one observation."
-        )
-    ]
-
-
-PAGES = KindPages(tables, headline, overview, method)
+PAGES = KindPages(tables, headline, "kinds/arena/smoke.html", [smoke_view])

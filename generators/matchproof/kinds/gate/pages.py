@@ -1,30 +1,15 @@
 """How a gate is shown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from matchproof.kinds.gate.analysis import CheckResult, Failure, Gated, GateResults
-from matchproof.kinds.gate.design import GateProtocol
+from matchproof.kinds.gate.design import GateDesign, GateProtocol
 from matchproof.pages import links
-from matchproof.pages.blocks import (
-    Blocks,
-    Bullets,
-    Command,
-    Element,
-    Heading,
-    Headline,
-    Paragraph,
-)
-from matchproof.pages.kind import KindPages
-from matchproof.pages.markup import Text, linked, strong
-from matchproof.pages.study import Study
+from matchproof.pages.kind import Headline, KindPages
+from matchproof.pages.markup import Link, Text
+from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import TableView
-from matchproof.pages.tables import (
-    Cell,
-    Column,
-    Table,
-    percent,
-    whole,
-)
+from matchproof.pages.tables import Cell, Column, Table, percent, whole
 
 
 def tables(protocol: GateProtocol, analysis: GateResults) -> list[Table]:
@@ -73,35 +58,33 @@ def gate_table(policies: Sequence[Gated]) -> Table:
     return Table("checks", "Gate", columns, rows, list(map(gate_in_words, policies)))
 
 
-def gate_view(policies: Sequence[Gated], within: Callable[[str], str | None]) -> Blocks:
-    """`within` turns a target among the gate's own pages into one from the page that shows this."""
-    rows = [(gated["name"], check) for gated in policies for check in gated["checks"]]
+def checks_view(policies: Sequence[Gated], home: str | None = "") -> TableView:
+    """`home` is where the gate's own pages are, if the site has them."""
+    names = [gated["name"] for gated in policies for _ in gated["checks"]]
+    targets = {"Cases": [links.within(home, links.matches(name)) for name in names]}
+    return TableView(gate_table(policies), targets=targets)
 
-    def link(row: int, heading: str) -> str | None:
-        return within(links.matches(rows[row][0])) if heading == "Cases" else None
 
-    misses: list[Text] = [
+def exceptions(policies: Sequence[Gated], home: str | None = "") -> list[Text]:
+    return [
         [
-            f'For {name}, the first exception to "{check["name"]}" is in ',
-            linked(_place(failure), within(_watch(failure))),
+            f'For {gated["name"]}, the first exception to "{check["name"]}" is in ',
+            _place(failure, home),
             ". The check allows some." if check["passed"] else ".",
         ]
-        for name, check in rows
+        for gated in policies
+        for check in gated["checks"]
         if (failure := check["failure"])
     ]
-    return [TableView(gate_table(policies), link), Bullets(misses)]
 
 
-def _place(failure: Failure) -> str:
-    step = "" if failure["step"] is None else f", at step {failure['step'] + 1}"
-    return f"match {failure['match']}{step}"
+def _place(failure: Failure, home: str | None) -> Link:
+    match, step = failure["match"], failure["step"]
+    words = f"match {match}" if step is None else f"match {match}, at step {step + 1}"
+    return Link(words, links.within(home, links.watch(match, step=step or None)))
 
 
-def _watch(failure: Failure) -> str:
-    return links.watch(failure["match"]) + (f"&step={failure['step']}" if failure["step"] else "")
-
-
-def headline(study: Study) -> Headline:
+def headline(study: StudyOf[GateDesign, GateResults]) -> Headline:
     policies = study.analysis["policies"]
     detail = "A gate checks behaviour, however often a policy wins."
     if len(policies) == 1:
@@ -110,46 +93,4 @@ def headline(study: Study) -> Headline:
     return Headline(f"The gate lets through {passing} of {len(policies)} policies.", detail)
 
 
-def overview(study: Study) -> Blocks:
-    policies = study.analysis["policies"]
-    failures = [
-        check["failure"]
-        for gated in policies
-        for check in gated["checks"]
-        if check["failure"] and not check["passed"]
-    ]
-    match = (failures or [policies[0]["reading"]])[0]["match"]
-    return [
-        *gate_view(policies, lambda target: target),
-        Heading("The first failure" if failures else "A game to read"),
-        Element(
-            "match",
-            {"study": study.folder, "match": match},
-            [Command(f"matchproof recap {study.folder} {match}")],
-        ),
-    ]
-
-
-def method(study: Study) -> Blocks:
-    design = study.protocol["design"]
-    terms = [
-        [
-            strong(check["name"]),
-            f": {'blocking' if check['blocking'] else 'advisory'}, on each {check['each']}",
-            ", in greedy play" * check["greedy"],
-            f', with setups tagged "{check["tag"]}".' if check["tag"] else ".",
-        ]
-        for check in design["checks"]
-    ]
-    rival = f", against {design['field'] or 'itself'}" * (len(study.protocol["game"]["seats"]) == 2)
-    return [
-        Paragraph(
-            f"For each check, a policy plays one match on every seed{rival}. A check passes if it "
-            "applied at all, and held in the share of cases that it needs. The battery is fixed, "
-            "so there are no intervals; it shows nothing about behaviour that no check looks for."
-        ),
-        Bullets(terms),
-    ]
-
-
-PAGES = KindPages(tables, headline, overview, method)
+PAGES = KindPages(tables, headline, "kinds/gate/pages.html", [checks_view, exceptions])

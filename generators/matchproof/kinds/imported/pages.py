@@ -3,22 +3,17 @@
 from dataclasses import replace
 
 from matchproof.kinds.imported.analysis import ImportedAnalysis
-from matchproof.kinds.imported.design import ImportedProtocol
-from matchproof.pages import links
-from matchproof.pages.blocks import Blocks, Bullets, Heading, Headline, Paragraph
-from matchproof.pages.cautions import player_link
-from matchproof.pages.kind import KindPages
-from matchproof.pages.markup import counted, listed, strong
+from matchproof.kinds.imported.design import ImportedDesign, ImportedProtocol
+from matchproof.pages.kind import Headline, KindPages
+from matchproof.pages.markup import counted
 from matchproof.pages.standings import pages as standings_pages
 from matchproof.pages.standings import tables as standings_tables
-from matchproof.pages.standings.matchup_view import heat_map
-from matchproof.pages.standings.pages import pages, player
-from matchproof.pages.study import Study
-from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.standings.pages import HELPERS, TABS
+from matchproof.pages.study import StudyOf
+from matchproof.pages.table_view import Plot, TableView, player_view
 from matchproof.pages.tables import Column, Table, percent, whole
 
 _UNAUDITED = "Imported and unaudited: nothing here shows that these matches took place."
-_MAX_ON_OVERVIEW = 30
 _COUNTS = ("Wins", "Draws", "Losses")
 
 
@@ -74,8 +69,8 @@ def _rating_table(title: str, analysis: ImportedAnalysis) -> Table:
     return Table("ranking", title, [*ladder.columns, *counts], rows, notes)
 
 
-def headline(study: Study) -> Headline:
-    analysis: ImportedAnalysis = study.analysis
+def headline(study: StudyOf[ImportedDesign, ImportedAnalysis]) -> Headline:
+    analysis = study.analysis
     if analysis["support"]["complete"]:
         return standings_pages.headline(study)
     met, count = analysis["support"]["pairings"], len(analysis["ranking"])
@@ -86,41 +81,10 @@ def headline(study: Study) -> Headline:
     )
 
 
-def overview(study: Study) -> Blocks:
-    analysis: ImportedAnalysis = study.analysis
-    complete, said = analysis["support"]["complete"], limits(study.protocol, analysis)
-    first, *rest = standings_pages.overview(study) if complete else _ratings(study)
-    caveats: Blocks = [Paragraph(strong("What the schedule supports")), Bullets(said)]
-    return [first, *(caveats if said else ()), *rest]
+def ratings_view(analysis: ImportedAnalysis) -> TableView:
+    return player_view(_rating_table("Ratings", analysis), Plot("Elo", reference=0), _COUNTS)
 
 
-def _ratings(study: Study) -> Blocks:
-    table = _rating_table("Ratings", study.analysis)
-
-    def target(row: int, heading: str) -> str:
-        name = str(table.rows[row][0])
-        return links.player(name) if heading == "Player" else links.matches(name)
-
-    return [
-        TableView(table, target, Plot("Elo", reference=0), hide=_COUNTS),
-        heat_map(study) if len(study.players) <= _MAX_ON_OVERVIEW else None,
-    ]
-
-
-def method(study: Study) -> Blocks:
-    analysis: ImportedAnalysis = study.analysis
-    baselines = study.protocol["design"]["baselines"]
-    return [
-        Heading("The schedule"),
-        Paragraph(
-            f"The author supplied {counted(analysis['matches'], 'match', 'matches')} in "
-            f"{counted(analysis['support']['pairings'], 'pairing')}. With no actions, games that "
-            "repeat cannot be found, and nor can matches that were left out.",
-            [" Not ranked: ", listed(map(player_link, baselines), 20), "."] if baselines else None,
-        ),
-        Bullets(limits(study.protocol, analysis)),
-        *standings_pages.method(study),
-    ]
-
-
-PAGES = KindPages(tables, headline, overview, method, pages=pages, player=player)
+PAGES = KindPages(
+    tables, headline, "kinds/imported/pages.html", [*HELPERS, limits, ratings_view], TABS
+)

@@ -1,32 +1,16 @@
 """How a pilot bench is shown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from matchproof.kinds.pilot.analysis import Pilot, PilotAnalysis, PilotGap
-from matchproof.kinds.pilot.design import PilotProtocol
+from matchproof.kinds.pilot.design import PilotDesign, PilotProtocol
 from matchproof.pages import benches, links
 from matchproof.pages.benches import gap_cells, in_points, points, score_columns, spread, tenths
-from matchproof.pages.blocks import (
-    Block,
-    Blocks,
-    Heading,
-    Headline,
-    Paragraph,
-)
-from matchproof.pages.catalog_view import featured_match
-from matchproof.pages.kind import KindPages
+from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import counted
-from matchproof.pages.study import Study
+from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView
-from matchproof.pages.tables import (
-    Cell,
-    Column,
-    Table,
-    ends,
-    interval_columns,
-    percent,
-    whole,
-)
+from matchproof.pages.tables import Cell, Column, Table, ends, interval_columns, percent, whole
 from matchproof.stats.experiments import Effects
 
 
@@ -207,17 +191,15 @@ def deal_in_words(protocol: PilotProtocol) -> str:
     )
 
 
-def pairing_view(gaps: Sequence[PilotGap], target: Callable[[str], str | None]) -> TableView:
+def pairing_view(gaps: Sequence[PilotGap], home: str | None = "") -> TableView:
+    """`home` is where the bench's own pages are, if the site has them."""
     table = pairing_table(gaps)
-    return TableView(
-        table,
-        lambda row, heading: target(str(table.rows[row][0])) if heading == "Edge" else None,
-        Plot("Edge", reference=0, label=1),
-        hide=["Pilot"] * (len(gaps) == 1),
-    )
+    targets = {"Edge": [links.within(home, links.matches(str(row[0]))) for row in table.rows]}
+    hide = [] if gaps[1:] else ["Pilot"]
+    return TableView(table, Plot("Edge", reference=0, label=1), targets, hide)
 
 
-def headline(study: Study) -> Headline:
+def headline(study: StudyOf[PilotDesign, PilotAnalysis]) -> Headline:
     if paired := study.analysis["paired_runs"]:
         top = paired[0]
         lead = "is clearly" if benches.side_of(top["difference"]) > 0 else "is not clearly"
@@ -232,53 +214,17 @@ def headline(study: Study) -> Headline:
     return Headline(gap_in_words(best, incumbent), deal_in_words(study.protocol) + picked)
 
 
-def overview(study: Study) -> Blocks:
-    analysis, design = study.analysis, study.protocol["design"]
-    found = benches.by_key(tables(study.protocol, analysis))
-    best = max(analysis["gaps"], key=lambda gap: gap["difference"]["value"])
-    blocks: list[Block | None] = [
-        benches.player_view(found["edges"], Plot("Edge", reference=0)),
-        benches.player_view(found["scores"], Plot("Score")),
-        Heading("How much is the luck of the deal?"),
-        Paragraph(pairing_in_words(best, design["incumbent"])),
-        pairing_view(analysis["gaps"], links.matches),
-    ]
-    if "effects" in found:
-        effects = TableView(found["effects"], plot=Plot("Points", reference=0))
-        blocks += [Heading("A better pilot, or a tougher field?"), effects]
-    if "greedy" in found:
-        twins = [links.matches(design["greedy"][row[0]]) for row in found["greedy"].rows]
-        greedy = TableView(
-            found["greedy"],
-            lambda row, heading: twins[row] if heading == "Greedy" else None,
-            Plot("Gap", reference=0),
-        )
-        blocks += [Heading("Does greedy play tell another story?"), greedy]
-    if any(len(method["runs"]) > 1 for method in analysis["methods"]):
-        blocks += benches.run_views(found, analysis, "Score")
-    if "paired-runs" in found:
-        dots = [[100 * run for run in gap["runs"].values()] for gap in analysis["paired_runs"]]
-        blocks.append(TableView(found["paired-runs"], plot=Plot("Edge", reference=0, dots=dots)))
-    return [
-        *blocks,
-        *benches.probe_views(found),
-        Heading("One deal, two pilots"),
-        featured_match(study),
-    ]
+def greedy_view(table: Table, design: PilotDesign) -> TableView:
+    twins = [links.matches(design["greedy"][str(row[0])]) for row in table.rows]
+    return TableView(table, Plot("Gap", reference=0), {"Greedy": twins})
 
 
-def method(study: Study) -> Blocks:
-    return [
-        Paragraph(
-            deal_in_words(study.protocol),
-            " The pilot has the first seat on even seeds, and the second on odd ones.",
-        ),
-        Paragraph(
-            "A seed is one observation: a pilot's mean score against the field, less the "
-            "incumbent's. Each interval holds alone, with 95% confidence. They cover other "
-            "seeds, and say nothing of other opponents or other training runs."
-        ),
-    ]
+def paired_runs_view(table: Table, analysis: PilotAnalysis) -> TableView:
+    dots = [[100 * run for run in gap["runs"].values()] for gap in analysis["paired_runs"]]
+    return TableView(table, Plot("Edge", reference=0, dots=dots))
 
 
-PAGES = KindPages(tables, headline, overview, method)
+_VIEWS = (pairing_view, greedy_view, paired_runs_view, benches.runs_view)
+PAGES = KindPages(
+    tables, headline, "kinds/pilot/pages.html", [*_VIEWS, pairing_in_words, deal_in_words]
+)

@@ -1,20 +1,13 @@
 """How a team bench is shown."""
 
 from matchproof.kinds.team.analysis import TeamAnalysis
-from matchproof.kinds.team.design import TeamProtocol
-from matchproof.pages import benches, links
+from matchproof.kinds.team.design import TeamDesign, TeamProtocol
+from matchproof.pages import links
 from matchproof.pages.benches import REPEATS, probe_tables, score_columns
-from matchproof.pages.blocks import (
-    Blocks,
-    Heading,
-    Headline,
-    Paragraph,
-)
-from matchproof.pages.catalog_view import featured_match
-from matchproof.pages.kind import KindPages
+from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import counted
 from matchproof.pages.standings.tables import rank_range
-from matchproof.pages.study import Study
+from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView
 from matchproof.pages.tables import Cell, Column, Table, ends, percent
 
@@ -41,7 +34,7 @@ def tables(protocol: TeamProtocol, analysis: TeamAnalysis) -> list[Table]:
     ]
 
 
-def headline(study: Study) -> Headline:
+def headline(study: StudyOf[TeamDesign, TeamAnalysis]) -> Headline:
     analysis, ranking = study.analysis, study.analysis["ranking"]
     contenders = sum(team["best_rank"] == 1 for team in ranking)
     doubt = f"Any of {contenders} could be first." if contenders > 1 else "No other could be first."
@@ -54,33 +47,10 @@ def headline(study: Study) -> Headline:
     )
 
 
-def overview(study: Study) -> Blocks:
-    found, ranking = (
-        benches.by_key(tables(study.protocol, study.analysis)),
-        study.analysis["ranking"],
-    )
-
-    def link(row: int, heading: str) -> str | None:
-        return links.matches(setup=ranking[row]["name"]) if heading in ("Team", "Score") else None
-
-    return [
-        TableView(found["ranking"], link, Plot("Score", reference=0.5, span=(0, 1), label=1)),
-        Heading("Watch them play"),
-        featured_match(study),
-        *benches.probe_views(found),
-    ]
+def teams_view(table: Table) -> TableView:
+    matches = [links.matches(setup=str(row[1])) for row in table.rows]
+    plot = Plot("Score", reference=0.5, span=(0, 1), label=1)
+    return TableView(table, plot, {"Team": matches, "Score": matches})
 
 
-def method(study: Study) -> Blocks:
-    design = study.protocol["design"]
-    return [
-        Paragraph(
-            f"Each seed draws {counted(design['opponents'], 'opposing team')}, and every team "
-            "meets them from both seats. "
-            f"{design['policy']} plays both sides, so this ranks the teams as it plays them: "
-            "another policy might rank them otherwise."
-        )
-    ]
-
-
-PAGES = KindPages(tables, headline, overview, method)
+PAGES = KindPages(tables, headline, "kinds/team/pages.html", [teams_view])

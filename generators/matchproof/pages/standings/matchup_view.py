@@ -1,24 +1,21 @@
 """Direct matchups: the heat map, and the seed blocks behind each of its cells."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby, islice
+from typing import Any, TypeAlias
 
 from matchproof.pages import links
-from matchproof.pages.blocks import Sheet
-from matchproof.pages.cautions import player_link
+from matchproof.pages.benches import side_of
 from matchproof.pages.grid import Grid, Shade
-from matchproof.pages.markup import Html, Link, Text, address, counted, name, strong, tag
-from matchproof.pages.standings.tables import REPEATED, matchup_table
-from matchproof.pages.study import Study
+from matchproof.pages.markup import Link, Text, counted
+from matchproof.pages.standings.tables import matchup_table
+from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import bounds
-from matchproof.pages.tables import amount, percent, signed
-from matchproof.stats.interval import Interval, above, below
+from matchproof.pages.tables import percent
+from matchproof.stats.interval import Interval
 from matchproof.studies.standings import Matchup, Standings, facing
 
 MAX_HEAT_MAP = 150
-_MAX_BLOCKS, _MAX_IN_BLOCK = 30, 4
-_RESULTS = {1: ("won", "W"), 0.5: ("drew", "D"), 0: ("lost", "L")}
+Ranked: TypeAlias = StudyOf[Any, Standings]
+"""A study of any kind whose analysis has standings."""
 
 
 def spread(score: Interval) -> str:
@@ -35,15 +32,15 @@ def tally_words(matchup: Matchup) -> str:
     return f"{wins}, {draws} and {counted(matchup['losses'], 'loss', 'losses')}"
 
 
-def in_order(study: Study) -> list[str]:
+def in_order(study: Ranked) -> list[str]:
     """The ranking, then everyone else."""
     return list(
         dict.fromkeys([*(row["name"] for row in study.analysis["ranking"]), *study.players])
     )
 
 
-def heat_map(study: Study) -> Grid:
-    analysis: Standings = study.analysis
+def heat_map(study: Ranked) -> Grid:
+    analysis = study.analysis
     everyone = in_order(study)
     rows, columns = everyone[: len(analysis["ranking"])][:MAX_HEAT_MAP], everyone[:MAX_HEAT_MAP]
     met = {frozenset((one["first"], one["second"])): one for one in analysis["matchups"]}
@@ -61,9 +58,8 @@ def heat_map(study: Study) -> Grid:
     ]
     if everyone[MAX_HEAT_MAP:]:
         notes.append(f"The top {MAX_HEAT_MAP} are drawn; players' pages have every matchup.")
-    labels = [Link(row, links.player(row)) for row in rows]
     table = matchup_table(analysis["matchups"])
-    return Grid("matchups", "Who beats whom", labels, columns, cells, notes, table)
+    return Grid("matchups", "Who beats whom", rows, columns, cells, notes, table)
 
 
 def _shade(matchup: Matchup) -> Shade:
@@ -73,73 +69,26 @@ def _shade(matchup: Matchup) -> Shade:
         2 * score["value"] - 1,
         f"{first} against {second}: {bounds(score['low'], score['high'], percent)}",
         links.matchup(first, second),
-        "above" if above(score, 0.5) else "below" if below(score, 0.5) else None,
+        side_of(score, 0.5),
     )
 
 
-@dataclass(frozen=True)
-class MatchupCard:
-    study: Study
-    matchup: Matchup
-    lines: Sequence[int]
-    """Of the records of its matches."""
+def matchups_of(study: Ranked, name: str) -> dict[str, Matchup]:
+    """From its side, by opponent, in the ranking's order."""
+    met = study.analysis["matchups"]
+    own = (facing(one, name) for one in met if name in (one["first"], one["second"]))
+    found = {one["second"]: one for one in own}
+    return {other: found[other] for other in in_order(study) if other in found}
 
-    def render(self, sheet: Sheet) -> Html:
-        matchup, first, second = self.matchup, self.matchup["first"], self.matchup["second"]
-        everything = Link(
-            counted(len(self.lines), "match", "matches"), links.matches(first, second)
-        )
-        onward: list[Text] = [everything]
-        if self.study.watchable:
-            onward += [" · ", Link("Play live", links.live(first, second)), " · "]
-            onward.append(Link("Test it on fresh seeds", links.experiment(first, second)))
-        margin = signed(amount)(matchup["mean_margin"])
-        summary = [strong(in_words(matchup["score"])), f": {tally_words(matchup)}"]
-        if self.study.watchable:
-            distinct = counted(matchup["distinct_games"], "distinct game")
-            summary.append(f", mean margin {margin}, {distinct}")
-        seat = self.study.protocol["game"]["seats"][0]
-        seating = f"Upper row: {first} plays {seat}. " if self.study.watchable else None
-        return tag(
-            "section",
-            tag("h3", name(first), " against ", player_link(second)),
-            tag("p", summary, ". ", REPEATED if matchup["repeats"] else None),
-            self._blocks(),
-            tag("p", seating, self._pentanomial(), onward, css="notes"),
-            id=links.versus(second),
-            css="matchup",
-        )
 
-    def _pentanomial(self) -> Text:
-        if not (counts := self.matchup["pentanomial"]):
-            return None
-        return f"Pairs that scored 0, ¼, ½, ¾ and 1: {', '.join(map(str, counts))}. "
-
-    def _seat(self, line: int) -> int:
-        return self.study.records[line]["seats"].index(self.matchup["first"])
-
-    def _blocks(self) -> Html:
-        records = self.study.records
-        in_seed_order = sorted(
-            self.lines, key=lambda line: (records[line]["seed"], self._seat(line))
-        )
-        blocks = groupby(in_seed_order, lambda line: records[line]["seed"])
-        tiles = [self._block(seed, list(lines)) for seed, lines in islice(blocks, _MAX_BLOCKS + 1)]
-        more = tag("li", f"The first {_MAX_BLOCKS} blocks") if tiles[_MAX_BLOCKS:] else None
-        return tag("ul", tiles[:_MAX_BLOCKS], more, css="blocks")
-
-    def _block(self, seed: int, lines: list[int]) -> Html:
-        # Written out, because a large arena has a hundred thousand of these.
-        watchable, shown = self.study.watchable, lines[:_MAX_IN_BLOCK]
-        both = f'<a href="{address(links.watch(lines[0], pair=True))}">Seed {seed}</a>'
-        parts = [both if watchable else f"<span>Block {seed}</span>"]
-        for line in shown:
-            record, seat = self.study.records[line], self._seat(line)
-            css, letter = _RESULTS[1 - record["result"] if seat else record["result"]]
-            points = f"{amount(record['points'][seat])}:{amount(record['points'][1 - seat])}"
-            text = f"{letter} {record['ending'] if 'forfeits' in record else points}"
-            opening = f'a href="{address(links.watch(line))}"' if watchable else "span"
-            parts.append(f' <{opening} class="{css}">{text}</{"a" if watchable else "span"}>')
-        if rest := len(lines) - len(shown):
-            parts.append(f" <span>{rest:,} more</span>")
-        return Html(f"<li>{''.join(parts)}</li>")
+def seed_blocks(study: Ranked, name: str) -> dict[str, dict[int, list[tuple[int, int]]]]:
+    """By opponent and then by seed, the player's seat and the line of each of their matches."""
+    found: dict[str, dict[int, list[tuple[int, int]]]] = {}
+    records = study.records
+    seated = (
+        (records[at]["seed"], records[at]["seats"].index(name), at) for at in study.lines[name]
+    )
+    for seed, seat, line in sorted(seated):
+        opponent = records[line]["seats"][1 - seat]
+        found.setdefault(opponent, {}).setdefault(seed, []).append((seat, line))
+    return found

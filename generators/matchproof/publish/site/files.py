@@ -5,12 +5,12 @@ from importlib import resources
 from urllib.parse import quote
 
 from matchproof.pages import links
-from matchproof.pages.cautions import partial_banner
-from matchproof.pages.markup import SITE_ROOT, STUDY_ROOT, Html, Link, Text, address, join, tag
+from matchproof.pages.markup import SITE_ROOT, STUDY_ROOT
 from matchproof.pages.study import Study
+from matchproof.pages.templates import render
 from matchproof.publish.outline import Outline
 from matchproof.publish.site.frame import Frame
-from matchproof.publish.site.home import home, index
+from matchproof.studies.labels import MEANINGS, label_unrun
 
 THEME = resources.files("matchproof.publish") / "theme"
 THEME_FILES = ("site.css", "manual.css", "icon.svg")
@@ -22,84 +22,27 @@ def site_files(outline: Outline, studies: Sequence[Study]) -> Iterator[tuple[str
     for study in studies:
         study.others.update(known)
     frames = [Frame(study) for study in studies]
-    lead = next(frame for frame in frames if frame.study.name == outline.lead)
-    shell = _Shell(outline, lead.study.name)
-    yield shell.page("", None, home(outline, lead, frames), lead.headline.sentence)
-    yield shell.page(links.STUDIES[1:], "Studies", index(outline, frames))
-    explained = (THEME / "how-it-works.html").read_text(encoding="utf-8")
-    explained = explained.replace("STUDY/", STUDY_ROOT)
-    yield shell.page(links.HOW_IT_WORKS[1:], "How it works", Html(explained))
+    used = {digest for study in studies for digest in study.protocol.get("uses", {}).values()}
+    frames.sort(key=lambda one: (one.study.name != outline.lead, one.study.digest in used))
+    by_game: dict[str, list[Frame]] = {}
     for frame in frames:
-        yield from _study_files(_Shell(outline, frame.study.name), frame)
+        by_game.setdefault(frame.study.protocol["game"]["title"], []).append(frame)
+    unrun = [(said, label_unrun("proposal", said)) for said in outline.unrun.values()]
+    site = {"outline": outline, "by_game": by_game, "unrun": unrun, "meanings": MEANINGS}
 
+    def write(folder: str, template: str, frame: Frame, page: object = None) -> tuple[str, str]:
+        context = {**frame.context, **site, "folder": folder, "page": page}
+        text = str(render(f"publish/site/{template}.html", **context))
+        text = text.replace(STUDY_ROOT, f"{SITE_ROOT}studies/{quote(frame.study.name)}/")
+        return f"{folder}index.html", text.replace(SITE_ROOT, "../" * folder.count("/") or "./")
 
-def _study_files(shell: "_Shell", frame: Frame) -> Iterator[tuple[str, str]]:
-    study, sheet = frame.study, frame.sheet
-    folder, title = f"studies/{study.name}/", study.protocol["title"]
-    banner = sheet.render([partial_banner(study)])
-    for page in frame.pages:
-        heading = tag("h1", page.title) if page.path else None
-        body = [banner, frame.masthead(page), heading, sheet.render(page.blocks)]
-        full_title = f"{page.title} · {title}" if page.path else title
-        yield shell.page(folder + page.path, full_title, body, frame.headline.sentence)
-    for page in frame.embedded():
-        body = [tag("h1", title, css="unseen"), banner, sheet.render(page.blocks)]
-        yield shell.page(folder + page.path, title, body, bare=True)
-    for path, text in sheet.downloads.items():
-        yield folder + path, text
-
-
-class _Shell:
-    """A page loads only matchproof's own script and style, which a reader can check."""
-
-    def __init__(self, outline: Outline, study: str) -> None:
-        self.outline, self.study = outline, study
-
-    def page(
-        self, folder: str, title: str | None, body: Text, summary: str = "", bare: bool = False
-    ) -> tuple[str, str]:
-        outline = self.outline
-        full_title = f"{title} · {outline.name}" if title else outline.name
-        summary = summary or outline.description
-        head = [
-            tag("meta", charset="utf-8"),
-            tag("meta", name="viewport", content="width=device-width,initial-scale=1"),
-            tag("meta", name="generator", content=f"matchproof {outline.version}"),
-            tag("title", full_title),
-            tag("meta", name="description", content=summary),
-            tag("meta", property="og:title", content=full_title),
-            tag("meta", property="og:description", content=summary),
-            Html('<base target="_blank">') if bare else None,
-            tag("link", rel="icon", href=address("/matchproof/icon.svg")),
-            tag("link", rel="stylesheet", href=address("/matchproof/site.css")),
-            tag("script", type="module", src=address("/matchproof/app.js")),
-        ]
-        main = tag("main", body, id="main", css="bare" if bare else None)
-        content = main if bare else join(self._header(folder), main, self._footer())
-        document = tag("html", tag("head", head), tag("body", content), lang="en")
-        root = "../" * folder.count("/") or "./"
-        text = document.replace(STUDY_ROOT, f"{SITE_ROOT}studies/{quote(self.study)}/")
-        return f"{folder}index.html", f"<!doctype html>\n{text.replace(SITE_ROOT, root)}\n"
-
-    def _header(self, folder: str) -> Html:
-        menu = [("Studies", links.STUDIES), ("How it works", links.HOW_IT_WORKS)]
-        menu += self.outline.menu.items()
-        items = (
-            tag("a", title, href=address(url), aria_current=f"/{folder}".startswith(url) and "true")
-            for title, url in menu
-        )
-        icon = Html(f'<img src="{address("/matchproof/icon.svg")}" alt="" width="26" height="26">')
-        return tag(
-            "header",
-            tag("a", "Skip to the content", href="#main", css="skip"),
-            tag("a", icon, tag("bdi", self.outline.name), href=address("/"), css="brand"),
-            tag("span", self.outline.description, css="tagline"),
-            tag("nav", items, aria_label="Site"),
-        )
-
-    def _footer(self) -> Html:
-        return tag(
-            "footer",
-            f"Built by matchproof {self.outline.version}. No server, no account, no tracking. ",
-            Link("How to check it", links.HOW_IT_WORKS),
-        )
+    # Links on the site's own pages start from the lead study's.
+    yield write("", "home", frames[0])
+    yield write(links.STUDIES[1:], "studies", frames[0])
+    yield write(links.HOW_IT_WORKS[1:], "how-it-works", frames[0])
+    for frame in frames:
+        folder = f"studies/{frame.study.name}/"
+        for page in frame.pages():
+            yield write(folder + page.path, page.template, frame, page)
+        for path, text in frame.downloads.files.items():
+            yield folder + path, text

@@ -1,5 +1,4 @@
-from matchproof.pages.blocks import Headline
-from matchproof.pages.kind import KindPages
+from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.tables import Column, Table
 
 

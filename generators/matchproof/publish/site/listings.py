@@ -1,0 +1,36 @@
+"""The tables that every kind of study has: who played, and the matches that play at once."""
+
+from matchproof.pages import links
+from matchproof.pages.cautions import handicaps
+from matchproof.pages.study import Study
+from matchproof.pages.table_view import TableView
+from matchproof.pages.tables import Column, Table, amount, whole
+from matchproof.players.kind import kind_of
+
+
+def roster_view(study: Study) -> TableView:
+    columns = [*map(Column, ("Player", "Is", "Settings", "Method", "Run")), Column("Step", whole)]
+    rows = []
+    for name, entry in study.players.items():
+        settings = (
+            [entry["mode"], *handicaps(entry)] if kind_of(entry).trained else handicaps(entry)
+        )
+        declared = (entry.get("method"), entry.get("run"), entry.get("step"))
+        rows.append((name, kind_of(entry).title, ", ".join(settings) or None, *declared))
+    empty = [one.heading for at, one in enumerate(columns) if all(row[at] is None for row in rows)]
+    notes = [] if "Method" in empty else ["Method, run and step are the author's word."]
+    table = Table("entrants", "Everyone in the protocol", columns, rows, notes)
+    return TableView(table, targets={"Player": list(map(links.player, study.players))}, hide=empty)
+
+
+def catalog_view(study: Study) -> TableView | None:
+    if not study.catalog or not study.watchable:
+        return None
+    entries, rows = study.catalog["matches"], []
+    for entry in entries:
+        record = entry["record"]
+        seats, points = " against ".join(record["seats"]), " : ".join(map(amount, record["points"]))
+        rows.append((seats, entry["reason"], str(record["seed"]), points, record["steps"]))
+    columns = [*map(Column, ("Match", "Why it is here", "Seed", "Points")), Column("Steps", whole)]
+    table = Table("catalog", "The catalog: matches chosen by a fixed rule", columns, rows)
+    return TableView(table, targets={"Match": [links.watch(entry["match"]) for entry in entries]})
