@@ -8,15 +8,13 @@ from pathlib import Path
 from matchproof.api.result import Result
 from matchproof.errors import InputError
 from matchproof.kinds.imported.evidence import Account, imported_evidence
-from matchproof.kinds.imported.reading.matches import Dialect, read_matches
+from matchproof.kinds.imported.reading.matches import Dialect, read_results
 from matchproof.publish.reports import study_tables
-from matchproof.store.files import project_root, read_file
+from matchproof.store.files import project_root
 from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SUMS
 from matchproof.store.parsing import dump_json
 from matchproof.store.workspace import Workspace
 from matchproof.studies.runner import describe_run
-
-MAX_IMPORT_BYTES = 256 * 2**20
 
 
 def import_results(
@@ -34,10 +32,10 @@ def import_results(
     encoding: str = "utf-8",
     overwrite: bool = False,
 ) -> Result:
-    """Make evidence/NAME from a CSV or JSON Lines file of matches. Returns its analysis.
+    """Make evidence/NAME from a CSV, JSON Lines or PGN file of matches. Returns its analysis.
 
     `columns` maps a field, such as "player_a", to the file's own heading, or to "" to ignore it.
-    `results` maps other values of the result to "win", "draw" or "loss".
+    `results` maps other values of the result to "win", "draw", "loss" or "skip".
     """
     started = time.monotonic()
     if not re.fullmatch(r"\w[\w.-]{0,99}(?<!\.)", name):
@@ -45,8 +43,8 @@ def import_results(
             f'"{name}" cannot name a folder in evidence/. Use letters, digits, "-" and "_", and '
             "give anything longer as --title."
         )
-    text = _decode(read_file(Path(file).expanduser(), MAX_IMPORT_BYTES), str(file), encoding)
-    matches = read_matches(text, str(file), Dialect(columns or {}, results or {}, decimal))
+    dialect = Dialect(columns or {}, results or {}, decimal)
+    matches = read_results(Path(file).expanduser(), str(file), encoding, dialect)
     listed = [baselines] if isinstance(baselines, str) else baselines
     account = Account(title or name, game or "A game played elsewhere", description, listed, anchor)
     protocol, evidence = imported_evidence(matches, account)
@@ -60,21 +58,6 @@ def import_results(
         workspace.seal(f"evidence/{name}", {**evidence.files, RUN: run}.items(), {})
         workspace.clear()
     return Result(evidence.analysis, study_tables(protocol, evidence.analysis)[:1])
-
-
-def _decode(data: bytes, label: str, encoding: str) -> str:
-    try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise InputError(f'There is no text encoding "{encoding}". Try cp1252 or utf-16.') from None
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(
-            f"{label} is not {encoding} text. Save it as CSV in UTF-8, or name its encoding, as in "
-            "--encoding cp1252 or --encoding utf-16."
-        )
-    return text
 
 
 def _require_room(folder: Path, protocol: bytes, overwrite: bool) -> None:

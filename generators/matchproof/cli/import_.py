@@ -7,7 +7,7 @@ from matchproof.errors import InputError
 
 
 def command(
-    file: Annotated[str, typer.Argument(help="CSV or JSON Lines, a match to a line.")],
+    file: Annotated[str, typer.Argument(help="Matches as CSV, JSON Lines or PGN.")],
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="Writes evidence/NAME.")],
     title: Annotated[str | None, typer.Option(help="The study's title. [default: NAME]")] = None,
     game: Annotated[str | None, typer.Option(help="What was played, in words.")] = None,
@@ -20,11 +20,11 @@ def command(
     ] = None,
     column: Annotated[
         list[str] | None,
-        typer.Option(metavar="FIELD=HEADING", help="The file's own heading, as in player_a=white."),
+        typer.Option(metavar="FIELD=HEADING", help="The file's own heading, as in player_a=agent."),
     ] = None,
     result: Annotated[
         list[str] | None,
-        typer.Option(metavar="VALUE=MEANING", help="What a result means: win, draw or loss."),
+        typer.Option(metavar="VALUE=MEANING", help="For player_a: win, draw, loss or skip."),
     ] = None,
     decimal: Annotated[
         str | None, typer.Option(metavar="MARK", help='"." or ",", where numbers leave it open.')

@@ -2,21 +2,28 @@
 
 import logging
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import islice
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from matchproof.bounds import MAX_PLAYERS, MAX_SLOTS
 from matchproof.errors import InputError
-from matchproof.kinds.imported.reading import values
+from matchproof.kinds.imported.reading import files, values
+from matchproof.kinds.imported.reading.headings import WINNER_FIRST, Layout
+from matchproof.kinds.imported.reading.results import (
+    Meanings,
+    ResultColumn,
+    code_of,
+    parse_meanings,
+)
 from matchproof.kinds.imported.reading.rows import Literal, Row, read_sheet
 from matchproof.store.records import result_of
 
 _log = logging.getLogger(__name__)
 Value = TypeVar("Value")
 _SCORES = ("score_a", "score_b")
+_CODED = ("result", "winner")
 
 
 class Match(NamedTuple):
@@ -36,69 +43,165 @@ class Dialect:
     decimal: str | None = None
 
 
+class _Line(NamedTuple):
+    """The first of the rows that differ in nothing but their seed."""
+
+    number: int
+    layout: Layout
+    texts: tuple[str, ...]
+
+    @property
+    def cells(self) -> dict[str, str]:
+        return dict(zip(self.layout.places, self.texts, strict=False))
+
+
+def read_results(path: Path, label: str, encoding: str, dialect: Dialect) -> list[Match]:
+    try:
+        return read_matches(files.read_text(path, label, encoding), label, dialect)
+    except InputError as error:
+        if files.shows_undecoded_bytes(error):
+            raise files.wrong_encoding(label, encoding) from None
+        raise
+
+
 def read_matches(text: str, label: str, dialect: Dialect) -> list[Match]:
     if dialect.decimal not in (None, ".", ","):
         raise InputError(f'"{dialect.decimal}" is no decimal mark. Give "." or ",".')
+    meanings = parse_meanings(dialect.results)
     sheet = read_sheet(text, label, dialect.columns)
-    rows = list(islice(sheet.rows, MAX_SLOTS + 1))
-    if len(rows) > MAX_SLOTS:
-        raise InputError(f"{label} is over the limit of {MAX_SLOTS:,} matches. Split it.")
-    cells = (row.cells.get(name, "") for row in rows for name in (*_SCORES, "result"))
-    texts = {cell for cell in cells if not isinstance(cell, Literal)}
-    point = dialect.decimal or values.decimal_mark(texts, sheet.delimiter)
-    reader = _Reader(label, point, values.parse_meanings(dialect.results))
-    matches = [reader.match(row) for row in rows]
-    _require_one_form(label, rows, matches)
-    _require_distinct_names(label, rows, matches)
+    lines, rows = _gather(sheet.rows, label)
+    texts = _texts_by_field(lines)
+    numbers = {
+        text
+        for name in (*_SCORES, "result")
+        for text in texts.get(name, ())
+        if not isinstance(text, Literal)
+    }
+    point = dialect.decimal or values.decimal_mark(numbers, sheet.delimiter)
+    reader = _Reader(label, point, meanings, texts)
+    read = [reader.match(line) for line in lines]
+    played = [(line.number, match) for line, match in zip(lines, read, strict=True) if match]
+    _require_one_form(label, played)
+    _require_distinct_names(label, played)
+    matches = [
+        Match(match.seats, match.points, reader.seed(number, seed), match.scored)
+        for number, at, seed in rows
+        if (match := read[at])
+    ]
     rivals = [match for match in matches if match.seats[0] != match.seats[1]]
     if not rivals:
         raise InputError(f"{label} has no match between two different players. Add some.")
+    if (layout := lines[0].layout).guessed:
+        found = ", ".join(f"{name}={layout.headings[name]}" for name in layout.guessed)
+        _log.info(f"Read the columns as {found}. --column changes that.")
+    if skipped := len(rows) - len(matches):
+        _log.warning(f"Skipped {skipped:,} line(s), as --result asks.")
     if mirrored := len(matches) - len(rivals):
         _log.warning(f"Left out {mirrored:,} match(es) of a player against itself.")
     return rivals
 
 
-@dataclass(frozen=True)
-class _Reader:
-    label: str
-    point: str | None
-    meanings: Mapping[str, float]
+def _gather(rows: Iterable[Row], label: str) -> tuple[list[_Line], list[tuple[int, int, str]]]:
+    """The distinct lines; and for each row its number, its place among those, and its seed."""
+    lines: list[_Line] = []
+    places: dict[tuple[Layout, tuple[str, ...]], int] = {}
+    gathered: list[tuple[int, int, str]] = []
+    for number, layout, cells in rows:
+        texts, seed = (cells[:-1], cells[-1]) if "seed" in layout.places else (cells, "")
+        at = places.setdefault((layout, texts), len(lines))
+        if at == len(lines):
+            lines.append(_Line(number, layout, texts))
+        gathered.append((number, at, seed))
+        if len(gathered) > MAX_SLOTS:
+            raise InputError(f"{label} is over the limit of {MAX_SLOTS:,} matches. Split it.")
+    return lines, gathered
 
-    def match(self, row: Row) -> Match:
-        first, second = (self._cell(row, f"player_{side}", values.read_name) for side in "ab")
-        seats, points, results = (first, second), None, {}
-        told = [name for name in ("result", "winner") if row.cells.get(name)]
-        if any(map(row.cells.get, _SCORES)) or (not told and "score_a" in row.cells):
-            left, right = (self._cell(row, at, values.read_number, self.point) for at in _SCORES)
+
+def _texts_by_field(lines: Iterable[_Line]) -> dict[str, set[str]]:
+    texts: dict[str, set[str]] = {}
+    for line in lines:
+        for name, text in zip(line.layout.places, line.texts, strict=False):
+            texts.setdefault(name, set()).add(text)
+    return texts
+
+
+class _Reader:
+    def __init__(
+        self, label: str, point: str | None, meanings: Meanings, texts: Mapping[str, set[str]]
+    ) -> None:
+        self._label, self._point, self._meanings, self._texts = label, point, meanings, texts
+        self._skipped = {code for code, score in meanings.items() if score is None}
+        seated = (*texts.get("player_a", ()), *texts.get("player_b", ()))
+        self._players = {name.casefold() for name in seated}
+        self._columns: dict[tuple[str, Layout], ResultColumn] = {}
+
+    def match(self, line: _Line) -> Match | None:
+        """Without its seed. None for a line that is to be skipped."""
+        cells = line.cells
+        if self._skipped and self._is_skipped(cells):
+            return None
+
+        def cell(name: str, read: Callable[..., Value], *context: object) -> Value:
+            return self._read(line.number, name, cells[name], read, *context)
+
+        seats = (cell("player_a", values.read_name), cell("player_b", values.read_name))
+        points, results = None, {}
+        told = [name for name in _CODED if cells.get(name)]
+        if any(map(cells.get, _SCORES)) or (not told and "score_a" in cells):
+            left, right = (cell(name, values.read_number, self._point) for name in _SCORES)
             points = (left, right)
             results["the scores"] = result_of(points, ())
-        for name, read in (("result", values.read_result), ("winner", values.read_winner)):
-            if name in told or (name in row.cells and not points and not told):
-                results[f"the {name}"] = self._cell(row, name, read, seats, self.meanings)
+        for name in told or ([] if points else [name for name in _CODED if name in cells]):
+            column = self._column(name, line.layout)
+            if scoreline := cell(name, column.scoreline):
+                points = points or scoreline
+                results[f"the {name}"] = result_of(scoreline, ())
+            else:
+                results[f"the {name}"] = cell(name, column.score, seats)
         if len(set(results.values())) > 1:
             raise InputError(
-                f"{self.label}, line {row.line}: {' and '.join(results)} disagree on who won. "
+                f"{self._label}, line {line.number}: {' and '.join(results)} disagree on who won. "
                 f"Correct the line, or ignore one: --column {told[0]}= (or both score columns)."
             )
         result = next(iter(results.values()))
-        seed = (
-            self._cell(row, "seed", values.read_seed, self.point) if "seed" in row.cells else None
-        )
-        return Match(seats, points or (result, 1 - result), seed, points is not None)
+        match = Match(seats, points or (result, 1 - result), None, points is not None)
+        if seats[0] > seats[1] and line.layout.sides == WINNER_FIRST:
+            # Such a file gives no seats, and winning must not look like the gift of one.
+            return match._replace(seats=seats[::-1], points=match.points[::-1])
+        return match
 
-    def _cell(self, row: Row, name: str, read: Callable[..., Value], *context: object) -> Value:
-        text = row.cells[name]
+    def seed(self, number: int, text: str) -> str | None:
+        return self._read(number, "seed", text, values.read_seed, self._point) if text else None
+
+    def _is_skipped(self, cells: Mapping[str, str]) -> bool:
+        coded = {code_of(cells[name]) for name in _CODED if name in cells} - {""}
+        scores = {code_of(cells[name]) for name in _SCORES if name in cells}
+        return bool(coded & self._skipped) or (not coded and (scores or {""}) <= self._skipped)
+
+    def _column(self, name: str, layout: Layout) -> ResultColumn:
+        if (name, layout) not in self._columns:
+            column = ResultColumn(name, layout, self._texts[name], self._meanings, self._players)
+            self._columns[name, layout] = column
+        return self._columns[name, layout]
+
+    def _read(
+        self, number: int, name: str, text: str, read: Callable[..., Value], *context: object
+    ) -> Value:
         try:
             return read(text, *context)
         except values.UnreadableError as error:
             cause = f'the {name} "{text[:60]}" {error}'
             if not text:
                 cause = f"{name} is empty. Fill it in, or remove the line if it is no played match."
-            raise InputError(f"{self.label}, line {row.line}: {cause}") from None
+                if name in (*_CODED, *_SCORES):
+                    cause += ' To leave out all lines without a result, give --result "=skip".'
+            raise InputError(f"{self._label}, line {number}: {cause}") from None
 
 
-def _require_one_form(label: str, rows: Sequence[Row], matches: Sequence[Match]) -> None:
-    lines = {match.scored: row.line for row, match in zip(rows[::-1], matches[::-1], strict=True)}
+def _require_one_form(label: str, played: Iterable[tuple[int, Match]]) -> None:
+    lines: dict[bool, int] = {}
+    for number, match in played:
+        lines.setdefault(match.scored, number)
     if len(lines) > 1:
         raise InputError(
             f"{label} has scores on line {lines[True]} and none on line {lines[False]}. Fill them "
@@ -106,20 +209,21 @@ def _require_one_form(label: str, rows: Sequence[Row], matches: Sequence[Match])
         )
 
 
-def _require_distinct_names(label: str, rows: Sequence[Row], matches: Sequence[Match]) -> None:
-    spellings: dict[str, tuple[str, int]] = {}
-    for row, match in zip(rows, matches, strict=True):
+def _require_distinct_names(label: str, played: Iterable[tuple[int, Match]]) -> None:
+    lines: dict[str, int] = {}
+    for number, match in played:
         for name in match.seats:
-            earlier, line = spellings.setdefault(_likeness(name), (name, row.line))
-            if earlier != name:
-                raise InputError(
-                    f'{label} has "{earlier}" on line {line} and "{name}" on line {row.line}. '
-                    "Spell one player one way, or name two players further apart."
-                )
-        if len(spellings) > MAX_PLAYERS:
-            raise InputError(f"{label} is over the limit of {MAX_PLAYERS:,} players. Split it.")
+            lines.setdefault(name, number)
+    spellings: dict[str, str] = {}
+    for name, number in lines.items():
+        if (earlier := spellings.setdefault(_likeness(name), name)) != name:
+            raise InputError(
+                f'{label} has "{earlier}" on line {lines[earlier]} and "{name}" on line {number}. '
+                "Spell one player one way, or name two players further apart."
+            )
+    if len(spellings) > MAX_PLAYERS:
+        raise InputError(f"{label} is over the limit of {MAX_PLAYERS:,} players. Split it.")
 
 
-@lru_cache(maxsize=4096)
 def _likeness(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")

@@ -1,20 +1,21 @@
 """Finds the table in a file, and gives its rows as text by field."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any
 
-from matchproof.errors import InputError, suggest
+from matchproof.errors import InputError
+from matchproof.kinds.imported.reading import pgn
+from matchproof.kinds.imported.reading.headings import NEEDED, Columns, Layout, plain
 
-FIELDS = ("player_a", "player_b", "result", "winner", "score_a", "score_b", "seed")
-_NEEDED = "player_a, player_b, and then result, winner, or score_a and score_b"
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
@@ -22,9 +23,8 @@ class Literal(str):
     """A JSON number as it was written. Its point can only be a decimal one."""
 
 
-class Row(NamedTuple):
-    line: int
-    cells: Mapping[str, str]
+Row = tuple[int, Layout, tuple[str, ...]]
+"""A line's number, and its cells in the order of the layout's fields."""
 
 
 @dataclass(frozen=True)
@@ -33,61 +33,27 @@ class Sheet:
     delimiter: str = ""
 
 
-class Columns:
-    """Which heading stands for which field, whatever its case, spaces and punctuation."""
-
-    def __init__(self, label: str, renamed: Mapping[str, str]) -> None:
-        self._label = label
-        for field in renamed.keys() - FIELDS:
-            raise InputError(f'There is no field "{field}" to map. {suggest(field, FIELDS)}')
-        self._renamed = {field: heading for field, heading in renamed.items() if heading}
-        self._fields = {_plain(field): field for field in FIELDS if field not in renamed}
-        self._fields |= {_plain(heading): field for field, heading in self._renamed.items()}
-        if len({_plain(heading) for heading in self._renamed.values()}) < len(self._renamed):
-            raise InputError("Two fields are mapped to one column. Give each its own.")
-
-    def known(self, headings: Sequence[str]) -> list[str | None]:
-        return [self._fields.get(_plain(heading)) for heading in headings]
-
-    def places(self, headings: Sequence[str], line: int) -> dict[str, int]:
-        fields, where = self.known(headings), f"{self._label}, line {line},"
-        places = {field: at for at, field in enumerate(fields) if field}
-        for field in places:
-            if fields.count(field) > 1:
-                raise InputError(f"{where} has {field} twice. Remove or rename one.")
-        wanted = ["player_a", "player_b", *self._renamed]
-        if places.keys() & {"score_a", "score_b"}:
-            wanted += ["score_a", "score_b"]
-        elif "winner" not in places:
-            wanted.append("result")
-        for field in wanted:
-            if field not in places:
-                found = ", ".join(filter(None, map(str.strip, headings)))[:200] or "nothing"
-                raise InputError(
-                    f"{where} has no {self._renamed.get(field, field)}, only {found}. It needs "
-                    f"{_NEEDED}. Map another name with --column {field}=NAME."
-                )
-        return places
-
-
 def read_sheet(text: str, label: str, renamed: Mapping[str, str]) -> Sheet:
     columns = Columns(label, renamed)
     if not text.strip():
-        raise InputError(f"{label} is empty. It needs {_NEEDED}.")
+        raise InputError(f"{label} is empty. It needs {NEEDED}.")
+    if pgn.is_pgn(text):
+        return Sheet(_pgn_rows(text, label, renamed))
     if re.match(r'\s*(\[\s*)?\{|(.*\n){1,3}\{"', text):
         return Sheet(_json_rows(text, label, columns))
-    opening = enumerate(islice(io.StringIO(text, newline=""), _TITLE_LINES))
+    opening = enumerate(islice(_lines(text), _TITLE_LINES))
     tries = [(at, mark, _split(line, mark)) for at, line in opening for mark in _DELIMITERS]
     # The heading is the line, and the delimiter the mark, that give the most known columns.
     skip, delimiter, headings = max(
-        tries, key=lambda one: (len({*columns.known(one[2])} - {None}), len(one[2]) > 2)
+        tries, key=lambda one: (columns.familiarity(one[2]), len(one[2]) > 2)
     )
-    places = columns.places(headings, skip + 1)
-    return Sheet(_csv_rows(text, label, delimiter, skip + 1, headings, places), delimiter)
+    layout = columns.layout(headings, skip + 1)
+    return Sheet(_csv_rows(text, label, delimiter, skip + 1, headings, layout), delimiter)
 
 
-def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]+", "", heading.casefold()) or heading.strip()
+def _lines(text: str) -> Iterator[str]:
+    """As a file gives them. StringIO would hold four bytes for each character."""
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -100,17 +66,19 @@ def _csv_rows(
     delimiter: str,
     skip: int,
     headings: Sequence[str],
-    places: Mapping[str, int],
+    layout: Layout,
 ) -> Iterator[Row]:
-    lines = islice(io.StringIO(text, newline=""), skip, None)
+    # A column that is not read may hold whole conversations.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    lines = islice(_lines(text), skip, None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     width = max(at for at, heading in enumerate(headings) if heading.strip()) + 1
-    start = skip + 1
+    start, pick = skip + 1, itemgetter(*layout.places.values())
     try:
         for cells in reader:
             line, start = start, skip + reader.line_num + 1
-            cells = [cell.strip() for cell in cells]
-            if not any(cells) or _is_heading(cells, headings, places["player_a"]):
+            cells = list(map(str.strip, cells))
+            if not any(cells) or _is_heading(cells, headings, layout.places["player_a"]):
                 continue
             if len(cells) < width or any(cells[len(headings) :]):
                 raise InputError(
@@ -118,7 +86,7 @@ def _csv_rows(
                     f"{width}: {delimiter.join(cells)[:80]}\nRemove the line if it is no match, "
                     f"and put quotes around any value that holds {delimiter!r}."
                 )
-            yield Row(line, {field: cells[at] for field, at in places.items()})
+            yield line, layout, pick(cells)
     except csv.Error as error:
         raise InputError(f"{label}, line {start}, is not CSV: {error}. Check its quotes.") from None
 
@@ -127,7 +95,7 @@ def _is_heading(cells: Sequence[str], headings: Sequence[str], first: int) -> bo
     """Files that were joined end to end repeat it."""
     if len(cells) != len(headings) or not cells[first].endswith(headings[first].strip()):
         return False
-    return [*map(_plain, cells)] == [*map(_plain, headings)]
+    return [*map(plain, cells)] == [*map(plain, headings)]
 
 
 class _Members(list[tuple[str, Any]]):
@@ -139,7 +107,7 @@ def _json_rows(text: str, label: str, columns: Columns) -> Iterator[Row]:
     decoder = json.JSONDecoder(
         object_pairs_hook=_Members, parse_float=Literal, parse_int=Literal, parse_constant=str
     )
-    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+    layouts: dict[tuple[object, ...], Layout] = {}
     line, counted, end = 1, 0, 0
     while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
         line, counted = line + text.count("\n", counted, gap.end()), gap.end()
@@ -152,17 +120,32 @@ def _json_rows(text: str, label: str, columns: Columns) -> Iterator[Row]:
             ) from None
         if not isinstance(members, _Members):
             raise InputError(f"{label}, line {line}, is no JSON object. Give one for each match.")
-        keys = tuple(key for key, _ in members)
-        if keys not in layouts:
-            layouts[keys] = columns.places(keys, line)
-        cells = {field: members[at][1] for field, at in layouts[keys].items()}
+        keys = [key for key, _ in members]
+        # With the types, since the number 1.250 and the text "1.250" are equal but read apart.
+        shape = (*keys, *(type(value) for _, value in members))
+        if shape not in layouts:
+            layouts[shape] = columns.layout(keys, line, ordered=keys != sorted(keys))
+        cells = {field: members[at][1] for field, at in layouts[shape].places.items()}
         for field, value in cells.items():
             if isinstance(value, list):
                 raise InputError(f"{label}, line {line}, has a nested {field}. Give one value.")
-        yield Row(line, {field: _text(value) for field, value in cells.items()})
+        yield line, layouts[shape], tuple(map(_text, cells.values()))
 
 
 def _text(value: object) -> str:
     if isinstance(value, Literal):
         return value
     return "" if value is None else str(value).strip()
+
+
+def _pgn_rows(text: str, label: str, renamed: Mapping[str, str]) -> Iterator[Row]:
+    """Tags are the columns, and the opening is the seed."""
+    columns = Columns(label, {"player_a": "White", "player_b": "Black", **renamed})
+    layouts: dict[tuple[str, ...], Layout] = {}
+    for game in pgn.read_games(text, label):
+        tags = {tag: value for tag, value in game.tags.items() if plain(tag) != "seed"}
+        tags = game.tags if renamed.get("seed") else tags | {"seed": game.opening}
+        keys, cells = tuple(tags), list(tags.values())
+        if keys not in layouts:
+            layouts[keys] = columns.layout(keys, game.line)
+        yield game.line, layouts[keys], tuple(cells[at] for at in layouts[keys].places.values())

@@ -1,27 +1,13 @@
-"""Names, numbers, seeds and results, as people and spreadsheets write them."""
+"""Names, numbers and seeds, as people and spreadsheets write them."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 
-from matchproof.errors import InputError, suggest
 from matchproof.kinds.imported.reading.rows import Literal
 
-_OUTCOMES = {"win": 1.0, "draw": 0.5, "loss": 0.0}
-_DRAWS = ("draw", "drawn", "tie", "tied")
-_SIDES = {
-    **dict.fromkeys(("a", "player_a", "player a", "model_a"), 1.0),
-    **dict.fromkeys(("b", "player_b", "player b", "model_b"), 0.0),
-    **dict.fromkeys(_DRAWS, 0.5),
-}
-_WORDS = {
-    **_SIDES,
-    **dict.fromkeys(("win", "won", "w", "1-0"), 1.0),
-    **dict.fromkeys(("loss", "lose", "lost", "l", "0-1"), 0.0),
-    **dict.fromkeys(("d", "1/2", "½", "1/2-1/2", "½-½", "0.5-0.5"), 0.5),
-}
-_DASHES = str.maketrans("−–—", "---")
+DASHES = str.maketrans("−–—", "---")
 _GAPS = " \u00a0\u202f\u2009'’"
 _NUMBERS = {
     point: re.compile(
@@ -31,6 +17,7 @@ _NUMBERS = {
     )
     for point, other in (".,", ",.")
 }
+_WHOLE = re.compile(r"\+?\d{1,100}", re.ASCII)
 _UNKNOWN = ("", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown")
 
 
@@ -49,7 +36,7 @@ def read_name(text: str) -> str:
 
 def readings(text: str) -> dict[str, float]:
     """The number that it would be, by which mark is the decimal one."""
-    text = text.translate(_DASHES)
+    text = text.translate(DASHES)
     return {
         point: float(re.sub(rf"[^-+\deE{point}]", "", text).replace(",", "."))
         for point, pattern in _NUMBERS.items()
@@ -86,70 +73,13 @@ def read_number(text: str, point: str | None) -> float:
 
 def read_seed(text: str, point: str | None) -> str | None:
     """Any text will do, since it only says which matches shared their luck."""
-    if text.casefold().translate(_DASHES) in _UNKNOWN:
-        return None
-    if re.fullmatch(r"\+?\d{1,100}", text, re.ASCII):
+    if _WHOLE.fullmatch(text):
         return str(int(text))
+    if text.casefold().translate(DASHES) in _UNKNOWN:
+        return None
     if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text) and not isinstance(text, Literal):
         raise UnreadableError("was rounded, as spreadsheets do. Save the seeds as text.")
     whole = {value for value in readings(text).values() if value.is_integer() and value < 2**53}
     if len(whole) > 1:
         whole = {read_number(text, point)}
     return str(int(whole.pop())) if whole else read_name(text)
-
-
-def parse_meanings(given: Mapping[str, str]) -> dict[str, float]:
-    for outcome in given.values():
-        if outcome not in _OUTCOMES:
-            raise InputError(f'A result cannot mean "{outcome}". {suggest(outcome, _OUTCOMES)}')
-    return {_word(text): _OUTCOMES[outcome] for text, outcome in given.items()}
-
-
-def read_result(text: str, seats: tuple[str, str], meanings: Mapping[str, float]) -> float:
-    """The first player's score."""
-    word = _word(text)
-    if word in meanings:
-        return meanings[word]
-    scores = {_WORDS[word]} if word in _WORDS else _as_score(word) or set()
-    if not readings(word):
-        scores |= _as_winner(text, seats)
-    return _only(scores, "1, 0.5 or 0 (or win, draw or loss) for player_a", text)
-
-
-def read_winner(text: str, seats: tuple[str, str], meanings: Mapping[str, float]) -> float:
-    word = _word(text)
-    if word in meanings:
-        return meanings[word]
-    scores = _as_winner(text, seats) or {_SIDES[side] for side in {word} & _SIDES.keys()}
-    return _only(scores, "the winner's name, or draw", text)
-
-
-@lru_cache(maxsize=4096)
-def _word(text: str) -> str:
-    """One spelling for each number, so that a meaning given for 0 also holds for 0.0."""
-    word = re.sub(r"\s*-\s*", "-", text.strip().casefold().translate(_DASHES))
-    small = [value for value in readings(word).values() if abs(value) < 100]
-    return f"{small[0]:.15g}" if small else word
-
-
-def _as_score(word: str) -> set[float]:
-    return {float(word)} if word in ("0", "0.5", "1") else set()
-
-
-def _as_winner(text: str, seats: tuple[str, str]) -> set[float]:
-    name = read_name(text).casefold() if text else ""
-    return {1.0 - seat for seat in (0, 1) if seats[seat].casefold() == name}
-
-
-def _only(scores: set[float], usual: str, text: str) -> float:
-    if len(scores) > 1:
-        raise UnreadableError(
-            "could name the winner or the result. If the column names winners, map it with "
-            "--column winner=NAME; otherwise write 1, 0.5 or 0."
-        )
-    if not scores:
-        example = "--result=-1=loss --result 0=draw" if "-1" in text else "--result VALUE=draw"
-        raise UnreadableError(
-            f"is not {usual}. Correct it, or say what each other value means, as in {example}."
-        )
-    return scores.pop()
