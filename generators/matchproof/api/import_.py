@@ -47,10 +47,10 @@ def import_results(
     matches = read_results(Path(file).expanduser(), str(file), encoding, dialect)
     listed = [baselines] if isinstance(baselines, str) else baselines
     account = Account(title or name, game or "A game played elsewhere", description, listed, anchor)
-    protocol, evidence = imported_evidence(matches, account)
     folder = project_root(Path.cwd()) / "evidence" / name
-    folder.parent.mkdir(exist_ok=True)
     workspace = Workspace(folder)
+    protocol, evidence = imported_evidence(matches, account, workspace, overwrite)
+    folder.parent.mkdir(exist_ok=True)
     with workspace.locked():
         _require_room(folder, evidence.files[PROTOCOL], overwrite)
         folder.mkdir(exist_ok=True)

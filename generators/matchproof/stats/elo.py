@@ -47,6 +47,22 @@ def elo(
     return ratings
 
 
+def well_placed(results: Tally) -> list[str]:
+    """The players that would do as an anchor, whose own uncertainty enters every interval.
+
+    They are in the largest linked group, and played at least half as much as its busiest player.
+    """
+    met = results.by_pairing()
+    busy = results.by_player(met, met)
+    left, largest = busy > 0, np.zeros(0, dtype=np.int64)
+    while left.sum() > largest.size:
+        group = _linked(results, int(np.argmax(busy * left)))
+        left[group] = False
+        largest = max(largest, group, key=len)
+    enough = busy[largest].max(initial=0) / 2
+    return [results.names[at] for at in largest.tolist() if busy[at] >= enough]
+
+
 def _rating(name: str, value: float, weak_value: float, reach: float | None) -> Rating:
     estimate = around(value, reach)
     if weak_value - value > _PRIOR_DEPENDENT_SHIFT:

@@ -7,7 +7,7 @@ from typing import TypedDict
 import numpy as np
 
 from matchproof.players.entries import PlayerEntry
-from matchproof.stats.elo import Rating, elo
+from matchproof.stats.elo import Rating, elo, well_placed
 from matchproof.stats.estimate import best_first, padded_interval
 from matchproof.stats.interval import Interval, above, below, interval, withhold
 from matchproof.stats.matchup import cycles, pentanomial
@@ -96,7 +96,9 @@ def analyse_standings(
     anchor: str | None,
     records: Sequence[Record],
     quantiles: Quantiles,
+    uneven: bool = False,
 ) -> Standings:
+    """`uneven` is for schedules in which some players play far less than others."""
     names = [entry["name"] for entry in players]
     columns = duel_columns(names, records)
     totals, direct = tally(names, *columns), direct_matchups(players, records, quantiles)
@@ -105,7 +107,8 @@ def analyse_standings(
     scores = {place["name"]: place["score"]["value"] for place in places}
     among = [m for m in direct if m["first"] in scores and m["second"] in scores]
     cycle_count, rings = cycles(len(names), _clear_wins(names, direct))
-    unmeasured = places[0]["score"]["low"] is None
+    unmeasured = all(place["score"]["low"] is None for place in (places if uneven else places[:1]))
+    middle = _middle(places, totals) if uneven else places[len(places) // 2]["name"]
     return {
         "ranking": _standings(ranking, profiles(names, *columns, ranked), records),
         "critical_value": None if unmeasured else ranking.critical_value,
@@ -115,9 +118,7 @@ def analyse_standings(
         "matchups": direct,
         "ranked_matchups": len(among),
         "upsets": _upsets(among, scores),
-        "ladders": _ladders(
-            totals, anchor, places[len(places) // 2]["name"], unmeasured, quantiles
-        ),
+        "ladders": _ladders(totals, anchor, middle, unmeasured, quantiles),
         "cycle_count": cycle_count,
         "cycles": [[names[at] for at in ring] for ring in rings],
         "without": _without_each_method(players, ranked, columns, unmeasured, quantiles),
@@ -221,6 +222,13 @@ def _upsets(among: Sequence[Matchup], scores: Mapping[str, float]) -> list[Upset
             found.append({"higher": higher, "lower": lower, "score": score})
     found.sort(key=lambda upset: rank[upset["higher"]] - rank[upset["lower"]])
     return [found[at] for at in best_first([-(upset["score"]["high"] or 0) for upset in found])]
+
+
+def _middle(places: Sequence[Place], totals: Tally) -> str:
+    """Of the players that would do as an anchor. Where none of those is ranked, a baseline."""
+    fit = well_placed(totals)
+    ordered = [place["name"] for place in places if place["name"] in fit] or fit
+    return ordered[len(ordered) // 2]
 
 
 def _ladders(

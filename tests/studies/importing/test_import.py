@@ -1,6 +1,8 @@
 import hashlib
 import json
+import shutil
 from itertools import combinations, product
+from pathlib import Path
 
 import pytest
 
@@ -82,6 +84,35 @@ def test_an_incomplete_schedule_gets_elo_and_no_ranks(bring):
     assert (result["separated_pairs"], result["upsets"]) == (0, [])
     assert "5 pairings never met" in repr(result)
     assert "Rank" not in repr(result)
+
+
+@pytest.mark.parametrize("anchor", ["q", None])
+@pytest.mark.parametrize("newcomers", [[("new", "r", 1)], [("new", "r", 0.5), ("u", "v", 1)]])
+def test_a_newcomer_of_one_match_leaves_the_others_their_intervals(bring, anchor, newcomers):
+    wins = {("p", "q"): 60, ("q", "r"): 60, ("p", "r"): 70}
+    rows = [(*pair, int(at < count)) for pair, count in wins.items() for at in range(100)]
+    options = {"head": "player_a,player_b,result", "anchor": anchor, "overwrite": True}
+    before, after = (bring(played, **options) for played in (rows, rows + newcomers))
+    assert after["ladders"][0]["anchor"] == "q"
+    assert after["ranking"][0]["name"] == "p"
+    first, second = (
+        next(one["elo"] for one in found["ladders"][0]["ratings"] if one["name"] == "p")
+        for found in (before, after)
+    )
+    assert first["low"] > 0
+    assert second == pytest.approx(first, abs=1)
+
+
+def test_results_that_a_release_imported_keep_their_format_and_analysis(project, bring):
+    stored = Path(__file__).parents[2] / "verify/released/format-1/evidence/imported"
+    folder = shutil.copytree(stored, project.root / "evidence/imported")
+    records = map(json.loads, (stored / "matches.jsonl").read_text().splitlines())
+    rows = [(*one["seats"], one["result"], one["seed"]) for one in records]
+    bring(rows, name="imported")
+    for name in ("protocol.json", "matches.jsonl"):
+        assert (folder / name).read_bytes() == (stored / name).read_bytes()
+    bring(rows)
+    assert project.json("protocol.json")["analysis_version"] == 2
 
 
 def test_players_that_met_the_same_baselines_are_ranked(bring):

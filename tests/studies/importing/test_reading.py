@@ -120,7 +120,7 @@ def test_a_match_against_oneself_is_left_out_aloud(caplog):
     [
         ("", "is empty"),
         (HEAD, "no match between two different players"),
-        ("white,black,result\nx,y,1\n", "line 1, has no player_a, only white, black, result"),
+        ("us,them,result\nx,y,1\n", "line 1, has no player_a, only us, them, result"),
         ("player_a,player_b,score_a\nx,y,1\n", "has no score_b"),
         ("player_a,player_b,result,Result\nx,y,1,0\n", "has result twice"),
         (CLEAN + "Total,,1250.75,1,\n", "line 4: player_b is empty"),

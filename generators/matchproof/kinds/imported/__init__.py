@@ -16,5 +16,6 @@ KIND = StudyKind(
     analyse=analysis.analyse,
     pages=Deferred(f"{__name__}.pages:PAGES"),
     check=Deferred(f"{__name__}.check:check"),
+    versions=(1, 2),
 )
 KINDS = (KIND,)

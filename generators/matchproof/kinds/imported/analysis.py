@@ -11,6 +11,8 @@ from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.studies.standings import Standings, analyse_standings
 
+_FEW_MATCHES = 10
+
 
 class Support(TypedDict):
     """What the schedule was, which decides what may be said."""
@@ -41,12 +43,14 @@ def analyse(
     # Without actions, games that repeat cannot be told from games that end alike. So none is
     # taken for a repeat, and none is counted as distinct.
     distinct: list[Record] = [{**one, "actions": str(at)} for at, one in enumerate(records)]
+    # Version 1 let a player of one match be the anchor, or remove every Elo interval.
+    uneven = protocol["analysis_version"] > 1
     found = analyse_standings(
-        protocol["players"], design["ranked"], design["anchor"], distinct, quantiles
+        protocol["players"], design["ranked"], design["anchor"], distinct, quantiles, uneven
     )
     support = _support(design, records, found)
     if not support["complete"]:
-        _withhold_ranks(found)
+        _withhold_ranks(found, uneven)
     for matchup in found["matchups"]:
         matchup["distinct_games"] = 0
         if not support["paired"]:
@@ -72,10 +76,20 @@ def _support(design: ImportedDesign, records: Sequence[Record], found: Standings
     }
 
 
-def _withhold_ranks(found: Standings) -> None:
+def _withhold_ranks(found: Standings, uneven: bool) -> None:
     """A score against easier opponents is no better for being higher, so Elo sets the order."""
     count = len(found["ranking"])
-    place = {rating["name"]: at for at, rating in enumerate(found["ladders"][0]["ratings"])}
+    ratings = found["ladders"][0]["ratings"]
+    if uneven:
+        # One win is no reason to head the table.
+        games = {
+            one["name"]: one["wins"] + one["draws"] + one["losses"] for one in found["ranking"]
+        }
+        few = {name for name, played in games.items() if played < _FEW_MATCHES}
+        ratings = sorted(
+            ratings, key=lambda one: bool(one["prior_dependent"] and one["name"] in few)
+        )
+    place = {rating["name"]: at for at, rating in enumerate(ratings)}
     found["ranking"].sort(key=lambda standing: place.get(standing["name"], len(place)))
     for standing in found["ranking"]:
         standing.update({"best_rank": 1, "worst_rank": count, "band": [None] * count})

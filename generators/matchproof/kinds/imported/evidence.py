@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from matchproof.bounds import MAX_SEED
@@ -16,6 +17,8 @@ from matchproof.store.formats import ANALYSIS, FORMAT, MATCHES, PROTOCOL, Protoc
 from matchproof.store.parsing import MAX_FILE_BYTES, MAX_JSON_BYTES, dump_json
 from matchproof.store.schema import require_schema
 from matchproof.store.sums import sha256
+from matchproof.store.workspace import Workspace
+from matchproof.studies.earlier import freeze_as_stored
 from matchproof.studies.evidence import StudyFiles
 from matchproof.studies.kind import analyse_study
 
@@ -31,7 +34,9 @@ class Account:
     anchor: str | None = None
 
 
-def imported_evidence(matches: Sequence[Match], account: Account) -> tuple[Protocol, StudyFiles]:
+def imported_evidence(
+    matches: Sequence[Match], account: Account, workspace: Workspace, replacing: bool
+) -> tuple[Protocol, StudyFiles]:
     records, own_seeds = _records(matches)
     lines = b"".join(map(dump_json, records))
     names = sorted({name for match in matches for name in match.seats})
@@ -49,7 +54,7 @@ def imported_evidence(matches: Sequence[Match], account: Account) -> tuple[Proto
     }
     if not design["ranked"]:
         raise InputError("Every player is a baseline, which leaves none to rank. Name fewer.")
-    protocol: ImportedProtocol = {
+    newest: ImportedProtocol = {
         "format": FORMAT,
         "title": account.title,
         "kind": "imported",
@@ -63,7 +68,8 @@ def imported_evidence(matches: Sequence[Match], account: Account) -> tuple[Proto
         "logs_per_file": 1,
     }
     if account.description:
-        protocol["description"] = account.description
+        newest["description"] = account.description
+    protocol = freeze_as_stored(partial(_in_edition_of, newest), workspace, replacing)
     frozen = canonical_json(protocol)
     require_schema("protocol", protocol, "The imported study")
     analysis: Any = analyse_study(KIND, protocol, sha256(frozen), records, NativeQuantiles())
@@ -71,6 +77,12 @@ def imported_evidence(matches: Sequence[Match], account: Account) -> tuple[Proto
     if len(files[ANALYSIS]) > MAX_JSON_BYTES or len(lines) > MAX_FILE_BYTES:
         raise InputError("These results give more than a verifier will read. Import fewer players.")
     return protocol, StudyFiles(analysis, files)
+
+
+def _in_edition_of(newest: Protocol, like: Protocol | None) -> Protocol:
+    if like and like["kind"] == KIND.name and like["analysis_version"] in KIND.versions:
+        return {**newest, "format": like["format"], "analysis_version": like["analysis_version"]}
+    return newest
 
 
 def _records(matches: Sequence[Match]) -> tuple[list[Record], bool]:

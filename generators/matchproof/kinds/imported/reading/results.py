@@ -142,18 +142,17 @@ class ResultColumn:
         codes, sides = self._codes, self._side_scores
         if self._field == "winner" and code in self._players:
             return True
-        if code == "a" and self._side_of(code) == "a":
-            # A is also the away side.
-            if codes & {"h", "home"} or not ("b" in codes or "a" in sides):
-                return True
+        could_be_away = codes & {"h", "home"} or not ("b" in codes or "a" in sides)
+        if code == "a" == self._side_of(code) and could_be_away:
+            return True
         if code == "w" and sides.get("white") == 0 and not codes & {"b", "l"}:
             return True
         if code == "l" and "left" in sides and not codes & {"r", "w"}:
             return True
-        if code in ("0", "1") and self._field == "result" and "0.5" not in codes:
-            # They could number the winner, as the headings do.
-            if "0" in sides and "player_a" in self._layout.guessed:
-                return True
+        # Under player_0 and player_1, 0 and 1 could number the winner.
+        numbered = "0" in sides and "player_a" in self._layout.guessed and "0.5" not in codes
+        if code in ("0", "1") and self._field == "result" and numbered:
+            return True
         return self._is_in_foreign_code(code)
 
     def _is_in_foreign_code(self, code: str) -> bool:
