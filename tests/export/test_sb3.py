@@ -11,50 +11,23 @@ from matchproof.api.run import run_study
 from matchproof.errors import InputError
 from tests.export import envs
 from tests.export.support import assert_web_agrees, entry_of, export_one, greedy_returns, infer
+from tests.export.training import (
+    CARTPOLE,
+    MARKS,
+    PENDULUM,
+    SEEDS,
+    assert_plays_as_the_library,
+    contrib,
+    gymnasium,
+    library_returns,
+    sb3,
+    torch,
+    train,
+    vec_env,
+    vectorised,
+)
 
-sb3 = pytest.importorskip("stable_baselines3")
-contrib = pytest.importorskip("sb3_contrib")
-gymnasium = pytest.importorskip("gymnasium")
-torch = pytest.importorskip("torch")
-vec_env, evaluation = sb3.common.vec_env, pytest.importorskip("stable_baselines3.common.evaluation")
-
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
-SEEDS = [11, 12, 13]
-CARTPOLE, PENDULUM = "gymnasium:CartPole-v1", "gymnasium:Pendulum-v1"
-ON_POLICY = {"n_steps": 64, "learning_rate": 0.01}
-OFF_POLICY = {"buffer_size": 200, "learning_starts": 16, "batch_size": 16, "learning_rate": 0.01}
-
-
-def vectorised(game):
-    name = game.partition(":")[2]
-    own = game.startswith("envs.py")
-    return vec_env.DummyVecEnv([getattr(envs, name) if own else lambda: gymnasium.make(name)])
-
-
-def train(algorithm, env, policy="MlpPolicy", steps=64, layers=None, **settings):
-    usual = OFF_POLICY if algorithm in (sb3.DQN, sb3.SAC, sb3.TD3) else ON_POLICY
-    layers = {"net_arch": [16], **(layers or {})}
-    agent = algorithm(policy, env, seed=0, policy_kwargs=layers, **{**usual, **settings})
-    agent.learn(steps).save("agent.zip")
-    return agent
-
-
-def library_returns(agent):
-    env, returns = agent.get_env(), []
-    if normaliser := agent.get_vec_normalize_env():
-        normaliser.training = normaliser.norm_reward = False
-    for seed in SEEDS:
-        env.seed(seed)
-        returns.append(evaluation.evaluate_policy(agent, env, n_eval_episodes=1)[0])
-    return returns
-
-
-def assert_plays_as_the_library(agent, game, **options):
-    model = export_one("agent.zip", game=game, matches=2, **options)
-    wanted = library_returns(agent)
-    assert greedy_returns(model, game, SEEDS) == pytest.approx(wanted, rel=1e-4)
-    assert entry_of(model)["batched"]
-    return model
+pytestmark = MARKS
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +48,14 @@ def for_the_web():
         (sb3.PPO, "envs.py:lopsided", {}, "gaussian"),
         (sb3.SAC, "envs.py:lopsided", {"use_sde": True}, "squashed_gaussian"),
         (sb3.A2C, "envs.py:lopsided", {"use_sde": True}, "gaussian"),
+        (contrib.QRDQN, "envs.py:vector", {"layers": {"n_quantiles": 5}}, "q_values"),
+        (contrib.ARS, "envs.py:vector", {}, "q_values"),
+        (contrib.ARS, "envs.py:lopsided", {}, "action"),
+        (contrib.ARS, "envs.py:lopsided", {"layers": {"squash_output": False}}, "action"),
+        (contrib.TRPO, "envs.py:vector", {"batch_size": 64}, "logits"),
+        (contrib.TQC, "envs.py:lopsided", {"steps": 24}, "squashed_gaussian"),
+        (contrib.CrossQ, "envs.py:lopsided", {"steps": 24}, "squashed_gaussian"),
+        (sb3.DDPG, "envs.py:lopsided", {"steps": 24}, "action"),
         (sb3.A2C, "envs.py:category", {}, "logits"),
         (sb3.PPO, "envs.py:image", {"policy": "CnnPolicy", "n_epochs": 1}, "logits"),
         (
@@ -149,6 +130,34 @@ def test_frames_are_stacked_as_in_training(order):
     with pytest.raises(InputError, match="--frames 2"):
         export_one("agent.zip", game=game, **options)
     assert_plays_as_the_library(agent, game, frames=2, **options)
+
+
+@pytest.mark.parametrize("transposed", ["inside", "outside"])
+def test_a_picture_is_normalised_on_either_side_of_its_transposition(transposed):
+    env = vectorised("envs.py:steered_image")
+    if transposed == "inside":
+        env = vec_env.VecNormalize(vec_env.VecTransposeImage(env))
+    else:
+        env = vec_env.VecNormalize(env)
+        env.observation_space = envs.steered_image().observation_space
+    agent = train(sb3.A2C, env, "CnnPolicy", layers={"normalize_images": False})
+    env.save("statistics.pkl")
+    assert_plays_as_the_library(agent, "envs.py:steered_image", normaliser="statistics.pkl")
+
+
+@pytest.mark.parametrize("game", ["envs.py:masked_buttons", "envs.py:buttons"])
+def test_maskable_ppo_presses_buttons_as_the_library_does(game):
+    agent = train(contrib.MaskablePPO, vectorised("envs.py:masked_buttons"))
+    env, wanted = getattr(envs, game.partition(":")[2])(), []
+    for seed in SEEDS:
+        seen, total = env.reset(seed=seed)[0], 0
+        for _ in range(8):
+            mask = env.action_masks() if "masked" in game else None
+            action = agent.predict(seen, action_masks=mask, deterministic=True)[0]
+            seen, reward, *_ = env.step(action.astype(np.int8))
+            total += reward
+        wanted.append(total)
+    assert greedy_returns(export_one("agent.zip", game=game), game, SEEDS) == wanted
 
 
 def test_exporting_leaves_the_callers_random_numbers_alone():

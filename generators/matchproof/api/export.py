@@ -1,10 +1,11 @@
 """`matchproof export`."""
 
-import glob
+import logging
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
@@ -13,9 +14,13 @@ from matchproof.api.result import Result
 from matchproof.errors import InputError, suggest
 from matchproof.export.checked import Checked, export_checkpoint
 from matchproof.export.destination import folder_name, manifest_for, save_models
+from matchproof.export.finding import find_sources
 from matchproof.export.naming import Naming, fill, name_checkpoints
+from matchproof.export.sb3_zoo import ZooCheckpoint, game_name, read_zoo_checkpoint, shared_game
 from matchproof.export.source import Request
 from matchproof.export.trial import play_trial
+from matchproof.games.adapters import AdaptedGame
+from matchproof.games.contract import GameEntry
 from matchproof.pages.tables import Column, Table, amount, whole
 from matchproof.players.entries import Declared, OutputKind, Preprocessing
 from matchproof.players.random import RANDOM
@@ -26,8 +31,8 @@ from matchproof.store.schema import require_schema
 from matchproof.studies.freeze import open_game
 from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 
+_log = logging.getLogger(__name__)
 MAX_MATCHES = 10_000
-_LOADER = re.compile(r".+\.py:\w+")
 _GAME_KEYS = ("game", "arguments", "outcome", "cap", "opening")
 _COLUMNS = {
     "path": Column("Model"),
@@ -66,17 +71,28 @@ def export_models(
     axes: Sequence[int] | None = None,
     divide_by: float | None = None,
     value_name: str | None = None,
+    skip_refused: bool = False,
 ) -> Result:
     """Export checkpoints to ONNX, check each against its source in real play, and list it in the
     folder's manifest.
 
-    A source is a Stable-Baselines3 .zip, an .npz of layers, an .onnx file or a glob of these. With
-    a source FILE.py:load, that function builds a torch module from each of the others. Loading a
-    checkpoint can run code that it holds. The manual's "Export checkpoints" explains each option.
+    A source is a Stable-Baselines3 .zip, an .npz of layers, an .onnx file, a glob of these, or a
+    folder of RL Zoo's logs. With a source FILE.py:load, that function builds a torch module from
+    each of the others. Loading a checkpoint can run code that it holds. The manual's "Export
+    checkpoints" explains each option.
     """
-    loader, paths = _find_sources([os.fspath(source) for source in sources])
+    root = project_root(Path.cwd())
+    studies = _studies_by_game(root)
+    if game is None and len(studies) == 1:
+        (game,) = studies
+    loader, paths = find_sources([os.fspath(source) for source in sources], game)
     stated = _given(method=method, run=None if run is None else str(run))
-    namings = name_checkpoints(paths, pattern, name, stated)
+    refusals = _Refusals(len(paths), skip_refused)
+    zoo: dict[Path, ZooCheckpoint] = {}
+    for path in () if loader else paths:
+        with refusals.of(path):
+            if found := read_zoo_checkpoint(path):
+                zoo[path] = found
     words = cast(Declared, _given(budget=budget, about=about))
     steps = cast(
         Preprocessing,
@@ -89,18 +105,20 @@ def export_models(
             divide_by=divide_by,
         ),
     )
-    for naming in namings:
-        options = {"player": naming.name, **naming.declared, **words, **steps}
-        require_schema("player", options, "An option")
     _check_numbers(output, matches, expect_return)
-    root = project_root(Path.cwd())
-    settings = _study_settings(root, game) | _given(arguments=arguments, outcome=outcome, cap=cap)
+    settings = _study_settings(studies, game, list(zoo.values()))
+    settings |= _given(arguments=arguments, outcome=outcome, cap=cap)
     of_game = {key: settings[key] for key in _GAME_KEYS if key in settings}
     require_schema("solo.settings", {**of_game, "players": ["random"]}, f"{SETTINGS} or an option")
     played = open_game(settings, root, stored=False)
     game_id = played.entry["id"]
     folder = Path(out) if out is not None else _usual_folder(root, settings, game_id)
-    manifest_for(folder, game_id)
+    listed = manifest_for(folder, game_id)["models"]
+    namings = name_checkpoints(paths, pattern, name, stated, zoo, listed)
+    for naming in namings:
+        options = {"player": naming.name, **naming.declared, **words, **steps}
+        require_schema("player", options, "An option")
+    _warn_of_other_games(played.entry, zoo.values())
 
     shared = Request(
         Path(),
@@ -113,29 +131,91 @@ def export_models(
         roles=inputs or {},
         value_name=value_name,
     )
-    requests = [_request(shared, naming, normaliser) for naming in namings]
+    shared = replace(shared, adapted=played if isinstance(played, AdaptedGame) else None)
+    requests: list[tuple[Naming, Request]] = []
+    for naming in namings:
+        if naming.checkpoint not in refusals.reasons:
+            with refusals.of(naming.checkpoint):
+                request = replace(shared, zoo=zoo.get(naming.checkpoint))
+                requests.append((naming, _request(request, naming, normaliser)))
     least = -math.inf
     if expect_return is not None:
         chance = play_trial("random", played, RANDOM, None, matches).mean_return
         least = expect_return - abs(expect_return - chance) / 2
     checked: dict[str, Checked] = {}
-    for naming, request in zip(namings, requests, strict=True):
-        progress("Exporting", len(checked), len(namings))
-        checked[naming.name] = export_checkpoint(request, played, f"{naming.name}.onnx", matches)
-        checked[naming.name].entry.update(cast(Any, naming.declared | words))
-    progress("Exporting", len(namings), len(namings))
+    for done, (naming, request) in enumerate(requests):
+        progress("Exporting", done, len(requests))
+        with refusals.of(naming.checkpoint):
+            model = export_checkpoint(request, played, f"{naming.name}.onnx", matches)
+            model.entry.update(cast(Any, naming.declared | words))
+            checked[naming.name] = model
+    progress("Exporting", len(requests), len(requests))
     kept = {key: model for key, model in checked.items() if model.mean_return >= least}
     replaced = save_models(folder, game_id, kept) if kept else set()
     statuses = dict.fromkeys(kept, "written") | dict.fromkeys(replaced, "replaced")
     rows = [
         _row(naming, checked[naming.name], folder, statuses.get(naming.name, "not written"))
         for naming in namings
+        if naming.name in checked
     ]
     notes = _notes(rows, len(played.entry["seats"]), matches, least)
+    if normaliser is None:
+        notes += _late_statistics(rows, zoo)
+    notes += [f"Skipped: {reason}" for reason in refusals.reasons.values()]
     cells = [[row[key] for key in _COLUMNS] for row in rows]
     table = Table("models", f"Models for {game_id}", list(_COLUMNS.values()), cells, notes)
     ok = len(kept) == len(checked)
-    return Result({"ok": ok, "game": game_id, "matches": matches, "models": rows}, [table], ok)
+    data = {"ok": ok, "game": game_id, "matches": matches, "models": rows}
+    if skip_refused:
+        data["skipped"] = {str(path): reason for path, reason in refusals.reasons.items()}
+    return Result(data, [table], ok)
+
+
+class _Refusals:
+    """Stops at the first refused checkpoint or, if told to skip, when none is left."""
+
+    def __init__(self, count: int, skip: bool) -> None:
+        self._count, self._skip = count, skip
+        self.reasons: dict[Path, str] = {}
+
+    @contextmanager
+    def of(self, checkpoint: Path) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.reasons[checkpoint] = str(error)
+            if self._count == 1:
+                raise
+            if not self._skip:
+                way_out = "Nothing was written. To export the others, add --skip-refused."
+                raise InputError(f"{error}\n{way_out}") from error
+            if len(self.reasons) == self._count:
+                raise InputError(f"{error}\nAll {self._count} checkpoints were refused.") from error
+
+
+def _warn_of_other_games(game: GameEntry, zoo: Iterable[ZooCheckpoint]) -> None:
+    """A game of the user's own may well be the same one, wrapped."""
+    played = game_name(game["id"]), game.get("arguments", {})
+    others = {
+        one.setting: one.path
+        for one in zoo
+        if ".py" not in game["id"] and (game_name(one.game), one.arguments) != played
+    }
+    here = game["id"] + (f" with {played[1]}" if played[1] else "")
+    for setting, path in others.items():
+        _log.warning(f"{path} was trained on {setting}, and is exported for {here}.")
+
+
+def _late_statistics(
+    rows: Iterable[dict[str, Any]], zoo: Mapping[Path, ZooCheckpoint]
+) -> list[str]:
+    early = {str(path) for path, one in zoo.items() if one.has_later_statistics}
+    if names := [row["name"] for row in rows if row["checkpoint"] in early]:
+        return [
+            "The Zoo keeps only a run's last VecNormalize statistics, so these earlier checkpoints "
+            f"play with them, as in its own enjoy script: {', '.join(names)}."
+        ]
+    return []
 
 
 def _row(naming: Naming, model: Checked, folder: Path, status: str) -> dict[str, Any]:
@@ -184,36 +264,16 @@ def _check_numbers(output: str | None, matches: int, expect_return: float | None
         raise InputError(f"--expect-return is {expect_return}. Give the return seen in training.")
 
 
-def _find_sources(sources: Sequence[str]) -> tuple[str | None, list[Path]]:
-    loaders = [source for source in sources if _LOADER.fullmatch(source)]
-    if len(loaders) > 1:
-        raise InputError(f"{' and '.join(loaders)} both build modules. Export with one at a time.")
-    paths = [path for source in sources if source not in loaders for path in _expand(source)]
-    if loaders and not paths:
-        # The function knows where its weights are, and is handed its own file.
-        paths = _expand(loaders[0].rpartition(":")[0])
-    if not paths:
-        raise InputError("There is nothing to export. Name at least one checkpoint.")
-    return next(iter(loaders), None), list({path.resolve(): path for path in paths}.values())
-
-
-def _expand(source: str) -> list[Path]:
-    """Windows shells and Python callers leave globs unexpanded."""
-    path = Path(source).expanduser()
-    if path.is_dir():
-        raise InputError(f"{source} is a folder. Name its checkpoints, as in {path / '*.zip'}")
-    # Stable-Baselines3 saves and loads by a name without its ending.
-    for candidate in (path, Path(f"{path}.zip")):
-        if candidate.is_file():
-            return [candidate]
-    found = map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    if files := [file for file in found if file.is_file()]:
-        return files
-    raise InputError(f"There is no checkpoint at {source}. Check the path.")
-
-
 def _request(shared: Request, naming: Naming, normaliser: str | os.PathLike[str] | None) -> Request:
     request = replace(shared, checkpoint=naming.checkpoint, unnormalised=normaliser == "none")
+    if normaliser is None and request.zoo:
+        found = request.zoo.normaliser
+        if found and not found.is_file():
+            raise InputError(
+                f"{request.label} was trained with VecNormalize, says its config.yml, but {found} "
+                "is missing. Restore it, or give another file with --normaliser."
+            )
+        return replace(request, normaliser=found, unnormalised=found is None)
     if normaliser in (None, "none"):
         return request
     path = Path(fill("--normaliser", str(normaliser), naming.fields)).expanduser()
@@ -222,21 +282,30 @@ def _request(shared: Request, naming: Naming, normaliser: str | os.PathLike[str]
     return replace(request, normaliser=path)
 
 
-def _study_settings(root: Path, game: str | None) -> dict[str, Any]:
-    """Those of a study of this game, whose arguments and outcome rule then hold here too."""
+def _studies_by_game(root: Path) -> dict[str, dict[str, Any]]:
     studies: dict[str, dict[str, Any]] = {}
     for path in sorted(root.glob(f"evidence/*/{SETTINGS}")):
         settings = parse_settings(read_file(path, MAX_SETTINGS_BYTES), str(path))
         if isinstance(settings.get("game"), str):
             studies.setdefault(settings["game"], settings)
-    if game is not None:
-        return studies.get(game, {"game": game})
-    if len(studies) != 1:
+    return studies
+
+
+def _study_settings(
+    studies: Mapping[str, dict[str, Any]], game: str | None, zoo: Sequence[ZooCheckpoint]
+) -> dict[str, Any]:
+    """Those of a study of this game, whose arguments and outcome rule then hold here too. Without
+    one, those that the Zoo trained with."""
+    if game is None and (trained := shared_game(zoo)):
+        game = trained.game
+    if game is None:
         cause = (
             f"This project plays {', '.join(studies)}" if studies else "No study here names a game"
         )
         raise InputError(f"{cause}. Say which game the checkpoints play with --game.")
-    return next(iter(studies.values()))
+    agreed = zoo and all((one.game, one.arguments) == (game, zoo[0].arguments) for one in zoo)
+    given = {"arguments": dict(zoo[0].arguments)} if agreed and zoo[0].arguments else {}
+    return studies.get(game, {"game": game, **given})
 
 
 def _usual_folder(root: Path, settings: dict[str, Any], game_id: str) -> Path:

@@ -16,8 +16,8 @@ def command(
     sources: Annotated[
         list[str],
         typer.Argument(
-            help="Stable-Baselines3 .zip, NumPy .npz or .onnx files; for torch, FILE.py:load and "
-            "its checkpoints."
+            help="Stable-Baselines3 .zip, NumPy .npz or .onnx files, or a folder of RL Zoo's logs; "
+            "for torch, FILE.py:load and its checkpoints."
         ),
     ],
     game: Annotated[str | None, _option("[default: the game of this project's studies]")] = None,
@@ -67,6 +67,9 @@ def command(
     cap: Annotated[int | None, _option("The most steps in a match.")] = None,
     expect_return: Annotated[float | None, _option("Fail if a model plays far below this.")] = None,
     matches: Annotated[int, typer.Option(help="Matches that check each model.")] = 10,
+    skip_refused: Annotated[
+        bool, typer.Option("--skip-refused", help="Write the others, if some are refused.")
+    ] = False,
     form: Format = "table",
 ) -> None:
     """Turn checkpoints that you trust into ONNX models, checked in real play."""
@@ -105,6 +108,7 @@ def command(
         cap=cap,
         expect_return=expect_return,
         matches=matches,
+        skip_refused=skip_refused,
         inputs={name: str(role) for name, role in (parse_pairs(inputs) or {}).items()},
         axes=order,
         divide_by=divide_by,

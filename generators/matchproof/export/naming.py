@@ -1,14 +1,17 @@
 """What each checkpoint is called, and which method, run and step it belongs to."""
 
+import logging
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from matchproof.errors import InputError, suggest
+from matchproof.export.sb3_zoo import ZooCheckpoint
 from matchproof.players.entries import Declared
 
+_log = logging.getLogger(__name__)
 _FIELDS = {"method": "[^/]+", "run": "[^/]+?", "step": "[0-9]{1,15}"}
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 # What Stable-Baselines3's CheckpointCallback writes.
@@ -35,10 +38,16 @@ class Naming:
 
 
 def name_checkpoints(
-    paths: Sequence[Path], pattern: str | None, template: str | None, given: Mapping[str, str]
+    paths: Sequence[Path],
+    pattern: str | None,
+    template: str | None,
+    given: Mapping[str, str],
+    zoo: Mapping[Path, ZooCheckpoint] | None = None,
+    listed: Container[str] = (),
 ) -> list[Naming]:
-    """`given` holds the method or run, where the user states it for all."""
-    namings = []
+    """`given` holds the method or run, where the user states it for all. A checkpoint of the Zoo
+    that is `listed` under its file's name keeps that name."""
+    namings, zoo = [], _told_apart(zoo or {}, given) if not pattern else zoo or {}
     for path, distinct in zip(paths, _distinct_names(paths), strict=True):
         fields = _capture(path, pattern) if pattern else {}
         known = {**fields, **given}
@@ -48,6 +57,10 @@ def name_checkpoints(
         if series and not pattern:
             fields["step"] = series[1]
         fields |= given
+        if found := zoo.get(path):
+            fields = {"method": found.method, "run": found.run, **fields}
+            if not pattern and _tidy(distinct) not in listed:
+                name = found.name
         if fields:
             fields.setdefault("method", _SERIES.sub("", path.stem if "run" in fields else distinct))
             fields.setdefault("run", "1")
@@ -56,6 +69,22 @@ def name_checkpoints(
         namings.append(Naming(path, name, fields))
     _check(namings)
     return namings
+
+
+def _told_apart(
+    zoo: Mapping[Path, ZooCheckpoint], given: Mapping[str, str]
+) -> Mapping[Path, ZooCheckpoint]:
+    """Two folders of logs number their runs alike, and may hold one method or two."""
+    by_name: dict[str, ZooCheckpoint] = {}
+    for one in zoo.values():
+        one = replace(one, method=given.get("method", one.method), run=given.get("run", one.run))
+        if (other := by_name.setdefault(one.name, one)) is not one:
+            _log.warning(
+                f"{other.path} and {one.path} are both run {one.run} of {one.method}, so no method "
+                "or run is read from the Zoo's files. Say what the paths mean with --pattern."
+            )
+            return {}
+    return {one.path: one for one in by_name.values()}
 
 
 def fill(option: str, template: str, fields: Mapping[str, str]) -> str:

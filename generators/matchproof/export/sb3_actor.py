@@ -4,7 +4,7 @@
 itself, through the distributions that it plays from, so that one can check the other.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,17 @@ import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.policies import BaseModel
-from stable_baselines3.common.preprocessing import is_image_space
 
 from matchproof.players.entries import OutputKind
 
 
 def output_kind(policy: Any) -> OutputKind | None:
     """None for a policy of a kind that `Actor` cannot take apart."""
-    if hasattr(policy, "q_net"):
+    if hasattr(policy, "q_net") or hasattr(policy, "quantile_net"):
         return "q_values"
+    if _is_ars(policy):
+        # It always takes the action with the highest score, as a Q-network does.
+        return "action" if isinstance(policy.action_space, spaces.Box) else "q_values"
     if hasattr(policy, "actor"):
         return "squashed_gaussian" if hasattr(policy.actor, "action_dist") else "action"
     if not hasattr(policy, "mlp_extractor"):
@@ -28,6 +30,18 @@ def output_kind(policy: Any) -> OutputKind | None:
     if not isinstance(policy.action_space, spaces.Box):
         return "logits"
     return "squashed_gaussian" if policy.squash_output else "gaussian"
+
+
+def _is_ars(policy: Any) -> bool:
+    return any(kind.__name__ == "ARSPolicy" for kind in type(policy).__mro__)
+
+
+def _action_values(policy: Any, seen: Any) -> Any:
+    if hasattr(policy, "quantile_net"):
+        return policy.quantile_net(seen).mean(dim=1)
+    if _is_ars(policy):
+        return policy.action_net(policy.extract_features(seen, policy.features_extractor))
+    return policy.q_net(seen)
 
 
 def memory_size(policy: Any) -> int:
@@ -42,10 +56,18 @@ def observed_spaces(policy: Any) -> dict[str, Any]:
 
 
 class Actor(torch.nn.Module):
-    def __init__(self, policy: Any, statistics: Mapping[str, Any], normaliser: Any) -> None:
-        """`statistics` has the running mean and variance of each input that is normalised."""
+    def __init__(
+        self,
+        policy: Any,
+        statistics: Mapping[str, Any],
+        normaliser: Any,
+        translate: Callable[[torch.Tensor], torch.Tensor],
+    ) -> None:
+        """`statistics` has the running mean and variance of each input that is normalised.
+        `translate` takes a score for each of the policy's choices, and gives the game's."""
         super().__init__()
         self.policy: Any = policy
+        self._translate = translate
         self._spaces, self._kind = observed_spaces(policy), output_kind(policy)
         self._clip = float(normaliser.clip_obs) if statistics else 0.0
         self._scales = {
@@ -60,13 +82,16 @@ class Actor(torch.nn.Module):
         if not isinstance(policy.observation_space, spaces.Dict):
             seen = seen["observation"]
         if self._kind == "q_values":
-            return policy.q_net(seen)
+            return self._translate(_action_values(policy, seen))
         if self._kind == "action":
             low, high = (
                 torch.tensor(policy.action_space.low),
                 torch.tensor(policy.action_space.high),
             )
-            return low.flatten() + 0.5 * (policy.actor(seen) + 1) * (high - low).flatten()
+            given = policy(seen) if _is_ars(policy) else policy.actor(seen)
+            if not policy.squash_output:
+                return given.clamp(low.flatten(), high.flatten())
+            return low.flatten() + 0.5 * (given + 1) * (high - low).flatten()
         if hasattr(policy, "actor"):
             mean, log_std, extra = policy.actor.get_action_dist_params(seen)
             return _gaussian(policy.actor, mean, log_std, extra.get("latent_sde"))
@@ -81,17 +106,24 @@ class Actor(torch.nn.Module):
         if name in self._scales:
             # In doubles, as VecNormalize does: a near-constant feature magnifies any rounding.
             mean, spread = self._scales[name]
+            tensor = _in_shape(tensor, mean.shape)
             scaled = ((tensor.double().flatten(1) - mean.flatten()) / spread.flatten()).float()
             tensor = scaled.clamp(-self._clip, self._clip).reshape(tensor.shape)
-        if is_image_space(space) and tensor.shape[1:] != space.shape:
-            tensor = tensor.permute(0, 3, 1, 2)
-        return tensor
+        return _in_shape(tensor, space.shape)
 
     def _head(self, features: torch.Tensor) -> Any:
         policy = self.policy
         latent = policy.mlp_extractor.forward_actor(features)
         given = policy.action_net(latent)
-        return given if self._kind == "logits" else _gaussian(policy, given, policy.log_std, latent)
+        if self._kind == "logits":
+            return self._translate(given)
+        return _gaussian(policy, given, policy.log_std, latent)
+
+
+def _in_shape(tensor: torch.Tensor, shape: tuple[int, ...]) -> torch.Tensor:
+    """VecTransposeImage may lie inside VecNormalize, or outside it."""
+    moves = tensor.dim() == 4 and tensor.shape[1:] != shape == (tensor.shape[3], *tensor.shape[1:3])
+    return tensor.permute(0, 3, 1, 2) if moves else tensor
 
 
 def _gaussian(owner: Any, mean: torch.Tensor, log_std: torch.Tensor, latent: Any) -> torch.Tensor:
@@ -126,7 +158,7 @@ def library_outputs(policy: Any, observations: Any) -> NDArray[Any]:
         return np.asarray(policy.predict(observations, deterministic=True)[0])
     seen, _ = policy.obs_to_tensor(observations)
     if kind == "q_values":
-        return np.asarray(policy.q_net(seen).numpy())
+        return np.asarray(_action_values(policy, seen))
     if hasattr(policy, "actor"):
         mean, log_std, extra = policy.actor.get_action_dist_params(seen)
         chances = policy.actor.action_dist.proba_distribution(mean, log_std, **extra)

@@ -1,13 +1,13 @@
 """VecNormalize's statistics, which Stable-Baselines3 keeps out of the checkpoint."""
 
 import logging
-import pickle
 import re
 from typing import Any
 
 from stable_baselines3.common.vec_env import VecNormalize
 
 from matchproof.errors import InputError
+from matchproof.export.sb3_loading import unpickle
 from matchproof.export.source import Request, first_line
 
 _log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ def load_normaliser(request: Request, saved: dict[str, Any]) -> Any:
             _require_unnormalised(request, saved)
         return None
     try:
-        normaliser = pickle.loads(request.normaliser.read_bytes())
+        normaliser = unpickle(request.normaliser.read_bytes())
     except Exception as error:
         normaliser = error
     if not isinstance(normaliser, VecNormalize):
@@ -29,7 +29,7 @@ def load_normaliser(request: Request, saved: dict[str, Any]) -> Any:
             f"{request.normaliser} holds no VecNormalize{cause}. "
             "Give the file that VecNormalize.save wrote."
         )
-    if saved.get("_last_original_obs") is None:
+    if saved.get("_last_original_obs") is None and request.zoo is None:
         _log.warning(
             f"{request.label} shows no sign of VecNormalize, but gets {request.normaliser}. "
             "If it was trained without, export it again without --normaliser."

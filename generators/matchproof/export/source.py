@@ -10,6 +10,8 @@ import onnx
 from numpy.typing import NDArray
 
 from matchproof.errors import InputError
+from matchproof.export.sb3_zoo import ZooCheckpoint
+from matchproof.games.adapters import AdaptedGame
 from matchproof.games.contract import GameEntry
 from matchproof.games.spaces import ActionSpace, Part
 from matchproof.players.entries import OutputKind, Preprocessing
@@ -36,6 +38,9 @@ class Request:
     normaliser: Path | None = None
     unnormalised: bool = False
     """The user says that observations were not normalised, whatever the checkpoint suggests."""
+    zoo: ZooCheckpoint | None = field(default=None, kw_only=True)
+    adapted: AdaptedGame | None = field(default=None, kw_only=True)
+    """The game, if it has Gymnasium's spaces."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """What the user says each of an ONNX file's inputs is, by its name."""
     value_name: str | None = None

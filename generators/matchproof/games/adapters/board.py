@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from matchproof.errors import InputError
 from matchproof.games import spaces
+from matchproof.games.adapters.adaptation import Adaptation
 from matchproof.games.adapters.codecs import MASK, mask_flags
 from matchproof.games.adapters.drivers import Driver, number
 from matchproof.games.adapters.marks import mark
@@ -18,12 +19,9 @@ from matchproof.games.contract import MARK_EVERY, Setup
 from matchproof.games.scene import Scene
 from matchproof.games.spaces import Action
 
-if TYPE_CHECKING:
-    from matchproof.games.adapters.game import AdaptedGame
-
 
 class AdaptedBoard:
-    def __init__(self, game: "AdaptedGame", seed: int, setups: Sequence[Setup]) -> None:
+    def __init__(self, game: Adaptation, seed: int, setups: Sequence[Setup]) -> None:
         self.game = game
         self.history: list[Sequence[Action]] = []
         self._seed, self.setups = int(seed), setups

@@ -47,6 +47,11 @@ class Observations:
         return row
 
 
+def leaf_spaces(game_id: str, space: Any) -> dict[str, Any]:
+    """The space of each part of an observation, by the part's key."""
+    return {_part(path, leaf)["key"]: leaf for path, leaf in _leaves(game_id, space, ())}
+
+
 def _leaves(game_id: str, space: Any, path: _Path) -> Iterator[tuple[_Path, Any]]:
     if _is(space, *_ARRAYS):
         yield path, space

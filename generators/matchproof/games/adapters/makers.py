@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -15,7 +16,15 @@ from matchproof.errors import InputError
 from matchproof.games.user_code import load_attribute, source_hashes
 
 _FORMS = "Games are a built-in name, FILE.py, FILE.py:make, gymnasium:ID or pettingzoo:MODULE."
-_EXTRAS = {"gymnasium": "gymnasium", "pettingzoo": "pettingzoo", "pygame": "pygame-ce"}
+_EXTRAS = {
+    "gymnasium": "gymnasium",
+    "pettingzoo": "pettingzoo",
+    "pygame": "pygame-ce",
+    "ale_py": "ale-py",
+    "minigrid": "minigrid",
+}
+# Packages whose games Gymnasium knows only once they are imported.
+_REGISTRARS = {"ale_py": r"ALE/.+|\w+NoFrameskip-v\d", "minigrid": r"(MiniGrid|BabyAI)-.+"}
 
 
 @dataclass(frozen=True)
@@ -62,14 +71,28 @@ def cannot_make(game_id: str, error: Exception) -> InputError:
             f"Run `pip install {_EXTRAS[missing.name]}`."
         )
     return InputError(
-        f"{game_id} cannot be made: {type(error).__name__}: {error}\n"
-        "Check its name, its arguments, and that its packages are installed."
+        f"{game_id} cannot be made: {type(error).__name__}: {error}\n{_way_out(game_id, error)}"
     )
+
+
+def _way_out(game_id: str, error: Exception) -> str:
+    kind = type(error).__name__
+    if kind in ("NameNotFound", "NamespaceNotFound"):
+        name = game_id.rpartition(":")[2] if game_id.startswith("gymnasium:") else "ID"
+        return f"Check its name. If a package registers it, write gymnasium:MODULE:{name}."
+    if kind in ("DeprecatedEnv", "VersionNotFound"):
+        return "Name a version that Gymnasium has, with --game or in study.toml."
+    if isinstance(error, ImportError) or kind == "DependencyNotInstalled":
+        return "Check its name, and that its packages are installed."
+    return "Check its name and its arguments."
 
 
 def _from_gymnasium(name: str) -> Callable[..., Any]:
     import gymnasium
 
+    for module, names in _REGISTRARS.items():
+        if name not in gymnasium.registry and re.fullmatch(names, name):
+            importlib.import_module(module)
     return partial(gymnasium.make, name, disable_env_checker=True)
 
 

@@ -2,24 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from matchproof.games.adapters.adaptation import Adaptation, Replayable
 from matchproof.games.adapters.drivers import Driver
 from matchproof.games.contract import Setup
 from matchproof.games.scene import Scene, Shape, readout
 from matchproof.games.spaces import observation_size
 
-if TYPE_CHECKING:
-    from matchproof.games.adapters.board import AdaptedBoard
-    from matchproof.games.adapters.game import AdaptedGame
-
 _MOST_NUMBERS = 64
 _MOST_CELLS = 400
-_clicks: "WeakKeyDictionary[AdaptedGame, list[int] | None]" = WeakKeyDictionary()
+_clicks: WeakKeyDictionary[Adaptation, list[int] | None] = WeakKeyDictionary()
 
 
-def read_out(board: "AdaptedBoard", driver: Driver) -> Scene:
+def read_out(board: Replayable, driver: Driver) -> Scene:
     game = board.game
     parts, names = game.entry["observation"], game.entry["seats"]
     row = game.observations.flatten(driver.observation(0))
@@ -48,7 +44,7 @@ def _lines(values: Sequence[float], shape: Sequence[int]) -> list[str]:
     return lines + [f"and {len(values) - len(cells):,} more"] * (len(values) > len(cells))
 
 
-def _cell_actions(game: "AdaptedGame", setups: Sequence[Setup]) -> list[int] | None:
+def _cell_actions(game: Adaptation, setups: Sequence[Setup]) -> list[int] | None:
     """The action that each cell stands for, where the observation is two planes of pieces.
 
     That is found by trial: from the start, each action must put one piece of the first seat in

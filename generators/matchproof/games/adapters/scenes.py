@@ -6,16 +6,14 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from matchproof.games.adapters.adaptation import Replayable
 from matchproof.games.adapters.drivers import Driver
 from matchproof.games.adapters.pictures import encode_png, shrink
 from matchproof.games.adapters.readouts import read_out
 from matchproof.games.adapters.wrappers import find_method
 from matchproof.games.scene import Scene, Shape, readout
-
-if TYPE_CHECKING:
-    from matchproof.games.adapters.board import AdaptedBoard
 
 _TERMINAL_CODES = re.compile(r"\x1b\[([0-9;]*)m")
 
@@ -23,7 +21,7 @@ _TERMINAL_CODES = re.compile(r"\x1b\[([0-9;]*)m")
 class Painter:
     """Replays the match in a second environment, so drawing can neither slow nor change it."""
 
-    def __init__(self, board: "AdaptedBoard") -> None:
+    def __init__(self, board: Replayable) -> None:
         self._board = board
         self._modes = [mode for mode in ("rgb_array", "ansi") if mode in board.game.render_modes]
         self._twin: Driver | None = None

@@ -1,0 +1,56 @@
+"""From what the user names to the files to export."""
+
+import glob
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from matchproof.errors import InputError
+from matchproof.export.sb3_zoo import find_zoo_checkpoints, game_name
+
+_LOADER = re.compile(r".+\.py:\w+")
+
+
+def find_sources(sources: Sequence[str], game: str | None) -> tuple[str | None, list[Path]]:
+    """The function that builds modules, if one is named, and the checkpoints. Of a folder of the
+    Zoo's logs, only those of `game` count."""
+    loaders = [source for source in sources if _LOADER.fullmatch(source)]
+    if len(loaders) > 1:
+        raise InputError(f"{' and '.join(loaders)} both build modules. Export with one at a time.")
+    paths = [path for source in sources if source not in loaders for path in _expand(source, game)]
+    if loaders and not paths:
+        # The function knows where its weights are, and is handed its own file.
+        paths = _expand(loaders[0].rpartition(":")[0], game)
+    if not paths:
+        raise InputError("There is nothing to export. Name at least one checkpoint.")
+    return next(iter(loaders), None), list({path.resolve(): path for path in paths}.values())
+
+
+def _expand(source: str, game: str | None) -> list[Path]:
+    """Windows shells and Python callers leave globs unexpanded."""
+    path = Path(source).expanduser()
+    # Stable-Baselines3 saves and loads by a name without its ending.
+    for candidate in (path, Path(f"{path}.zip")):
+        if candidate.is_file():
+            return [candidate]
+    if path.is_dir():
+        return _zoo_logs(path, game)
+    found = map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    if files := [file for file in found if file.is_file()]:
+        return files
+    raise InputError(f"There is no checkpoint at {source}. Check the path.")
+
+
+def _zoo_logs(folder: Path, game: str | None) -> list[Path]:
+    found = find_zoo_checkpoints(folder)
+    if not found:
+        raise InputError(f"{folder} is a folder. Name its checkpoints, as in {folder / '*.zip'}")
+    if game is None or not game.startswith("gymnasium:"):
+        return [one.path for one in found]
+    if paths := [one.path for one in found if game_name(one.game) == game_name(game)]:
+        return paths
+    games = sorted({one.game for one in found})
+    raise InputError(
+        f"{folder} holds no checkpoint of {game}, only of {', '.join(games[:8])}"
+        f"{' and more' if games[8:] else ''}. Give one of those with --game, or name the files."
+    )

@@ -1,0 +1,38 @@
+import sys
+
+import pytest
+
+from matchproof.errors import InputError
+from matchproof.games.load import load_game
+
+gymnasium = pytest.importorskip("gymnasium")
+
+
+def test_an_atari_name_imports_the_package_that_registers_it(tmp_path, monkeypatch):
+    (tmp_path / "ale_py.py").write_text(
+        "import gymnasium\n"
+        "gymnasium.register('ALE/Pong-v5', 'gymnasium.envs.classic_control:CartPoleEnv')\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    try:
+        assert load_game("gymnasium:ALE/Pong-v5", tmp_path).entry["actions"]["sizes"] == [2]
+    finally:
+        gymnasium.registry.pop("ALE/Pong-v5", None)
+        sys.modules.pop("ale_py", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "way_out"),
+    [
+        ("ALE/Pong-v5", {}, "pip install ale-py"),
+        ("PandaReach-v3", {}, "write gymnasium:MODULE:PandaReach-v3"),
+        ("Pendulum-v0", {}, "Name a version that Gymnasium has"),
+        ("CartPole-v1", {"gravity": 1}, "Check its name and its arguments"),
+    ],
+)
+def test_packages_are_blamed_only_when_one_is_missing(
+    name, arguments, way_out, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "ale_py", None)
+    with pytest.raises(InputError, match=way_out):
+        load_game(f"gymnasium:{name}", tmp_path, arguments=arguments)
