@@ -37,6 +37,7 @@ nav:
           - manual/quick-start.md
           - manual/export.md
           - manual/players.md
+          - manual/search.md
           - manual/your-own-game.md
       - Measure:
           - manual/studies.md

@@ -46,7 +46,7 @@ class Referee:
             raise ValueError(f"seat {seat} must decide at step {self.steps} with no legal action")
         observation = array("f", self.board.observe(seat))
         key, number = self.keys[seat], self.decisions[seat]
-        return Question(state, observation, legal, key, number, self.board, seat)
+        return Question(state, observation, legal, key, number, self.board, seat, self.steps)
 
     def advance(self, answers: Mapping[int, Action], events: list[str] | None = None) -> None:
         """Each answer is a legal action, ERROR or ILLEGAL. `events` gathers the step in words."""

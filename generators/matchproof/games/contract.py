@@ -43,6 +43,8 @@ class GameEntry(TypedDict):
     """A match that has taken this many steps ends, on the points so far."""
     opening: Steps
     """This many first steps are drawn from the seed."""
+    perfect_information: NotRequired[bool]
+    """Set where the study declares it. Search needs that, or the game's own word."""
     rate: NotRequired[float]
     """Steps per second, where the game runs against a clock."""
     keys: NotRequired[list[dict[str, int]]]

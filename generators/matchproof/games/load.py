@@ -25,6 +25,7 @@ def load_game(
     outcome: str | None = None,
     cap: int | None = None,
     opening: int | None = None,
+    perfect_information: bool = False,
 ) -> Game:
     game: Game
     if ":" in game_id:
@@ -49,6 +50,8 @@ def load_game(
         game.entry["cap"] = cap
     if opening is not None:
         game.entry["opening"] = opening
+    if perfect_information:
+        game.entry["perfect_information"] = True
     return game
 
 
@@ -62,6 +65,7 @@ def restore_game(entry: GameEntry, root: Path) -> Game:
         outcome=entry["outcome"],
         cap=entry["cap"],
         opening=entry["opening"],
+        perfect_information=entry.get("perfect_information", False),
     )
 
 

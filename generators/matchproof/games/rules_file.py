@@ -12,7 +12,7 @@ The file defines:
 
 and may define:
 
-    VERSION, STATE_TYPE (float or int), OPENING, RATE, KEYS
+    VERSION, STATE_TYPE (float or int), OPENING, RATE, KEYS, PERFECT_INFORMATION
     legal(state, seat, action) -> bool            with ACTIONS
     key_move(state, seat) -> int
     restore(observation, state)                   a state that gives this observation
@@ -25,7 +25,7 @@ and may define:
 Numba compiles everything down to `restore`; the rest is ordinary Python.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from types import ModuleType
 
@@ -86,6 +86,10 @@ class RulesGame:
     def state_type(self) -> type[float] | type[int]:
         return int if getattr(self.rules, "STATE_TYPE", float) is int else float
 
+    @property
+    def perfect_information(self) -> bool | None:
+        return getattr(self.rules, "PERFECT_INFORMATION", None)
+
     def setups_objection(self, corpus: Sequence[Setup]) -> str | None:
         # Compiled rules do not check their indices, so values must be like the game's own.
         own = [setup["values"] for setup in self.corpus()]
@@ -111,13 +115,19 @@ class RulesGame:
 class RulesBoard:
     def __init__(self, game: RulesGame, state: list[float], chance: int) -> None:
         self.state = state
-        self._rules = game.rules
+        self._game, self._rules = game, game.rules
         self._chance = chance
         self._space = game.entry["actions"]
         self._seats = range(len(game.entry["seats"]))
         self._row = [0.0] * game.rules.OBSERVATION_SIZE
         self._all_legal = b"\1" * spaces.mask_size(self._space)
         self._masked = bool(self._all_legal) and hasattr(game.rules, "legal")
+
+    def copy(self, chance: int) -> "RulesBoard":
+        return RulesBoard(self._game, list(self.state), chance)
+
+    def position(self) -> Hashable:
+        return tuple(self.state)
 
     def deciding(self) -> Sequence[int]:
         decides, state = self._rules.decides, self.state

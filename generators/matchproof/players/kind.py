@@ -1,4 +1,7 @@
-"""What a kind of player supplies. Each is a folder here, whose `KIND` is a `PlayerKind`."""
+"""What a kind of player supplies. Each is a folder here, whose `KIND` is a `PlayerKind`.
+
+Kinds that share their code share a folder, whose `KIND` is then a tuple of them.
+"""
 
 import typing
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
@@ -10,7 +13,7 @@ from typing import Any, NamedTuple
 
 from matchproof.errors import InputError
 from matchproof.folders import folders_of
-from matchproof.games.contract import Game, GameEntry
+from matchproof.games.contract import Game, GameEntry, Setup
 from matchproof.players.entries import Mode, ModelEntry, PlayerEntry, PlayerSettings
 from matchproof.players.player import Network, Player, Question
 
@@ -20,6 +23,7 @@ class Intake(typing.Protocol):
 
     root: Path
     game: Game
+    setups: list[Setup]
     mode: Mode | None
     played: Sequence[PlayerEntry]
     """The players of the stored study that is being run again, resumed or extended."""
@@ -45,6 +49,8 @@ class Resources:
     open_network: Callable[[PlayerEntry], Awaitable[Network]]
     compile: Callable[[ModuleType, Mapping[str, FunctionType]], Any] | None = None
     """`engine.compiled.compiler.load_kernels`, where the game itself is compiled."""
+    pause: Callable[[], Awaitable[object]] | None = None
+    """Lets other work go on, where a long thought would hold it up."""
 
 
 class Cost(NamedTuple):
@@ -101,6 +107,10 @@ class PlayerKind:
     def cost(self, entry: PlayerEntry, game: GameEntry) -> Cost:
         return Cost()
 
+    def effort(self, entry: PlayerEntry) -> int:
+        """How many simulations it searches for a decision."""
+        return 0
+
     def repeatable(self, entry: PlayerEntry) -> bool:
         """Whether its decisions can be made again, and so audited."""
         return True
@@ -117,7 +127,9 @@ PARTS = frozenset({"path", "model", "script", "code"})
 
 @cache
 def player_kinds() -> dict[str, PlayerKind]:
-    found: list[PlayerKind] = [folder.KIND for folder in folders_of("matchproof.players")]
+    found: list[PlayerKind] = []
+    for folder in folders_of("matchproof.players"):
+        found += folder.KIND if isinstance(folder.KIND, tuple) else [folder.KIND]
     return {kind.name: kind for kind in sorted(found, key=lambda kind: -kind.precedence)}
 
 

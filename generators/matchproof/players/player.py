@@ -44,6 +44,8 @@ class Question(NamedTuple):
     board: Board | None = None
     """The match itself, which the player must leave as it is. A stored position has none."""
     seat: int = 0
+    step: int = 0
+    """How many steps the match has taken."""
 
     @property
     def luck(self) -> float:
@@ -97,6 +99,15 @@ class BatchSeats:
         return {}
 
 
+class Deliberation(NamedTuple):
+    """What a player's latest search found."""
+
+    visits: Sequence[int]
+    """By action."""
+    value: float
+    """What it expects of its best action: from −1 to 1 with two seats, or else its points."""
+
+
 class ModelError(Exception):
     """The runtime could not run a model on these rows."""
 
@@ -120,6 +131,8 @@ class Player:
 
     inexact = False
     """Its outputs differ in their last bits between runtimes, so an audit allows near ties."""
+    simulations = 0
+    """How far it searches, if it does. Live play may lower this at any time."""
     stepwise = False
     """It needs `Question.board`, or must be asked just as in play. An audit then asks it each
     decision in turn through `think`, while the referee follows the log."""
@@ -185,6 +198,9 @@ class Player:
 
     def valuation(self, state: PlayerState) -> Sequence[Sequence[float]] | None:
         """What it made of each action in its latest decision, where its outputs do not say."""
+        return None
+
+    def deliberation(self, state: PlayerState) -> Deliberation | None:
         return None
 
     def misdescribed(self) -> bool:

@@ -91,6 +91,7 @@ def open_game(settings: Mapping[str, Any], root: Path, stored: bool = True) -> G
         outcome=settings.get("outcome"),
         cap=settings.get("cap"),
         opening=settings.get("opening"),
+        perfect_information=settings.get("perfect_information", False),
     )
 
 

@@ -26,6 +26,8 @@ class Settings(TypedDict):
     outcome: NotRequired[str]
     cap: NotRequired[Annotated[int, Fits(minimum=1, maximum=MAX_STEPS)]]
     opening: NotRequired[Steps]
+    perfect_information: NotRequired[bool]
+    """Declares that nothing in the game is hidden from a seat, so that players may search."""
     setups: NotRequired[str | list[Setup]]
     """A corpus in place of the game's own, or the path of a JSON file that holds one."""
     seeds: NotRequired[Seeds]

@@ -1,7 +1,8 @@
 """One match of an outside game, in an environment made for it alone."""
 
-from collections.abc import Mapping, Sequence
-from copy import deepcopy
+from array import array
+from collections.abc import Hashable, Mapping, Sequence
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from matchproof.errors import InputError
 from matchproof.games import spaces
 from matchproof.games.adapters.adaptation import Adaptation
 from matchproof.games.adapters.codecs import MASK, mask_flags
+from matchproof.games.adapters.copies import reseeded_copy
 from matchproof.games.adapters.drivers import Driver, number
 from matchproof.games.adapters.marks import mark
 from matchproof.games.adapters.outcomes import look_up
@@ -40,6 +42,20 @@ class AdaptedBoard:
         driver = self.game.driver(self.game.make(render_mode))
         driver.start(self._seed, [deepcopy(setup.get("options", {})) for setup in self.setups])
         return driver
+
+    def copy(self, chance: int) -> "AdaptedBoard":
+        twin = copy(self)
+        twin._driver, twin._painter = reseeded_copy(self._driver, chance), None
+        twin.history, twin._noted = list(self.history), dict(self._noted)
+        twin._marks = bytearray(self._marks)
+        twin._ask_mask = self._ask_mask and find_method(twin._driver.env, "action_masks")
+        return twin
+
+    def position(self) -> Hashable:
+        return tuple(
+            (seat, array("f", self.observe(seat)).tobytes(), self.legal(seat))
+            for seat in self.deciding()
+        )
 
     def deciding(self) -> Sequence[int]:
         driver = self._driver

@@ -43,6 +43,7 @@ class AdaptedGame:
         self.observations = Observations(game_id, self.observation_space, mask_size(actions) > 0)
         metadata = getattr(env, "metadata", None) or {}
         self.render_modes: list[str] = list(metadata.get("render_modes") or ())
+        self.perfect_information: bool | None = metadata.get("perfect_information")
         self.draws_itself = has_hook(env, "scene", ())
         self.hooks = {name for name in _HOOKS if has_hook(env, name, driver.naming(0))}
         self.entry: GameEntry = {

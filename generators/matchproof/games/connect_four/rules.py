@@ -15,6 +15,7 @@ OBSERVATION_SIZE = 2 * CELLS
 OBSERVATION_SHAPE = (ROWS, COLUMNS, 2)
 CAP = CELLS
 OPENING = 2
+PERFECT_INFORMATION = True
 
 # The cells come first, top row first. A cell and WINNER hold 0 for nobody, else the seat plus one.
 STATE_TYPE = int

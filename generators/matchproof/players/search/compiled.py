@@ -1,0 +1,61 @@
+"""A player that searches a rules file by compiled code, with many matches' leaves in one batch."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+import numpy as np
+
+from matchproof.games.rules_file import RulesBoard, RulesGame
+from matchproof.players.entries import PlayerEntry
+from matchproof.players.model.runtime import NativeNetwork
+from matchproof.players.player import ModelError
+from matchproof.players.search.forest import Floats, Forest, Judge
+from matchproof.players.search.guide import Guide
+from matchproof.players.search.player import Found, SearchPlayer
+from matchproof.players.search.task import Finding, Root
+
+_ERRORS = (ModelError, ArithmeticError, ValueError, LookupError, AssertionError)
+_ONLY_MOVING = {"shape", "axes", "key_order"}
+
+
+class CompiledSearch(SearchPlayer):
+    def __init__(
+        self, entry: PlayerEntry, game: RulesGame, guide: Guide | None, load: Callable[..., Any]
+    ) -> None:
+        super().__init__(entry, game.entry, guide)
+        judge = self._judge(guide, game.rules.OBSERVATION_SIZE) if guide else None
+        self._forest = Forest(game, load, self.budget, judge, bool(guide and guide.masked))
+
+    async def search(self, roots: Sequence[Root]) -> list[Found]:
+        if not roots:
+            return []
+        boards, keys, horizons = zip(*roots, strict=True)
+        try:
+            states = [cast(RulesBoard, board).state for board in boards]
+            visits, totals = self._forest.search(states, keys, horizons)
+        except _ERRORS:
+            if len(roots) == 1:
+                # The plain search says what went wrong.
+                return await super().search(roots)
+            half = len(roots) // 2
+            return await self.search(roots[:half]) + await self.search(roots[half:])
+        return [*map(Finding, visits.tolist(), totals.tolist())]
+
+    def _judge(self, guide: Guide, size: int) -> Judge:
+        infer, preprocess = cast(NativeNetwork, guide.network).infer, guide.preprocess
+        order = None
+        if preprocess and self.steps.keys() <= _ONLY_MOVING:
+            order = np.array(preprocess(array("f", range(size))), np.intp)
+
+        def judge(rows: Floats, masks: Floats) -> tuple[Floats, Floats]:
+            if order is not None:
+                rows = rows.take(order, axis=1)
+            elif preprocess:
+                rows = np.array([preprocess(array("f", row.tobytes())) for row in rows])
+            if guide.masked:
+                rows = np.hstack([rows, masks])
+            policies, values = infer(rows, np.empty((len(rows), 1), np.float32))
+            return policies, values.ravel()
+
+        return judge

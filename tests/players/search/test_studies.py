@@ -1,0 +1,63 @@
+"""Search players as users name, run and verify them."""
+
+import pytest
+
+from matchproof.engine.play import complete
+from matchproof.errors import InputError
+from matchproof.players.search.task import Root
+from tests.players.search.support import (
+    board_after,
+    open_engine,
+    open_player,
+    valued_model,
+    weights,
+)
+from tests.support.networks import random_model
+
+
+@pytest.fixture
+def nets(project):
+    project.add("net.onnx", valued_model(*weights(1)))
+    return project.add("bare.onnx", random_model(1, 84, 7))
+
+
+def test_each_budget_is_a_player_whose_settings_the_protocol_states(nets):
+    players = ["net.onnx", "net.onnx:simulations=100", "MCTS", "net.onnx:noise=0.25,temperature=1"]
+    entries = open_engine(nets.root, players).entries
+    assert {name: (one["mode"], one.get("parameters")) for name, one in entries.items()} == {
+        "net": ("sampled", None),
+        "net@100": ("greedy", {"simulations": 100, "c_puct": 1.25}),
+        "mcts@1000": ("greedy", {"simulations": 1000, "uct_c": 2}),
+        "net@800": ("sampled", {"simulations": 800, "c_puct": 1.25, "noise": 0.25, "alpha": 0.3}),
+    }
+
+
+@pytest.mark.parametrize(
+    ("player", "message"),
+    [
+        ("mcts:simulations=0", "a whole number from 1 to 100,000"),
+        ("mcts:simulations=2.5", "a whole number"),
+        ("mcts:seconds=1", 'no option "seconds"'),
+        ("net.onnx:sims=50", "simulations"),
+        ("net.onnx:simulations=5,alpha=1", "Add noise"),
+        ("net.onnx:simulations=5,mode=greedy,sampled_moves=4", "plays greedily"),
+        ("net.onnx:simulations=5,output=q_values", "needs a policy"),
+        ("bare.onnx:simulations=5", "no output that is plainly its value"),
+    ],
+)
+def test_a_search_that_is_asked_for_wrongly_is_refused(nets, player, message):
+    with pytest.raises(InputError, match=message):
+        open_engine(nets.root, [player, "random"])
+
+
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_network_that_breaks_in_one_search_spoils_no_other(project, compiled):
+    policy, value = weights(1)
+    # The value overflows where the seat to move has both of the bottom corners.
+    value[[70, 82]] = 3e38
+    project.add("net.onnx", valued_model(policy, value))
+    game, player = open_player(project.root, "net.onnx:simulations=3", compiled=compiled)
+    roots = [Root(board_after(game, moves), 0, 30) for moves in ((0, 1, 6, 1), (0, 6, 3, 3))]
+    broken, whole = complete(player.search(roots))
+    assert str(broken) == "the network gave NaN or infinity"
+    assert sum(whole.visits) == 3
