@@ -31,13 +31,19 @@ class Network:
             matrix[:] = rng.normal(0, gain / np.sqrt(matrix.shape[1]), matrix.shape)
         return self
 
+    def activate(self, signal: Floats) -> Floats:
+        return np.tanh(signal, out=signal)
+
+    def steepness(self, activated: Floats) -> Floats:
+        return 1 - np.square(activated)
+
     def forward(self, seen: Floats) -> list[Floats]:
         """The input, then each layer's output."""
         signals = [seen]
         for matrix, bias in self.layers:
             signal = signals[-1] @ matrix.T
             signal += bias
-            signals.append(np.tanh(signal, out=signal) if len(signals) < 3 else signal)
+            signals.append(self.activate(signal) if len(signals) < 3 else signal)
         return signals
 
     def gradient(self, signals: list[Floats], slope: Floats) -> Floats:
@@ -48,7 +54,7 @@ class Network:
             bias[:] = ones @ slope
             if depth:
                 slope = slope @ self.layers[depth][0]
-                slope *= 1 - np.square(signals[depth])
+                slope *= self.steepness(signals[depth])
         return flat
 
 

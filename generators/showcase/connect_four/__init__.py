@@ -1,0 +1,1 @@
+"""The showcase's connect four network, trained by self-play."""
