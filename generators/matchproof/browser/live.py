@@ -1,11 +1,14 @@
 """Live play. The Worker keeps the clock: it has each seat `think`, and calls `step` regardless."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, Literal, TypedDict, cast
 
+from matchproof.browser.bridge import ask
 from matchproof.browser.networks import load_model
-from matchproof.browser.odds import Odds, odds_of
+from matchproof.browser.odds import Odds, odds_of, search_in_words, visits_of
 from matchproof.browser.visit import Visit
 from matchproof.engine.canary import random_play
 from matchproof.engine.match import Slot, deal
@@ -39,6 +42,8 @@ class LiveMatch:
         self._latest: dict[int, Action] = {}
         self._fresh: set[int] = set()
         self._odds: list[list[Odds]] = [[] for _ in players]
+        self._searched = [""] * len(players)
+        self._budgets = [player.simulations if player else 0 for player in players]
         self._late = [0] * len(players)
         self._result: float | None = None
 
@@ -49,8 +54,18 @@ class LiveMatch:
             (outputs,) = await player.think([question])
             action = self._latest[seat] = player.answer(outputs, question)
             self._fresh.add(seat)
-            if action not in FAULTS:
+            if action in FAULTS:
+                return
+            if found := player.deliberation(state):
+                self._odds[seat] = visits_of(player, found, action, self.referee.board, seat)
+                self._searched[seat] = search_in_words(found, len(self._players))
+            else:
                 self._odds[seat] = odds_of(player, action, self.referee.board, seat)
+
+    def limit(self, seat: int, simulations: int) -> None:
+        """Takes hold even in the middle of a search."""
+        if (player := self._players[seat]) and self._budgets[seat]:
+            player.simulations = max(1, min(simulations, self._budgets[seat]))
 
     def step(self, pressed: Sequence[float] | None) -> list[str]:
         """`pressed` has each component of a person's action. Gives the step in words."""
@@ -90,6 +105,8 @@ class LiveMatch:
             "result": self._result,
             "asked": list(referee.asked),
             "odds": self._odds,
+            "searched": self._searched,
+            "budgets": self._budgets,
             "late": self._late,
             "events": events,
             "choices": next((self._choices(s) for s in referee.asked if not self._players[s]), []),
@@ -113,7 +130,9 @@ async def prepare(visit: Visit, key: int, seed: int, sitters: list[Sitter]) -> d
     # One model may sit in both seats, and a visitor's file may have a player's name.
     named = [cast(PlayerEntry, {**entry, "name": str(at)}) for at, entry in enumerate(entries)]
     setups = visit.protocol["setups"]
-    engine = Engine(visit.game, named, setups, visit.resources)
+    engine = Engine(
+        visit.game, named, setups, replace(visit.resources, pause=partial(ask, "pause"))
+    )
     players = [
         None if sitter["kind"] == "person" else await engine.player(str(seat))
         for seat, sitter in enumerate(sitters)
@@ -127,6 +146,11 @@ async def prepare(visit: Visit, key: int, seed: int, sitters: list[Sitter]) -> d
 
 async def think(visit: Visit, key: int, seat: int) -> None:
     await visit.live[key].think(seat)
+
+
+async def limit(visit: Visit, key: int, seat: int, simulations: int) -> None:
+    if match := visit.live.get(key):
+        match.limit(seat, simulations)
 
 
 async def step(visit: Visit, key: int, pressed: list[float] | None) -> dict[str, object]:

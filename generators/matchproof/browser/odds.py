@@ -1,10 +1,11 @@
-"""The probabilities behind a player's latest action, named for a reader."""
+"""The probabilities or visits behind a player's latest action, named for a reader."""
 
+from collections.abc import Sequence
 from typing import TypedDict
 
 from matchproof.games.contract import Board
 from matchproof.games.spaces import Action, unpack
-from matchproof.players.player import Player
+from matchproof.players.player import Deliberation, Player
 
 _MOST_SHOWN = 12
 
@@ -31,13 +32,38 @@ def odds_of(player: Player, action: Action, board: Board, seat: int) -> list[Odd
             for at, (value, low, high) in enumerate(numbers)
         ]
         return places[:_MOST_SHOWN]
+    return _rows(player, shares, [f"{share:.0%}" for share in shares], action, board, seat)
+
+
+def visits_of(
+    player: Player, found: Deliberation, action: Action, board: Board, seat: int
+) -> list[Odds]:
+    total = sum(found.visits)
+    shares = [visits / total for visits in found.visits]
+    return _rows(player, shares, [f"{visits:,}" for visits in found.visits], action, board, seat)
+
+
+def search_in_words(found: Deliberation, seats: int) -> str:
+    total = sum(found.visits)
+    value = f"Value {found.value:+.2f}, from −1 (loss) to +1 (win)".replace("-", "−")
+    if seats == 1:
+        value = f"Expects {found.value:,.1f} points"
+    return f"Visits in {total:,} simulation{'s' * (total > 1)}. {value}."
+
+
+def _rows(
+    player: Player,
+    shares: Sequence[float],
+    texts: Sequence[str],
+    action: Action,
+    board: Board,
+    seat: int,
+) -> list[Odds]:
     likeliest = sorted(range(len(shares)), key=lambda at: -shares[at])[:_MOST_SHOWN]
     rows: list[Odds] = []
     for at in sorted(likeliest):
         name, chosen = _choice(player, action, board, seat, at)
-        rows.append(
-            {"name": name, "share": shares[at], "text": f"{shares[at]:.0%}", "chosen": chosen}
-        )
+        rows.append({"name": name, "share": shares[at], "text": texts[at], "chosen": chosen})
     return rows
 
 

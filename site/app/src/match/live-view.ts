@@ -4,7 +4,7 @@ import { css, html } from "lit";
 import { count } from "../ui/words";
 import type { Odds } from "../worker/clock";
 
-export function oddsView(name: string, seat: number, odds: Odds[], late: number) {
+export function oddsView(name: string, seat: number, odds: Odds[], late: number, search: string) {
   const rows = odds.map(
     ({ name, share, text, chosen }) => html`<li class=${chosen ? "chosen" : ""}>
       <span title=${name}>${name}</span>
@@ -12,7 +12,8 @@ export function oddsView(name: string, seat: number, odds: Odds[], late: number)
     </li>`,
   );
   return html`<div class="odds seat${seat}">
-    <ul aria-label="Action probabilities of ${name}">${rows}</ul>
+    <ul aria-label="${search ? "Visits" : "Action probabilities"} of ${name}">${rows}</ul>
+    <p class="searched" ?hidden=${!search}>${search}</p>
     <p class="late" title="Its last action was used again" ?hidden=${!late}>Late on ${count(late, "step")}</p>
   </div>`;
 }
@@ -31,6 +32,7 @@ export const liveStyles = css`
   .odds .chosen { color: var(--ink); font-weight: 700; }
   .odds i { display: block; height: 7px; border-radius: 4px; background: var(--board); }
   .odds i i { background: var(--seat); }
+  .searched { margin-top: 4px; }
   .pad { display: flex; flex-wrap: wrap; gap: 6px; }
   .pad > * { flex: 1 1 auto; min-height: 44px; user-select: none; -webkit-user-select: none; }
   .pad [data-button] { touch-action: none; }

@@ -5,10 +5,10 @@ import { property, state } from "lit/decorators.js";
 import { reason } from "../data/files";
 import type { Study } from "../data/study";
 import type { Standby } from "../runtime/workers";
-import { numberField, type Option, playerOptions, selectField } from "../ui/fields";
+import { numberField, type Option, playerOptions, selectField, sliderField } from "../ui/fields";
 import { icon, iconButton } from "../ui/icons";
 import { definePart, Part } from "../ui/part";
-import { MAX_SEED, outcome, versus } from "../ui/words";
+import { count, MAX_SEED, outcome, versus } from "../ui/words";
 import type { Frame } from "../worker/clock";
 import { court } from "./court";
 import { oddsView } from "./live-view";
@@ -18,6 +18,8 @@ import { nameOf, type Seated, Session } from "./session";
 export interface Lineup {
   /** A seat that no player of the study takes has no name. */
   names: (string | undefined)[];
+  /** The seat of the visitor, or -1. */
+  person: number;
   seed: number;
 }
 
@@ -40,9 +42,13 @@ class Live extends Part {
   #words = "";
   #pad?: Pad;
   #browsingFor = 0;
+  /** The simulations to which the visitor has lowered players. */
+  #limits = new Map<Seated, number>();
 
   get #wanted(): { seats: Seated[]; seed: number } {
-    return this.chosen ?? { seats: this.suggested.names as string[], seed: this.suggested.seed };
+    const { names, person, seed } = this.suggested;
+    const seats = names.map((name, seat) => (seat === person ? null : (name as string)));
+    return this.chosen ?? { seats, seed };
   }
 
   #onHidden = () => this.running?.pause(document.hidden || this.paused);
@@ -75,6 +81,10 @@ class Live extends Part {
       this.#begin(session, first);
       await this.updateComplete;
       if (focus) this.querySelector<HTMLElement>(".arena")?.focus({ preventScroll: true });
+      for (const [seat, seated] of seats.entries()) {
+        const limit = this.#limits.get(seated);
+        if (limit) await session.limit(seat, limit);
+      }
       await session.run((frame) => this.running === session && this.#show(frame));
     } catch (error) {
       if (this.loading === session) {
@@ -96,6 +106,7 @@ class Live extends Part {
     this.#show(first);
     this.onLive({
       names: seats.map((name) => (typeof name === "string" ? name : undefined)),
+      person,
       seed,
     });
   }
@@ -162,6 +173,28 @@ class Live extends Part {
     return selectField(title, `seat${seat}`, all, value, (value) => this.#pick(seat, value));
   }
 
+  #limit(session: Session, seated: Seated, simulations: number): void {
+    this.#limits.set(seated, simulations);
+    for (const [seat, other] of session.seats.entries()) {
+      // If the Worker has failed, `run` reports it.
+      if (other === seated) session.limit(seat, simulations).catch(() => {});
+    }
+    this.requestUpdate();
+  }
+
+  #limitFields(session: Session, { budgets }: Frame) {
+    const sliders = session.seats.map((seated, seat) => {
+      const most = budgets[seat] ?? 0;
+      if (most < 2 || session.seats.indexOf(seated) !== seat) return nothing;
+      const now = this.#limits.get(seated) ?? most;
+      const label = `${nameOf(seated)} searches ${count(now, "simulation")} a move`;
+      return sliderField(label, `simulations${seat}`, [1, most], now, (simulations) =>
+        this.#limit(session, seated, simulations),
+      );
+    });
+    return budgets.some((most) => most > 1) ? html`<div class="fields">${sliders}</div>` : nothing;
+  }
+
   #form() {
     const { seats, seed } = this.#wanted;
     const [first, second] = this.study.protocol.game.seats.map((label, seat) =>
@@ -184,6 +217,10 @@ class Live extends Part {
 
   #caption(session: Session, frame: Frame): string {
     if (frame.ending) return `${outcome(session.seats.map(nameOf), frame)} ${frame.trouble}`;
+    const searcher = frame.asked.find((seat) => frame.budgets[seat]);
+    if (searcher !== undefined && !this.study.protocol.game.rate) {
+      return `${this.#words} ${nameOf(session.seats[searcher] as Seated)} is thinking…`;
+    }
     if (!frame.asked.includes(session.person)) return this.#words;
     if (!this.study.protocol.game.rate) return `${this.#words} Your move.`;
     return frame.step ? this.#words : "Press a key or a control below to begin.";
@@ -199,7 +236,13 @@ class Live extends Part {
       session.pause(this.paused);
     };
     const minds = names.map((name, seat) =>
-      oddsView(name, seat, frame.odds[seat] ?? [], (rate && frame.late[seat]) || 0),
+      oddsView(
+        name,
+        seat,
+        frame.odds[seat] ?? [],
+        (rate && frame.late[seat]) || 0,
+        frame.searched[seat] ?? "",
+      ),
     );
     return html`<div class="row">
         <span class="badge on">Live · seed ${session.seed}</span>
@@ -212,7 +255,8 @@ class Live extends Part {
         <p class="unseen" aria-live="polite">${words}</p>
         ${pad?.view(frame)}
         <div class="minds">${minds}</div>
-      </div>`;
+      </div>
+      ${this.#limitFields(session, frame)}`;
   }
 
   protected override render() {

@@ -17,6 +17,8 @@ import { Recorded, Unavailable } from "./recorded";
 import "./replay";
 import type { Reel } from "./trace";
 
+const SEATS = ["a", "b"];
+
 export default class MatchElement extends StudyElement {
   static override styles = [
     base,
@@ -35,6 +37,8 @@ export default class MatchElement extends StudyElement {
   @property() a?: string;
   @property() b?: string;
   @property() seed?: string;
+  /** The seat that the visitor takes: "a" or "b". */
+  @property() you?: string;
   @state() private reels: Reel[] = [];
   @state() private status = "";
   @state() private isLive = false;
@@ -52,7 +56,7 @@ export default class MatchElement extends StudyElement {
       : { protocol: study.digest, matches: [] };
     this.#recorded = new Recorded(study, catalog, this.#standby);
     const query = this.query;
-    for (const name of ["match", "a", "b", "seed"] as const) {
+    for (const name of ["match", "a", "b", "seed", "you"] as const) {
       this[name] = query.get(name) ?? this[name];
     }
     this.pair ||= query.has("pair");
@@ -130,13 +134,20 @@ export default class MatchElement extends StudyElement {
       const wanted = [[this.a, this.b][seat], record?.seats[seat], known[seat], known[0]];
       return wanted.find((name) => name && known.includes(name)) as string;
     });
-    return { names, seed: whole(this.seed) ?? record?.seed ?? 1 };
+    const person = SEATS.indexOf(this.you ?? "");
+    return { names, person, seed: whole(this.seed) ?? record?.seed ?? 1 };
   }
 
   #onLive = (lineup: Lineup | undefined): void => {
     this.isLive = lineup !== undefined;
     const [a, b] = lineup?.names ?? [];
-    this.remember({ live: lineup && 1, a, b, seed: lineup?.seed });
+    this.remember({
+      live: lineup && 1,
+      a,
+      b,
+      you: SEATS[lineup?.person ?? -1],
+      seed: lineup?.seed,
+    });
   };
 
   #recordedView(study: Study, recorded: Recorded) {

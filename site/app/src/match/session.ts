@@ -69,6 +69,11 @@ export class Session {
     this.#tell((engine) => engine.pause(this.#key, paused));
   }
 
+  /** Lowers the simulations of a seat that searches. */
+  limit(seat: number, simulations: number): Promise<unknown> {
+    return this.runtime.use((engine) => engine.call("live.limit", this.#key, seat, simulations));
+  }
+
   close(): void {
     this.#models.end();
     this.#tell((engine) => engine.closeLive(this.#key));

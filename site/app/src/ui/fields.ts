@@ -39,6 +39,17 @@ export const numberField = (
         if ((event.target as HTMLInputElement).reportValidity()) pick(Number(valueIn(event)));
       }} /></label>`;
 
+export const sliderField = (
+  label: string,
+  name: string,
+  [least, most]: [number, number],
+  value: number,
+  pick: (value: number) => void,
+) =>
+  html`<label><span>${label}</span>
+    <input type="range" name=${name} min=${least} max=${most} .value=${live(String(value))}
+      @input=${(event: Event) => pick(Number(valueIn(event)))} /></label>`;
+
 export const playerOptions = ({ protocol, provision }: Study): Option[] =>
   protocol.players.map(({ name }) => [
     name,

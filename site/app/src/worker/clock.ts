@@ -19,6 +19,9 @@ export interface Frame {
   asked: number[];
   points: number[];
   odds: Odds[][];
+  /** What the latest search found, in words, and the most simulations that it may have. */
+  searched: string[];
+  budgets: number[];
   late: number[];
   events: string[];
   choices: { name: string; legal: boolean }[];
@@ -59,6 +62,12 @@ export class Clock {
   pause(paused: boolean): void {
     this.#paused = paused;
     this.#wake();
+  }
+
+  /** Lets messages in during a long thought, and ends that thought once the match is closed. */
+  async breathe(): Promise<void> {
+    await sleep(0);
+    if (this.#stopped) throw new Error("The match was closed.");
   }
 
   stop(): void {

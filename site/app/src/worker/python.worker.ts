@@ -87,7 +87,10 @@ export class Engine {
 
   /** Sets up a live match, whose models run in the Worker at the other end of `port`. */
   async prepareLive(key: number, seed: number, sitters: Sitter[], port: MessagePort) {
-    const services = inference(wrap<Networks>(port));
+    const services: Services = {
+      ...inference(wrap<Networks>(port)),
+      pause: () => clock.breathe(),
+    };
     const call = <Value>(name: string, ...given: unknown[]) =>
       this.#python.call<Value>(`live.${name}`, [key, ...given], services);
     const frame = await call<Frame>("prepare", seed, sitters);
@@ -96,7 +99,8 @@ export class Engine {
       step: (pressed: number[] | null) => call<Frame>("step", pressed),
     };
     const person = sitters.findIndex(({ kind }) => kind === "person");
-    this.#clocks.set(key, new Clock(match, frame, this.#protocol.game.rate, person));
+    const clock = new Clock(match, frame, this.#protocol.game.rate, person);
+    this.#clocks.set(key, clock);
     return frame;
   }
 
