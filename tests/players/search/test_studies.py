@@ -1,5 +1,6 @@
 """Search players as users name, run and verify them."""
 
+import numpy as np
 import pytest
 
 from matchproof.engine.play import complete
@@ -61,3 +62,25 @@ def test_a_network_that_breaks_in_one_search_spoils_no_other(project, compiled):
     broken, whole = complete(player.search(roots))
     assert str(broken) == "the network gave NaN or infinity"
     assert sum(whole.visits) == 3
+
+
+@pytest.mark.slow
+def test_a_study_of_searches_repeats_on_any_workers_and_is_audited(nets):
+    players = ["net.onnx:simulations=20,noise=0.25", "mcts:simulations=200", "random"]
+    nets.configure(game="connect_four", cap=None, players=players, seeds=5).run()
+    alone, report = nets.evidence(), nets.check()
+    assert (report.ok, report.depth_reached, report.audited) == (True, "full", 30)
+    assert nets.run(workers=2, overwrite=True).evidence() == alone
+
+
+@pytest.mark.slow
+def test_an_outside_game_is_searched_once_its_study_declares_perfect_information(project):
+    game, players = "pettingzoo:pettingzoo.classic.tictactoe_v3", ["mcts:simulations=40", "random"]
+    project.configure(game=game, cap=None, players=players, seeds=4, perfect_information=True).run()
+    margins = [
+        np.subtract(*one["points"]) * (-1) ** one["seats"].index("mcts@40")
+        for one in project.records()
+    ]
+    assert np.sign(margins).sum() >= 5
+    report = project.check(trust_code=True)
+    assert (report.ok, report.depth_reached) == (True, "full")
