@@ -9,41 +9,38 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matchproof.engine import compiled
-from matchproof.engine.match import Slot
+from matchproof.engine.compiled import engine as compiled
+from matchproof.engine.match import Slot, deal
 from matchproof.engine.play import Engine, ReplayError, complete
+from matchproof.games.builtin import builtin_names, load_builtin
 from matchproof.kinds import find_kind
 from matchproof.studies.freeze import freeze, worker_spec
 from tests.support.networks import fragile_model, random_model, recurrent_model
 
-pytestmark = pytest.mark.slow
-GAMES = {"volleyball": (12, 3, "jumper"), "connect_four": (84, 7, "tactician")}
-NAMES = (
-    "sampled",
-    "greedy",
-    "warm",
-    "restless",
-    "shares",
-    "memory",
-    "nan",
-    "error",
-    "script",
-    "random",
-)
+# A script, and an observed number whose fall below a limit breaks the fragile models.
+GAMES = {
+    "volleyball": ("jumper", 5, 0.6),
+    "connect_four": ("tactician", 76, 0.5),
+    "battler": ("planner", 0, 0.5),
+    "drop7": ("d1", 49, 2.5),
+}
+MODELS = ("shares", "memory", "nan", "error")
+NAMES = ("sampled", "greedy", "warm", "restless", "committed", *MODELS, "script", "random")
 
 
 @functools.cache
 def spec(game):
-    inputs, outputs, script = GAMES[game]
-    sizes = {"inputs": inputs, "outputs": outputs}
-    weakness = {"column": 5, "limit": 0.6} if game == "volleyball" else {"column": 76, "limit": 0.5}
+    (script, column, limit), entry = GAMES[game], load_builtin(game).entry
+    actions = entry["actions"]
+    sizes = {"inputs": entry["observation"][0]["shape"][0], "outputs": len(actions["names"])}
+    last = "Sigmoid" if actions["kind"] == "buttons" else "Softmax"
     folder = tempfile.TemporaryDirectory()
     for name, model in {
         "plain": random_model(1, **sizes),
-        "shares": random_model(2, **sizes, last="Sigmoid" if outputs == 3 else "Softmax"),
+        "shares": random_model(2, **sizes, last=last),
         "memory": recurrent_model(3, **sizes),
-        "nan": fragile_model("nan", **weakness, **sizes),
-        "error": fragile_model("error", **weakness, **sizes),
+        "nan": fragile_model("nan", column, limit, **sizes),
+        "error": fragile_model("error", column, limit, **sizes),
     }.items():
         Path(folder.name, f"{name}.onnx").write_bytes(model)
     players = [
@@ -51,21 +48,22 @@ def spec(game):
         "plain.onnx:name=greedy,mode=greedy",
         "plain.onnx:name=warm,temperature=2.5",
         "plain.onnx:name=restless,mode=greedy,epsilon=0.2",
-        *(f"{name}.onnx" for name in ("shares", "memory", "nan", "error")),
+        "plain.onnx:name=committed,commit=true",
+        *(f"{name}.onnx" for name in MODELS),
         f"{script}:name=script",
         "random",
     ]
     root = Path(folder.name).resolve()
-    return worker_spec(
-        freeze(find_kind, {"game": game, "players": players}, root, "test"), root
-    ), folder
+    protocol = freeze(find_kind, {"game": game, "players": players}, root, "test")
+    return worker_spec(protocol, root), folder
 
 
 def engines(game, cap, opening):
     found = spec(game)[0]
     found = replace(found, game={**found.game, "cap": cap, "opening": opening})
     fast = found.engine
-    return fast, Engine(fast.game, found.players, [], replace(fast.resources, compile=None))
+    uncompiled = replace(fast.resources, compile=None)
+    return fast, Engine(fast.game, found.players, found.setups, uncompiled)
 
 
 def seen(engine, slot, logs):
@@ -74,38 +72,63 @@ def seen(engine, slot, logs):
     return rows, replace(outcome, faults=[])
 
 
-SLOTS = st.lists(
-    st.builds(
-        Slot,
-        st.sampled_from([0, 1, 2, 2**32 - 1]),
-        st.tuples(*[st.sampled_from(NAMES)] * 2),
-        st.just(()),
-    ),
-    min_size=1,
-    max_size=8,
-    unique=True,
-)
-
-
-@pytest.mark.parametrize("game", GAMES)
-@settings(max_examples=30)
-@given(slots=SLOTS, cap=st.sampled_from([1, 9, 42, 400]), opening=st.integers(0, 5))
-def test_the_batch_driver_equals_the_referee(game, slots, cap, opening):
+def assert_equal_play(game, matches, cap, opening):
+    """Each match is a seed and two players, of whom a game with one seat takes the first."""
     fast, plain = engines(game, cap, opening)
+    seats, corpus = len(fast.game.entry["seats"]), fast.game.corpus()
+    slots = [Slot(seed, names[:seats], deal(seed, corpus, seats)) for seed, names in matches]
+    slots = list(dict.fromkeys(slots))
     expected = complete(plain.play(slots))
+    played = []
     with pytest.MonkeyPatch.context() as patch:
         # Falling back on the referee would make this test compare it with itself.
         patch.setattr(compiled, "_RULES_ERRORS", ())
         patch.setattr(Engine, "referee", None)
-        assert complete(fast.play(slots)) == expected
+        play = compiled.Batch.play
+        patch.setattr(compiled.Batch, "play", lambda batch: played.extend(play(batch)) or played)
+        assert complete(fast.play(slots)) == played == expected
         followed = [
             seen(fast, slot, outcome.logs) for slot, outcome in zip(slots, expected, strict=True)
         ]
+    assert fast.kernels.advance.signatures, "Numba compiled the driver"
     for slot, outcome, found in zip(slots, expected, followed, strict=True):
         assert found == seen(plain, slot, outcome.logs)
         assert (found[1].points, found[1].steps) == (outcome.points, outcome.steps)
+    return dict(zip(slots, expected, strict=True))
 
 
+@pytest.mark.parametrize(
+    "game",
+    [
+        name if name == "battler" else pytest.param(name, marks=pytest.mark.slow)
+        for name in builtin_names()
+    ],
+)
+def test_every_way_of_playing_is_the_same_compiled(game):
+    matches = [(seed, (name, NAMES[seed - 3])) for seed, name in enumerate(NAMES)]
+    played = assert_equal_play(game, matches, cap=60, opening=1)
+    assert {"forfeit"} < {outcome.ending for outcome in played.values()}
+    assert all(slot.setups for slot in played) == (game == "battler")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", builtin_names())
+@settings(max_examples=20)
+@given(
+    matches=st.lists(
+        st.tuples(st.sampled_from([0, 1, 2, 2**32 - 1]), st.tuples(*[st.sampled_from(NAMES)] * 2)),
+        min_size=1,
+        max_size=8,
+    ),
+    cap=st.sampled_from([1, 9, 42, 400]),
+    opening=st.integers(0, 5),
+)
+def test_the_batch_driver_equals_the_referee(game, matches, cap, opening):
+    # Uncompiled, Drop7's search is slow.
+    assert_equal_play(game, matches, min(cap, 20) if game == "drop7" else cap, opening)
+
+
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     logs=st.tuples(*[st.lists(st.integers(0, 7), max_size=14).map(bytes)] * 2),
@@ -122,6 +145,7 @@ def test_both_refuse_the_same_logs(logs, opening):
     assert verdict(fast) == verdict(plain)
 
 
+@pytest.mark.slow
 def test_a_failing_model_loses_only_the_matches_in_which_it_fails():
     fast, _ = engines("volleyball", 70, 0)
     for name in ("nan", "error"):
