@@ -17,6 +17,8 @@ MAX_SEED = 2**32 - 1
 MAX_STEPS = 1_000_000
 MAX_SLOTS = 2_000_000
 MAX_PLAYERS = 1_000
+# The square of a score must be a float too.
+MAX_POINTS = 1e100
 
 Seed = Annotated[int, Fits(minimum=0, maximum=MAX_SEED)]
 Steps = Annotated[int, Fits(minimum=0, maximum=MAX_STEPS)]

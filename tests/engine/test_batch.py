@@ -106,7 +106,7 @@ def assert_equal_play(game, matches, cap, opening):
 )
 def test_every_way_of_playing_is_the_same_compiled(game):
     matches = [(seed, (name, NAMES[seed - 3])) for seed, name in enumerate(NAMES)]
-    played = assert_equal_play(game, matches, cap=60, opening=1)
+    played = assert_equal_play(game, matches, cap=150 if game == "volleyball" else 60, opening=1)
     assert {"forfeit"} < {outcome.ending for outcome in played.values()}
     assert all(slot.setups for slot in played) == (game == "battler")
 

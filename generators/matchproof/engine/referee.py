@@ -1,10 +1,10 @@
 """The definition of a match. It does no I/O, so a model, a person or a log can drive it."""
 
-import math
 from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from matchproof.bounds import MAX_POINTS
 from matchproof.engine.match import Ending, Fault, Outcome, log_code
 from matchproof.games.contract import Game, Setup
 from matchproof.games.draws import OPENING_STREAM, SEAT_STREAM, stream_key
@@ -112,5 +112,9 @@ class Referee:
 
 
 def require_finite(points: Sequence[float], metrics: Sequence[Mapping[str, float]]) -> None:
-    if not all(map(math.isfinite, [*points, *(v for seat in metrics for v in seat.values())])):
-        raise ValueError(f"the game gave the points {points} and the metrics {metrics}")
+    numbers = [*points, *(value for seat in metrics for value in seat.values())]
+    if not all(abs(number) <= MAX_POINTS for number in numbers):
+        raise ValueError(
+            f"the game gave the points {points} and the metrics {metrics}, but each must be a "
+            f"number within ±{MAX_POINTS:g}"
+        )

@@ -32,6 +32,8 @@ from matchproof.verify.native import NativeHost
 from matchproof.verify.verification import Scope
 
 log = logging.getLogger(__name__)
+# Marks a folder as ours while it has no outline, in case the process is killed just then.
+_MOVING = ".matchproof-moving"
 
 
 @dataclass(frozen=True)
@@ -167,7 +169,8 @@ def _require_replaceable(out: Path, root: Path, docs: Path) -> None:
         raise InputError(f"{out} lies among the site's own sources. Choose another --out.")
     if not out.exists():
         return
-    foreign = not out.is_dir() or (not (out / OUTLINE).exists() and any(out.glob("[!.]*")))
+    ours = (out / OUTLINE).exists() or (out / _MOVING).exists()
+    foreign = not out.is_dir() or (not ours and any(out.glob("[!.]*")))
     if foreign or root.is_relative_to(out):
         raise InputError(
             f"{out} is not a site that matchproof built, and a build would replace it. "
@@ -185,7 +188,21 @@ def _aside(out: Path) -> Iterator[Path]:
         out.mkdir(exist_ok=True)
         previous.mkdir()
         # Entry by entry, so that the folder keeps its .git and whoever's shell or server is in it.
-        for entry in list(out.glob("[!.]*")):
-            entry.rename(previous / entry.name)
-        for entry in draft.iterdir():
-            entry.replace(out / entry.name)
+        new = [entry.name for entry in draft.iterdir()]
+        old = [entry.name for entry in out.iterdir() if entry.name[0] != "." or entry.name in new]
+        moves = [(out / name, previous / name) for name in old]
+        moves += [(draft / name, out / name) for name in new]
+        (out / _MOVING).touch()
+        _move_all_or_none(moves)
+        (out / _MOVING).unlink()
+
+
+def _move_all_or_none(moves: Sequence[tuple[Path, Path]]) -> None:
+    try:
+        for source, target in moves:
+            source.rename(target)
+    except BaseException:
+        for source, target in reversed(moves):
+            if target.exists() and not source.exists():
+                target.rename(source)
+        raise

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Generic, Literal, NotRequired, TypeAlias, Typ
 
 from matchproof.bounds import (
     MAX_PLAYERS,
+    MAX_POINTS,
     MAX_SLOTS,
     Count,
     Fits,
@@ -33,7 +34,7 @@ SIGNATURE = "SHA256SUMS.sig"
 RUN = "run.json"
 UNHASHED = (SUMS, SIGNATURE, RUN)
 
-Points = Annotated[float, Fits(minimum=-1e100, maximum=1e100)]
+Points = Annotated[float, Fits(minimum=-MAX_POINTS, maximum=MAX_POINTS)]
 Design = TypeVar("Design")
 _PER_SEAT = Fits(minItems=1, maxItems=2)
 

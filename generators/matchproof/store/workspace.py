@@ -1,6 +1,7 @@
 """Where a run keeps its work until the evidence is whole: `.run/STUDY` beside the study."""
 
 import contextlib
+import logging
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -10,10 +11,12 @@ import filelock
 from matchproof.errors import InputError
 from matchproof.store.action_logs import join_streams, split_streams
 from matchproof.store.files import write_file
-from matchproof.store.formats import PROTOCOL, SIGNATURE, SUMS, UNHASHED
+from matchproof.store.formats import PROTOCOL, SETTINGS, SIGNATURE, SUMS, UNHASHED
 from matchproof.store.parsing import FormatError, dump_json, parse_json
 from matchproof.store.records import Played
 from matchproof.store.sums import format_sums, parse_sums, sha256, study_prefix
+
+_log = logging.getLogger(__name__)
 
 
 class Workspace:
@@ -22,6 +25,7 @@ class Workspace:
         self._folder = study.parent / ".run" / study.name
         self._draft, self._previous = self._folder / "draft", self._folder / "previous"
         self._journal = self._folder / "journal"
+        self._settings: bytes | None = None
 
     def exists(self) -> bool:
         return self._folder.exists()
@@ -45,10 +49,16 @@ class Workspace:
         finally:
             lock.release()
 
-    def freeze(self, protocol: bytes) -> None:
+    def freeze(self, protocol: bytes, settings: bytes) -> None:
         """Matches played under any other protocol are kept apart, and never mixed in."""
+        self._settings = settings
         self._journal = self._folder / "journal" / sha256(protocol)
         write_file(self._journal / PROTOCOL, protocol)
+
+    def forget_matches(self) -> None:
+        for shard in self._journal.iterdir():
+            if shard.name != PROTOCOL:
+                shard.unlink()
 
     def frozen(self) -> list[bytes]:
         """The protocols of the runs that were interrupted here."""
@@ -87,6 +97,7 @@ class Workspace:
                 hashes[f"{prefix}/{name}"] = sha256(data)
         sums = format_sums(hashes)
         write_file(self._draft / SUMS, sums)
+        self._keep_edit()
         if (self.study / SUMS).exists():
             self._carry_over(sums)
             self.study.rename(self._previous)
@@ -99,6 +110,19 @@ class Workspace:
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _keep_edit(self) -> None:
+        """Evidence holds the study.toml that was played, and no other file may lie in it."""
+        file = self.study / SETTINGS
+        if self._settings is None or not file.exists():
+            return
+        if (edited := file.read_bytes()) != self._settings:
+            kept = self.study.with_name(f"{self.study.name}.edited-{sha256(edited)[:8]}.toml")
+            write_file(kept, edited)
+            _log.warning(
+                f"{SETTINGS} was edited during the run, and the evidence holds the one that was "
+                f"played. Your edit is in {kept}: to play it, move it over {file} and run again."
+            )
 
     def _carry_over(self, sums: bytes) -> None:
         """Keep the user's own files, and a signature that still holds."""

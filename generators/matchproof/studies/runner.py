@@ -19,6 +19,7 @@ from matchproof.store.files import canonical_json, path_from_root, project_root,
 from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, Protocol, Run, outside_files
 from matchproof.store.parsing import dump_json, size_limit
 from matchproof.store.records import Played
+from matchproof.store.sums import sha256
 from matchproof.store.workspace import Workspace
 from matchproof.studies.earlier import freeze_as_stored, meet_earlier
 from matchproof.studies.evidence import StudyFiles, match_evidence
@@ -69,9 +70,15 @@ def run(
         kind = find_kind(protocol["kind"])
         earlier = meet_earlier(kind, folder, prefix, protocol, extend, overwrite)
         open_study(root, prefix, protocol, resuming=workspace.exists())
-        workspace.freeze(canonical_json(protocol))
+        workspace.freeze(canonical_json(protocol), written)
         job = StudyRun(kind, protocol, root, executor, workspace, earlier)
-        evidence = (kind.run or run_matches)(job)
+        try:
+            evidence = (kind.run or run_matches)(job)
+        except Exception:
+            # A file that changed is then the likely cause, and the one to name.
+            _require_unchanged(job)
+            raise
+        _require_unchanged(job)
         incomplete = bool(evidence.analysis.get("left_out"))
         if incomplete and executor and _is_whole(folder):
             raise InputError(
@@ -120,6 +127,24 @@ def describe_run(seconds: float) -> Run:
         "processor": models[0].partition(": ")[2] if models else platform.processor(),
         "versions": versions,
     }
+
+
+def _require_unchanged(job: StudyRun) -> None:
+    changed = [
+        path
+        for path, digest in outside_files(job.protocol).items()
+        if not (file := job.root / path).is_file() or sha256(file.read_bytes()) != digest
+    ]
+    if not changed:
+        return
+    # A model is checked as it is opened, but Python may import a file at any time.
+    if code := any(path.endswith(".py") for path in changed):
+        job.workspace.forget_matches()
+    raise InputError(
+        f"{', '.join(changed)} changed during the run, so no evidence was written. Run again to "
+        "play what is there now"
+        + ("." if code else ", or first put it back: the matches that it finished are kept.")
+    )
 
 
 def _require_readable(files: Mapping[str, bytes]) -> None:
