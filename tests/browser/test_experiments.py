@@ -48,10 +48,10 @@ def test_a_frozen_schedule_is_played_exported_audited_and_run_again(
     runtime = site.hold("matchproof/python.zip")
     page.open(f"{site.url}{EXPERIMENT}?a=memory&b=a&seeds=official")
     page.click(".run")
-    digest = page.find(".digest").get_dom_attribute("title")
-    assert page.states("td") == ["unrun"] * 6
+    page.find(".starting")
     page.set("select[name=b]", "c")
     runtime.set()
+    digest = page.find(".digest").get_dom_attribute("title")
     tally = page.wait_text(".tally", "Finished")
     assert "6 done, 0 failed, 0 unrun. 6 of 6 are the same as in the official records" in tally
     assert page.text(".yours .figure") == page.text(".official .figure")
@@ -77,12 +77,22 @@ def test_a_frozen_schedule_is_played_exported_audited_and_run_again(
     page.give_file("input[type=file]", "shorter.json", json.dumps(experiment).encode())
     page.wait_text("[role=alert]", "not one that this study's page froze")
     experiment = json.loads(data)
-    experiment["matches"][0]["points"][0] += 1
+    experiment["verdict"]["estimate"]["value"] = 0.99
+    page.give_file("input[type=file]", "edited.json", json.dumps(experiment).encode())
+    page.wait_text(".edited", "The result in edited.json does not follow from its matches")
+    page.wait_text(".tally", "6 of 6 are the same as in the file")
+    assert "99" in page.text(".stated .figure")
+    experiment = json.loads(data)
+    experiment["matches"][0]["points"] = [own + 1 for own in experiment["matches"][0]["points"]]
     page.give_file("input[type=file]", "flattering.json", json.dumps(experiment).encode())
     page.wait_text(".tally", "5 of 6 are the same as in the file")
+    assert not page.all(".edited")
+    assert any("does not confirm its result" in text for text in page.texts(".notice"))
 
 
-def test_cancelling_ends_every_worker_and_leaves_slots_unrun(page, serve, small):
+def test_cancelling_ends_every_worker_and_its_whole_seeds_verify(
+    page, serve, small, tmp_path, monkeypatch
+):
     page.open(f"{serve(small.folder).url}{EXPERIMENT}?a=a&b=b&seeds=fresh&count=200")
     workers = watch_workers(page)
     page.click(".run")
@@ -94,6 +104,13 @@ def test_cancelling_ends_every_worker_and_leaves_slots_unrun(page, serve, small)
     seeds = set(map(int, page.texts("tbody th")))
     assert len(seeds - {1, 2, 3}) == 200
     assert workers()[1] == 1
+    data = export(page)
+    report, finished = audit(data, tmp_path, monkeypatch), json.loads(data)["verdict"]["seeds"]
+    assert (report["ok"], report["depth_reached"], report["audited"]) == (
+        True,
+        "full",
+        2 * finished,
+    )
 
 
 def test_a_match_that_hangs_fails_alone_and_its_worker_is_replaced(

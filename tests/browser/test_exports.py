@@ -7,12 +7,14 @@ import shutil
 
 import pytest
 
+from matchproof.engine.match import unplayed
 from matchproof.engine.play import complete
 from matchproof.engine.workers.pool import Pool
 from matchproof.kinds import find_kind
 from matchproof.publish.checking.runtime import runtime_problems
 from matchproof.publish.runtime import QUANTILES, secure_page
 from matchproof.store.formats import outside_files
+from matchproof.store.records import make_record, slot_of
 from matchproof.store.sources import FolderSource
 from matchproof.studies.stored import StoredStudy
 from matchproof.verify.experiment import check_experiment
@@ -32,7 +34,7 @@ def honest(tmp_path_factory):
     tally = {key: matchup[key] for key in ("wins", "draws", "losses")}
     files = {path: (project.root / path).read_bytes() for path in outside_files(study.protocol)}
     return project, {
-        "format": 1,
+        "format": study.protocol["format"],
         "protocol": {**study.protocol, "origin": "experiment"},
         "matches": study.records,
         "logs": [base64.b64encode(played.stream).decode() for played in study.played()],
@@ -81,6 +83,36 @@ def test_an_altered_experiment_gets_its_finding(honest, tmp_path, alter, expecte
     experiment = copy.deepcopy(honest[1])
     alter(experiment)
     assert codes(experiment, tmp_path) == expected
+
+
+def stopped(honest, folder, ending, places):
+    """The result of a stopped run is that of a study of the seeds that it finished."""
+    experiment = copy.deepcopy(honest[1])
+    for at in places:
+        slot = slot_of(experiment["matches"][at])
+        record = make_record(experiment["protocol"]["game"], slot, unplayed(slot, ending))
+        experiment["matches"][at], experiment["logs"][at] = record, ""
+    shorter = Project(folder / "two").configure(players=["models/a.onnx", "models/b.onnx"], seeds=2)
+    (met,) = shorter.run().json("analysis.json")["matchups"]
+    tally = {key: met[key] for key in ("wins", "draws", "losses")}
+    return {**experiment, "verdict": {"seeds": 2, "estimate": met["score"], **tally}}
+
+
+def test_a_cancelled_run_verifies_for_its_whole_seeds(honest, tmp_path):
+    experiment = stopped(honest, tmp_path, "unrun", [5])
+    (file := tmp_path / "cancelled.json").write_text(json.dumps(experiment))
+    report = check_experiment(find_kind, file, tmp_path, Pool(1), Scope())
+    assert (report.verdict, report.depth_reached, report.audited) == ("verified", "full", 4)
+    assert any("the 2 of its 3 seeds" in note for note in report.notes)
+    assert codes({**experiment, "verdict": honest[1]["verdict"]}, tmp_path) == {"records.analysis"}
+    swap_models(experiment)
+    assert codes(experiment, tmp_path) == {"audit.action"}
+
+
+def test_a_failed_match_or_no_whole_seed_is_incomplete(honest, tmp_path):
+    assert codes(stopped(honest, tmp_path, "failed", [5]), tmp_path) == {"records.incomplete"}
+    nothing = {**stopped(honest, tmp_path, "unrun", [1, 3, 5]), "verdict": None}
+    assert codes(nothing, tmp_path) == {"records.incomplete"}
 
 
 def test_models_that_did_not_travel_are_found_in_the_project(honest, tmp_path):

@@ -1,13 +1,83 @@
-"""What an experiment found, beside what the study found."""
+"""A visitor's experiment: its frozen plan, and what it found beside what the study found."""
 
+import secrets
+
+from matchproof.bounds import MAX_SEED
 from matchproof.browser.quantiles import site_quantiles
 from matchproof.browser.visit import Visit
 from matchproof.engine.canary import canary
 from matchproof.engine.match import Ending, unplayed
+from matchproof.errors import InputError
 from matchproof.kinds import find_kind
+from matchproof.store.experiment import MAX_SEEDS, Experiment
 from matchproof.store.formats import Protocol, Record
 from matchproof.store.records import make_record, slot_of
-from matchproof.verify.verdict import verdict_of
+from matchproof.verify.findings import Stop
+from matchproof.verify.verdict import check_stated_result, verdict_of
+
+
+async def freeze(
+    visit: Visit, uses: dict[str, str], names: list[str], count: int, fresh: bool
+) -> dict[str, object]:
+    """`uses` is the study's folder with its hash. Fresh seeds are none of the study's."""
+    official = visit.protocol["seeds"]
+    seeds, taken = [] if fresh else official[:count], set(official)
+    while fresh and len(seeds) < count:
+        if (seed := secrets.randbelow(MAX_SEED + 1)) not in taken:
+            taken.add(seed)
+            seeds.append(seed)
+    return _plan(_protocol(visit.protocol, uses, names, seeds))
+
+
+async def reopen(
+    visit: Visit, uses: dict[str, str], experiment: Experiment, name: str
+) -> dict[str, object]:
+    """Only the names and seeds are taken from the file. All else must be this study's own."""
+    stated = experiment["protocol"]
+    if not {*uses.values()} & {*stated.get("uses", {}).values()}:
+        raise InputError(f"{name} tests another study. Open it on that study's page.")
+    names = [entry["name"] for entry in stated["players"][:2]]
+    seeds = list(dict.fromkeys(stated["seeds"]))[:MAX_SEEDS]
+    protocol = _protocol(visit.protocol, uses, names, seeds)
+    if not seeds or protocol != stated:
+        raise InputError(f"The protocol in {name} is not one that this study's page froze.")
+    try:
+        check_stated_result(find_kind(protocol["kind"]), experiment, name, await site_quantiles())
+    except Stop as stop:
+        return {**_plan(protocol), "edited": stop.finding.message}
+    return _plan(protocol)
+
+
+def _protocol(
+    study: Protocol, uses: dict[str, str], names: list[str], seeds: list[int]
+) -> Protocol:
+    entries, seats = {entry["name"]: entry for entry in study["players"]}, study["game"]["seats"]
+    if strangers := [name for name in names if name not in entries]:
+        raise InputError(f"This study has no player called {strangers[0]}.")
+    if len(set(names)) < max(len(names), len(seats)):
+        raise InputError("Pick two different players.")
+    paired = len(seats) == 2
+    return {
+        "format": study["format"],
+        "title": " against ".join(names)[:200],
+        "kind": "arena" if paired else "solo",
+        "origin": "experiment",
+        "game": study["game"],
+        "canary": study["canary"],
+        "players": [entries[name] for name in names],
+        "seeds": seeds,
+        "setups": study["setups"],
+        "design": {"baselines": [], **({"ranked": names, "anchor": None} if paired else {})},
+        "analysis_version": 1,
+        "logs_per_file": study["logs_per_file"],
+        "uses": uses,
+    }
+
+
+def _plan(protocol: Protocol) -> dict[str, object]:
+    slots = find_kind(protocol["kind"]).schedule(protocol)
+    unrun = [{"seed": slot.seed, "seats": slot.seats, "state": "unrun"} for slot in slots]
+    return {"protocol": protocol, "slots": unrun}
 
 
 async def judge(

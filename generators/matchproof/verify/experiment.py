@@ -3,6 +3,7 @@
 import base64
 import binascii
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from matchproof.engine.play import complete
@@ -11,15 +12,13 @@ from matchproof.errors import InputError
 from matchproof.store.action_logs import inflate_logs
 from matchproof.store.experiment import Experiment
 from matchproof.store.files import canonical_json, read_file, write_file
-from matchproof.store.formats import FORMAT, Protocol, outside_files
+from matchproof.store.formats import FORMAT, Protocol, Record, outside_files
 from matchproof.store.parsing import MAX_FILE_BYTES, MAX_JSON_BYTES, FormatError, parse_json
 from matchproof.store.records import UNPLAYED
 from matchproof.store.sources import FolderSource
 from matchproof.store.sums import is_safe_path, sha256
 from matchproof.studies.kind import FindKind, analyse_study
-from matchproof.studies.results import (
-    whole_blocks,
-)
+from matchproof.studies.results import broken_seeds, whole_blocks
 from matchproof.verify.findings import INCOMPLETE, Report, Stop
 from matchproof.verify.integrity import refusal
 from matchproof.verify.native import NativeHost
@@ -27,12 +26,9 @@ from matchproof.verify.play.replay import check_play
 from matchproof.verify.protocol import check_protocol
 from matchproof.verify.records import (
     Matches,
-    check_schedule,
-    first_difference,
-    impossibility,
     scheduled,
 )
-from matchproof.verify.verdict import verdict_of
+from matchproof.verify.verdict import check_stated_result
 from matchproof.verify.verification import Scope, Verification
 
 
@@ -63,16 +59,31 @@ async def _check(
     if not verification.passed("bytes"):
         return
     streams = _check_records(verification, experiment)
-    report.matches = len(records)
     _name_what_was_tested(report, protocol)
     whole = whole_blocks(records)
+    report.matches = len(whole)
     if whole and verification.passed("records"):
         kind = verification.host.find_kind(protocol["kind"])
         analysis = analyse_study(kind, protocol, digest, records, verification.host.quantiles)
         kept = [stream for record, stream in zip(records, streams, strict=True) if record in whole]
         await check_play(verification, Matches(kind, protocol, whole, kept, analysis, {}), name)
-    if unplayed := sum(record["ending"] in UNPLAYED for record in records):
-        report.add(INCOMPLETE, name, f"{unplayed} of {len(records)} matches failed or are unrun.")
+    _account_for_unplayed(report, records)
+
+
+def _account_for_unplayed(report: Report, records: Sequence[Record]) -> None:
+    """Cancelling is a visitor's right, and leaves matches unrun. A failure is a fault."""
+    name, seeds = report.study, len({record["seed"] for record in records})
+    finished = seeds - len(broken_seeds(records))
+    if failed := sum(record["ending"] == "failed" for record in records):
+        report.add(INCOMPLETE, name, f"{failed} of {len(records)} matches failed.")
+    elif not finished:
+        report.add(INCOMPLETE, name, "No seed was finished, so there is no result. Run it again.")
+    elif finished < seeds:
+        report.note(
+            f"It was stopped early. Its result and this check cover the {finished} of its {seeds} "
+            "seeds that were finished. If when it stopped depended on how play went, the result "
+            "is biased: re-run the file on the study's page to play them all."
+        )
 
 
 def _parse(verification: Verification, data: bytes) -> Experiment:
@@ -112,37 +123,25 @@ async def _lay_out_files(
 
 
 def _check_records(verification: Verification, experiment: Experiment) -> list[bytes]:
-    name, protocol, records = (
-        verification.report.study,
-        experiment["protocol"],
-        experiment["matches"],
-    )
-    check_protocol(verification.host, protocol, name)
-    slots = scheduled(verification.host.find_kind(protocol["kind"]), protocol, name)
+    name, protocol, host = verification.report.study, experiment["protocol"], verification.host
+    check_protocol(host, protocol, name)
+    kind, records = host.find_kind(protocol["kind"]), experiment["matches"]
+    slots = scheduled(kind, protocol, name)
     players = len(protocol["players"])
-    shaped = protocol["kind"] in ("arena", "solo") and len(slots) == players * len(
-        protocol["seeds"]
-    )
+    shaped = kind.name in ("arena", "solo") and len(slots) == players * len(protocol["seeds"])
     if protocol["origin"] != "experiment" or not shaped or players > 2:
         raise Stop("protocol.invalid", name, f"{name} is not an experiment on one matchup.")
-    check_schedule(records, slots, name)
+    check_stated_result(kind, experiment, name, host.quantiles)
     if len(experiment["logs"]) != len(records):
         raise Stop("records.actions", name, f"{name} does not hold one log for each match.")
     streams: list[bytes] = []
-    for number, (record, log) in enumerate(zip(records, experiment["logs"], strict=True), 1):
-        if problem := impossibility(protocol, record):
-            message = f"Match {number} of {name} is impossible: {problem}."
-            raise Stop("records.outcome", name, message)
+    for record, log in zip(records, experiment["logs"], strict=True):
         try:
             streams.append(_decode(log))
             if record["ending"] not in UNPLAYED:
                 inflate_logs(protocol["game"], record, streams[-1])
         except FormatError as error:
             raise refusal(error, name, "records.actions") from None
-    verdict = verdict_of(protocol, records, verification.host.quantiles)
-    if difference := first_difference(experiment["verdict"], verdict, "verdict"):
-        message = f"The result in {name} does not follow from its matches: {difference}."
-        raise Stop("records.analysis", name, message)
     return streams
 
 

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from matchproof.stats.estimate import mean_interval
 from matchproof.stats.quantiles import Quantiles
 from matchproof.stats.solo import compare
-from matchproof.store.experiment import Verdict
+from matchproof.store.experiment import Experiment, Verdict
 from matchproof.store.formats import Protocol, Record
+from matchproof.studies.kind import Kind
 from matchproof.studies.results import (
     block_scores,
     whole_blocks,
 )
 from matchproof.studies.standings import direct_matchups
+from matchproof.verify.findings import Stop
+from matchproof.verify.records import check_schedule, first_difference, impossibility, scheduled
 
 
 def verdict_of(
@@ -31,3 +34,19 @@ def verdict_of(
     else:
         estimate, wins, draws, losses = mean_interval([*own.values()], quantiles), 0, 0, 0
     return {"seeds": len(own), "estimate": estimate, "wins": wins, "draws": draws, "losses": losses}
+
+
+def check_stated_result(
+    kind: Kind, experiment: Experiment, name: str, quantiles: Quantiles
+) -> None:
+    """That it follows from the file's own matches, which are possible and as scheduled."""
+    protocol, records = experiment["protocol"], experiment["matches"]
+    check_schedule(records, scheduled(kind, protocol, name), name)
+    for number, record in enumerate(records, 1):
+        if problem := impossibility(protocol, record):
+            raise Stop(
+                "records.outcome", name, f"Match {number} of {name} is impossible: {problem}."
+            )
+    if first_difference(experiment["verdict"], verdict_of(protocol, records, quantiles)):
+        message = f"The result in {name} does not follow from its matches."
+        raise Stop("records.analysis", name, message)

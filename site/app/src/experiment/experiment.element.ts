@@ -4,17 +4,19 @@ import { html, nothing } from "lit";
 import { property, state } from "lit/decorators.js";
 import { reason } from "../data/files";
 import type { Study } from "../data/study";
+import type { Experiment } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
 import { courtStyles } from "../match/court";
 import "../match/replay";
 import type { Reel } from "../match/trace";
+import { lanes, Runtime } from "../runtime/workers";
 import { numberField, type Option, playerOptions, selectField } from "../ui/fields";
 import { icon } from "../ui/icons";
 import { StudyElement } from "../ui/study-element";
 import { base } from "../ui/styles";
 import { count, whole } from "../ui/words";
-import { exportRun, importPlan } from "./file";
-import { freeze, freshSeeds, MAX_SEEDS, type Plan, type Slot } from "./plan";
+import { exportRun, readExperiment } from "./file";
+import { MAX_SEEDS, type Plan, type Slot } from "./plan";
 import { agrees, resultStyles, slotsView, verdictView } from "./results";
 import { Run } from "./run";
 
@@ -36,7 +38,9 @@ export default class ExperimentElement extends StudyElement {
   @state() private stage: "playing" | "judging" | "over" = "over";
   @state() private problem = "";
   @state() private reels: Reel[] = [];
-  #imported?: MatchRecord[];
+  /** Workers that are loading, before there is a plan. */
+  @state() private starting?: Runtime[];
+  #imported?: Experiment;
 
   protected override async prepare({ protocol }: Study): Promise<void> {
     const [query, known] = [this.query, protocol.players.map(({ name }) => name)];
@@ -51,7 +55,14 @@ export default class ExperimentElement extends StudyElement {
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
+    this.#cancel();
     this.run?.cancel();
+  }
+
+  #cancel(): void {
+    for (const runtime of this.starting ?? []) runtime.end();
+    this.starting = undefined;
+    if (this.stage === "playing") this.run?.cancel();
   }
 
   #set(change: Partial<Pick<ExperimentElement, "a" | "b" | "seeds" | "count">>): void {
@@ -65,29 +76,40 @@ export default class ExperimentElement extends StudyElement {
 
   async #submit(study: Study, event: Event): Promise<void> {
     event.preventDefault();
-    const seeds =
-      this.seeds === "fresh"
-        ? freshSeeds(study, this.count)
-        : study.protocol.seeds.slice(0, this.count);
-    await this.#start(study, freeze(study, [this.a, this.b].filter(Boolean), seeds));
+    const names = [this.a, this.b].filter(Boolean);
+    await this.#start(study, "freeze", [names, this.count, this.seeds === "fresh"]);
   }
 
   async #import(study: Study, input: HTMLInputElement): Promise<void> {
     const file = input.files?.[0];
     if (!file) return;
-    const reading = importPlan(study, file).finally(() => {
+    const experiment = await readExperiment(file).finally(() => {
       input.value = "";
     });
-    await this.#start(study, ...(await reading));
+    await this.#start(study, "reopen", [experiment, file.name], experiment);
   }
 
-  async #start(study: Study, plan: Plan, imported?: MatchRecord[]): Promise<void> {
+  /** A refused plan is the visitor's to mend. Python that cannot start is the site's failure. */
+  async #start(study: Study, how: string, given: unknown[], imported?: Experiment): Promise<void> {
+    this.#cancel();
+    const spawn = () => new Runtime(study, { models: true });
+    const [first, uses] = [spawn(), { [study.folder]: study.digest }];
+    const runtimes = [first, ...Array.from({ length: lanes() - 1 }, spawn)];
+    [this.starting, this.problem] = [runtimes, ""];
+    const plan = await first
+      .callWithNumpy<Plan>(`experiments.${how}`, uses, ...given)
+      .catch((error) => {
+        if (this.starting !== runtimes) return;
+        (first.ended ? this.fail : this.#complain)(error);
+        this.#cancel();
+      });
+    if (!plan || this.starting !== runtimes) return;
     this.run?.cancel();
     const run = new Run(study, plan, this.timeout, () => this.requestUpdate());
-    [this.run, this.stage, this.problem, this.reels] = [run, "playing", "", []];
+    [this.run, this.stage, this.starting, this.reels] = [run, "playing", undefined, []];
     this.#imported = imported;
     try {
-      await run.play();
+      await run.play(runtimes);
       if (this.run !== run) return;
       this.stage = "judging";
       await run.judge();
@@ -108,7 +130,7 @@ export default class ExperimentElement extends StudyElement {
   async #export(run: Run): Promise<void> {
     const link = document.createElement("a");
     link.href = URL.createObjectURL(await exportRun(run));
-    link.download = `experiment-${run.plan.digest.slice(0, 8)}.json`;
+    link.download = `experiment-${run.digest.slice(0, 8)}.json`;
     link.click();
   }
 
@@ -116,7 +138,7 @@ export default class ExperimentElement extends StudyElement {
     const players = playerOptions(study);
     const paired = study.protocol.game.seats.length === 2;
     const rivals: Option[] = paired ? players : [["", "Nobody"], ...players];
-    const playing = this.stage === "playing";
+    const playing = this.starting || this.stage === "playing";
     const file = () => this.renderRoot.querySelector<HTMLElement>("input[type=file]");
     return html`<form class="card padded stack"
       @submit=${(event: Event) => this.#submit(study, event).catch(this.#complain)}>
@@ -128,7 +150,7 @@ export default class ExperimentElement extends StudyElement {
       </div>
       <div class="row">
         <button class="primary run">${icon("play")}Freeze and run</button>
-        <button type="button" class="cancel" ?hidden=${!playing} @click=${() => this.run?.cancel()}>
+        <button type="button" class="cancel" ?hidden=${!playing} @click=${() => this.#cancel()}>
           Cancel</button>
         <button type="button" ?hidden=${playing} @click=${() => file()?.click()}>
           Re-run an exported file…</button>
@@ -147,9 +169,7 @@ export default class ExperimentElement extends StudyElement {
     const { slots } = run.plan;
     const having = (state: string) => slots.filter((slot) => slot.state === state).length;
     const tally = `${having("done")} done, ${having("failed")} failed, ${having("unrun")} unrun.`;
-    if (this.stage === "playing") {
-      return having("unrun") === slots.length ? "Starting Python and loading the models…" : tally;
-    }
+    if (this.stage === "playing") return tally;
     if (this.stage === "judging") return `${tally} Working out the result…`;
     const compared = slots.map((slot) => agrees(slot, others)).filter((same) => same !== undefined);
     const source = this.#imported ? "the file" : "the official records";
@@ -159,9 +179,14 @@ export default class ExperimentElement extends StudyElement {
 
   #cautions(run: Run, others: MatchRecord[]): string[] {
     const { slots } = run.plan;
+    const differs = slots.some((slot) => agrees(slot, others) === false);
     return [
+      differs &&
+        this.#imported !== undefined &&
+        "The file's matches are not all those played here, so this does not confirm its result. " +
+          "matchproof verify tells an edited file from an honest one.",
       !run.sameGame && "This game's arithmetic differs in your browser, so its matches may too.",
-      slots.some((slot) => agrees(slot, others) === false) &&
+      differs &&
         "Runtimes differ in their last bits, so a near tie can send a match another way. The " +
           "audit allows for that; many differing matches are a sign of something else.",
       slots.some(({ state }) => state !== "done") &&
@@ -171,8 +196,8 @@ export default class ExperimentElement extends StudyElement {
   }
 
   #results(study: Study, run: Run) {
-    const { digest, slots } = run.plan;
-    const [over, others] = [this.stage === "over", this.#imported ?? run.recorded];
+    const [{ digest }, { slots, edited }] = [run, run.plan];
+    const [over, others] = [this.stage === "over", this.#imported?.matches ?? run.recorded];
     const ended = slots.filter(({ state }) => state === "done" || state === "failed").length;
     const watch = (slot: Slot) => void this.#watch(run, slot).catch(this.#complain);
     return html`<div class="card padded stack">
@@ -181,7 +206,13 @@ export default class ExperimentElement extends StudyElement {
         <span class="quiet">${count(slots.length, "match", "matches")}, frozen as
           <code class="digest" title=${digest}>${digest.slice(0, 12)}</code></span>
       </div>
-      ${over && run.verdicts ? verdictView(run, run.verdicts) : nothing}
+      ${
+        edited
+          ? html`<p class="problem edited" role="alert"><strong>This file was edited.</strong>
+              ${edited}</p>`
+          : nothing
+      }
+      ${over && run.verdicts ? verdictView(run, run.verdicts, this.#imported?.verdict) : nothing}
       <progress aria-label="Matches played" max=${slots.length} value=${ended} ?hidden=${over}></progress>
       <p class="tally" role="status">${this.#tally(run, others)}</p>
       ${over ? this.#cautions(run, others).map((text) => html`<p class="notice">${text}</p>`) : nothing}
@@ -206,7 +237,12 @@ export default class ExperimentElement extends StudyElement {
       return html`<p class="notice off"><strong>Experiments are off.</strong> ${objection}</p>`;
     }
     return html`<div class="stack">
-      ${this.#form(study)} ${this.run ? this.#results(study, this.run) : nothing}
+      ${this.#form(study)} 
+      ${
+        this.starting
+          ? html`<p class="card padded starting" role="status">Starting Python to freeze the schedule…</p>`
+          : this.run && this.#results(study, this.run)
+      }
     </div>`;
   }
 }

@@ -4,10 +4,8 @@ import { toBase64 } from "../data/binary";
 import { requireFile } from "../data/files";
 import { outsideFiles } from "../data/outside";
 import { parseChecked, validator } from "../data/schemas";
-import type { Study } from "../data/study";
 import type { Experiment } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
-import { canonical, freeze, MAX_SEEDS, type Plan } from "./plan";
 import type { Run } from "./run";
 
 const MAX_FILE_BYTES = 32 * 2 ** 20;
@@ -33,19 +31,10 @@ export async function exportRun({ plan, verdicts }: Run): Promise<Blob> {
   return new Blob([`${JSON.stringify(experiment)}\n`], { type: "application/json" });
 }
 
-/** Only the names and seeds are taken from the file. All else must be this study's own. */
-export async function importPlan(study: Study, file: File): Promise<[Plan, MatchRecord[]]> {
+/** Without its logs, models and code, since a re-run uses only the site's. */
+export async function readExperiment(file: File): Promise<Experiment> {
   if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is over the limit of 32 MB.`);
   const validate = await validator("experiment");
-  const { protocol, matches } = parseChecked<Experiment>(await file.text(), validate, file.name);
-  if (!Object.values(protocol.uses ?? {}).includes(study.digest)) {
-    throw new Error(`${file.name} tests another study. Open it on that study's page.`);
-  }
-  const seeds = [...new Set(protocol.seeds)].slice(0, MAX_SEEDS);
-  const names = protocol.players.slice(0, 2).map(({ name }) => name);
-  const plan = freeze(study, names, seeds);
-  if (!plan.slots.length || canonical(plan.protocol) !== canonical(protocol)) {
-    throw new Error(`The protocol in ${file.name} is not one that this study's page froze.`);
-  }
-  return [plan, matches];
+  const experiment = parseChecked<Experiment>(await file.text(), validate, file.name);
+  return { ...experiment, logs: [], files: {} };
 }

@@ -47,13 +47,17 @@ function finding(run: Run, { estimate, seeds }: Verdict): string {
   return `${on}, ${first} and ${second} cannot be told apart.`;
 }
 
-export function verdictView(run: Run, { yours, official }: Verdicts) {
+export function verdictView(run: Run, { yours, official }: Verdicts, stated?: Verdict | null) {
   if (!yours)
     return html`<p class="notice verdict">No seed was finished, so there is no result.</p>`;
   const { title, write, even, range, second } = measure(run);
   const ends = ({ value, low, high }: Interval) => [low ?? value, high ?? value];
   const shown =
-    range ?? [even ?? [], ...[yours, official ?? yours].map((v) => ends(v.estimate))].flat();
+    range ??
+    [
+      even ?? [],
+      ...[yours, official ?? yours, stated ?? yours].map((v) => ends(v.estimate)),
+    ].flat();
   const [least, most] = [Math.min(...shown), Math.max(...shown)];
   const place = (value: number) => (most > least ? (100 * (value - least)) / (most - least) : 50);
   const row = (kind: string, label: string, { estimate, seeds, wins, draws, losses }: Verdict) => {
@@ -73,11 +77,12 @@ export function verdictView(run: Run, { yours, official }: Verdicts) {
   return html`<div class="stack verdict">
     <h2>${finding(run, yours)}</h2>
     ${row("yours", "Your experiment", yours)}
+    ${stated ? row("stated", "What the file states", stated) : nothing}
     ${official ? row("official", "The official result", official) : nothing}
     <p class="quiet">
       ${title}, with its 95% interval over seeds.
       ${even === undefined ? "" : "The dashed line marks an even match."}
-      ${official ? "The two are never merged." : "The study has no result to set beside it."}
+      ${official ? "They are never merged." : "The study has no result to set beside it."}
     </p>
   </div>`;
 }
@@ -120,7 +125,7 @@ export function slotsView(run: Run, others: MatchRecord[], watch?: (slot: Slot) 
 export const resultStyles = css`
   .estimate { display: flex; flex-wrap: wrap; gap: 2px 12px; justify-content: space-between; }
   .yours { --mark: var(--accent); }
-  .official { --mark: var(--muted); }
+  .official, .stated { --mark: var(--muted); }
   .track {
     position: relative; flex: 0 0 calc(100% - 12px); height: 22px; margin: 0 6px;
     border-radius: 4px; background: var(--panel); box-shadow: 0 0 0 2px var(--panel);

@@ -5,9 +5,9 @@ import { outsideFiles } from "../data/outside";
 import type { Study } from "../data/study";
 import type { Verdict } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
-import { lanes, Runtime } from "../runtime/workers";
+import { Runtime } from "../runtime/workers";
 import { wasPlayed } from "../ui/words";
-import type { Plan, Slot } from "./plan";
+import { digestOf, type Plan, type Slot } from "./plan";
 
 export interface Verdicts {
   yours: Verdict | null;
@@ -25,20 +25,25 @@ export class Run {
   cancelled = false;
   #playing = new Set<Runtime>();
   #idle: Runtime[] = [];
-  #next = 0;
+  readonly digest: string;
+  readonly #queue: Slot[];
 
   constructor(
     private readonly study: Study,
     readonly plan: Plan,
     private readonly timeoutSeconds: number,
     private readonly changed: () => void,
-  ) {}
+  ) {
+    this.digest = digestOf(plan);
+    // Seed by seed, so that a cancelled run leaves whole seeds.
+    this.#queue = plan.protocol.seeds.flatMap((seed) => plan.slots.filter((s) => s.seed === seed));
+  }
 
   /** Fails, having played nothing, if a file does not pass its checks. */
-  async play(): Promise<void> {
-    const { protocol, slots } = this.plan;
+  async play(runtimes: Runtime[]): Promise<void> {
+    const { protocol } = this.plan;
     const names = protocol.players.map(({ name }) => name);
-    const runtimes = slots.slice(0, lanes()).map(() => this.#spawn());
+    this.#playing = new Set(runtimes);
     try {
       const [records] = await Promise.all([
         this.study.hashes.has("matches.jsonl") ? this.study.records() : [],
@@ -91,10 +96,10 @@ export class Run {
 
   async #lane(first: Runtime): Promise<void> {
     let runtime = first;
-    while (!this.cancelled && this.#next < this.plan.slots.length) {
+    while (!this.cancelled && this.#queue.length) {
       if (runtime.ended) runtime = this.#spawn();
       await runtime.ready;
-      const slot = this.plan.slots[this.#next++];
+      const slot = this.#queue.shift();
       if (slot) await this.#match(runtime, slot);
     }
     this.#playing.delete(runtime);
