@@ -58,6 +58,7 @@ nav:
           - manual/games/battler.md
           - manual/games/drop7.md
       - Reference:
+          - manual/glossary.md
           - manual/commands.md
           - manual/formats.md
           - manual/performance.md

@@ -24,7 +24,7 @@ def command(
     form: Format = "table",
     **options: Any,
 ) -> None:
-    """Check how players behave, over a fixed battery of matches."""
+    """Put players through pass-or-fail checks on how they behave."""
     from matchproof.api.gate import run_gate
 
     result = run_gate(

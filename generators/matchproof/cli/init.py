@@ -25,7 +25,7 @@ def command(
     ] = None,
     form: Format = "table",
 ) -> None:
-    """Start a project: a study, its site, and a workflow that publishes it."""
+    """Start a project: a study, its site and a publishing workflow."""
     from matchproof.api.init import init_project
 
     made = init_project(directory, game=game, arguments=parse_pairs(arguments), outcome=outcome)

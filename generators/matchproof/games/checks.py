@@ -23,7 +23,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Match:
+class CheckedMatch:
     """A whole match, from the policy's side."""
 
     seat: int

@@ -5,18 +5,18 @@ Recorded gates are checked against this file, so a change to it needs a new vers
 
 from matchproof.games.battler import rules
 from matchproof.games.battler.setups import weight
-from matchproof.games.checks import Decision, Match, check
+from matchproof.games.checks import CheckedMatch, Decision, check
 
 
 # Not always: against a team that is slower still, reversal helps the other side.
 @check("sets reversal on a reversal team", tag="reversal", at_least=0.6, lean=weight)
-def sets_reversal(match: Match) -> bool:
+def sets_reversal(match: CheckedMatch) -> bool:
     return match.metrics["reversals set"] > 0
 
 
 # Not always: an easy win can be over before the surge that was saved is needed.
 @check("uses the power-up", at_least=0.75)
-def uses_power_up(match: Match) -> bool:
+def uses_power_up(match: CheckedMatch) -> bool:
     return match.metrics["power-up rate"] > 0
 
 

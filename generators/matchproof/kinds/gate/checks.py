@@ -11,7 +11,7 @@ from matchproof.engine.match import Slot, read_log
 from matchproof.engine.play import Engine
 from matchproof.errors import InputError
 from matchproof.games.builtin import builtin_part
-from matchproof.games.checks import Check, Decision, Match, checks_in
+from matchproof.games.checks import Check, CheckedMatch, Decision, checks_in
 from matchproof.games.contract import GameEntry, Setup
 from matchproof.games.load import is_builtin
 from matchproof.games.user_code import load_module
@@ -78,7 +78,7 @@ def describe_check(check: Check, corpus: Sequence[Setup]) -> CheckEntry:
     }
 
 
-def watch(engine: Engine, slot: Slot, logs: Sequence[bytes], seat: int) -> Match:
+def watch(engine: Engine, slot: Slot, logs: Sequence[bytes], seat: int) -> CheckedMatch:
     actions, decisions = read_log(engine.game.entry["actions"], logs[seat]), []
     for referee in engine.walk(slot, logs):
         if seat in referee.asked and referee.decisions[seat] < len(actions):
@@ -88,7 +88,7 @@ def watch(engine: Engine, slot: Slot, logs: Sequence[bytes], seat: int) -> Match
             name = board.name_action(seat, action)
             decisions.append(Decision(referee.steps, seen, [*map(bool, legal)], action, name))
     outcome = referee.finish()
-    return Match(
+    return CheckedMatch(
         seat,
         engine.setups(slot)[seat] if slot.setups else None,
         decisions,
@@ -99,9 +99,11 @@ def watch(engine: Engine, slot: Slot, logs: Sequence[bytes], seat: int) -> Match
     )
 
 
-def judge(check: Check, match: Match, seed: int) -> Note:
+def judge(check: Check, match: CheckedMatch, seed: int) -> Note:
     note: Note = {"applied": 0, "held": 0}
-    cases: Sequence[Match | Decision] = match.decisions if check.each == "decision" else [match]
+    cases: Sequence[CheckedMatch | Decision] = (
+        match.decisions if check.each == "decision" else [match]
+    )
     for case in cases:
         try:
             answer = check.holds(case)
