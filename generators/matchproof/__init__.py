@@ -13,25 +13,25 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from matchproof.api.build import build_site
-    from matchproof.api.check_game import check_game
-    from matchproof.api.compare import compare_players
-    from matchproof.api.export import export_models
-    from matchproof.api.gate import run_gate
-    from matchproof.api.import_ import import_results
-    from matchproof.api.init import init_project
-    from matchproof.api.promote import promote_candidate
-    from matchproof.api.recap import recap_match
-    from matchproof.api.report import report_study
-    from matchproof.api.result import Result
-    from matchproof.api.run import run_study
-    from matchproof.api.seeds import seed_ledger
-    from matchproof.api.serve import serve_site
-    from matchproof.api.sign import sign_study
-    from matchproof.api.verify import verify_study
-    from matchproof.errors import InputError
-    from matchproof.games.checks import check
-    from matchproof.games.draws import draw
+    from matchproof.api.build import build_site as build_site
+    from matchproof.api.check_game import check_game as check_game
+    from matchproof.api.compare import compare_players as compare_players
+    from matchproof.api.export import export_models as export_models
+    from matchproof.api.gate import run_gate as run_gate
+    from matchproof.api.import_ import import_results as import_results
+    from matchproof.api.init import init_project as init_project
+    from matchproof.api.promote import promote_candidate as promote_candidate
+    from matchproof.api.recap import recap_match as recap_match
+    from matchproof.api.report import report_study as report_study
+    from matchproof.api.result import Result as Result
+    from matchproof.api.run import run_study as run_study
+    from matchproof.api.seeds import seed_ledger as seed_ledger
+    from matchproof.api.serve import serve_site as serve_site
+    from matchproof.api.sign import sign_study as sign_study
+    from matchproof.api.verify import verify_study as verify_study
+    from matchproof.errors import InputError as InputError
+    from matchproof.games.checks import check as check
+    from matchproof.games.draws import draw as draw
 
 # Imported on first use: the command line starts faster, and a browser has none of what they need.
 _HOMES = {
@@ -55,28 +55,7 @@ _HOMES = {
     "sign_study": "api.sign",
     "verify_study": "api.verify",
 }
-
-__all__ = [
-    "InputError",
-    "Result",
-    "build_site",
-    "check",
-    "check_game",
-    "compare_players",
-    "draw",
-    "export_models",
-    "import_results",
-    "init_project",
-    "promote_candidate",
-    "recap_match",
-    "report_study",
-    "run_gate",
-    "run_study",
-    "seed_ledger",
-    "serve_site",
-    "sign_study",
-    "verify_study",
-]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

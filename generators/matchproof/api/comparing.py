@@ -45,8 +45,16 @@ def plan_comparison(players: Sequence[PlayerRequest], settings: Mapping[str, Any
     return freeze(find_kind, {**settings, **design}, root, "The comparison", stored=False)
 
 
-def play_comparison(protocol: Protocol, executor: Executor) -> Comparison:
-    return _require_a_seed(_play(protocol, worker_spec(protocol, Path.cwd()), executor))
+def play_comparison(
+    protocol: Protocol, executor: Executor, spec: WorkerSpec | None = None
+) -> Comparison:
+    slots = find_kind(protocol["kind"]).schedule(protocol)
+    played = play_slots(spec or worker_spec(protocol, Path.cwd()), slots, executor)
+    if not whole_blocks(records := [match.record for match in played]):
+        raise InputError(
+            "No seed was played in full, so there is nothing to compare. Mend what failed."
+        )
+    return Comparison(protocol, records)
 
 
 def play_until_decided(protocol: Protocol, executor: Executor, edge: float) -> Comparison:
@@ -60,7 +68,7 @@ def play_until_decided(protocol: Protocol, executor: Executor, edge: float) -> C
     seeds, records, used = protocol["seeds"], list[Record](), 0
     while used < len(seeds) and not test.stopped:
         wanted = seeds[used : used + max(_FIRST_BATCH, used // 2)]
-        batch = _require_a_seed(_play({**protocol, "seeds": wanted}, spec, executor))
+        batch = play_comparison({**protocol, "seeds": wanted}, executor, spec)
         records += batch.records
         scores = batch.scores(protocol["players"][0]["name"])
         for seed in wanted:
@@ -89,16 +97,3 @@ def greedy_protocol(protocol: Protocol) -> tuple[Protocol, list[str]]:
         if entry["name"] in changed:
             players[at] = {**greedy_self(entry), "name": entry["name"]}
     return {**protocol, "players": players}, changed
-
-
-def _play(protocol: Protocol, spec: WorkerSpec, executor: Executor) -> Comparison:
-    slots = find_kind(protocol["kind"]).schedule(protocol)
-    return Comparison(protocol, [match.record for match in play_slots(spec, slots, executor)])
-
-
-def _require_a_seed(comparison: Comparison) -> Comparison:
-    if not whole_blocks(comparison.records):
-        raise InputError(
-            "No seed was played in full, so there is nothing to compare. Mend what failed."
-        )
-    return comparison

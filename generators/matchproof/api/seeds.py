@@ -36,7 +36,10 @@ def seed_ledger(
     if action not in _ACTIONS:
         raise InputError(f'seeds has no action "{action}". {suggest(action, _ACTIONS)}')
     root = project_root(Path(project))
-    game_id = _game_id(game, root) if game else None
+    game_id = game.strip() if game else None
+    # An outside game may need arguments in order to load, and its name is already its id.
+    if game and ":" not in game:
+        game_id = open_game({"game": game}, root).entry["id"]
     if action != "list":
         if game_id is None or seeds is None:
             raise InputError(f"Give seeds and a game, as in `seeds {action} 100 --game drop7`.")
@@ -54,11 +57,6 @@ def seed_ledger(
     # A study that only took over another's seeds opened none.
     entries = [entry for entry in entries if entry["seeds"]]
     return Result({"entries": entries}, [_table(entries)])
-
-
-def _game_id(game: str, root: Path) -> str:
-    """An outside game may need arguments in order to load, and its name is already its id."""
-    return game.strip() if ":" in game else open_game({"game": game}, root).entry["id"]
 
 
 def _role(action: str, role: str | None) -> Role:

@@ -1,8 +1,8 @@
 """Six scores that describe where a player's strength lies. They carry no interval."""
 
 import math
-from collections.abc import Sequence
-from typing import TypedDict
+from collections.abc import Callable, Sequence
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +40,7 @@ def profiles(
     against[results.low, results.high] = results.pairing_scores()
     against[results.high, results.low] = 1 - against[results.low, results.high]
     baselines = sorted(set(range(players)) - set(ranked))
-    order = [ranked[place] for place in best_first([_mean(against[row]) or 0 for row in ranked])]
+    order = [ranked[place] for place in best_first([_known(against[row]) or 0 for row in ranked])]
     quarter = math.ceil((len(ranked) - 1) / 4)
 
     left, right = np.asarray(first, dtype=np.int64), np.asarray(second, dtype=np.int64)
@@ -57,14 +57,14 @@ def profiles(
     )
     return {
         names[player]: Profile(
-            against_ranked=_mean(against[player, ranked]),
-            against_baselines=_mean(against[player, baselines]),
-            against_top_quarter=_mean(
+            against_ranked=_known(against[player, ranked]),
+            against_baselines=_known(against[player, baselines]),
+            against_top_quarter=_known(
                 against[player, [other for other in order if other != player][:quarter]]
             ),
-            worst_opponent=_least(against[player]),
-            weaker_side=_least(np.array([_mean(side) for side in sides[player]], dtype=np.float64)),
-            worst_block=_least(worst_blocks[player : player + 1]),
+            worst_opponent=_known(against[player], np.min),
+            weaker_side=_known(np.array([*map(_known, sides[player])], np.float64), np.min),
+            worst_block=_known(worst_blocks[player : player + 1], np.min),
         )
         for player in ranked
     }
@@ -89,11 +89,6 @@ def _worst_blocks(players: int, block: Ints, player: Ints, scores: Floats) -> Fl
     return worst
 
 
-def _mean(values: Floats) -> float | None:
+def _known(values: Floats, reduce: Callable[[Floats], Any] = np.mean) -> float | None:
     known = values[np.isfinite(values)]
-    return float(known.mean()) if known.size else None
-
-
-def _least(values: Floats) -> float | None:
-    known = values[np.isfinite(values)]
-    return float(known.min()) if known.size else None
+    return float(reduce(known)) if known.size else None

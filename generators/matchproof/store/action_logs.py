@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from matchproof.engine.match import action_bytes
 from matchproof.games.contract import GameEntry
 from matchproof.store.formats import Protocol, Record
-from matchproof.store.parsing import FormatError, LimitError
+from matchproof.store.parsing import FormatError, LimitError, inflate
 
 MAX_LOG_BYTES = 256 * 2**20
 _FILE_BYTES = 2**19
@@ -41,13 +41,8 @@ def inflate_logs(game: GameEntry, record: Record, stream: bytes) -> list[bytes]:
     lengths = [count * action_bytes(game["actions"]) for count in record["decisions"]]
     if sum(lengths) > MAX_LOG_BYTES:
         raise LimitError(f"inflates past the limit of {MAX_LOG_BYTES >> 20} MB for one match")
-    unpacker = zlib.decompressobj()
-    try:
-        data = unpacker.decompress(stream, sum(lengths) + 1)
-    except zlib.error:
-        raise FormatError("holds a log that is not a zlib stream") from None
-    if len(data) != sum(lengths) or not unpacker.eof or unpacker.unused_data:
-        raise FormatError("holds a log whose length is not the one recorded")
+    misfit = "holds a log whose length is not the one recorded"
+    data = inflate(stream, sum(lengths), "holds a log that is not a zlib stream", misfit)
     if hash_logs([data]) != record["actions"]:
         raise FormatError("holds a log whose hash is not the one recorded")
     return [data[: lengths[0]], data[lengths[0] :]][: len(lengths)]

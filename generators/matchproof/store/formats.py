@@ -19,7 +19,6 @@ from matchproof.engine.match import Ending, Fault
 from matchproof.engine.trace import Positions
 from matchproof.games.contract import GameEntry, Setup
 from matchproof.players.entries import ModelEntry, PlayerEntry, player_files
-from matchproof.store.published import Published
 
 FORMAT = 2
 """The newest. Every earlier one is read, and is kept by a study that is run again."""
@@ -37,6 +36,13 @@ UNHASHED = (SUMS, SIGNATURE, RUN)
 Points = Annotated[float, Fits(minimum=-MAX_POINTS, maximum=MAX_POINTS)]
 Design = TypeVar("Design")
 _PER_SEAT = Fits(minItems=1, maxItems=2)
+
+
+class Published(TypedDict):
+    source: Name
+    url: NotRequired[Annotated[str, Fits(pattern="^https?://[^\\s<>\"'()]+$")]]
+    figures: dict[str, dict[str, float]]
+    """By player or ranker, then by the name that the analysis gives the figure."""
 
 
 class Earlier(TypedDict):

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import zlib
 from itertools import accumulate
 from typing import Any
 
@@ -54,6 +55,18 @@ def dump_json(value: object, indent: int | None = None) -> bytes:
         value, ensure_ascii=False, allow_nan=False, indent=indent, separators=separators
     )
     return f"{text}\n".encode()
+
+
+def inflate(stream: bytes, size: int, damaged: str, misfit: str) -> bytes:
+    """Exactly `size` bytes, and never more work than that. Otherwise one of these complaints."""
+    unpacker = zlib.decompressobj()
+    try:
+        data = unpacker.decompress(stream, size + 1)
+    except zlib.error:
+        raise FormatError(damaged) from None
+    if len(data) != size or not unpacker.eof or unpacker.unused_data:
+        raise FormatError(misfit)
+    return data
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -192,5 +192,12 @@ class BenchScores:
         self.repeats = len(games) <= len({row[0][1] for row in self.rows}) < len(self.rows)
         """Whether the seeds changed nothing but the seats, which leaves nothing to count."""
 
+    def split(self, names: Sequence[str]) -> dict[str, Floats]:
+        """Each name's own columns, where the layout has them one name after another."""
+        return dict(zip(names, np.hsplit(self.scores, len(names)), strict=True))
+
+    def means(self, names: Sequence[str]) -> dict[str, list[float]]:
+        return {name: own.mean(axis=1).tolist() for name, own in self.split(names).items()}
+
     def probes(self, columns: Iterable[int]) -> Probes:
         return mean_metrics(row[column] for column in columns for row in self.rows)

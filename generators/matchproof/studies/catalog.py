@@ -10,6 +10,12 @@ from matchproof.studies.kind import Kind
 SIZE = 10
 
 
+def thin(available: int, wanted: int) -> list[int]:
+    """Evenly spaced, or all where there are too few."""
+    count = min(available, wanted)
+    return [(2 * at + 1) * available // (2 * count) for at in range(count)]
+
+
 def choose_catalog(
     kind: Kind, protocol: Protocol, analysis: Any, records: Sequence[Record]
 ) -> Catalog:
@@ -20,11 +26,8 @@ def choose_catalog(
     reasons.setdefault(max(played, key=lambda at: records[at]["steps"]), "The longest match")
     reasons.setdefault(min(played, key=lambda at: records[at]["steps"]), "The shortest match")
     rest = [at for at in played if at not in reasons]
-    room = min(SIZE - len(reasons), len(rest))
-    for number in range(room):
-        reasons[rest[(2 * number + 1) * len(rest) // (2 * room)]] = (
-            "From even steps of the schedule"
-        )
+    for at in thin(len(rest), SIZE - len(reasons)):
+        reasons[rest[at]] = "From even steps of the schedule"
     return {
         "protocol": analysis["protocol"],
         "matches": [

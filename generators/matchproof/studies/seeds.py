@@ -52,7 +52,8 @@ def open_for_a_look(root: Path, command: str, protocol: Protocol) -> None:
         return
     entries = standing(ledger, studies=False)
     _require_allowed(entry, entries)
-    if without(entry["seeds"], _seeds(_opened(entries, entry["game"]))):
+    opened = [one for one in entries if (one["game"], one["event"]) == (entry["game"], "opened")]
+    if without(entry["seeds"], _seeds(opened)):
         with contextlib.suppress(OSError), ledger.locked():
             ledger.add(entry, tracked=False)
 
@@ -169,10 +170,6 @@ def _studies(ledger: Ledger) -> Iterator[StoredStudy]:
         with contextlib.suppress(InputError):
             if study.protocol:
                 yield study
-
-
-def _opened(entries: Sequence[Entry], game: str) -> list[Entry]:
-    return [entry for entry in entries if entry["game"] == game and entry["event"] == "opened"]
 
 
 def _seeds(entries: Sequence[Entry]) -> list[Span]:

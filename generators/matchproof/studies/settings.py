@@ -10,7 +10,7 @@ from matchproof.bounds import MAX_SEED, MAX_SLOTS, MAX_STEPS, Fits, Name, Steps
 from matchproof.errors import InputError
 from matchproof.games.contract import Setup
 from matchproof.players.entries import Mode
-from matchproof.store.published import Published
+from matchproof.store.formats import Published
 
 MAX_SETTINGS_BYTES = 2**20
 Seeds: TypeAlias = int | str | list[int]

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from matchproof.kinds.archetype.design import (
-    ArchetypeDesign,
     ArchetypeProtocol,
     Encounter,
     columns,
     layout,
 )
 from matchproof.stats.archetypes import ColumnComparison, compare_columns
-from matchproof.stats.estimate import Floats, padded_interval
+from matchproof.stats.estimate import padded_interval
 from matchproof.stats.interval import Interval, withhold
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
@@ -48,18 +47,16 @@ def analyse(
     protocol: ArchetypeProtocol, records: Sequence[Record], quantiles: Quantiles
 ) -> ArchetypeResults:
     design, table = protocol["design"], BenchScores(protocol, records, layout(protocol))
-    scores, repeats, policies = _scores(design, table), table.repeats, design["policies"]
-    width = scores.shape[2]
+    repeats, policies, width = table.repeats, design["policies"], len(columns(design))
+    scores = [*table.split(policies).values()]
     comparison: ColumnGaps | None = None
     if len(policies) == 2:
-        gaps = compare_columns(policies, scores[:, 0], scores[:, 1], quantiles, repeats)
+        gaps = compare_columns(policies, scores[0], scores[1], quantiles, repeats)
         comparison = {**gaps, "unreplicated": benches.unreplicated(protocol["players"], policies)}
     rows: list[PolicyScores] = [
         {
             "name": name,
-            "scores": [
-                withhold(padded_interval(own, quantiles), repeats) for own in scores[:, at].T
-            ],
+            "scores": [withhold(padded_interval(own, quantiles), repeats) for own in scores[at].T],
             "probes": [table.probes([at * width + column]) for column in range(width)],
         }
         for at, name in enumerate(policies)
@@ -103,11 +100,4 @@ def _name(column: Encounter) -> str:
 
 
 def block_scores(protocol: ArchetypeProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
-    design = protocol["design"]
-    scores = _scores(design, BenchScores(protocol, records, layout(protocol))).mean(axis=2)
-    return dict(zip(design["policies"], scores.T.tolist(), strict=True))
-
-
-def _scores(design: ArchetypeDesign, table: BenchScores) -> Floats:
-    """By seed, policy and column."""
-    return table.scores.reshape(len(table.seeds), len(design["policies"]), -1)
+    return BenchScores(protocol, records, layout(protocol)).means(protocol["design"]["policies"])

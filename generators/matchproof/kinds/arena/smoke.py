@@ -71,11 +71,6 @@ def analyse(
     return {"smoke": against_random(protocol["design"], matchups)}
 
 
-def featured(*_study: object) -> dict[int, str]:
-    """No match stands out, where nothing is ranked."""
-    return {}
-
-
 def measures(analysis: SmokeResults) -> dict[str, Interval]:
     return {f"{row['name']} against random": row["score"] for row in analysis["smoke"]}
 

@@ -23,7 +23,7 @@ from matchproof.kinds.panel.design import (
     Verdict,
     panel_id,
 )
-from matchproof.kinds.panel.metrics import agreement, mark, overrides, picks, table
+from matchproof.kinds.panel.metrics import agreement, mark, overrides, picks
 from matchproof.kinds.panel.public import comparable, public
 from matchproof.stats.estimate import mean_interval
 from matchproof.stats.interval import NOISE
@@ -89,8 +89,8 @@ def _measure(
 ) -> RankerResult:
     own, ties, recipe = rankings[entry["name"]], design["ties"], design["recipe"]
     legal = [public(position).legal for position in panel.positions]
-    values = table(
-        [comparable(each["values"], flags) for each, flags in zip(own, legal, strict=True)]
+    values = np.array(
+        [comparable(each["values"], flags) for each, flags in zip(own, legal, strict=True)], float
     )
     played = [ranking["played"] for ranking in own]
     marks = mark(panel.labels, values, played, ties)

@@ -5,7 +5,6 @@ action, for each future.
 """
 
 import json
-import zlib
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,12 +27,12 @@ from matchproof.kinds.panel.design import (
     SharedScene,
     panel_id,
 )
-from matchproof.kinds.panel.metrics import table
 from matchproof.kinds.panel.public import Example, hash_position, public
 from matchproof.stats.estimate import Floats
 from matchproof.store.formats import Record
-from matchproof.store.parsing import FormatError, LimitError
+from matchproof.store.parsing import FormatError, LimitError, inflate
 from matchproof.store.records import slot_of
+from matchproof.studies.catalog import thin
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Panel:
 
     @cached_property
     def labels(self) -> Floats:
-        return table([position["labels"] for position in self.positions])
+        return np.array([position["labels"] for position in self.positions], float)
 
     @cached_property
     def games(self) -> list[int]:
@@ -69,12 +68,6 @@ class Panel:
         rows = zip(self.returns[at].tolist(), shown.legal, strict=True)
         returns = tuple(tuple(row) if legal else () for row, legal in rows)
         return Example(*shown, tuple(self.positions[at]["labels"]), returns)
-
-
-def thin(available: int, wanted: int) -> list[int]:
-    """Evenly spaced, or all where there are too few."""
-    count = min(available, wanted)
-    return [(2 * at + 1) * available // (2 * count) for at in range(count)]
 
 
 def draw_positions(
@@ -141,16 +134,11 @@ def every_future(position: Position, futures: int) -> list[tuple[int, int]]:
 
 
 def unpack_returns(data: bytes, positions: Sequence[Position], futures: int) -> Floats:
-    legal = ~np.isnan(table([position["labels"] for position in positions]))
+    legal = ~np.isnan(np.array([position["labels"] for position in positions], float))
     if legal.size * futures > MAX_RETURNS:
         raise LimitError(f"is over the limit of {MAX_RETURNS:,} returns")
-    size, unpacker = 4 * futures * int(legal.sum()), zlib.decompressobj()
-    try:
-        raw = unpacker.decompress(data, size + 1)
-    except zlib.error:
-        raise FormatError("is not a zlib stream") from None
-    if len(raw) != size or not unpacker.eof or unpacker.unused_data:
-        raise FormatError("does not hold one return for each legal action and future")
+    misfit = "does not hold one return for each legal action and future"
+    raw = inflate(data, 4 * futures * int(legal.sum()), "is not a zlib stream", misfit)
     returns = np.full((*legal.shape, futures), np.nan)
     returns[legal] = np.frombuffer(raw, "<f4").reshape(-1, futures)
     if not np.isfinite(returns[legal]).all():

@@ -1,6 +1,5 @@
 """How well values order the actions. Arrays are positions by actions, NaN where illegal."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from matchproof.kinds.panel.design import RankerScores, Ties
 from matchproof.stats.estimate import Floats, Ints
-
-
-def table(rows: Sequence[Sequence[float | None]]) -> Floats:
-    return np.array(rows, np.float64)
 
 
 def picks(values: ArrayLike, ties: Ties) -> Ints:

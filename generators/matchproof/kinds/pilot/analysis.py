@@ -75,7 +75,11 @@ def analyse(
     protocol: PilotProtocol, records: Sequence[Record], quantiles: Quantiles
 ) -> PilotResults:
     design, table = protocol["design"], BenchScores(protocol, records, layout(protocol))
-    scores, repeats, fields = _scores(design, table), table.repeats, len(design["field"])
+    scores, repeats, fields = (
+        table.split(seated_pilots(design)),
+        table.repeats,
+        len(design["field"]),
+    )
     means = {name: own.mean(axis=1) for name, own in scores.items()}
 
     def score(values: Floats) -> Interval:
@@ -196,11 +200,5 @@ def claims(analysis: PilotAnalysis) -> Iterator[str]:
 
 def block_scores(protocol: PilotProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
     design = protocol["design"]
-    scores = _scores(design, BenchScores(protocol, records, layout(protocol)))
-    return {name: scores[name].mean(axis=1).tolist() for name in design["pilots"]}
-
-
-def _scores(design: PilotDesign, table: BenchScores) -> dict[str, Floats]:
-    """Each pilot's, by seed and field."""
-    seated = seated_pilots(design)
-    return dict(zip(seated, np.hsplit(table.scores, len(seated)), strict=True))
+    means = BenchScores(protocol, records, layout(protocol)).means(seated_pilots(design))
+    return {name: means[name] for name in design["pilots"]}

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from matchproof.kinds.team.design import (
-    TeamDesign,
     TeamProtocol,
     layout,
 )
-from matchproof.stats.estimate import Floats
 from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
 from matchproof.stats.ranking import Place, rank_scores
@@ -38,9 +36,8 @@ class TeamAnalysis(Summary, TeamResults):
 def analyse(protocol: TeamProtocol, records: Sequence[Record], quantiles: Quantiles) -> TeamResults:
     design, table = protocol["design"], BenchScores(protocol, records, layout(protocol))
     teams, games = design["teams"], 2 * design["opponents"]
-    ranking = rank_scores(teams, _scores(design, table), 1 / games, quantiles).withheld(
-        table.repeats
-    )
+    scores = table.scores.reshape(len(table.seeds), len(teams), -1).mean(axis=2)
+    ranking = rank_scores(teams, scores, 1 / games, quantiles).withheld(table.repeats)
     tags = {setup["name"]: setup["tags"] for setup in protocol["setups"]}
     probes = {
         team: table.probes(range(at * games, (at + 1) * games)) for at, team in enumerate(teams)
@@ -78,11 +75,4 @@ def claims(analysis: TeamAnalysis) -> Iterator[str]:
 
 
 def block_scores(protocol: TeamProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
-    design = protocol["design"]
-    scores = _scores(design, BenchScores(protocol, records, layout(protocol)))
-    return dict(zip(design["teams"], scores.T.tolist(), strict=True))
-
-
-def _scores(design: TeamDesign, table: BenchScores) -> Floats:
-    means: Floats = table.scores.reshape(len(table.seeds), len(design["teams"]), -1).mean(axis=2)
-    return means
+    return BenchScores(protocol, records, layout(protocol)).means(protocol["design"]["teams"])

@@ -40,7 +40,9 @@ def study_text(game: Game, folder: str, outcome: str | None, demo: bool) -> str:
         "# A match ends after this many steps, on the points so far.",
         f"# cap = {entry['cap']}",
     ]
-    if two_seats and not is_builtin(entry["id"]) and not entry["opening"] and _is_fixed(game):
+    outside = two_seats and not is_builtin(entry["id"]) and not entry["opening"]
+    # It must be long enough that two random steps do not decide it.
+    if outside and ignores_seed(game, game.corpus(), least_steps=5):
         lines += [
             "",
             "# This game ignores its seed, so greedy players would repeat one match. These first",
@@ -50,26 +52,17 @@ def study_text(game: Game, folder: str, outcome: str | None, demo: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _is_fixed(game: Game) -> bool:
-    """And long enough that two random steps do not decide it."""
-    return ignores_seed(game, game.corpus(), least_steps=5)
-
-
 def _pair(key: str, value: Any) -> str:
     return f"{key} = {_value(value)}"
 
 
 def _value(value: Any) -> str:
     if isinstance(value, Mapping):
-        pairs = (_pair(key if _is_bare(key) else _value(key), one) for key, one in value.items())
-        return f"{{ {', '.join(pairs)} }}"
+        keys = (key if key.isascii() and key.isidentifier() else _value(key) for key in value)
+        return f"{{ {', '.join(map(_pair, keys, value.values()))} }}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_value, value))}]"
     if not isinstance(value, str | int | float):
         raise InputError(f"study.toml cannot hold the argument {value!r}. Set it in FILE.py:make.")
     # JSON writes text, numbers and truth as TOML does, but for this one character.
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _is_bare(key: str) -> bool:
-    return key.isascii() and key.isidentifier()

@@ -39,7 +39,10 @@ def review_game(game: Game, root: Path, corpus: Sequence[Setup], count: int) -> 
         review.breaches += source_breaches(game.rules)
     try:
         _play(review, game, root, corpus, count)
-        _check_determinism(game, corpus)
+        try:
+            require_determinism(game, corpus)
+        except InputError as error:
+            raise BreachError("determinism", str(error)) from None
         review.notes += _notes(game, corpus, review.matches)
         if isinstance(game, RulesGame):
             compare_compiled(
@@ -83,13 +86,6 @@ def _play(review: Review, game: Game, root: Path, corpus: Sequence[Setup], count
         review.matches.append(watch(game, root, slot, setups, draw=not slow_to_draw))
         if sum(match.outcome.steps for match in review.matches) > count * _STEPS_PER_MATCH:
             return
-
-
-def _check_determinism(game: Game, corpus: Sequence[Setup]) -> None:
-    try:
-        require_determinism(game, corpus)
-    except InputError as error:
-        raise BreachError("determinism", str(error)) from None
 
 
 def _notes(game: Game, corpus: Sequence[Setup], matches: Sequence[Watched]) -> list[str]:
