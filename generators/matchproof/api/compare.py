@@ -18,13 +18,7 @@ from matchproof.errors import InputError
 from matchproof.kinds import find_kind
 from matchproof.pages.benches import REPEATS, UNREPLICATED, points
 from matchproof.pages.standings.tables import matchup_table
-from matchproof.pages.tables import (
-    Column,
-    Table,
-    amount,
-    interval_columns,
-    percent,
-)
+from matchproof.pages.tables import Column, Table, amount, interval_columns, percent
 from matchproof.publish.reports import study_tables
 from matchproof.stats.estimate import mean_interval, varies
 from matchproof.stats.experiments import paired_difference, seeds_needed
@@ -33,10 +27,7 @@ from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.sequential import BettingTest, SequentialResult
 from matchproof.studies.benches import unreplicated
 from matchproof.studies.kind import analyse_study
-from matchproof.studies.results import (
-    broken_seeds,
-    whole_blocks,
-)
+from matchproof.studies.results import broken_seeds, whole_blocks
 from matchproof.studies.seeds import open_for_a_look
 from matchproof.studies.standings import Matchup, direct_matchups
 

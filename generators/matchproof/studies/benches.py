@@ -21,10 +21,7 @@ from matchproof.stats.estimate import Floats
 from matchproof.store.formats import Protocol, Record
 from matchproof.store.records import slot_of
 from matchproof.studies.kind import Planner, require_slots
-from matchproof.studies.results import (
-    game_of,
-    seat_results,
-)
+from matchproof.studies.results import game_of, seat_results
 
 Probes: TypeAlias = dict[str, float]
 """The mean of each of the game's metrics. They explain a result, and nothing is ranked on them."""

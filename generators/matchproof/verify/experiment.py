@@ -24,10 +24,7 @@ from matchproof.verify.integrity import refusal
 from matchproof.verify.native import NativeHost
 from matchproof.verify.play.replay import check_play
 from matchproof.verify.protocol import check_protocol
-from matchproof.verify.records import (
-    Matches,
-    scheduled,
-)
+from matchproof.verify.records import Matches, scheduled
 from matchproof.verify.verdict import check_stated_result
 from matchproof.verify.verification import Scope, Verification
 

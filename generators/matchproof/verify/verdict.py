@@ -8,10 +8,7 @@ from matchproof.stats.solo import compare
 from matchproof.store.experiment import Experiment, Verdict
 from matchproof.store.formats import Protocol, Record
 from matchproof.studies.kind import Kind
-from matchproof.studies.results import (
-    block_scores,
-    whole_blocks,
-)
+from matchproof.studies.results import block_scores, whole_blocks
 from matchproof.studies.standings import direct_matchups
 from matchproof.verify.findings import Stop
 from matchproof.verify.records import check_schedule, first_difference, impossibility, scheduled

@@ -9,11 +9,7 @@ from matchproof.kinds.arena.ladder import Rung
 from matchproof.kinds.arena.smoke import Smoke
 from matchproof.kinds.gate.analysis import Gated
 from matchproof.kinds.pilot.analysis import Pilot, PilotGap
-from matchproof.kinds.promotion.design import (
-    STAGES,
-    PromotionDesign,
-    PromotionProtocol,
-)
+from matchproof.kinds.promotion.design import STAGES, PromotionDesign, PromotionProtocol
 from matchproof.players.entries import PlayerEntry
 from matchproof.stats.elo import Rating
 from matchproof.stats.experiments import Effects

@@ -12,13 +12,7 @@ from matchproof.kinds.pilot.pages import effect_tables, pairing_table
 from matchproof.kinds.promotion.analysis import PromotionAnalysis
 from matchproof.kinds.promotion.design import PromotionProtocol
 from matchproof.pages.benches import REPEATS, UNREPLICATED, elo_in_words, in_words, points
-from matchproof.pages.tables import (
-    Column,
-    Table,
-    printable,
-    signed,
-    whole,
-)
+from matchproof.pages.tables import Column, Table, printable, signed, whole
 from matchproof.stats.promotion import Reason
 
 _STAGES = {"gate": "Gate", "ladder": "Ladder", "pilot": "Pilot bench"}
