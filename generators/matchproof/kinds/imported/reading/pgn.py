@@ -28,7 +28,7 @@ _LONGEST_SEED = 200
 
 
 @dataclass
-class Game:
+class PgnGame:
     line: int
     tags: dict[str, str]
     opening: str
@@ -41,7 +41,7 @@ def is_pgn(text: str) -> bool:
     return bool(_TAG.match(text, _end(_PREAMBLE, text, 0)))
 
 
-def read_games(text: str, label: str) -> list[Game]:
+def read_games(text: str, label: str) -> list[PgnGame]:
     """The games that were finished."""
     games = list(_games(re.sub(r"\r\n?", "\n", text), label))
     finished = [game for game in games if game.tags["Result"] != "*"]
@@ -69,7 +69,7 @@ def _end(pattern: re.Pattern[str], text: str, start: int) -> int:
     return found.end() if found else start
 
 
-def _games(text: str, label: str) -> Iterator[Game]:
+def _games(text: str, label: str) -> Iterator[PgnGame]:
     line, counted, at = 1, 0, _end(_PREAMBLE, text, 0)
     while at < len(text):
         line, counted = line + text.count("\n", counted, at), at
@@ -94,7 +94,7 @@ def _games(text: str, label: str) -> Iterator[Game]:
                 f"{ending[1]}. Correct one."
             )
         moves = _MOVE.findall(bare)
-        yield Game(line, tags, _opening(tags, movetext), hash(tuple(moves)) if moves else 0)
+        yield PgnGame(line, tags, _opening(tags, movetext), hash(tuple(moves)) if moves else 0)
 
 
 def _opening(tags: dict[str, str], movetext: str) -> str:
@@ -109,9 +109,9 @@ def _opening(tags: dict[str, str], movetext: str) -> str:
     return opening if len(opening) <= _LONGEST_SEED else sha256(ascii(opening).encode())
 
 
-def _pair_by_round(games: list[Game]) -> None:
+def _pair_by_round(games: list[PgnGame]) -> None:
     """Without comments no book shows, but the two games of an opening still share a round."""
-    waiting: dict[tuple[str, ...], deque[Game]] = {}
+    waiting: dict[tuple[str, ...], deque[PgnGame]] = {}
     pairs = 0
     for game in games:
         event, stage, white, black = (
