@@ -36,6 +36,7 @@ nav:
       - Start:
           - manual/quick-start.md
           - manual/export.md
+          - manual/onnx.md
           - manual/players.md
           - manual/search.md
           - manual/your-own-game.md

@@ -14,6 +14,7 @@ from matchproof.engine.workers.opening import open_executor
 from matchproof.errors import InputError, suggest
 from matchproof.kinds import find_kind
 from matchproof.pages.study import EVIDENCE, Study, read_study
+from matchproof.players.model.web_limits import warn_of_web_limits
 from matchproof.publish.archive import MAX_HOSTED_BYTES, archive_parts, write_archive
 from matchproof.publish.authored import Authored, build_authored, read_config
 from matchproof.publish.outline import OUTLINE, Outline
@@ -21,7 +22,7 @@ from matchproof.publish.runtime import install_runtime, live_objection
 from matchproof.publish.site.files import THEME, THEME_FILES, site_files
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.files import read_file
-from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SUMS
+from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SUMS, outside_files
 from matchproof.store.sources import FolderSource
 from matchproof.store.sums import is_safe_path
 from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
@@ -66,6 +67,7 @@ def build(root: Path, out: Path | None, partial: bool, wanted: Sequence[str]) ->
         for study, one in zip(studies, stored, strict=True):
             if study.watchable and (objection := live_objection(one)):
                 log.warning("Live play is off for %s. %s", study.folder, objection)
+        warn_of_web_limits(root, {path for one in stored for path in outside_files(one.protocol)})
     return Built(out, studies)
 
 

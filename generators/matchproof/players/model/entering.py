@@ -17,7 +17,7 @@ from matchproof.players.entries import (
 from matchproof.players.kind import Intake
 from matchproof.players.model.binding import memory_size
 from matchproof.players.model.fitting import Fit, Stated
-from matchproof.players.model.graph import MAX_MODEL_BYTES, parse_graph
+from matchproof.players.model.graph import MAX_MODEL_BYTES
 from matchproof.players.model.inspection import fit_by_names, inspect_model
 from matchproof.players.model.web_limits import web_warning
 from matchproof.players.model.wiring import fit_file, range_probes
@@ -48,7 +48,7 @@ def enter_model(settings: PlayerSettings, intake: Intake, valued: bool = False) 
     stated = _stated(settings, intake, listed)
     played = None if valued else _as_played(label, data, intake, stated, listed)
     model, steps = played or _fitted(label, data, intake, stated, listed, valued)
-    if warning := web_warning(label, parse_graph(label, data)):
+    if warning := web_warning(label, data):
         _log.warning(warning)
     sampled = model["output"] in _WITH_DISTRIBUTION
     mode = settings.get("mode") or (intake.mode if sampled else None)

@@ -1,10 +1,16 @@
 """What onnxruntime-web, as sites ship it, cannot run although the native runtime can."""
 
+import logging
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from matchproof.players.model.graph import parse_graph
 
 if TYPE_CHECKING:
     import onnx
 
+_log = logging.getLogger(__name__)
 NEWEST_WEB_IR_VERSION = 13
 # Up to this opset, the shipped onnxruntime-web loaded every one of onnx's operator test cases that
 # the native runtime did, but for the types of inputs and outputs.
@@ -29,7 +35,17 @@ def foreign_tensor(model: "onnx.ModelProto") -> str | None:
     return next((one.name for one in ends if one.type.tensor_type.elem_type not in types), None)
 
 
-def web_warning(label: str, model: "onnx.ModelProto") -> str | None:
+def warn_of_web_limits(root: Path, paths: Iterable[str]) -> None:
+    """For each model among these files of a project."""
+    for path in sorted(paths):
+        if path.lower().endswith(".onnx") and (
+            warning := web_warning(path, (root / path).read_bytes())
+        ):
+            _log.warning(warning)
+
+
+def web_warning(label: str, data: bytes) -> str | None:
+    model = parse_graph(label, data)
     if (opset := opset_of(model)) > NEWEST_WEB_OPSET:
         cause = f"uses opset {opset}, and their runtime is complete only up to {NEWEST_WEB_OPSET}"
     elif model.ir_version > NEWEST_WEB_IR_VERSION:

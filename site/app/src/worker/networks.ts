@@ -5,7 +5,8 @@ import { type Bytes, hash, reason, requireFile, siteUrl } from "../data/files";
 import type { ModelEntry, Tensor } from "../generated/protocol";
 
 type Plain = new (values: Float32Array) => Ort.Tensor.DataType;
-const ARRAYS: Record<string, Plain> = {
+const ARRAYS: Record<string, Plain | undefined> = {
+  float16: (globalThis as { Float16Array?: Plain }).Float16Array,
   float64: Float64Array,
   int32: Int32Array,
   int16: Int16Array,
@@ -13,7 +14,6 @@ const ARRAYS: Record<string, Plain> = {
   uint32: Uint32Array,
   uint16: Uint16Array,
   uint8: Uint8Array,
-  bool: Uint8Array,
 };
 
 const size = ({ shape }: Tensor) => Math.abs(shape.reduce((all, side) => all * side, 1));
@@ -40,6 +40,8 @@ function describe(tensors: readonly Ort.InferenceSession.ValueMetadata[]): Tenso
 
 function convert(values: Float32Array, dtype: string): Ort.Tensor.DataType {
   if (dtype === "int64") return BigInt64Array.from(values, (value) => BigInt(Math.trunc(value)));
+  if (dtype === "uint64") return BigUint64Array.from(values, (value) => BigInt(Math.trunc(value)));
+  if (dtype === "bool") return Uint8Array.from(values, (value) => Number(value !== 0));
   const Typed = ARRAYS[dtype];
   return Typed ? new Typed(values) : values;
 }
@@ -102,6 +104,11 @@ export class Networks {
   attach(digest: string, entry: string): number {
     const session = this.#sessions.get(digest) as Ort.InferenceSession;
     const model: ModelEntry = JSON.parse(entry);
+    // Without that array, the runtime would hand over the bits of each number as an integer.
+    const halved = [...model.inputs, ...model.outputs].some(({ dtype }) => dtype === "float16");
+    if (halved && !ARRAYS.float16) {
+      throw new Error(`${model.file} uses float16, which this browser lacks. Use a newer one.`);
+    }
     return this.#bound.push({ session, model, outputs: model.outputs.map(({ name }) => name) }) - 1;
   }
 
