@@ -11,7 +11,7 @@ from matchproof.errors import InputError
 from tests.export.support import entry_of, export_one, values_of
 from tests.support import echo
 from tests.support.echo import plain_return
-from tests.support.projects import command
+from tests.support.projects import Project, command
 from tests.support.trainers import flattening, ml_agents, model_of, weights
 
 
@@ -151,3 +151,41 @@ def test_a_pictures_range_is_asked_for():
         export(data, "picture")
     model = export(data, "picture", divide_by=255)
     assert_plays(model.path, "picture", seeing(lambda picture: picture / 255 - 0.5))
+
+
+def test_rllibs_recurrent_state_is_carried_from_step_to_step():
+    nodes = [
+        ("MatMul", "obs w", "new"),
+        ("Cast", "seq_lens", "length", {"to": 1}),
+        ("Unsqueeze", "length last", "column"),
+        ("Mul", "new column", "scaled"),
+        ("Sub", "scaled state_in_1", "state_out_0"),
+        ("Tanh", "state_in_0", "state_out_1"),
+        ("Identity", "state_out_0", "output"),
+    ]
+    wide = [None, 3]
+    inputs = {"obs": [None, 4], "state_in_0": wide, "state_in_1": wide, "seq_lens": (6, [None])}
+    outputs = dict.fromkeys(("output", "state_out_0", "state_out_1"), wide)
+    model = export(model_of(nodes, inputs, outputs, w=weights(4, 3), last=[1]), "vector")
+    state = np.zeros((2, 3))
+
+    def decide(seen, game):
+        state[:] = seen @ weights(4, 3) - state[1], np.tanh(state[0])
+        return best(state[0], game)
+
+    assert_plays(model.path, "vector", decide)
+
+
+def test_a_study_that_fed_a_board_as_it_lay_goes_on_doing_so(project, monkeypatch, caplog):
+    stored = Project(project).add("m.onnx", flattening((2, 4, 5)))
+    stored.configure(
+        kind="solo", cap=None, seeds=1, players=["m.onnx:mode=greedy"], **game("board")
+    )
+    with monkeypatch.context() as release:
+        release.setattr("matchproof.players.model.fitting.settle_axes", lambda *given: given[2])
+        played = stored.run().evidence()
+    assert stored.records()[0]["points"] == pytest.approx([plain_return("board", seeing(np.array))])
+    assert stored.run().evidence() == played
+    assert "is fed as it was when this study was first played" in caplog.text
+    report = stored.check(trust_code=True)
+    assert (report.findings, report.depth_reached) == ([], "full")
