@@ -120,6 +120,16 @@ def test_inputs_with_no_telling_names_are_refused_until_they_are_given_roles():
     assert_plays("out/m.onnx", "keys", decide)
 
 
+def test_two_inputs_can_share_one_array():
+    nodes = [("Concat", "obs_0 obs_1", "seen", {"axis": 1}), ("MatMul", "seen w", "y")]
+    ends = {"obs_0": [None, 3], "obs_1": [None, 1]}, {"y": [None, 3]}
+    data = model_of(nodes, *ends, w=weights(4, 3))
+    with pytest.raises(InputError, match="several inputs share"):
+        export(data, "vector")
+    model = export(data, "vector", inputs=dict.fromkeys(ends[0], "observation"))
+    assert_plays(model.path, "vector", lambda seen, game: best(seen @ weights(4, 3), game))
+
+
 def seeing(prepare):
     return lambda seen, game: best(prepare(seen).ravel() @ weights(40, 3), game)
 

@@ -132,6 +132,7 @@ def test_a_match_against_oneself_is_left_out_aloud(caplog):
         (CLEAN + "x,y,1,,1\n", "line 4: score_b is empty"),
         (CLEAN + "x,y,1,2,1.23457E+11\n", "was rounded"),
         (CLEAN + "Bob,y,1,2,1\n", '"bob" on line 2 and "Bob" on line 4'),
+        (CLEAN + "O'Neil,y,1,2,1\nO’Neil,y,1,2,2\n", "Spell one player one way"),
         (CLEAN + "bob.,y,1,2,1\n", '"bob" on line 2 and "bob." on line 4'),
         (CLEAN + "\x1b[2Jx,y,1,2,1\n", "is no name"),
         (HEAD.replace(",", ";") + "x;y;1.250;3;1\n", "could be 1.25 or 1250"),

@@ -188,7 +188,7 @@ def _roles_by_name(
     if len(unknown) == 1 == len(parts) and set(roles.values()) <= {_MASK, *FILLERS}:
         return roles | {unknown[0]["name"]: "observation"}
     observed = f"one array of {observation_size(parts)}"
-    choices = "observation"
+    choices = "observation (which several inputs share end to end, in the file's order)"
     if len(parts) > 1:
         observed = ", ".join(f"{key} ({size})" for key, (_, size) in part_places(parts).items())
         choices = f"a key, keys in the model's order (as in {'+'.join(keys[:2])})"

@@ -24,6 +24,7 @@ _log = logging.getLogger(__name__)
 Value = TypeVar("Value")
 _SCORES = ("score_a", "score_b")
 _CODED = ("result", "winner")
+_TYPESET = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"") | values.DASHES
 
 
 class Match(NamedTuple):
@@ -226,4 +227,4 @@ def _require_distinct_names(label: str, played: Iterable[tuple[int, Match]]) -> 
 
 
 def _likeness(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".").translate(_TYPESET)
