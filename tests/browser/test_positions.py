@@ -17,7 +17,7 @@ SETTINGS = {
 def project(tmp_path_factory):
     root = tmp_path_factory.mktemp("panel")
     for name in ("dial.py", "rankers.py"):
-        shutil.copy(Path(__file__).parents[1] / "studies/panel" / name, root)
+        shutil.copy(Path(__file__).parents[1] / "kinds/panel" / name, root)
     for name, settings in SETTINGS.items():
         (root / "evidence" / name).mkdir(parents=True)
         text = f'kind = "panel"\ngame = "dial.py"\n{settings}'
