@@ -1,6 +1,6 @@
 """Charts of one number against another. Widths are percentages, so text keeps its size."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -60,6 +60,8 @@ class Chart:
     """The same numbers, to download."""
     limits: tuple[float, float] | None = None
     """Heights that no true value can pass, and so no interval is drawn past."""
+    x_ticks: Mapping[float, str] | None = None
+    """Labels by place, for a scale of one's own."""
 
     def render(self, downloads: Downloads) -> Markup:
         drawing, named = self._drawing(), self.series if len(self.series) > 1 else ()
@@ -78,7 +80,7 @@ class Chart:
     def _drawing(self) -> Markup:
         points = [point for series in self.series for point in series.points]
         heights = [value for point in points for value in (point.y, point.low, point.high)]
-        across = fit_axis((point.x for point in points), snug=True)
+        across, x_ticks = self._across([point.x for point in points])
         if self.limits:
             floor, ceiling = self.limits
             heights = [min(max(value, floor), ceiling) for value in heights if value is not None]
@@ -90,9 +92,8 @@ class Chart:
             parts.append(tag("text", label, x=-10, y=y + 4, text_anchor="end", css="tick"))
         below = {"text_anchor": "middle", "css": "tick"}
         parts += [
-            tag("text", tick_label(tick, amount), x=_x(across, tick), y=_HEIGHT + 18, **below)
-            for tick in across.ticks
-            if tick == int(tick) or any(point.x != int(point.x) for point in points)
+            tag("text", label, x=_x(across, tick), y=_HEIGHT + 18, **below)
+            for tick, label in x_ticks.items()
         ]
         parts.append(tag("text", self.x_label, x="50%", y=_HEIGHT + 36, **below))
         if self.shaded:
@@ -102,6 +103,14 @@ class Chart:
             y = _y(up, self.reference)
             parts.append(tag("line", x2="100%", y1=y, y2=y, css="reference"))
         return join(parts, (self._series(at, across, up) for at in range(len(self.series))))
+
+    def _across(self, places: Sequence[float]) -> tuple[Axis, Mapping[float, str]]:
+        if self.x_ticks:
+            every = [*places, *self.x_ticks]
+            return Axis(min(every), max(every), tuple(self.x_ticks)), self.x_ticks
+        axis, whole = fit_axis(places, snug=True), all(x == int(x) for x in places)
+        ticks = (tick for tick in axis.ticks if tick == int(tick) or not whole)
+        return axis, {tick: tick_label(tick, amount) for tick in ticks}
 
     def _series(self, at: int, across: Axis, up: Axis) -> Markup:
         def line(start: tuple[float, float], end: tuple[float, float], css: str) -> Markup:

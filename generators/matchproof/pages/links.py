@@ -61,6 +61,11 @@ def live(first: str, second: str | None = None) -> str:
     return "watch/" + _query(live=1, a=first, b=second)
 
 
+def play_against(name: str) -> str:
+    """Live, with the reader in the first seat."""
+    return "watch/" + _query(live=1, you="a", b=name)
+
+
 def experiment(first: str, second: str | None = None) -> str:
     return "experiment/" + _query(a=first, b=second, seeds="fresh")
 

@@ -61,6 +61,11 @@ class Cost(NamedTuple):
     scratch: int = 0
     """Numbers that it keeps for one match."""
 
+    @property
+    def slow_in_a_browser(self) -> bool:
+        """There nothing is compiled, and a search this long takes a few seconds."""
+        return self.searching > 0.005
+
 
 class Trait(NamedTuple):
     """A line of a player's page: a link to a file, then literal values, then words."""

@@ -33,8 +33,6 @@ MAX_PACKAGE_BYTES = 50 * 2**20
 
 _NATIVE_PARTS = ("api", "cli", "export", "pages", "publish")
 _PREFLIGHT_SECONDS = 300
-# Uncompiled and in a browser, a search this long takes a few seconds.
-_SLOW_SECONDS = 0.005
 _POLICY = (
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'{scripts}; worker-src 'self' blob:; "
     "style-src 'self' 'unsafe-inline'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -141,8 +139,8 @@ def _zip(members: Mapping[str, bytes]) -> bytes:
 
 
 def _slow_players(protocol: Protocol) -> list[str]:
-    costs = {entry["name"]: cost_of(entry, protocol["game"]) for entry in protocol["players"]}
-    return [name for name, cost in costs.items() if cost.searching > _SLOW_SECONDS]
+    players = protocol["players"]
+    return [one["name"] for one in players if cost_of(one, protocol["game"]).slow_in_a_browser]
 
 
 def _needs(study: StoredStudy) -> Needs:

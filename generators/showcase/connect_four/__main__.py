@@ -44,6 +44,7 @@ def main(out: Path) -> None:
             out=out / "connect_four",
             pattern="{step}.onnx",
             name="net",
+            method="self-play",
             budget=f"{GENERATIONS * GAMES:,} games at {BUDGET.simulations} simulations a move",
             about="A policy-and-value network, trained by self-play as AlphaZero is.",
         )["models"]

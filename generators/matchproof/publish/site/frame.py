@@ -11,6 +11,7 @@ from matchproof.pages import links
 from matchproof.pages.cautions import cautions, handicaps, partial_banner, seed_list
 from matchproof.pages.downloads import Downloads
 from matchproof.pages.published import published_figures
+from matchproof.pages.simulations import has_one_checkpoint, simulations_section, sparring_partner
 from matchproof.pages.study import Study
 from matchproof.pages.table_view import Plot, TableView, player_view
 from matchproof.pages.templates import macros
@@ -22,6 +23,7 @@ from matchproof.store.formats import MATCHES
 
 _HELPERS: tuple[Any, ...] = (
     *(Plot, TableView, player_view, published_figures, training_section, catalog_view, roster_view),
+    *(simulations_section, has_one_checkpoint),
     *(handicaps, kind_of, seed_list, archive_parts, archive_sizes, json.dumps, quote),
 )
 
@@ -43,6 +45,7 @@ class Frame:
         self.study, self.downloads = study, Downloads(study.digest)
         own = find_kind(study.protocol["kind"]).pages.load()
         self.headline, self._tabs = own.headline(study), own.tabs
+        self.sparring_partner = sparring_partner(study)
         self.context: dict[str, object] = {
             **{helper.__name__: helper for helper in _HELPERS},
             "shell_word": shlex.quote,
@@ -51,6 +54,7 @@ class Frame:
             "design": study.protocol["design"],
             "analysis": study.analysis,
             "tables": {table.key: table for table in own.tables(study.protocol, study.analysis)},
+            "sparring_partner": self.sparring_partner,
             "downloads": self.downloads,
             "show": self.downloads.show,
         }
