@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-ALL = ("arena", "workers", "adapters", "elo", "startup", "growth", "limits", "drop7", "browser")
+ALL = (
+    "arena",
+    "workers",
+    "adapters",
+    "elo",
+    "startup",
+    "growth",
+    "limits",
+    "drop7",
+    "search",
+    "browser",
+)
 
 for name in sys.argv[1:] or ALL:
     print(f"\n## {name}", flush=True)

@@ -38,6 +38,7 @@ class WebHost:
     """Jobs pass between this page's own Workers as pickles. Nothing fetched is ever unpickled."""
 
     job_steps = 400_000
+    job_search = 0.03
 
     def __init__(self, visit: Visit, source: Source, quantiles: Quantiles) -> None:
         self.source, self.quantiles, self._visit = source, quantiles, visit
@@ -67,7 +68,7 @@ async def check(
     if tampering:
         source, change = await tampered(source, folder, tampering)
     host = WebHost(visit, source, await site_quantiles())
-    # The visitor has chosen to run this site's code. Searches take too long without a compiler.
+    # The visitor has chosen to run this site's code. Deep searches take too long uncompiled.
     scope = Scope(depth, trust_code=True, sample=sample, slow_seconds=0)
     return {**(await check_study(host, folder, scope)).to_json(), "change": change}
 

@@ -117,8 +117,8 @@ def _lines(entries: Sequence[PlayerEntry]) -> dict[str, Line]:
         ]
         alone.sort(key=lambda entry: only(entry, _HOW_IT_PLAYS) != only(first, _HOW_IT_PLAYS))
         label = first["name"].removesuffix(f"@{_effort(first)}")
-        while label in lines:
-            label += "′"
+        free = (label, *(f"{label} ({number})" for number in range(2, len(lines) + 2)))
+        label = next(one for one in free if one not in lines)
         lines[label] = {_effort(entry): entry["name"] for entry in [*alone[:1], *group]}
     return lines
 

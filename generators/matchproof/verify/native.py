@@ -23,6 +23,7 @@ from matchproof.verify.play.platform import GameHere
 
 class NativeHost:
     job_steps = 1_000_000
+    job_search = 5.0
 
     def __init__(
         self, find_kind: FindKind, root: Path, executor: Executor, source: Source | None = None

@@ -21,6 +21,8 @@ TRUST = "Add --trust-game-code to allow it."
 class Host(typing.Protocol):
     """What differs between the command line and a browser."""
 
+    job_search: float
+    """Roughly how much searching to give one job, in the seconds that compiled code takes."""
     job_steps: int
     """Of a rules file, that it replays and audits in a few seconds."""
 

@@ -14,6 +14,7 @@ from tests.players.search.support import (
     weights,
 )
 from tests.support.networks import random_model
+from tests.verify.forger import Forger
 
 
 @pytest.fixture
@@ -84,3 +85,25 @@ def test_an_outside_game_is_searched_once_its_study_declares_perfect_information
     assert np.sign(margins).sum() >= 5
     report = project.check(trust_code=True)
     assert (report.ok, report.depth_reached) == (True, "full")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "kind"), [("net@10", "net.onnx"), ("mcts@10", "mcts")])
+def test_matches_that_a_deeper_search_played_fail_the_audit(nets, name, kind):
+    players = [f"{kind}:simulations=10", "tactician"]
+    forger = Forger(nets.configure(game="connect_four", cap=None, players=players, seeds=6).run())
+    forger.play_as_if(name, parameters=forger.player(name)["parameters"] | {"simulations": 200})
+    forger.write(careful=True)
+    report = nets.check()
+    assert (report.depth_reached, [*report.counts]) == ("replay", ["audit.action"])
+
+
+@pytest.mark.slow
+def test_one_search_that_differs_is_played_again_and_fails_nothing(nets):
+    players = ["net.onnx:simulations=10", "tactician"]
+    forger = Forger(nets.configure(game="connect_four", cap=None, players=players, seeds=6).run())
+    match = forger.first(lambda record: record["seats"][0] == "net@10")
+    forger.meddle(match, lambda step, _, action, __: (action + (step == 2)) % 7)
+    forger.write(careful=True)
+    report = nets.check()
+    assert (report.ok, report.tolerated, report.doubted) == (True, 1, 1)

@@ -92,7 +92,9 @@ class _Weighing:
         steps = steps_a_job(self._verification, job.here.outside)
         jobs = [
             replace(job, own=partial(play_alone, job, [*map(slot_of, group)]))
-            for group in cut_records(job.protocol, records, steps)
+            for group in cut_records(
+                job.protocol, records, steps, self._verification.host.job_search
+            )
         ]
         async for found in self._verification.examine(jobs):
             played |= found.played

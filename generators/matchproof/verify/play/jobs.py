@@ -16,7 +16,6 @@ from matchproof.verify.verification import Verification
 Item = TypeVar("Item")
 _JOB_MATCHES = 2048
 _JOB_NUMBERS = 1 << 25
-_JOB_SEARCH_SECONDS = 5
 _OUTSIDE_SLOWDOWN = 25
 _SLOW_SEAT_SECONDS = 0.05
 
@@ -57,7 +56,9 @@ def choose_cases(
     return cases
 
 
-def cut_cases(protocol: Protocol, cases: Sequence[Case], job_steps: int) -> list[list[Case]]:
+def cut_cases(
+    protocol: Protocol, cases: Sequence[Case], job_steps: int, job_search: float
+) -> list[list[Case]]:
     """A batch takes one row from each match, so a job holds many matches of few players."""
     if not cases:
         return []
@@ -70,7 +71,7 @@ def cut_cases(protocol: Protocol, cases: Sequence[Case], job_steps: int) -> list
         return max(
             1 / _JOB_MATCHES,
             record["steps"] / job_steps,
-            seconds / _JOB_SEARCH_SECONDS,
+            seconds / job_search,
             min(numbers / _JOB_NUMBERS, 0.125),
         )
 
@@ -87,14 +88,14 @@ def cut_cases(protocol: Protocol, cases: Sequence[Case], job_steps: int) -> list
 
 
 def cut_records(
-    protocol: Protocol, records: Sequence[Record], job_steps: int
+    protocol: Protocol, records: Sequence[Record], job_steps: int, job_search: float
 ) -> list[list[Record]]:
     """For playing them again, one row at a time."""
     costs = _search_costs(protocol)
 
     def load(record: Record) -> float:
         seconds = record["steps"] * sum(costs[name] for name in record["seats"])
-        return max(1 / 64, record["steps"] / min(job_steps, 50_000), seconds / _JOB_SEARCH_SECONDS)
+        return max(1 / 64, record["steps"] / min(job_steps, 50_000), seconds / job_search)
 
     return list(_fill([(record, load(record)) for record in records]))
 

@@ -29,7 +29,8 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
     job = replace(job, here=here)
     excuses = {entry["name"]: _excuse(verification, entry) for entry in protocol["players"]}
     cases = choose_cases(verification, matches, [name for name in excuses if excuses[name]])
-    groups = cut_cases(protocol, cases, steps_a_job(verification, here.outside))
+    steps = steps_a_job(verification, here.outside)
+    groups = cut_cases(protocol, cases, steps, verification.host.job_search)
     doubts: dict[int, Doubt] = {}
     decisions, other_searches = Counter[str](), Counter[str]()
     label = "Auditing" if scope.wants("full") else "Replaying"

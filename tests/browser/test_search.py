@@ -1,0 +1,66 @@
+import re
+
+import pytest
+
+from tests.browser.sites import build, publish
+from tests.support.projects import REPOSITORY, Project
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    return build(REPOSITORY, tmp_path_factory.mktemp("connect-four"), ["evidence/connect-four"])
+
+
+def play(page, step, column=3):
+    page.wait_text(f'.arena[data-step="{step}"]', "Your move.")
+    page.click(f'.arena[data-step="{step}"] .scene [data-action="{column}"]')
+
+
+def visits(page, seat):
+    return [int(text.split()[-1].replace(",", "")) for text in page.texts(f".odds.seat{seat} li")]
+
+
+def test_two_clicks_from_home_a_visitor_plays_the_search_and_can_lower_it(page, serve, site):
+    page.open(serve(site).url)
+    page.click(".cards .play a, .buttons a[href*='you=']")
+    page.click(".start")
+    play(page, 2)
+    words = page.wait_text(".odds.seat1 .searched", "300 simulations")
+    assert page.texts(".who b") == ["You", "net@300"]
+    assert re.search(r"Value [+−][01]\.\d\d", words)
+    assert sum(visits(page, 1)) == 300
+    page.set("input[name=simulations1]", 12)
+    play(page, 4)
+    page.wait_text(".odds.seat1 .searched", "12 simulations")
+    assert sum(visits(page, 1)) == 12
+    assert page.violations() == []
+
+
+def test_a_long_search_holds_up_neither_a_lower_budget_nor_a_change_of_seats(
+    chromium, serve, tmp_path
+):
+    """Uncompiled, one move of `deep` would outlast the test's patience."""
+    players = ["mcts:simulations=100000,name=deep", "centre"]
+    project = Project(tmp_path / "project")
+    project.configure(game="connect_four", cap=None, opening=0, seeds=1, players=players)
+    page = chromium
+    page.open(f"{serve(publish(project).folder).url}studies/main/watch/?live=1&a=deep&b=centre")
+    page.click(".start")
+    page.wait_text(".arena", "deep is thinking")
+    page.set("select[name=seat0]", "\tperson")
+    play(page, 0)
+    page.set("select[name=seat0]", "deep")
+    page.wait_text(".arena", "deep is thinking")
+    page.set("input[name=simulations0]", 5)
+    page.wait_text(".odds.seat0 .searched", "simulation")
+    assert sum(visits(page, 0)) < 50_000
+
+
+def test_a_sample_of_the_showcases_searches_is_audited_in_the_browser(page, serve, site):
+    page.open(f"{serve(site).url}studies/connect-four/verify/")
+    page.find(".check")
+    page.run("arguments[0].sample = 6", page.find("matchproof-verify"))
+    page.click(".check")
+    assert "Failed" not in page.text(".outcome")
+    assert page.states(".depths li") == ["passed"] * 4
+    assert "6 audited" in page.text(".summary")
