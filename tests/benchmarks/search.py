@@ -3,12 +3,13 @@
 import resource
 
 import numpy as np
+from open_spiel.python.algorithms import mcts
 
 from matchproof.engine.match import Slot
 from matchproof.engine.play import complete
 from matchproof.players.model.runtime import open_session
 from tests.benchmarks.measuring import cpu_seconds, row, use_one_core
-from tests.players.search.spiel import GAME, mcts_bot, score_against_bot
+from tests.players.search.spiel import GAME, cpp_bot, score_against, textbook_bot
 from tests.players.search.support import open_engine
 from tests.support.projects import REPOSITORY
 
@@ -41,8 +42,6 @@ def their_matches(bot, simulations, matches):
 
 def python_puct_bot(simulations):
     """Within a move it judges each position once, though it asks twice."""
-    from open_spiel.python.algorithms import mcts
-
     session = open_session(NET, (REPOSITORY / NET).read_bytes())
 
     class Network(mcts.Evaluator):
@@ -89,7 +88,7 @@ def compare(work, ours, theirs, least):
 
 def main():
     use_one_core()
-    ours, theirs = our_matches("mcts", 1000, 40), their_matches(mcts_bot(1000, 1), 1000, 5)
+    ours, theirs = our_matches("mcts", 1000, 40), their_matches(cpp_bot(1000), 1000, 5)
     compare("mcts at 1,000, beside OpenSpiel's C++ MCTSBot", ours, theirs, 5)
     for simulations, matches in ((100, 256), (800, 64)):
         ours = our_matches(NET, simulations, matches)
@@ -101,9 +100,14 @@ def main():
     outside = {"game": "pettingzoo:pettingzoo.classic.connect_four_v3", "perfect_information": True}
     seconds, count = cpu_seconds(our_matches("mcts", 30, 1, **outside))
     row("mcts on PettingZoo's connect four, simulations a second", count / seconds, "")
-    score, error = score_against_bot(200, 200, 1000)
-    detail = f"± {196 * error:.1f}, over 1,000 matches"
-    row("mcts's score against MCTSBot, both at 200", 100 * score, "%", detail=detail)
+    for name, bot in (
+        ("the paper's rule", textbook_bot(100)),
+        ("its solver", cpp_bot(100, solve=True)),
+        ("neither", cpp_bot(100)),
+    ):
+        score, error = score_against(bot, 100, 1000)
+        detail = f"± {196 * error:.1f}, over 1,000 matches"
+        row(f"Score against MCTSBot with {name}, both at 100", 100 * score, "%", detail=detail)
 
 
 if __name__ == "__main__":

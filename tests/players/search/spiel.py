@@ -1,9 +1,11 @@
-"""OpenSpiel's C++ MCTSBot, and matches between it and `mcts`."""
+"""OpenSpiel's MCTSBot, and matches between it and `mcts`."""
 
+from math import inf, log, sqrt
 from pathlib import Path
 
 import numpy as np
 import pyspiel
+from open_spiel.python.algorithms import mcts
 
 from matchproof.engine.play import complete
 from matchproof.players.search.task import Root
@@ -12,16 +14,33 @@ from tests.players.search.support import board_after, open_player
 GAME = pyspiel.load_game("connect_four")
 
 
-def mcts_bot(simulations, seed):
-    """With `mcts`'s settings: one playout a leaf, an exploration of 2, and no solver."""
-    playouts = pyspiel.RandomRolloutEvaluator(1, seed)
-    return pyspiel.MCTSBot(GAME, playouts, 2.0, simulations, 1000, False, seed, False)
+def cpp_bot(simulations, solve=False):
+    """With `mcts`'s settings: one playout a leaf, and an exploration of 2."""
+    playouts = pyspiel.RandomRolloutEvaluator(1, 1)
+    return pyspiel.MCTSBot(GAME, playouts, 2.0, simulations, 1000, solve, 1, False)
 
 
-def score_against_bot(ours, theirs, matches):
+def textbook_bot(simulations):
+    """Even with its solver off, MCTSBot gives no exploration bonus to a move that ends the game,
+    and so seldom revisits a win. Its Python version takes another rule: here, the paper's."""
+
+    def uct(child, parent_visits, c):
+        if not (visits := child.explore_count):
+            return inf
+        return child.total_reward / visits + c * sqrt(log(parent_visits) / visits)
+
+    class Playouts(mcts.RandomRolloutEvaluator):
+        evaluate = staticmethod(pyspiel.RandomRolloutEvaluator(1, 1).evaluate)
+
+    # It spends one simulation on the root itself.
+    chance = np.random.RandomState(1)
+    return mcts.MCTSBot(GAME, 2.0, simulations + 1, Playouts(), False, chance, uct)
+
+
+def score_against(bot, simulations, matches):
     """`mcts`'s mean score from alternate seats, and its standard error."""
-    game, player = open_player(Path(), f"mcts:simulations={ours}")
-    bot, scores = mcts_bot(theirs, 1), []
+    game, player = open_player(Path(), f"mcts:simulations={simulations}")
+    scores = []
     for match in range(matches):
         state, board = GAME.new_initial_state(), board_after(game, ())
         while not state.is_terminal():

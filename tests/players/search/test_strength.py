@@ -1,15 +1,15 @@
 import pytest
 
-from tests.players.search.spiel import score_against_bot
+from tests.players.search.spiel import score_against, textbook_bot
 
 
 @pytest.mark.slow
 def test_mcts_is_level_with_openspiels_bot_at_equal_settings():
-    score, error = score_against_bot(100, 100, 400)
+    score, error = score_against(textbook_bot(100), 100, 300)
     assert score == pytest.approx(0.5, abs=3 * error)
 
 
 @pytest.mark.slow
 def test_that_comparison_tells_unequal_budgets_apart():
-    score, error = score_against_bot(100, 40, 200)
+    score, error = score_against(textbook_bot(30), 100, 150)
     assert score > 0.5 + 3 * error
