@@ -2,6 +2,7 @@
 
 from math import inf, log, sqrt
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pyspiel
@@ -24,13 +25,21 @@ def textbook_bot(simulations):
     """Even with its solver off, MCTSBot gives no exploration bonus to a move that ends the game,
     and so seldom revisits a win. Its Python version takes another rule: here, the paper's."""
 
+    pick = Random(1).choice
+
     def uct(child, parent_visits, c):
         if not (visits := child.explore_count):
             return inf
         return child.total_reward / visits + c * sqrt(log(parent_visits) / visits)
 
     class Playouts(mcts.RandomRolloutEvaluator):
-        evaluate = staticmethod(pyspiel.RandomRolloutEvaluator(1, 1).evaluate)
+        """The same, without NumPy's slow `choice`."""
+
+        def evaluate(self, state):
+            state = state.clone()
+            while not state.is_terminal():
+                state.apply_action(pick(state.legal_actions()))
+            return state.returns()
 
     # It spends one simulation on the root itself.
     chance = np.random.RandomState(1)
