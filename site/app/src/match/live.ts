@@ -254,7 +254,7 @@ class Live extends Part {
         ${court({ names, seats, points: frame.points, scene: frame.scene, words }, pad?.clicks(frame))}
         <p class="unseen" aria-live="polite">${words}</p>
         ${pad?.view(frame)}
-        <div class="minds">${minds}</div>
+        <div class="minds">${minds.filter((_, seat) => seat !== session.person)}</div>
       </div>
       ${this.#limitFields(session, frame)}`;
   }
