@@ -19,9 +19,12 @@ MAX_SLOTS = 2_000_000
 MAX_PLAYERS = 1_000
 # The square of a score must be a float too.
 MAX_POINTS = 1e100
+MAX_SEATS = 16
+PER_SEAT = Fits(minItems=1, maxItems=MAX_SEATS)
 
 Seed = Annotated[int, Fits(minimum=0, maximum=MAX_SEED)]
 Steps = Annotated[int, Fits(minimum=0, maximum=MAX_STEPS)]
+Seat = Annotated[int, Fits(minimum=0, maximum=MAX_SEATS - 1)]
 Count = Annotated[int, Fits(minimum=0, maximum=2**53 - 1)]
 Size = Annotated[int, Fits(minimum=1, maximum=2**26)]
 Share = Annotated[float, Fits(minimum=0, maximum=1)]

@@ -17,10 +17,12 @@ from matchproof.export.destination import folder_name, manifest_for, save_models
 from matchproof.export.finding import find_sources
 from matchproof.export.naming import Naming, fill, name_checkpoints
 from matchproof.export.sb3_zoo import ZooCheckpoint, game_name, read_zoo_checkpoint, shared_game
+from matchproof.export.seating import Seating, choose_seats
 from matchproof.export.source import Request
 from matchproof.export.trial import play_trial
 from matchproof.games.adapters import AdaptedGame
 from matchproof.games.contract import GameEntry
+from matchproof.games.seats import game_at, is_duel
 from matchproof.pages.tables import Column, Table, amount, whole
 from matchproof.players.entries import Declared, OutputKind, Preprocessing
 from matchproof.players.random import RANDOM
@@ -72,6 +74,7 @@ def export_models(
     divide_by: float | None = None,
     value_name: str | None = None,
     skip_refused: bool = False,
+    seat: str | None = None,
 ) -> Result:
     """Export checkpoints to ONNX, check each against its source in real play, and list it in the
     folder's manifest.
@@ -112,7 +115,9 @@ def export_models(
     require_schema("solo.settings", {**of_game, "players": ["random"]}, f"{SETTINGS} or an option")
     played = open_game(settings, root, stored=False)
     game_id = played.entry["id"]
-    folder = Path(out) if out is not None else _usual_folder(root, settings, game_id)
+    seating = choose_seats(played.entry, settings, seat)
+    played = game_at(played, seating.seats[0])
+    folder = Path(out) if out is not None else _usual_folder(root, seating, game_id)
     listed = manifest_for(folder, game_id)["models"]
     namings = name_checkpoints(paths, pattern, name, stated, zoo, listed)
     for naming in namings:
@@ -148,6 +153,8 @@ def export_models(
         with refusals.of(naming.checkpoint):
             model = export_checkpoint(request, played, f"{naming.name}.onnx", matches)
             model.entry.update(cast(Any, naming.declared | words))
+            if seat is not None:
+                model.entry["seats"] = [played.entry["seats"][at] for at in seating.seats]
             checked[naming.name] = model
     progress("Exporting", len(requests), len(requests))
     kept = {key: model for key, model in checked.items() if model.mean_return >= least}
@@ -158,7 +165,7 @@ def export_models(
         for naming in namings
         if naming.name in checked
     ]
-    notes = _notes(rows, len(played.entry["seats"]), matches, least)
+    notes = _notes(rows, is_duel(played.entry), matches, least)
     if normaliser is None:
         notes += _late_statistics(rows, zoo)
     notes += [f"Skipped: {reason}" for reason in refusals.reasons.values()]
@@ -233,8 +240,8 @@ def _row(naming: Naming, model: Checked, folder: Path, status: str) -> dict[str,
     }
 
 
-def _notes(rows: Sequence[dict[str, Any]], seats: int, matches: int, least: float) -> list[str]:
-    points = "margin of points over random" if seats == 2 else "points"
+def _notes(rows: Sequence[dict[str, Any]], duel: bool, matches: int, least: float) -> list[str]:
+    points = "margin of points over random" if duel else "points"
     notes = [
         f"The return is the mean {points} in {matches} match{'es' * (matches > 1)}. The difference "
         "is from the checkpoint's own outputs in that play."
@@ -308,11 +315,11 @@ def _study_settings(
     return studies.get(game, {"game": game, **given})
 
 
-def _usual_folder(root: Path, settings: dict[str, Any], game_id: str) -> Path:
+def _usual_folder(root: Path, seating: Seating, game_id: str) -> Path:
     """Where the study looks for its players, if that is one folder."""
-    listed = settings.get("players")
-    players: Iterable[Any] = listed if isinstance(listed, list) else [listed]
+    players: Iterable[Any] = seating.players if isinstance(seating.players, list) else []
     globs = (re.fullmatch(r"(models/[^*?\[]+)/\*\.onnx", str(player)) for player in players)
     folders = {found[1] for found in globs if found}
-    folder = root / (folders.pop() if len(folders) == 1 else f"models/{folder_name(game_id)}")
+    usual = "/".join(["models", *map(folder_name, filter(None, (game_id, seating.name)))])
+    folder = root / (folders.pop() if len(folders) == 1 else usual)
     return Path(os.path.relpath(folder))

@@ -70,6 +70,9 @@ def command(
     skip_refused: Annotated[
         bool, typer.Option("--skip-refused", help="Write the others, if some are refused.")
     ] = False,
+    seat: Annotated[
+        str | None, _option("The side, seat or pattern of seats that the models play.")
+    ] = None,
     form: Format = "table",
 ) -> None:
     """Turn checkpoints that you trust into ONNX models, checked in real play."""
@@ -109,6 +112,7 @@ def command(
         expect_return=expect_return,
         matches=matches,
         skip_refused=skip_refused,
+        seat=seat,
         inputs={name: str(role) for name, role in (parse_pairs(inputs) or {}).items()},
         axes=order,
         divide_by=divide_by,

@@ -7,7 +7,8 @@ from itertools import chain, islice, zip_longest
 from matchproof.engine.match import deal
 from matchproof.engine.referee import Referee
 from matchproof.errors import InputError
-from matchproof.games.contract import Game, Setup
+from matchproof.games.contract import Game, GameEntry, Setup
+from matchproof.games.seats import entry_at, own_seats
 from matchproof.players.player import Player, PlayerState, Question
 from matchproof.players.random import RANDOM
 
@@ -16,24 +17,31 @@ _STEPS = 300
 _PROBES = 48
 
 
+def chance_by_seat(game: GameEntry) -> list[Player]:
+    return [Player(RANDOM, entry_at(game, seat)) for seat in range(len(game["seats"]))]
+
+
 def random_play(game: Game, seed: int, corpus: Sequence[Setup]) -> Iterator[Question | list[float]]:
     """Each question of a match's first steps, then the points."""
     names = deal(seed, corpus, len(game.entry["seats"]))
     setups = [next(setup for setup in corpus if setup["name"] == name) for name in names]
     referee = Referee(game, seed, setups)
-    chance = Player(RANDOM, game.entry)
+    chance = chance_by_seat(game.entry)
     while referee.ending is None and referee.steps < _STEPS:
         questions = {seat: referee.question(seat, PlayerState()) for seat in referee.asked}
         yield from questions.values()
-        referee.advance({seat: chance.answer((), asked) for seat, asked in questions.items()})
+        referee.advance({seat: chance[seat].answer((), one) for seat, one in questions.items()})
     yield list(referee.finish().points)
 
 
 def probe_questions(game: Game, corpus: list[Setup]) -> list[Question]:
-    """A few positions from random play."""
-    items = chain.from_iterable(
-        islice(random_play(game, seed, corpus), 0, None, 7) for seed in (1, 2, 3)
+    """A few positions from random play, in the seats that have the entry's own spaces."""
+    seats = own_seats(game.entry)
+    matches = (
+        (one for one in random_play(game, seed, corpus) if getattr(one, "seat", None) in seats)
+        for seed in SEEDS
     )
+    items = chain.from_iterable(islice(match, 0, None, 7) for match in matches)
     return [item for item in items if isinstance(item, Question)][:_PROBES]
 
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from matchproof.games.contract import Setup
+from matchproof.games.contract import GameEntry, Setup
 from matchproof.games.draws import SETUP_STREAM, draw
+from matchproof.games.seats import action_spaces
 from matchproof.games.spaces import Action, ActionSpace, action_count
 
 Ending: TypeAlias = Literal["rules", "cap", "forfeit", "failed", "unrun"]
@@ -59,6 +60,10 @@ def log_code(space: ActionSpace) -> str:
 
 def action_bytes(space: ActionSpace) -> int:
     return array(log_code(space)).itemsize * (len(space["sizes"]) if space["kind"] == "box" else 1)
+
+
+def read_logs(game: GameEntry, logs: Sequence[bytes]) -> list[Sequence[Action]]:
+    return [read_log(space, log) for space, log in zip(action_spaces(game), logs, strict=True)]
 
 
 def read_log(space: ActionSpace, log: bytes) -> Sequence[Action]:

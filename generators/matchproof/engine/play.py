@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from matchproof.engine.match import Outcome, Slot, read_log, unplayed
+from matchproof.engine.match import Outcome, Slot, read_logs, unplayed
 from matchproof.engine.referee import Referee
 from matchproof.games.contract import Game, Setup
-from matchproof.games.spaces import Action, allows, observation_size
+from matchproof.games.seats import action_spaces, game_at, observation_sizes
+from matchproof.games.spaces import Action, allows
 from matchproof.players.entries import PlayerEntry, one_row_at_a_time
 from matchproof.players.kind import Resources, kind_of
 from matchproof.players.player import Player, Question, Seen
@@ -53,7 +54,8 @@ class Engine:
     async def player(self, name: str) -> Player:
         if name not in self._players:
             entry = self.entries[name]
-            self._players[name] = await kind_of(entry).open(entry, self.game, self.resources)
+            game = game_at(self.game, entry.get("seat", 0))
+            self._players[name] = await kind_of(entry).open(entry, game, self.resources)
         return self._players[name]
 
     @cached_property
@@ -97,8 +99,7 @@ class Engine:
         self, slot: Slot, logs: Sequence[bytes], events: list[str] | None = None
     ) -> Iterator[Referee]:
         """The referee before each logged step, and after the last."""
-        space = self.game.entry["actions"]
-        actions = [read_log(space, log) for log in logs]
+        spaces, actions = action_spaces(self.game.entry), read_logs(self.game.entry, logs)
         referee = self.referee(slot)
         done, legal, lengths = referee.decisions, referee.board.legal, [*map(len, actions)]
         yield referee
@@ -107,7 +108,7 @@ class Engine:
             try:
                 for seat in referee.asked:
                     answer = answers[seat] = actions[seat][done[seat]]
-                    if not allows(space, legal(seat), answer):
+                    if not allows(spaces[seat], legal(seat), answer):
                         raise ReplayError(f"the action at step {referee.steps} is not legal")
                 for seat, move in referee.forced.items():
                     if actions[seat][done[seat]] != move:
@@ -124,7 +125,7 @@ class Engine:
 
         Where the logs stop short of the end, as after a forfeit, the last questions have no answer.
         """
-        stretch = max(1, _STRETCH_NUMBERS // observation_size(self.game.entry["observation"]))
+        stretch = max(1, _STRETCH_NUMBERS // max(observation_sizes(self.game.entry)))
         held = [_Held(seat) for seat in range(len(slot.seats))]
         for referee in self.walk(slot, logs):
             for seat in referee.asked if watch else ():

@@ -8,6 +8,7 @@ from matchproof.bounds import MAX_POINTS
 from matchproof.engine.match import Ending, Fault, Outcome, log_code
 from matchproof.games.contract import Game, Setup
 from matchproof.games.draws import OPENING_STREAM, SEAT_STREAM, stream_key
+from matchproof.games.seats import action_spaces, entry_at
 from matchproof.games.spaces import Action
 from matchproof.players.choice import ERROR, IDLE, ILLEGAL
 from matchproof.players.player import Player, PlayerState, Question
@@ -29,7 +30,7 @@ class Referee:
         entry = game.entry
         self._game, self._seed, self._committed = entry, seed, committed
         self._seats = range(len(entry["seats"]))
-        self._logs: list[array[Any]] = [array(log_code(entry["actions"])) for _ in self._seats]
+        self._logs: list[array[Any]] = [array(log_code(space)) for space in action_spaces(entry)]
         self._faults: list[Fault | None] = []
         self.board = game.start(seed, setups)
         self.keys = [stream_key(seed, SEAT_STREAM + seat) for seat in self._seats]
@@ -106,7 +107,7 @@ class Referee:
     def _forced_move(self, seat: int) -> Action:
         if self.steps >= self._game["opening"]:
             return self.board.key_move(seat) if seat in self._committed else IDLE
-        chance = Player(RANDOM, self._game)
+        chance = Player(RANDOM, entry_at(self._game, seat))
         key = stream_key(self._seed, OPENING_STREAM + seat)
         return chance.act((), self.question(seat, PlayerState()).legal, key, self.decisions[seat])
 

@@ -59,7 +59,9 @@ def fit_actions(request: Request, policy: Any) -> ActionFit:
 
 def _fit_start(request: Request, trained: Any, maskable: bool) -> ActionFit:
     """The library hands the game each choice's number, from 0, whatever its space's start."""
-    played = request.adapted.action_space if request.adapted else action_space(request.actions)
+    played = (
+        request.adapted.codec.action_space if request.adapted else action_space(request.actions)
+    )
     own, start = (np.ravel(getattr(space, "start", 0)) for space in (trained, played))
     game = request.game["id"]
     if not own.any():

@@ -104,7 +104,7 @@ def _played_space(request: Request, part: Part) -> Any:
     """None for a game that has no Gymnasium spaces."""
     if request.adapted is None:
         return None
-    return leaf_spaces(request.game["id"], request.adapted.observation_space)[part["key"]]
+    return leaf_spaces(request.game["id"], request.adapted.codec.observation_space)[part["key"]]
 
 
 def _same_categories(space: Any, part: Part, played: Any) -> bool:

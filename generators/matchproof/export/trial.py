@@ -12,11 +12,12 @@ from matchproof.engine.match import Slot, deal
 from matchproof.engine.play import Engine, complete
 from matchproof.errors import InputError
 from matchproof.games.contract import Game
+from matchproof.games.seats import is_duel, own_seats
 from matchproof.players.entries import PlayerEntry
 from matchproof.players.kind import Resources
 from matchproof.players.model.runtime import Floats, NativeNetwork
 from matchproof.players.player import Network
-from matchproof.players.random import RANDOM
+from matchproof.players.random import random_players
 
 # Far from the seeds that studies start with, so that exporting shows nothing of their results.
 FIRST_SEED = 1_000_000
@@ -35,7 +36,7 @@ class Sequenced:
 @dataclass(frozen=True)
 class Trial:
     mean_return: float
-    """Points, or with two seats the margin of points."""
+    """Points, or with two like seats the margin of points."""
     forfeits: int
     matches: Sequence[Sequenced]
 
@@ -63,7 +64,7 @@ class _Recorder:
 def play_trial(
     label: str, game: Game, player: PlayerEntry, network: NativeNetwork | None, count: int
 ) -> Trial:
-    """Seats alternate. `network` is None for a player that is no model."""
+    """It takes the entry's own seats in turn. `network` is None where it is no model."""
     recorder = _Recorder(network, _KEPT_NUMBERS // count) if network else None
 
     async def open_network(_: PlayerEntry) -> Network:
@@ -71,11 +72,14 @@ def play_trial(
         return recorder
 
     corpus, seats = game.corpus(), len(game.entry["seats"])
-    engine = Engine(game, [player, RANDOM], corpus, Resources(Path(), open_network))
+    taken, others = own_seats(game.entry), random_players(game.entry)
+    entries: list[PlayerEntry] = [*others, {**player, "name": "tried", "seat": taken[0]}]
+    engine = Engine(game, entries, corpus, Resources(Path(), open_network))
+    duel = is_duel(game.entry)
     returns, forfeits, matches = [], 0, []
     for index in range(count):
-        seed, own = FIRST_SEED + index, index % seats
-        names = tuple(player["name"] if seat == own else "random" for seat in range(seats))
+        seed, own = FIRST_SEED + index, taken[index % len(taken)]
+        names = tuple("tried" if seat == own else others[seat]["name"] for seat in range(seats))
         (outcome,) = complete(engine.play([Slot(seed, names, deal(seed, corpus, seats))]))
         if outcome.ending == "failed":
             raise InputError(f"{label} cannot be tried on seed {seed}: {outcome.trouble}")
@@ -86,6 +90,6 @@ def play_trial(
                 "matches. If training diverged, export an earlier checkpoint."
             )
         forfeits += outcome.ending == "forfeit"
-        returns.append(outcome.points[own] - (outcome.points[1 - own] if seats == 2 else 0))
+        returns.append(outcome.points[own] - (outcome.points[1 - own] if duel else 0))
         matches += recorder.take() if recorder else []
     return Trial(fmean(returns), forfeits, matches)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NotRequired, Protocol, TypedDict
 
-from matchproof.bounds import Fits, Name, Sha256, Steps
+from matchproof.bounds import PER_SEAT, Name, Sha256, Steps
 from matchproof.games.scene import Scene
 from matchproof.games.scripts import Script
 from matchproof.games.spaces import Action, ActionSpace, Part
@@ -23,6 +23,13 @@ class Setup(TypedDict):
     """What an outside game's `reset` receives."""
 
 
+class Spaces(TypedDict):
+    """What one seat sees and may do."""
+
+    observation: list[Part]
+    actions: ActionSpace
+
+
 class GameEntry(TypedDict):
     """A game as a protocol freezes it."""
 
@@ -36,9 +43,12 @@ class GameEntry(TypedDict):
     arguments: NotRequired[dict[str, Any]]
     outcome: str
     """Where points come from: "points" (a rules file), "return", "info:KEY" or FILE.py:name."""
-    seats: Annotated[list[str], Fits(minItems=1, maxItems=2)]
+    seats: Annotated[list[str], PER_SEAT]
     observation: list[Part]
     actions: ActionSpace
+    """With `observation`, the first seat's."""
+    spaces: NotRequired[Annotated[list[Spaces], PER_SEAT]]
+    """Each seat's, where they are not all alike. From format 2."""
     cap: Steps
     """A match that has taken this many steps ends, on the points so far."""
     opening: Steps
@@ -67,7 +77,7 @@ class Board(Protocol):
         """One action per seat, -1 for a seat that does not decide."""
 
     def points(self) -> list[float]:
-        """Per seat. With two seats, more points wins."""
+        """Per seat, those that have left the match included. More is better."""
 
     def marks(self) -> bytes:
         """Where the arithmetic may differ between machines, the positions so far, in brief."""

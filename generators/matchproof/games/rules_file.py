@@ -2,7 +2,7 @@
 
 The file defines:
 
-    TITLE, SEATS (one or two names), STATE_SIZE, OBSERVATION_SIZE, CAP
+    TITLE, SEATS (up to 16 names), STATE_SIZE, OBSERVATION_SIZE, CAP
     ACTIONS (names, choose one) or BUTTONS (names, hold any; button k is bit k)
     reset(state, chance, setups)      state arrives zeroed; setups is the seats' values, end to end
     decides(state, seat) -> bool      false for every seat once the match is over
@@ -22,19 +22,25 @@ and may define:
     narrate(before, actions, chance, after) -> list[str]
     corpus() -> list[Setup]
 
+Where seats differ, OBSERVATION_SIZE has a number for each, and ACTIONS or BUTTONS a tuple of names.
+A seat whose BUTTONS are empty has ACTIONS.
+
 Numba compiles everything down to `restore`; the rest is ordinary Python.
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import ModuleType
+from typing import Any
 
 from matchproof.errors import InputError
 from matchproof.games import spaces
-from matchproof.games.contract import GameEntry, Setup
+from matchproof.games.contract import GameEntry, Setup, Spaces
 from matchproof.games.scene import Scene, readout
 from matchproof.games.scripts import Script
-from matchproof.games.spaces import Action, ActionSpace
+from matchproof.games.seats import action_spaces, describe_spaces, observation_sizes, require_seats
+from matchproof.games.spaces import Action, ActionSpace, Part
 
 _CONSTANTS = ("TITLE", "SEATS", "STATE_SIZE", "OBSERVATION_SIZE", "CAP")
 _FUNCTIONS = ("reset", "decides", "observe", "step", "points")
@@ -49,18 +55,13 @@ def describe_rules(game_id: str, rules: ModuleType) -> GameEntry:
             f"{game_id} is read as a rules file, but lacks {', '.join(missing)}. Add them, or, "
             f"if the file makes a Gymnasium or PettingZoo game, name its function: {game_id}:make."
         )
-    actions: ActionSpace
-    if hasattr(rules, "BUTTONS"):
-        actions = {"kind": "buttons", "sizes": [2] * len(rules.BUTTONS), "names": [*rules.BUTTONS]}
-    else:
-        actions = {"kind": "discrete", "sizes": [len(rules.ACTIONS)], "names": [*rules.ACTIONS]}
+    require_seats(game_id, len(rules.SEATS))
     entry: GameEntry = {
         "id": game_id,
         "title": rules.TITLE,
         "outcome": "points",
         "seats": list(rules.SEATS),
-        "observation": [{"key": "", "shape": [rules.OBSERVATION_SIZE], "dtype": "float32"}],
-        "actions": actions,
+        **describe_spaces(_spaces(game_id, rules)),
         "cap": rules.CAP,
         "opening": getattr(rules, "OPENING", 0),
     }
@@ -69,6 +70,33 @@ def describe_rules(game_id: str, rules: ModuleType) -> GameEntry:
     if hasattr(rules, "KEYS"):
         entry["keys"] = list(rules.KEYS)
     return entry
+
+
+def by_seat(rules: ModuleType, name: str) -> list[Any]:
+    """A constant that is given once for all the seats, or once for each."""
+    value = getattr(rules, name, ())
+    listed = isinstance(value, list | tuple)
+    if listed and (name == "OBSERVATION_SIZE" or (value and isinstance(value[0], list | tuple))):
+        return list(value)
+    return [value] * len(rules.SEATS)
+
+
+def _spaces(game_id: str, rules: ModuleType) -> list[Spaces]:
+    given = {name: by_seat(rules, name) for name in ("OBSERVATION_SIZE", "ACTIONS", "BUTTONS")}
+    for name, values in given.items():
+        if len(values) != len(rules.SEATS):
+            raise InputError(
+                f"{game_id} has {len(rules.SEATS)} SEATS, but its {name} is for {len(values)}. "
+                "Give it once for all the seats, or once for each."
+            )
+    seats: list[Spaces] = []
+    for size, choices, buttons in zip(*given.values(), strict=True):
+        actions: ActionSpace = {"kind": "discrete", "sizes": [len(choices)], "names": [*choices]}
+        if buttons:
+            actions = {"kind": "buttons", "sizes": [2] * len(buttons), "names": [*buttons]}
+        parts: list[Part] = [{"key": "", "shape": [size], "dtype": "float32"}]
+        seats.append({"observation": parts, "actions": actions})
+    return seats
 
 
 def setup_values(setups: Sequence[Setup]) -> list[int]:
@@ -89,6 +117,15 @@ class RulesGame:
     @property
     def perfect_information(self) -> bool | None:
         return getattr(self.rules, "PERFECT_INFORMATION", None)
+
+    @cached_property
+    def widths(self) -> list[int]:
+        """Of each seat's observation."""
+        return observation_sizes(self.entry)
+
+    @cached_property
+    def all_legal(self) -> list[bytes]:
+        return [b"\1" * spaces.mask_size(space) for space in action_spaces(self.entry)]
 
     def setups_objection(self, corpus: Sequence[Setup]) -> str | None:
         # Compiled rules do not check their indices, so values must be like the game's own.
@@ -117,11 +154,9 @@ class RulesBoard:
         self.state = state
         self._game, self._rules = game, game.rules
         self._chance = chance
-        self._space = game.entry["actions"]
         self._seats = range(len(game.entry["seats"]))
-        self._row = [0.0] * game.rules.OBSERVATION_SIZE
-        self._all_legal = b"\1" * spaces.mask_size(self._space)
-        self._masked = bool(self._all_legal) and hasattr(game.rules, "legal")
+        self._widths, self._all_legal = game.widths, game.all_legal
+        self._masked = hasattr(game.rules, "legal")
 
     def copy(self, chance: int) -> "RulesBoard":
         return RulesBoard(self._game, list(self.state), chance)
@@ -134,14 +169,15 @@ class RulesBoard:
         return [seat for seat in self._seats if decides(state, seat)]
 
     def observe(self, seat: int) -> Sequence[float]:
-        self._rules.observe(self.state, seat, self._row)
-        return self._row
+        row = [0.0] * self._widths[seat]
+        self._rules.observe(self.state, seat, row)
+        return row
 
     def legal(self, seat: int) -> bytes:
         if not self._masked:
-            return self._all_legal
-        legal, state = self._rules.legal, self.state
-        return bytes([bool(legal(state, seat, action)) for action in range(len(self._all_legal))])
+            return self._all_legal[seat]
+        legal, state, actions = self._rules.legal, self.state, range(len(self._all_legal[seat]))
+        return bytes([bool(legal(state, seat, action)) for action in actions])
 
     def step(self, actions: Sequence[Action]) -> None:
         self._rules.step(self.state, actions, self._chance)
@@ -173,7 +209,7 @@ class RulesBoard:
 
     def name_action(self, seat: int, action: Action) -> str:
         if not hasattr(self._rules, "name_action"):
-            return spaces.name_action(self._space, action)
+            return spaces.name_action(action_spaces(self._game.entry)[seat], action)
         return str(self._rules.name_action(self.state, seat, action))
 
     def narrate(self, actions: Sequence[Action]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal, NotRequired, TypeAlias, TypedDict
 
-from matchproof.bounds import Count, Fits, Name, Sha256, Share, Size, Word
+from matchproof.bounds import Count, Fits, Name, Seat, Sha256, Share, Size, Word
 
 OutputKind: TypeAlias = Literal[
     "logits", "probabilities", "q_values", "gaussian", "squashed_gaussian", "action"
@@ -86,6 +86,8 @@ class ModelEntry(Binding, Declared):
     tanh and is scaled to the game's range; a plain one is clipped to it."""
     source: NotRequired[str]
     """What it was exported from."""
+    seats: NotRequired[list[str]]
+    """Those that it was exported for, where the export named any."""
     preprocessing: NotRequired[Preprocessing]
     roles: NotRequired[dict[str, str]]
     """What its inputs are, by name, where their names alone do not say."""
@@ -113,6 +115,8 @@ class PlayerEntry(Declared):
     name: Name
     kind: Word
     mode: Mode
+    seat: NotRequired[Seat]
+    """It takes only seats with the spaces of this one, or else of the first. From format 2."""
     temperature: NotRequired[Positive]
     epsilon: NotRequired[Share]
     commit: NotRequired[bool]

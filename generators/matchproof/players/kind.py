@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from matchproof.errors import InputError
 from matchproof.folders import folders_of
 from matchproof.games.contract import Game, GameEntry, Setup
+from matchproof.games.seats import entry_at
 from matchproof.players.entries import Mode, ModelEntry, PlayerEntry, PlayerSettings
 from matchproof.players.player import Network, Player, Question
 
@@ -149,4 +150,4 @@ def is_repeatable(entry: PlayerEntry) -> bool:
 
 
 def cost_of(entry: PlayerEntry, game: GameEntry) -> Cost:
-    return kind_of(entry).cost(entry, game)
+    return kind_of(entry).cost(entry, entry_at(game, entry.get("seat", 0)))

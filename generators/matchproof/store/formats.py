@@ -6,6 +6,7 @@ from matchproof.bounds import (
     MAX_PLAYERS,
     MAX_POINTS,
     MAX_SLOTS,
+    PER_SEAT,
     Count,
     Fits,
     Name,
@@ -35,7 +36,6 @@ UNHASHED = (SUMS, SIGNATURE, RUN)
 
 Points = Annotated[float, Fits(minimum=-MAX_POINTS, maximum=MAX_POINTS)]
 Design = TypeVar("Design")
-_PER_SEAT = Fits(minItems=1, maxItems=2)
 
 
 class Published(TypedDict):
@@ -89,19 +89,19 @@ class Record(TypedDict):
     """One slot of the schedule. Lists go by seat."""
 
     seed: Seed
-    seats: Annotated[list[Name], _PER_SEAT]
-    setups: NotRequired[Annotated[list[Name], _PER_SEAT]]
-    points: Annotated[list[Points], _PER_SEAT]
+    seats: Annotated[list[Name], PER_SEAT]
+    setups: NotRequired[Annotated[list[Name], PER_SEAT]]
+    points: Annotated[list[Points], PER_SEAT]
     result: NotRequired[Annotated[float, Fits(enum=[0, 0.5, 1])]]
     """The first seat's score, where there are two."""
     ending: Ending
     truncated: NotRequired[Literal[True]]
     """An outside game cut it short, before the cap. From format 2."""
-    forfeits: NotRequired[Annotated[list[Fault | None], _PER_SEAT]]
+    forfeits: NotRequired[Annotated[list[Fault | None], PER_SEAT]]
     steps: Steps
-    decisions: Annotated[list[Steps], _PER_SEAT]
-    metrics: NotRequired[Annotated[list[dict[str, Points]], _PER_SEAT]]
-    player_metrics: NotRequired[Annotated[list[dict[str, Points]], _PER_SEAT]]
+    decisions: Annotated[list[Steps], PER_SEAT]
+    metrics: NotRequired[Annotated[list[dict[str, Points]], PER_SEAT]]
+    player_metrics: NotRequired[Annotated[list[dict[str, Points]], PER_SEAT]]
     notes: NotRequired[dict[str, Any]]
     """What the kind of study saw in a replay."""
     marks: NotRequired[Annotated[str, Fits(pattern="^[A-Za-z0-9+/]*$")]]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from matchproof.engine.match import Fault, Outcome, Slot, action_bytes
 from matchproof.games.contract import GameEntry
+from matchproof.games.seats import action_spaces
 from matchproof.store.action_logs import compress_logs, hash_logs
 from matchproof.store.formats import Record
 
@@ -24,7 +25,8 @@ def slot_of(record: Record) -> Slot:
 
 def describe(slot: Slot) -> str:
     dealt = f" with {' and '.join(slot.setups)}" if slot.setups else ""
-    return f"{' against '.join(slot.seats)} on seed {slot.seed}{dealt}"
+    cast = (" against " if len(slot.seats) == 2 else ", ").join(slot.seats)
+    return f"{cast} on seed {slot.seed}{dealt}"
 
 
 def result_of(points: Sequence[float], forfeits: Sequence[Fault | None]) -> float:
@@ -34,7 +36,7 @@ def result_of(points: Sequence[float], forfeits: Sequence[Fault | None]) -> floa
 
 
 def make_record(game: GameEntry, slot: Slot, outcome: Outcome) -> Record:
-    width = action_bytes(game["actions"])
+    widths = map(action_bytes, action_spaces(game))
     # With no opponent to concede to, a failure could bank a good score or dodge a bad one.
     ending = "failed" if outcome.ending == "forfeit" and len(slot.seats) == 1 else outcome.ending
     record: Record = {
@@ -43,7 +45,7 @@ def make_record(game: GameEntry, slot: Slot, outcome: Outcome) -> Record:
         "points": [_plain(value) for value in outcome.points],
         "ending": ending,
         "steps": outcome.steps,
-        "decisions": [len(log) // width for log in outcome.logs],
+        "decisions": [len(log) // width for log, width in zip(outcome.logs, widths, strict=True)],
         "actions": hash_logs(outcome.logs),
     }
     if len(slot.seats) == 2 and ending not in UNPLAYED:

@@ -43,6 +43,8 @@ def freeze(
     name = settings.get("kind", "").lower() or ("arena" if seats == 2 else "solo")
     kind = find_kind(name)
     require_schema(f"{name}.settings", dict(settings), label)
+    if "spaces" in game.entry:
+        raise InputError(f"The seats of {game.entry['id']} differ, so no player can take them all.")
     if seats not in kind.seats:
         raise InputError(
             f"{game.entry['id']} has {seats} seat{'s' * (seats > 1)}, which does not suit the kind "

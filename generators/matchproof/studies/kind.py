@@ -53,6 +53,9 @@ class Planner(typing.Protocol):
     def enter(self, requests: Sequence[PlayerRequest]) -> list[PlayerEntry]:
         """Check these players and add them to the protocol."""
 
+    def at_seat(self, seat: int) -> "Planner":
+        """Enters players for seats like this one, and keeps them apart until they are admitted."""
+
     def admit(self, entry: PlayerEntry) -> PlayerEntry:
         """Add a variant of a player that has been checked."""
 

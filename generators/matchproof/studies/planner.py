@@ -3,7 +3,7 @@
 import glob
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -12,6 +12,7 @@ from matchproof.bounds import MAX_PLAYERS
 from matchproof.engine.canary import probe_questions
 from matchproof.errors import InputError, suggest
 from matchproof.games.contract import Game, Setup
+from matchproof.games.seats import game_at
 from matchproof.games.user_code import source_hashes
 from matchproof.players.entries import (
     Declared,
@@ -86,6 +87,10 @@ class StudyPlanner:
         if len(self.players) + len(wanted) > MAX_PLAYERS:
             raise InputError(f"A study may have {MAX_PLAYERS:,} players at most. Name fewer.")
         return [self.admit(self._resolve(settings)) for settings in wanted]
+
+    def at_seat(self, seat: int) -> "StudyPlanner":
+        """Enters players for seats like this one, and keeps them apart until they are admitted."""
+        return replace(self, game=game_at(self.game, seat), players={})
 
     def add_code(self, file: str) -> str:
         path = self.locate(file.replace("\\", "/"))

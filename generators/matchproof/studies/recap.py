@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypedDict
 
-from matchproof.engine.match import read_log
+from matchproof.engine.match import read_logs
 from matchproof.engine.play import Engine, ReplayError
 from matchproof.store.formats import Record
 from matchproof.store.records import slot_of
@@ -29,7 +29,7 @@ def moments(
     engine: Engine, record: Record, logs: Sequence[bytes], described: int = -1
 ) -> list[Moment]:
     """Drawing a position can be slow, so only that of the step `described` is put in words."""
-    actions = [read_log(engine.game.entry["actions"], log) for log in logs]
+    actions = read_logs(engine.game.entry, logs)
     seats, found, told = range(len(logs)), list[Moment](), list[str]()
     for referee in engine.walk(slot_of(record), logs, told):
         if found:
@@ -80,8 +80,11 @@ def lines(seats: Sequence[str], story: Sequence[Moment], every_step: bool) -> li
 
 
 def _score_in_words(seats: Sequence[str], points: Sequence[float]) -> str:
-    scores = (f"{seat} {value:,.10g}" for seat, value in zip(seats, points, strict=True))
-    return f"The score is now {', '.join(scores)}."
+    return f"The score is now {_scores(seats, points)}."
+
+
+def _scores(seats: Sequence[str], points: Sequence[float]) -> str:
+    return ", ".join(f"{seat} {value:,.10g}" for seat, value in zip(seats, points, strict=True))
 
 
 def choices_in_words(seats: Sequence[str], moment: Moment) -> str:
@@ -95,7 +98,8 @@ def choices_in_words(seats: Sequence[str], moment: Moment) -> str:
 def cast_in_words(seats: Sequence[str], record: Record) -> str:
     dealt = [f" with {name}" for name in record.get("setups", ())] or [""] * len(seats)
     sides = zip(record["seats"], seats, dealt, strict=True)
-    cast = " against ".join(f"{player} ({seat}){setup}" for player, seat, setup in sides)
+    between = " against " if len(seats) == 2 else ", "
+    cast = between.join(f"{player} ({seat}){setup}" for player, seat, setup in sides)
     return f"{cast}, on seed {record['seed']}"
 
 
@@ -108,6 +112,8 @@ def ending_in_words(seats: Sequence[str], record: Record) -> str:
     forfeits = "".join(
         f"{name} {_FAULTS[fault]}, and forfeits. " for name, fault in faults if fault
     )
+    if len(players) > 2:
+        return f"{forfeits}It ends {when}: {_scores(seats, points)}."
     winner = int(record["result"] < 0.5)
     outcome = "A draw" if record["result"] == 0.5 else f"{players[winner]} ({seats[winner]}) wins"
     return f"{forfeits}{outcome}, {points[winner]:g} to {points[1 - winner]:g}, {when}."

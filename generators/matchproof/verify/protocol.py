@@ -5,6 +5,7 @@ from pathlib import Path
 
 from matchproof.errors import InputError
 from matchproof.games.load import is_builtin, restore_game
+from matchproof.games.seats import entry_at
 from matchproof.players.kind import PARTS, kind_of
 from matchproof.players.preprocessing import check_preprocessing
 from matchproof.store.formats import FORMAT, PROTOCOL, Protocol, outside_files
@@ -69,13 +70,18 @@ def _problems(protocol: Protocol) -> Iterator[str]:
             yield f"{entry['name']} lacks a part that its kind needs, or has one too many."
         if kind.plays != played:
             yield f"{entry['name']} does not suit the study's origin, {protocol['origin']}."
+        game = entry_at(protocol["game"], entry.get("seat", 0))
         if played:
-            check_preprocessing(entry["name"], protocol["game"], entry.get("preprocessing", {}))
-        yield from kind.problems(entry, protocol["game"])
+            check_preprocessing(entry["name"], game, entry.get("preprocessing", {}))
+        yield from kind.problems(entry, game)
 
 
 def _game_problems(protocol: Protocol) -> Iterator[str]:
     entry = protocol["game"]
+    if "spaces" in entry and (
+        len(entry["spaces"]) != len(entry["seats"]) or entry_at(entry, 0) != entry
+    ):
+        yield "Its game's spaces do not go with its seats."
     stem, own_file, _ = entry["id"].partition(".py")
     if own_file and f"{stem}.py" not in entry.get("sources", {}) and ":" not in stem:
         yield f"It names {stem}.py, whose hash it does not give."

@@ -8,6 +8,7 @@ from typing import Any
 from matchproof.bounds import MAX_SLOTS
 from matchproof.engine.match import Slot
 from matchproof.errors import InputError
+from matchproof.games.seats import like_seats
 from matchproof.progress import progress
 from matchproof.store.action_logs import inflate_logs, log_file, split_streams
 from matchproof.store.formats import (
@@ -91,6 +92,14 @@ def scheduled(kind: Kind, protocol: Protocol, path: str) -> list[Slot]:
     seated = {name for slot in slots for name in slot.seats}
     if seated - {entry["name"] for entry in protocol["players"]} or len(set(slots)) < len(slots):
         raise Stop("protocol.invalid", path, f"{path} schedules a stranger, or a match twice.")
+    game = protocol["game"]
+    alike = [like_seats(game, seat) for seat in range(len(game["seats"]))]
+    bound = {entry["name"]: entry.get("seat", 0) for entry in protocol["players"]}
+    for lineup in {slot.seats for slot in slots}:
+        if len(lineup) != len(alike) or any(
+            bound[name] not in seats for name, seats in zip(lineup, alike, strict=True)
+        ):
+            raise Stop("protocol.invalid", path, f"{path} gives a player a seat of other spaces.")
     return slots
 
 

@@ -81,8 +81,7 @@ def test_every_form_of_mask_gives_the_same_flags(mask):
 @pytest.mark.parametrize(
     ("game", "arguments", "cause"),
     [
-        ("Duel", {"agents": 3}, "has 3 agents"),
-        ("Duel", {"lopsided": True}, r"red acts in Discrete\(3\), but blue acts in Discrete\(4\)"),
+        ("Duel", {"agents": 0}, "has 0 seats"),
         ("Echo", {"observations": "spaces.Dict(say=spaces.Text(4))"}, 'a Text as "say"'),
         ("Echo", {"actions": "spaces.Dict(a=spaces.Discrete(2))"}, "acts in Dict"),
         ("Echo", {"actions": "spaces.Box(0, 3, (2,), int)"}, "floating-point Box"),

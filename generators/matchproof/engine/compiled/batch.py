@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from matchproof.engine.compiled import kernels as plain_kernels
+from matchproof.engine.compiled.kernels import COMPONENTS, FLAGS, WIDTH
 from matchproof.engine.match import Ending, Outcome, Slot, log_code
 from matchproof.engine.referee import FAULTS, require_finite
 from matchproof.games.rules_file import RulesBoard, RulesGame
+from matchproof.games.seats import action_spaces
 from matchproof.games.spaces import mask_size
 from matchproof.players.player import Player, Rows
 
@@ -17,6 +19,17 @@ ENDINGS: dict[int, Ending] = {
     plain_kernels.BY_CAP: "cap",
     plain_kernels.BY_FORFEIT: "forfeit",
 }
+
+
+def seat_layout(game: RulesGame) -> Any:
+    """Arrays are as wide as the widest seat needs. This tells the kernels how much each uses."""
+    spaces = action_spaces(game.entry)
+    most = max(len(space["sizes"]) for space in spaces)
+    rows = [
+        [width, mask_size(space), len(space["sizes"]), *(space["sizes"] + [1] * most)[:most]]
+        for width, space in zip(game.widths, spaces, strict=True)
+    ]
+    return np.array(rows, np.int64)
 
 
 def read_state(game: RulesGame, state: Any) -> tuple[list[float], list[Any]]:
@@ -52,11 +65,14 @@ class Batch:
         self._actions = np.zeros(shape, np.int64)
         self._decisions = np.zeros(shape, np.int32)
         # Laid out by decision, so that one step writes to one stretch of memory.
-        self._logs = np.zeros((entry["cap"], *shape), log_code(entry["actions"]))
+        self._codes = [np.dtype(log_code(space)) for space in action_spaces(entry)]
+        self._logs = np.zeros((entry["cap"], *shape), np.result_type(*self._codes))
         self._steps = np.zeros(len(slots), np.int32)
         self._endings = np.zeros(len(slots), np.int8)
-        self._observations = np.zeros((size, rules.OBSERVATION_SIZE), np.float32)
-        self._masks = np.zeros((size, mask_size(entry["actions"])), np.uint8)
+        self._layout = seat_layout(game)
+        self._own = self._layout[[player.entry.get("seat", 0) for player in players]]
+        self._observations = np.zeros((size, self._layout[:, WIDTH].max()), np.float32)
+        self._masks = np.zeros((size, self._layout[:, FLAGS].max()), np.uint8)
         self._outputs = np.zeros((size, max(player.width for player in players)), np.float32)
         self._owners = np.zeros(size, np.int32)
         self._troubles: dict[int, str] = {}
@@ -70,13 +86,14 @@ class Batch:
 
     def play(self) -> list[Outcome]:
         entry, players, seats = self._game.entry, self._players, self._seated.shape[1]
-        sizes = np.array(entry["actions"]["sizes"], np.int64)
+        layout, own = self._layout, self._own
+        whole_rows = (own[:, WIDTH] == self._observations.shape[1]).tolist()
         styles = np.array([player.style for player in players], np.float64)
         committed = np.array([player.entry.get("commit", False) for player in players])
         seed_index = np.unique(self._seeds, return_inverse=True)[1]
         lanes = (seed_index[:, None] * seats + np.arange(seats)).astype(np.int32).ravel()
         stamps = np.full(lanes.max() + 1, -1, np.int32)
-        bars = np.zeros((len(stamps), len(sizes)))
+        bars = np.zeros((len(stamps), layout[:, COMPONENTS].max()))
         live = np.arange(len(self._seeds), dtype=np.int32)
         starts, ends = self._starts, self._starts.copy()
         matches = (self._states, self._seeds, self._seated, committed, self._actions)
@@ -89,7 +106,7 @@ class Batch:
         for taken in range(entry["cap"] + 1):
             ends[:] = starts
             left = self._kernels.advance(
-                taken, entry["cap"], entry["opening"], sizes, live, *matches, *history, ends, *rows
+                taken, entry["cap"], entry["opening"], layout, live, *matches, *history, ends, *rows
             )
             if not left:
                 break
@@ -97,23 +114,23 @@ class Batch:
             for player, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
                 if end == start:
                     continue
-                if end not in bound:
+                if end not in bound and whole_rows[player]:
                     bound[end] = self._seats[player].bind(
                         self._observations[start:end], self._outputs[start:end]
                     )
-                if not ((call := bound[end]) and call()):
+                if not ((call := bound.get(end)) and call()):
                     self._think(player, slice(start, end))
             self._kernels.choose_rows(
-                styles, sizes, starts, ends, self._outputs, *rows[1:], *draws, actions
+                styles, own, starts, ends, self._outputs, *rows[1:], *draws, actions
             )
         return [self._outcome(match) for match in range(len(self._seeds))]
 
     def _think(self, player: int, rows: slice) -> None:
         owners = self._owners[rows]
         by_owner = (array.take(owners) for array in (self._places, self._keys, self._decisions))
-        asked = Rows._make(
-            (self._observations[rows], self._masks[rows], *by_owner, self._outputs[rows])
-        )
+        seen = np.ascontiguousarray(self._observations[rows, : self._own[player, WIDTH]])
+        masks = np.ascontiguousarray(self._masks[rows, : self._own[player, FLAGS]])
+        asked = Rows._make((seen, masks, *by_owner, self._outputs[rows]))
         for row, trouble in self._seats[player].think(asked).items():
             self._troubles[int(owners[row]) // self._seated.shape[1]] = trouble
 
@@ -121,6 +138,10 @@ class Batch:
         ending = ENDINGS[int(self._endings[match])]
         points, metrics = read_state(self._game, self._states[match])
         made = self._decisions[match].tolist()
+        logs = [
+            self._logs[:count, match, seat].astype(self._codes[seat], copy=False).tobytes()
+            for seat, count in enumerate(made)
+        ]
         places = self._places.reshape(self._seated.shape)[match].tolist()
         seated = zip(self._seated[match].tolist(), places, strict=True)
         totals = [self._seats[player].metrics(place) for player, place in seated]
@@ -128,7 +149,7 @@ class Batch:
             ending,
             points,
             int(self._steps[match]),
-            [self._logs[:count, match, seat].tobytes() for seat, count in enumerate(made)],
+            logs,
             [*map(FAULTS.get, self._actions[match].tolist())] if ending == "forfeit" else [],
             metrics,
             totals,

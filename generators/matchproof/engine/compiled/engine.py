@@ -9,14 +9,14 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from matchproof.engine.compiled import kernels
-from matchproof.engine.compiled.batch import ENDINGS, Batch, read_state
+from matchproof.engine.compiled.batch import ENDINGS, Batch, read_state, seat_layout
 from matchproof.engine.compiled.compiler import load_kernels
 from matchproof.engine.compiled.futures import FuturesBatch
 from matchproof.engine.match import Outcome, Slot, log_code
 from matchproof.engine.play import Engine
 from matchproof.errors import InputError
 from matchproof.games.rules_file import RulesGame, setup_values
-from matchproof.games.spaces import mask_size
+from matchproof.games.seats import action_spaces
 from matchproof.players.player import Player, Seen
 
 _COMPILED_HOOKS = ("reset", "decides", "observe", "step", "legal", "key_move")
@@ -36,6 +36,10 @@ class CompiledEngine(Engine):
         return load_kernels(
             kernels, {hook: rules[hook] for hook in _COMPILED_HOOKS if hook in rules}
         )
+
+    @cached_property
+    def _layout(self) -> Any:
+        return seat_layout(self.game)
 
     def play_futures(
         self, player: Player, root: list[Any], futures: Sequence[tuple[int, int]], horizon: int
@@ -65,25 +69,27 @@ class CompiledEngine(Engine):
 
     def follow(self, slot: Slot, logs: Sequence[bytes], watch: bool) -> Iterator[Seen | Outcome]:
         entry, rules, seats = self.game.entry, self.game.rules, len(logs)
-        actions = [np.frombuffer(log, log_code(entry["actions"])) for log in logs]
+        layout, (widths, flags) = self._layout, self._layout[:, :2].T.tolist()
+        codes = [*map(log_code, action_spaces(entry))]
+        actions = [np.frombuffer(log, code) for log, code in zip(logs, codes, strict=True)]
         lengths = np.array([len(log) for log in actions], np.int64)
         rows = int(lengths.max()) + 1
-        if watch and rows * rules.OBSERVATION_SIZE > _FOLLOW_NUMBERS:
+        if watch and rows * max(widths) * max(2, seats) // 2 > _FOLLOW_NUMBERS:
             yield from super().follow(slot, logs, watch)
             return
-        padded = np.zeros((seats, rows), actions[0].dtype)
+        padded = np.zeros((seats, rows), np.result_type(*actions))
         for seat, log in enumerate(actions):
             padded[seat, : len(log)] = log
         kept = rows if watch else 1
         state = np.zeros(rules.STATE_SIZE, self.game.state_type)
-        observations = np.zeros((seats, kept, rules.OBSERVATION_SIZE), np.float32)
-        masks = np.zeros((seats, kept, mask_size(entry["actions"])), np.uint8)
+        observations = np.zeros((seats, kept, max(widths)), np.float32)
+        masks = np.zeros((seats, kept, max(flags)), np.uint8)
         asked, counts = np.zeros((seats, kept), np.int32), np.zeros(seats, np.int64)
         try:
             ending, steps = self.kernels.follow(
                 entry["cap"],
                 entry["opening"],
-                np.array(entry["actions"]["sizes"], np.int64),
+                layout,
                 state,
                 slot.seed,
                 np.array(setup_values(self.setups(slot)), np.int64),
@@ -104,7 +110,8 @@ class CompiledEngine(Engine):
             return
         for seat, count in enumerate(counts.tolist()):
             if count:
-                seen, legal = observations[seat, :count].ravel(), masks[seat, :count].ravel()
+                seen = observations[seat, :count, : widths[seat]].ravel()
+                legal = masks[seat, :count, : flags[seat]].ravel()
                 yield Seen(seat, seen.data, legal.data, asked[seat, :count])  # type: ignore[arg-type]
         points, metrics = read_state(self.game, state)
         yield Outcome(ENDINGS[ending], points, steps, list(logs), [], metrics)

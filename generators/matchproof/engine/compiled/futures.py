@@ -31,7 +31,7 @@ class FuturesBatch(Batch):
         self._actions[:, 0] = [action for action, _ in futures]
         # A cap of one makes the driver play the pending actions and ask nothing.
         kernels.advance(
-            *(1, 1, 0, np.array(game.entry["actions"]["sizes"], np.int64)),
+            *(1, 1, 0, self._layout),
             np.arange(len(slots), dtype=np.int32),
             *(self._states, self._seeds, self._seated, np.array([False]), self._actions),
             *(self._decisions, self._logs, self._steps, self._endings, self._starts.copy()),

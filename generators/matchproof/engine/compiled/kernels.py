@@ -14,6 +14,8 @@ from matchproof.players.choice import ERROR, IDLE, LOGITS, UNIFORM, Style, choos
 __all__ = ["advance", "choose_rows", "follow", "start"]
 
 Array = Any
+# Columns of `layout`, which has a row for each seat. The rest are the sizes of its components.
+WIDTH, FLAGS, COMPONENTS, SIZES = range(4)
 PLAYING, BY_RULES, BY_CAP, BY_FORFEIT, BROKEN = range(5)
 
 reset: Any = None
@@ -41,7 +43,7 @@ def advance(
     taken: int,
     cap: int,
     opening: int,
-    sizes: Array,
+    layout: Array,
     live: Array,
     states: Array,
     seeds: Array,
@@ -62,13 +64,16 @@ def advance(
     Returns how many matches are left at the front of `live`.
     """
     seats = seated.shape[1]
-    shares: Array = np.empty(sizes.sum())
+    shares = _room(layout)
     kept = 0
     for at in range(len(live)):
         match = live[at]
         state, pending = states[match], actions[match]
         if taken > 0:
-            if pending[0] < IDLE or pending[seats - 1] < IDLE:
+            least = 0
+            for seat in range(seats):
+                least = min(least, pending[seat])
+            if least < IDLE:
                 endings[match] = BY_FORFEIT
                 steps[match] = taken - 1
                 continue
@@ -90,14 +95,15 @@ def advance(
                 continue
             player = seated[match, seat]
             row = ends[player]
-            _fill_mask(state, seat, masks[row])
+            mask = masks[row][: layout[seat, FLAGS]]
+            _fill_mask(state, seat, mask)
             if taken < opening:
                 made = decisions[match, seat]
-                pending[seat] = _open(seeds[match], seat, made, sizes, masks[row], shares)
+                pending[seat] = _open(seeds[match], seat, made, layout, mask, shares)
             elif committed[player]:
                 pending[seat] = key_move(state, seat)
             if pending[seat] == IDLE:
-                observe(state, seat, observations[row])
+                observe(state, seat, observations[row][: layout[seat, WIDTH]])
                 owners[row] = match * seats + seat
                 ends[player] = row + 1
     return kept
@@ -105,7 +111,7 @@ def advance(
 
 def choose_rows(
     styles: Array,
-    sizes: Array,
+    layout: Array,
     starts: Array,
     ends: Array,
     outputs: Array,
@@ -118,17 +124,21 @@ def choose_rows(
     bars: Array,
     actions: Array,
 ) -> None:
-    """Arrays from `keys` on are flat, indexed by owner or by its lane: a seed and a seat."""
-    shares: Array = np.empty(sizes.sum())
-    count = len(sizes)
+    """Arrays from `keys` on are flat, indexed by owner or by its lane: a seed and a seat.
+
+    Here `layout` has a row for each player.
+    """
+    shares = _room(layout)
     for player in range(len(styles)):
+        count, flags = layout[player, COMPONENTS], layout[player, FLAGS]
+        sizes = layout[player][SIZES : SIZES + count]
         kind, buttons, greedy, temperature, epsilon = styles[player]
         style = Style(int(kind), buttons > 0, greedy > 0, temperature, epsilon)
         if not style.buttons or style.kind != LOGITS or epsilon > 0:
             for row in range(starts[player], ends[player]):
-                owner = owners[row]
+                owner, mask = owners[row], masks[row][:flags]
                 actions[owner] = choose(
-                    style, sizes, outputs[row], masks[row], keys[owner], decisions[owner], shares
+                    style, sizes, outputs[row], mask, keys[owner], decisions[owner], shares
                 )
             continue
         # A button is down when its logit clears the logit of the draw. Matches of one seed share
@@ -153,7 +163,7 @@ def choose_rows(
 def follow(
     cap: int,
     opening: int,
-    sizes: Array,
+    layout: Array,
     state: Array,
     seed: int,
     setups: Array,
@@ -168,10 +178,10 @@ def follow(
 ) -> tuple[int, int]:
     """Replay one match's logs, keeping what each seat was asked. Returns the ending and steps."""
     seats = len(lengths)
-    shares: Array = np.empty(sizes.sum())
+    shares = _room(layout)
     actions = np.empty(seats, np.int64)
     done = np.zeros(seats, np.int64)
-    choices, left, taken = sizes.prod(), lengths.sum(), 0
+    left, taken = lengths.sum(), 0
     reset(state, seed, setups)
     while True:
         ending = _ending(state, seats, taken, cap)
@@ -182,15 +192,15 @@ def follow(
             actions[seat] = IDLE
             if not decides(state, seat):
                 continue
-            mask = masks[seat, counts[seat]]
+            mask = masks[seat, counts[seat]][: layout[seat, FLAGS]]
             _fill_mask(state, seat, mask)
             forced = IDLE
             if taken < opening:
-                forced = _open(seed, seat, done[seat], sizes, mask, shares)
+                forced = _open(seed, seat, done[seat], layout, mask, shares)
             elif committed[seat]:
                 forced = key_move(state, seat)
             if watch and forced == IDLE:
-                observe(state, seat, observations[seat, counts[seat]])
+                observe(state, seat, observations[seat, counts[seat]][: layout[seat, WIDTH]])
                 asked[seat, counts[seat]] = done[seat]
                 counts[seat] += 1
             if spent:
@@ -198,6 +208,7 @@ def follow(
             if done[seat] == lengths[seat]:
                 return BROKEN, taken
             action = logs[seat, done[seat]]
+            choices = len(mask) if len(mask) > 0 else 1 << layout[seat, COMPONENTS]
             if action >= choices or (len(mask) > 0 and not mask[action]):
                 return BROKEN, taken
             if forced != IDLE and forced != action:
@@ -209,6 +220,11 @@ def follow(
             return BY_FORFEIT, taken
         step(state, actions, seed)
         taken += 1
+
+
+def _room(layout: Array) -> Array:
+    """For the probability of each choice or button."""
+    return np.empty(max(layout[:, FLAGS].max(), 2 * layout[:, COMPONENTS].max()))
 
 
 def _ending(state: Array, seats: int, taken: int, cap: int) -> int:
@@ -227,7 +243,8 @@ def _fill_mask(state: Array, seat: int, mask: Array) -> None:
         raise ValueError("a seat must decide with no legal action")
 
 
-def _open(seed: int, seat: int, decision: int, sizes: Array, mask: Array, shares: Array) -> int:
+def _open(seed: int, seat: int, decision: int, layout: Array, mask: Array, shares: Array) -> int:
+    sizes = layout[seat][SIZES : SIZES + layout[seat, COMPONENTS]]
     style = Style(UNIFORM, len(mask) == 0, False, 1.0, 0.0)
     key = stream_key(seed, OPENING_STREAM + seat)
     return choose(style, sizes, shares, mask, key, decision, shares)

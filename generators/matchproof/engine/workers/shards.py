@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from matchproof.engine.match import Slot
 from matchproof.engine.play import Engine
 from matchproof.games.rules_file import RulesGame
-from matchproof.games.spaces import observation_size
+from matchproof.games.seats import observation_sizes
 from matchproof.players.entries import PlayerEntry
 from matchproof.players.kind import cost_of, kind_of
 
@@ -46,7 +46,8 @@ def _weight(engine: Engine, entry: PlayerEntry) -> float:
     game = engine.game.entry
     compiled = isinstance(engine.game, RulesGame) and not kind_of(entry).runs_own_code
     cost = cost_of(entry, game)
-    numbers = game["cap"] + 64 * observation_size(game["observation"]) + cost.scratch
+    numbers = game["cap"] + 64 * max(observation_sizes(game)) + cost.scratch
     seconds = (cost.searching + cost.inferring) * min(game["cap"], 200)
     least = 1 / (_COMPILED_MATCHES if compiled else _REFEREED_MATCHES)
-    return min(1.0, max(least, numbers / _NUMBERS, seconds / _SECONDS))
+    crowd = max(1.0, len(game["seats"]) / 2)
+    return min(1.0, max(least, crowd * numbers / _NUMBERS, crowd * seconds / _SECONDS))

@@ -1,9 +1,9 @@
 """What a match needs of its outside game, and what a drawing needs of its match."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Protocol
 
-from matchproof.games.adapters.codecs import Observations
+from matchproof.games.adapters.codecs import SeatCodec
 from matchproof.games.adapters.drivers import Driver
 from matchproof.games.adapters.makers import Maker
 from matchproof.games.adapters.outcomes import OutcomeRule
@@ -16,9 +16,7 @@ class Adaptation(Protocol):
     make: Maker
     driver: type[Driver]
     rule: OutcomeRule
-    observations: Observations
-    action_space: Any
-    decode: Callable[[Any], Any]
+    codecs: list[SeatCodec]
     asks_mask: bool
     hooks: set[str]
     render_modes: list[str]

@@ -28,7 +28,7 @@ class AdaptedBoard:
         self.history: list[Sequence[Action]] = []
         self._seed, self.setups = int(seed), setups
         self._driver = self.begin()
-        self._all_legal = b"\1" * spaces.mask_size(game.entry["actions"])
+        self._codecs = game.codecs
         self._ask_mask = find_method(self._driver.env, "action_masks") if game.asks_mask else None
         self._key = game.rule.key
         self._noted: dict[int, float] = {}
@@ -66,22 +66,23 @@ class AdaptedBoard:
         return driver.deciding
 
     def observe(self, seat: int) -> Sequence[float]:
-        return self.game.observations.flatten(self._driver.observation(seat))
+        return self._codecs[seat].observations.flatten(self._driver.observation(seat))
 
     def legal(self, seat: int) -> bytes:
-        if not self._all_legal:
+        codec = self._codecs[seat]
+        if not codec.all_legal:
             return b""
         if self._ask_mask:
             mask = self._ask_mask()
-        elif self.game.observations.holds_mask:
+        elif codec.observations.holds_mask:
             mask = self._driver.observation(seat)[MASK]
         elif (mask := self._driver.infos[seat].get(MASK)) is None:
-            return self._all_legal
-        return mask_flags(mask, self._driver.agents[seat], len(self._all_legal))
+            return codec.all_legal
+        return mask_flags(mask, self._driver.agents[seat], len(codec.all_legal))
 
     def step(self, actions: Sequence[Action]) -> None:
         self.history.append(tuple(actions))
-        self._driver.step(actions, self.game.decode)
+        self._driver.step(actions, self._codecs)
         if self._key:
             self._note()
         if not len(self.history) % MARK_EVERY:
@@ -91,7 +92,7 @@ class AdaptedBoard:
         return bytes(self._marks + self._mark() if len(self.history) % MARK_EVERY else self._marks)
 
     def _mark(self) -> bytes:
-        if not self.game.observations.fractional:
+        if not any(codec.observations.fractional for codec in self._codecs):
             return b""
         driver = self._driver
         # A game need not say what a finished seat observes, but Gymnasium's do.
@@ -132,15 +133,15 @@ class AdaptedBoard:
         return found
 
     def key_move(self, seat: int) -> int:
-        move, space = self._ask("key_move", seat), self.game.entry["actions"]
+        move, space = self._ask("key_move", seat), self._codecs[seat].actions
         if move is None or space["kind"] == "box":
             return -1
-        start = getattr(self.game.action_space, "start", 0)
+        start = getattr(self._codecs[seat].action_space, "start", 0)
         action = spaces.pack(space, np.ravel(np.subtract(move, start)).tolist())
         return action if isinstance(action, int) and self._allows(seat, action) else -1
 
     def _allows(self, seat: int, action: int) -> bool:
-        return spaces.allows(self.game.entry["actions"], self.legal(seat), action)
+        return spaces.allows(self._codecs[seat].actions, self.legal(seat), action)
 
     def _ask(self, hook: str, seat: int) -> Any:
         if hook not in self.game.hooks:
@@ -152,7 +153,7 @@ class AdaptedBoard:
         return self._painter.scene()
 
     def name_action(self, seat: int, action: Action) -> str:
-        space = self.game.entry["actions"]
+        space = self._codecs[seat].actions
         numbered = space["kind"] == "discrete" and "names" not in space
         return "action " * numbered + spaces.name_action(space, action)
 

@@ -9,7 +9,14 @@ import numpy as np
 
 from matchproof.errors import InputError
 from matchproof.games.adapters.wrappers import is_a
-from matchproof.games.spaces import ActionSpace, Part, action_count, observation_size, unpack
+from matchproof.games.spaces import (
+    ActionSpace,
+    Part,
+    action_count,
+    mask_size,
+    observation_size,
+    unpack,
+)
 
 MASK = "action_mask"
 _LARGEST = float(np.finfo(np.float32).max)
@@ -50,6 +57,17 @@ class Observations:
 def leaf_spaces(game_id: str, space: Any) -> dict[str, Any]:
     """The space of each part of an observation, by the part's key."""
     return {_part(path, leaf)["key"]: leaf for path, leaf in _leaves(game_id, space, ())}
+
+
+class SeatCodec:
+    """One seat's spaces, as Gymnasium writes them and as the referee does."""
+
+    def __init__(self, game_id: str, observed: Any, acted: Any, masked: bool) -> None:
+        self.observation_space, self.action_space = observed, acted
+        self.actions = describe_actions(game_id, acted, masked)
+        self.decode = action_decoder(acted, self.actions)
+        self.all_legal = b"\1" * mask_size(self.actions)
+        self.observations = Observations(game_id, observed, bool(self.all_legal))
 
 
 def _leaves(game_id: str, space: Any, path: _Path) -> Iterator[tuple[_Path, Any]]:

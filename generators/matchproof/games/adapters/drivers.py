@@ -1,10 +1,11 @@
 """One way to step each of the three interfaces: Gymnasium, and PettingZoo's AEC and parallel."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from matchproof.errors import InputError
+from matchproof.games.adapters.codecs import SeatCodec
 from matchproof.games.adapters.wrappers import is_a, unguarded
 
 
@@ -18,6 +19,8 @@ class Driver(ABC):
         self.agents = self._agents()
         self.deciding: Sequence[int] = ()
         self.truncated = False
+        self.witness = 0
+        """The first of the seats that were last asked to decide."""
         self.returns = [0.0] * len(self.agents)
         self.infos: list[Mapping[str, Any]] = [{} for _ in self.agents]
         self._observations: list[Any] = [None] * len(self.agents)
@@ -37,7 +40,7 @@ class Driver(ABC):
     def start(self, seed: int, options: Sequence[Mapping[str, Any]]) -> None:
         for seat in range(len(self.agents)):
             # Reset leaves these unseeded, and a game's own opponent often samples from them.
-            self.spaces(seat)[1].seed(2 * seed + seat + (1 << 33))
+            self.spaces(seat)[1].seed(max(2, len(self.agents)) * seed + seat + (1 << 33))
         given = options[0] if len(options) == 1 else dict(zip(self.agents, options, strict=False))
         self._reset({"seed": seed, "options": given} if options else {"seed": seed})
 
@@ -48,7 +51,7 @@ class Driver(ABC):
     def _reset(self, arguments: Mapping[str, Any]) -> None: ...
 
     @abstractmethod
-    def step(self, actions: Sequence[Any], decode: Callable[[Any], Any]) -> None: ...
+    def step(self, actions: Sequence[Any], codecs: Sequence[SeatCodec]) -> None: ...
 
 
 class SoloDriver(Driver):
@@ -65,8 +68,9 @@ class SoloDriver(Driver):
         self._observations[0], self.infos[0] = self.env.reset(**arguments)
         self.deciding = (0,)
 
-    def step(self, actions: Sequence[Any], decode: Callable[[Any], Any]) -> None:
-        self._observations[0], reward, ended, cut, self.infos[0] = self.env.step(decode(actions[0]))
+    def step(self, actions: Sequence[Any], codecs: Sequence[SeatCodec]) -> None:
+        move = codecs[0].decode(actions[0])
+        self._observations[0], reward, ended, cut, self.infos[0] = self.env.step(move)
         self.returns[0] += reward if type(reward) is float else number(reward)
         if ended or cut:
             self.deciding, self.truncated = (), not ended
@@ -77,8 +81,8 @@ class ParallelDriver(Driver):
         observations, infos = self.env.reset(**arguments)
         self._take(observations, {}, {}, {}, infos)
 
-    def step(self, actions: Sequence[Any], decode: Callable[[Any], Any]) -> None:
-        moves = {self.agents[seat]: decode(actions[seat]) for seat in self.deciding}
+    def step(self, actions: Sequence[Any], codecs: Sequence[SeatCodec]) -> None:
+        moves = {self.agents[seat]: codecs[seat].decode(actions[seat]) for seat in self.deciding}
         self._take(*self.env.step(moves))
 
     def _take(self, observations: Any, rewards: Any, ended: Any, cut: Any, infos: Any) -> None:
@@ -89,7 +93,7 @@ class ParallelDriver(Driver):
             self.infos[seat] = infos.get(agent, self.infos[seat])
             if agent in self.env.agents and not (ended.get(agent) or cut.get(agent)):
                 deciding.append(seat)
-        self.deciding = deciding
+        self.deciding, self.witness = deciding, deciding[0] if deciding else self.witness
         self.truncated = not deciding and _cut_short(ended, cut)
 
 
@@ -105,8 +109,9 @@ class TurnDriver(Driver):
         self.env.reset(**arguments)
         self._pass_turn()
 
-    def step(self, actions: Sequence[Any], decode: Callable[[Any], Any]) -> None:
-        self.env.step(decode(actions[self.deciding[0]]))
+    def step(self, actions: Sequence[Any], codecs: Sequence[SeatCodec]) -> None:
+        mover = self.deciding[0]
+        self.env.step(codecs[mover].decode(actions[mover]))
         rewards = self.env.rewards
         for seat, agent in enumerate(self.agents):
             if reward := rewards.get(agent):
@@ -123,7 +128,8 @@ class TurnDriver(Driver):
             ended, cut = env.terminations, env.truncations
             live = [agent for agent in env.agents if not (ended[agent] or cut[agent])]
             if env.agent_selection in live:
-                self.deciding = (self.agents.index(env.agent_selection),)
+                self.witness = self.agents.index(env.agent_selection)
+                self.deciding = (self.witness,)
             self.truncated = not live and _cut_short(ended, cut)
             if self.deciding or not live:
                 return

@@ -10,14 +10,15 @@ from typing import Any
 from matchproof.bounds import MAX_STEPS
 from matchproof.errors import InputError
 from matchproof.games.adapters.board import AdaptedBoard
-from matchproof.games.adapters.codecs import Observations, action_decoder, describe_actions
-from matchproof.games.adapters.drivers import Driver, find_driver
+from matchproof.games.adapters.codecs import SeatCodec
+from matchproof.games.adapters.drivers import find_driver
 from matchproof.games.adapters.makers import Maker, cannot_make, find_maker
 from matchproof.games.adapters.outcomes import CHOICES, OutcomeRule, find_rule
 from matchproof.games.adapters.wrappers import find_method, has_hook, review_wrappers, step_limit
-from matchproof.games.contract import GameEntry, Setup
+from matchproof.games.contract import GameEntry, Setup, Spaces
 from matchproof.games.scripts import Script
-from matchproof.games.spaces import Action, ActionSpace, mask_size, pack
+from matchproof.games.seats import describe_spaces, is_duel, own_seats, require_seats
+from matchproof.games.spaces import Action, ActionSpace, pack
 
 DEFAULT_CAP = 10_000
 _HOOKS = ("key_move", "metrics")
@@ -33,14 +34,17 @@ class AdaptedGame:
         self.make, self.rule = make, rule
         self.driver = find_driver(game_id, env)
         driver = self.driver(env)
-        self.observation_space, self.action_space = _shared_spaces(game_id, driver)
-        """As Gymnasium writes them, with any mask still among the keys."""
+        require_seats(game_id, len(driver.agents))
         self.asks_mask = find_method(env, "action_masks") is not None
-        actions = describe_actions(game_id, self.action_space, self.asks_mask)
-        if names := _action_names(env, actions):
-            actions["names"] = names
-        self.decode = action_decoder(self.action_space, actions)
-        self.observations = Observations(game_id, self.observation_space, mask_size(actions) > 0)
+        given = [driver.spaces(seat) for seat in range(len(driver.agents))]
+        self.codecs = [SeatCodec(game_id, *pair, self.asks_mask) for pair in given]
+        for codec in self.codecs:
+            if names := _action_names(env, codec.actions):
+                codec.actions["names"] = names
+        seats: list[Spaces] = [
+            {"observation": codec.observations.parts, "actions": codec.actions}
+            for codec in self.codecs
+        ]
         metadata = getattr(env, "metadata", None) or {}
         self.render_modes: list[str] = list(metadata.get("render_modes") or ())
         self.perfect_information: bool | None = metadata.get("perfect_information")
@@ -51,8 +55,7 @@ class AdaptedGame:
             "title": _title(env, metadata),
             "outcome": rule.name,
             "seats": [str(agent) for agent in driver.agents],
-            "observation": self.observations.parts,
-            "actions": actions,
+            **describe_spaces(seats, unlike=any(pair != given[0] for pair in given)),
             "cap": min(_cap(env, len(driver.agents)), MAX_STEPS),
             "opening": 0,
         }
@@ -62,6 +65,11 @@ class AdaptedGame:
             self.entry["arguments"] = dict(make.arguments)
         if not driver.takes_turns and (metadata.get("render_fps") or 0) >= _LEAST_RATE:
             self.entry["rate"] = float(metadata["render_fps"])
+
+    @property
+    def codec(self) -> SeatCodec:
+        """Of the seat that the game is seen from."""
+        return self.codecs[own_seats(self.entry)[0]]
 
     def corpus(self) -> Sequence[Setup]:
         return ()
@@ -103,8 +111,8 @@ def load_adapted(
 
 
 def unbalanced_returns(game: AdaptedGame) -> list[float] | None:
-    """Two seats' returns that do not sum to zero, if random play finds any."""
-    if len(game.entry["seats"]) == 1:
+    """Two like seats' returns that do not sum to zero, if random play finds any."""
+    if not is_duel(game.entry):
         return None
     for seed in range(_TRIAL_MATCHES):
         try:
@@ -136,24 +144,6 @@ def any_action(space: ActionSpace, legal: bytes, luck: int) -> Action:
     flags = iter(legal or b"\1" * sum(space["sizes"]))
     allowed = ([choice for choice in range(size) if next(flags)] for size in space["sizes"])
     return pack(space, [chance.choice(choices) for choices in allowed])
-
-
-def _shared_spaces(game_id: str, driver: Driver) -> tuple[Any, Any]:
-    agents = driver.agents
-    if len(agents) not in (1, 2):
-        raise InputError(
-            f"{game_id} has {len(agents)} agents, and matchproof plays games of one or two seats. "
-            "Give it arguments that leave two, or wrap it so that one agent plays each side."
-        )
-    first, last = driver.spaces(0), driver.spaces(len(agents) - 1)
-    for verb, one, other in zip(("observes", "acts in"), first, last, strict=True):
-        if one != other:
-            raise InputError(
-                f"In {game_id}, {agents[0]} {verb} {one}, but {agents[1]} {verb} {other}. Every "
-                "player takes both seats, so wrap the game to give them the same spaces, or "
-                "script one side and study the other as a Gymnasium game."
-            )
-    return first
 
 
 def _action_names(env: Any, actions: ActionSpace) -> list[str] | None:

@@ -10,6 +10,7 @@ from matchproof.errors import InputError
 from matchproof.games.adapters.game import any_action
 from matchproof.games.contract import GameEntry, Setup
 from matchproof.games.load import restore_game
+from matchproof.games.seats import action_spaces
 
 _STEPS = 50
 
@@ -31,12 +32,14 @@ def modules_needed(entry: GameEntry, root: Path, setups: list[Setup]) -> dict[st
 
 def _play_and_list(entry: GameEntry, root: str, setups: list[Setup]) -> dict[str, str]:
     seats, before = range(len(entry["seats"])), set(sys.modules) - {"numpy"}
-    with closing(restore_game(entry, Path(root)).start(1, (setups * 2)[: len(seats)])) as board:
+    with closing(
+        restore_game(entry, Path(root)).start(1, (setups * len(seats))[: len(seats)])
+    ) as board:
         for step in range(min(_STEPS, entry["cap"])):
             moves = {}
             for seat in board.deciding():
                 board.observe(seat)
-                moves[seat] = any_action(entry["actions"], board.legal(seat), step)
+                moves[seat] = any_action(action_spaces(entry)[seat], board.legal(seat), step)
             if moves:
                 board.step([moves.get(seat, -1) for seat in seats])
         board.points()

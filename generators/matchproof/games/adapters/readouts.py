@@ -8,6 +8,7 @@ from matchproof.games.adapters.adaptation import Adaptation, Replayable
 from matchproof.games.adapters.drivers import Driver
 from matchproof.games.contract import Setup
 from matchproof.games.scene import Scene, Shape, readout
+from matchproof.games.seats import is_duel
 from matchproof.games.spaces import observation_size
 
 _MOST_NUMBERS = 64
@@ -17,8 +18,11 @@ _clicks: WeakKeyDictionary[Adaptation, list[int] | None] = WeakKeyDictionary()
 
 def read_out(board: Replayable, driver: Driver) -> Scene:
     game = board.game
-    parts, names = game.entry["observation"], game.entry["seats"]
-    row = game.observations.flatten(driver.observation(0))
+    names = game.entry["seats"]
+    # Among many, the first seat may have left, or not yet have come.
+    seat = driver.witness if len(names) > 2 else 0
+    observations = game.codecs[seat].observations
+    parts, row = observations.parts, observations.flatten(driver.observation(seat))
     last = enumerate(board.history[-1] if board.history else ())
     moves = [f"{names[at]} played {board.name_action(at, move)}" for at, move in last if move != -1]
     if game not in _clicks:
@@ -29,6 +33,8 @@ def read_out(board: Replayable, driver: Driver) -> Scene:
             "caption": "".join(moves) or "The start",
         }
     lines = [f"Step {len(board.history)}", *moves]
+    if len(names) > 2:
+        lines.append(f"As {names[seat]} sees it:")
     for at, part in enumerate(parts):
         values = row[observation_size(parts[:at]) : observation_size(parts[: at + 1])]
         lines += [f"{part['key'] or 'observation'}:", *_lines(values, part["shape"])]
@@ -50,6 +56,8 @@ def _cell_actions(game: Adaptation, setups: Sequence[Setup]) -> list[int] | None
     That is found by trial: from the start, each action must put one piece of the first seat in
     the cell, or the column, of its own number.
     """
+    if not is_duel(game.entry):
+        return None
     (part, *others), sizes = game.entry["observation"], game.entry["actions"]["sizes"]
     if others or part["shape"][2:] != [2] or not game.driver.takes_turns or len(sizes) > 1:
         return None

@@ -49,7 +49,7 @@ class Painter:
     def _caught_up(self, mode: str | None) -> Driver:
         self._twin = self._twin or self._board.begin(mode)
         for actions in self._board.history[self._steps :]:
-            self._twin.step(actions, self._board.game.decode)
+            self._twin.step(actions, self._board.game.codecs)
             self._steps += 1
         return self._twin
 

@@ -1,9 +1,20 @@
 """Uniform random play."""
 
+from matchproof.games.contract import GameEntry
+from matchproof.games.seats import like_seats
 from matchproof.players.entries import PlayerEntry, PlayerSettings
 from matchproof.players.kind import Intake, PlayerKind
 
 RANDOM: PlayerEntry = {"name": "random", "kind": "random", "mode": "sampled"}
+
+
+def random_players(game: GameEntry) -> list[PlayerEntry]:
+    """For each seat. Like seats share one."""
+    firsts = (like_seats(game, seat)[0] for seat in range(len(game["seats"])))
+    return [
+        {**RANDOM, "name": f"random ({game['seats'][seat]})", "seat": seat} if seat else RANDOM
+        for seat in firsts
+    ]
 
 
 class RandomKind(PlayerKind):

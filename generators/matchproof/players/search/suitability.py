@@ -31,6 +31,8 @@ def require_declared(name: str, game: Game) -> None:
     own = game.perfect_information if isinstance(game, Searchable) else None
     if not _is_one_choice(game):
         cause = "a search tries one choice at a time, and its actions are not a single choice."
+    elif len(entry["seats"]) > 2 or "spaces" in entry:
+        cause = "a search needs one seat, or two with the same spaces."
     elif not isinstance(game, Searchable):
         cause = "its matches cannot be copied."
     elif own is not None and not own:

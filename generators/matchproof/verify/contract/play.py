@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from matchproof.engine.canary import chance_by_seat
 from matchproof.engine.match import Outcome, Slot
 from matchproof.engine.referee import Referee
 from matchproof.games.contract import Game, Setup
 from matchproof.games.rules_file import RulesBoard, RulesGame
+from matchproof.games.seats import action_spaces
 from matchproof.games.spaces import Action, action_count
-from matchproof.players.player import Player, PlayerState
-from matchproof.players.random import RANDOM
+from matchproof.players.player import PlayerState
 from matchproof.verify.contract.breach import BreachError, locate
 from matchproof.verify.contract.rules import inspect_state
 from matchproof.verify.contract.scenes import scene_problem
@@ -31,7 +32,7 @@ class Watched:
 
 def watch(game: Game, root: Path, slot: Slot, setups: Sequence[Setup], draw: bool) -> Watched:
     """Raises BreachError at the first thing that is wrong."""
-    chance, place = Player(RANDOM, game.entry), "in reset"
+    chance, place = chance_by_seat(game.entry), "in reset"
     questions: list[list[tuple[bytes, bytes]]] = [[] for _ in slot.seats]
     try:
         referee = Referee(game, slot.seed, setups)
@@ -50,7 +51,7 @@ def watch(game: Game, root: Path, slot: Slot, setups: Sequence[Setup], draw: boo
                 if not all(map(math.isfinite, row)):
                     raise BreachError("observation", f"seat {seat} observes NaN or infinity.")
                 questions[seat].append((row.tobytes(), legal))
-                answers[seat] = chance.act((), legal, key, decision)
+                answers[seat] = chance[seat].act((), legal, key, decision)
                 referee.board.name_action(seat, answers[seat])
             referee.advance(answers, [] if closely else None)
     except BreachError as error:
@@ -61,14 +62,14 @@ def watch(game: Game, root: Path, slot: Slot, setups: Sequence[Setup], draw: boo
 
 
 def _look_over(game: Game, referee: Referee, draw: bool) -> None:
-    board, space = referee.board, game.entry["actions"]
+    board, spaces = referee.board, action_spaces(game.entry)
     if isinstance(game, RulesGame) and isinstance(board, RulesBoard):
         inspect_state(game, board)
     for seat in board.deciding() if not referee.ending else ():
-        flags = iter(legal := board.legal(seat))
-        if legal and not all(any([next(flags) for _ in range(n)]) for n in space["sizes"]):  # noqa: C419
+        flags, sizes = iter(legal := board.legal(seat)), spaces[seat]["sizes"]
+        if legal and not all(any([next(flags) for _ in range(n)]) for n in sizes):  # noqa: C419
             raise BreachError(
                 "legal", f"seat {seat} must decide with no legal action. End the match, or pass."
             )
-    if draw and (problem := scene_problem(board.scene(), action_count(space))):
+    if draw and (problem := scene_problem(board.scene(), max(map(action_count, spaces)))):
         raise BreachError("scene", f"the scene {problem}")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from pathlib import Path
 
 from matchproof.engine.canary import require_determinism
@@ -12,7 +13,8 @@ from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup
 from matchproof.games.rules_file import RulesGame
-from matchproof.players.random import RANDOM
+from matchproof.games.seats import action_spaces
+from matchproof.players.random import random_players
 from matchproof.verify.contract.breach import Breach, BreachError
 from matchproof.verify.contract.compiled import compare_compiled
 from matchproof.verify.contract.play import Watched, watch
@@ -45,9 +47,8 @@ def review_game(game: Game, root: Path, corpus: Sequence[Setup], count: int) -> 
             raise BreachError("determinism", str(error)) from None
         review.notes += _notes(game, corpus, review.matches)
         if isinstance(game, RulesGame):
-            compare_compiled(
-                WorkerSpec(root, game.entry, [RANDOM], [*corpus], {}).engine, review.matches
-            )
+            spec = WorkerSpec(root, game.entry, random_players(game.entry), [*corpus], {})
+            compare_compiled(spec.engine, review.matches)
             review.compiled = True
     except BreachError as error:
         review.breaches.append(error.breach)
@@ -58,7 +59,8 @@ def review_game(game: Game, root: Path, corpus: Sequence[Setup], count: int) -> 
 
 def ignores_seed(game: Game, corpus: Sequence[Setup], least_steps: int = 0) -> bool:
     """Whether the first legal moves give one match on several seeds, openings aside."""
-    if corpus or game.entry["actions"]["kind"] == "box" or len(game.entry["actions"]["sizes"]) > 1:
+    spaces = action_spaces(game.entry)
+    if corpus or any(space["kind"] == "box" or len(space["sizes"]) > 1 for space in spaces):
         return False
     first, *others = (_first_moves(game, seed) for seed in range(1, 6))
     return len(first) > least_steps and all(other == first for other in others)
@@ -80,8 +82,9 @@ def _first_moves(game: Game, seed: int) -> list[object]:
 def _play(review: Review, game: Game, root: Path, corpus: Sequence[Setup], count: int) -> None:
     seats, named = len(game.entry["seats"]), {setup["name"]: setup for setup in corpus}
     slow_to_draw = not isinstance(game, RulesGame) and not getattr(game, "draws_itself", False)
+    lineup = tuple(entry["name"] for entry in random_players(game.entry))
     for seed in range(1, count + 1):
-        slot = Slot(seed, (RANDOM["name"],) * seats, deal(seed, corpus, seats))
+        slot = Slot(seed, lineup, deal(seed, corpus, seats))
         setups = [named[name] for name in slot.setups]
         review.matches.append(watch(game, root, slot, setups, draw=not slow_to_draw))
         if sum(match.outcome.steps for match in review.matches) > count * _STEPS_PER_MATCH:
@@ -97,7 +100,7 @@ def _notes(game: Game, corpus: Sequence[Setup], matches: Sequence[Watched]) -> l
             "The seed seems to change nothing, so greedy players would repeat one match. "
             "Set opening = 2 in study.toml, or let them sample."
         )
-    with closing(game.start(1, [*corpus, *corpus][: len(entry["seats"])])) as board:
+    with closing(game.start(1, [*islice(cycle(corpus), len(entry["seats"]))])) as board:
         kinds = {shape["kind"] for shape in board.scene()["shapes"]}
     if kinds <= {"text"}:
         notes.append("It is shown as text. Define scene to draw it.")

@@ -38,7 +38,7 @@ def _check_values(game: RulesGame, state: list[float]) -> None:
 def _inspect_seat(game: RulesGame, board: RulesBoard, seat: int) -> None:
     rules, state = game.rules, board.state
     row = _observed(game, state, seat)
-    if len(row) != rules.OBSERVATION_SIZE or _UNSET in row:
+    if len(row) != game.widths[seat] or _UNSET in row:
         which = f"out[{row.index(_UNSET)}] unset" if _UNSET in row else "out at another length"
         raise BreachError(
             "observation",
@@ -57,7 +57,7 @@ def _inspect_seat(game: RulesGame, board: RulesBoard, seat: int) -> None:
 
 
 def _observed(game: RulesGame, state: list[Any], seat: int) -> list[float]:
-    row = [_UNSET] * game.rules.OBSERVATION_SIZE
+    row = [_UNSET] * game.widths[seat]
     _without_change(state, "observe", lambda: game.rules.observe(state, seat, row))
     return row
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
-from matchproof.bounds import MAX_STEPS
+from matchproof.bounds import MAX_SEATS, MAX_STEPS
+from matchproof.games.rules_file import by_seat
 from matchproof.verify.contract.breach import Breach
 
 _SIGNATURES = {
@@ -32,21 +33,26 @@ _CHANCE = ("random", "secrets", "time", "datetime", "uuid", "numpy.random")
 
 def constant_breaches(rules: ModuleType) -> Iterator[Breach]:
     values = vars(rules)
-    for name, most in (("STATE_SIZE", 2**26), ("OBSERVATION_SIZE", 2**26), ("CAP", MAX_STEPS)):
-        if type(values[name]) is not int or not 1 <= values[name] <= most:
-            yield Breach("constant", f"{name} must be a whole number from 1 to {most:,}.")
-    for name, most in (("SEATS", 2), ("ACTIONS", 2**26), ("BUTTONS", 32)):
-        names = values.get(name, ("absent",))
-        listed = isinstance(names, list | tuple) and all(isinstance(one, str) for one in names)
-        if not listed or not 1 <= len(names) <= most:
-            yield Breach("constant", f'{name} must list 1 to {most:,} names, as in ("first",).')
+    sizes = [("STATE_SIZE", rules.STATE_SIZE, 2**26), ("CAP", rules.CAP, MAX_STEPS)]
+    sizes += [("OBSERVATION_SIZE", size, 2**26) for size in by_seat(rules, "OBSERVATION_SIZE")]
+    unfit = {name: most for name, n, most in sizes if type(n) is not int or not 1 <= n <= most}
+    for name, most in unfit.items():
+        yield Breach("constant", f"{name} must be a whole number from 1 to {most:,}.")
+    moves = list(zip(by_seat(rules, "ACTIONS"), by_seat(rules, "BUTTONS"), strict=True))
+    lists = [("SEATS", rules.SEATS, MAX_SEATS)]
+    for choices, buttons in moves:
+        pressed = buttons or "ACTIONS" not in values
+        lists.append(("BUTTONS", buttons, 32) if pressed else ("ACTIONS", choices, 2**26))
+    unfit = {name: most for name, names, most in lists if not _lists(names, most)}
+    for name, most in unfit.items():
+        yield Breach("constant", f'{name} must list 1 to {most:,} names, as in ("first",).')
     if not isinstance(rules.TITLE, str) or not rules.TITLE:
         yield Breach("constant", "TITLE must be text.")
     if values.get("STATE_TYPE", float) not in (int, float):
         yield Breach("constant", "STATE_TYPE must be int or float.")
     if type(opening := values.get("OPENING", 0)) is not int or opening < 0:
         yield Breach("constant", "OPENING must be a whole number of steps.")
-    if "BUTTONS" in values and values.keys() & {"ACTIONS", "legal"}:
+    if any(map(all, moves)) or ("legal" in values and all(buttons for _, buttons in moves)):
         yield Breach("constant", "With BUTTONS, both ACTIONS and legal are ignored. Keep one form.")
     for name, parameters in _SIGNATURES.items():
         try:
@@ -54,6 +60,12 @@ def constant_breaches(rules: ModuleType) -> Iterator[Breach]:
                 inspect.signature(values[name]).bind(*parameters.split())
         except TypeError:
             yield Breach("signature", f"{name} must be a function of ({parameters}).")
+
+
+def _lists(names: object, most: int) -> bool:
+    if not isinstance(names, list | tuple):
+        return False
+    return 1 <= len(names) <= most and all(isinstance(one, str) for one in names)
 
 
 def source_breaches(rules: ModuleType) -> Iterator[Breach]:

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Collection, Iterator, Sequence
 from typing import TypeVar
 
-from matchproof.games.spaces import observation_size
+from matchproof.games.seats import observation_sizes
 from matchproof.players.kind import cost_of
 from matchproof.store.formats import Protocol, Record
 from matchproof.verify.play.examine import Case
@@ -62,7 +62,7 @@ def cut_cases(
     """A batch takes one row from each match, so a job holds many matches of few players."""
     if not cases:
         return []
-    costs, width = _search_costs(protocol), observation_size(protocol["game"]["observation"])
+    costs, width = _search_costs(protocol), max(observation_sizes(protocol["game"]))
 
     def load(case: Case) -> float:
         record = case.record

@@ -66,6 +66,9 @@ def try_game(engine: Engine, protocol: Protocol) -> GameHere:
 
 def _shape(entry: Mapping[str, Any], key: str) -> object:
     """What of this key decides whether logs and models can be read."""
+    if key == "spaces":
+        seats = entry.get(key, ())
+        return [[_shape(seat, "observation"), _shape(seat, "actions")] for seat in seats]
     if key == "observation":
         return [part["shape"] for part in entry[key]]
     if key == "actions":
