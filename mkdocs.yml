@@ -38,6 +38,7 @@ nav:
           - manual/export.md
           - manual/onnx.md
           - manual/players.md
+          - manual/agents.md
           - manual/search.md
           - manual/your-own-game.md
       - Measure:

@@ -6,6 +6,7 @@ import re
 import shutil
 import zipfile
 
+import numpy as np
 import pytest
 
 import matchproof.games.connect_four.rules
@@ -107,9 +108,50 @@ def test_a_game_that_cannot_run_in_a_browser_says_why_and_keeps_the_rest(
 
 
 @pytest.mark.slow
-def test_a_game_that_reads_an_unhashed_file_is_not_offered_live(project):
+def test_a_game_that_reads_a_file_of_the_project_is_offered_live(project):
     project.add("level.json", json.dumps([1]))
     reads = "import pathlib\npathlib.Path(__file__).with_name('level.json').read_text()\n"
     project.add("catch.py", reads + CATCH)
     project.configure(kind="solo", game="catch.py:make", cap=5, seeds=1, players=["random"]).run()
-    assert "it reads level.json" in live_objection(StoredStudy(project.study))
+    assert live_objection(StoredStudy(project.study)) is None
+
+
+AGENTS = {
+    "loads.py": "import numpy as np\nclass Loads:\n    def act(self, seen, action_mask):\n"
+    "        return (np.load('weights.npy') * np.random.rand(7) * action_mask).argmax()\n",
+    "native.py": "def native(seen, legal, luck):\n    import scipy.special\n"
+    "    return legal.index(True)\n",
+    "wraps.py": "import subprocess, sys\ndef wraps(seen, legal, luck):\n"
+    "    subprocess.run([sys.executable, '-V'])\n    return legal.index(True)\n",
+    "quits.py": "import os\ndef quits(seen, legal, luck):\n    os._exit(0)\n",
+}
+
+
+def test_a_player_that_cannot_run_in_a_browser_turns_off_only_itself(chromium, serve, project):
+    for file, code in AGENTS.items():
+        project.add(file, code)
+    np.save(project.root / "weights.npy", np.arange(1, 8))
+    players = ["native.py:native", "wraps.py:wraps", "quits.py:quits", "loads.py:Loads", "random"]
+    project.configure(game="connect_four", cap=None, seeds=1, players=players)
+    page, built = chromium, publish(project)
+    barred = json.loads((built.folder / "matchproof/evidence/main.json").read_text())["barred"]
+    assert {name: why.partition(": it ")[2] for name, why in barred.items()} == {
+        "native": "imports scipy, which is not pure Python.",
+        "wraps": "starts another program.",
+        "quits": "exited in the study, and could stop the other players.",
+    }
+    site = serve(built.folder)
+    page.open(f"{site.url}studies/main/watch/?live=1")
+    page.click(".start")
+    assert "Loads" in page.wait_text(".arena .words", "won")
+    page.set("select[name=seat0]", "native")
+    page.wait_text(".problem", barred["native"])
+
+    page.open(f"{site.url}studies/main/experiment/?seeds=official")
+    page.click(".run")
+    assert "2 of 2 are the same as in the official" in page.wait_text(".tally", "Finished")
+
+    page.open(f"{site.url}studies/main/verify/")
+    page.click(".check")
+    assert page.text(".outcome") == "Passed as far as it can be checked here."
+    assert page.texts("[data-state=passed] b") == ["Files", "Records", "Replay"]

@@ -19,9 +19,10 @@ import os, time
 def play(observation, legal, luck):
     marker = os.environ.get("VICTIM_FILE")
     if marker and not os.path.exists(marker):
-        with open(marker, "w") as file:
-            file.write(str(os.getpid()))
-        time.sleep(60)
+        with open(marker, "a") as file:
+            print(os.getppid(), file=file)
+        if open(marker).read().split()[0] == str(os.getppid()):
+            time.sleep(60)
     return [column for column in range(7) if legal[column]][int(luck * sum(legal))]
 """
 
@@ -62,7 +63,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_bytes_of_a_local_run(cluster, t
             time.sleep(0.05)
         # The workers have their own copies by now, and must not need these.
         (remote.root / "nets").rename(remote.root / "hidden")
-        os.kill(int(cluster.victim_file.read_text()), signal.SIGKILL)
+        os.kill(int(cluster.victim_file.read_text().split()[0]), signal.SIGKILL)
         assert running.wait(300) == 0
     (remote.root / "hidden").rename(remote.root / "nets")
     assert remote.evidence() == local.evidence()

@@ -99,7 +99,7 @@ def entrant(**settings):
         (entrant(epsilon=0.25), "a: a random action 25% of the time"),
         (entrant(preprocessing={"frames": 4, "action_map": [0]}), "4 stacked frames, remapped"),
         (entrant(preprocessing={"normalise": {}}), "a: normalised observations"),
-        (entrant(kind="script", script={"repeatable": False}), "how far a can search"),
+        (entrant(kind="script", script={"repeatable": False}), "a searches against the clock"),
     ],
 )
 def test_whatever_could_handicap_a_player_is_pointed_out(site, player, told):

@@ -61,7 +61,12 @@ class WebHost:
 
 
 async def check(
-    visit: Visit, folder: str, depth: Depth | None, sample: int | None, tampering: str | None
+    visit: Visit,
+    folder: str,
+    depth: Depth | None,
+    sample: int | None,
+    tampering: str | None,
+    barred: dict[str, str],
 ) -> dict[str, Any]:
     source: Source = SiteSource()
     change = None
@@ -69,7 +74,7 @@ async def check(
         source, change = await tampered(source, folder, tampering)
     host = WebHost(visit, source, await site_quantiles())
     # The visitor has chosen to run this site's code. Deep searches take too long uncompiled.
-    scope = Scope(depth, trust_code=True, sample=sample, slow_seconds=0)
+    scope = Scope(depth, trust_code=True, sample=sample, slow_seconds=0, barred=barred)
     return {**(await check_study(host, folder, scope)).to_json(), "change": change}
 
 

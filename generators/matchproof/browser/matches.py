@@ -17,7 +17,7 @@ async def play(visit: Visit, seed: int, seats: list[str]) -> dict[str, object]:
     protocol = visit.protocol
     slot = Slot(seed, tuple(seats), deal(seed, protocol["setups"], len(seats)))
     (outcome,) = await visit.engine(protocol).play([slot])
-    record, stream, trouble = make_played(protocol["game"], slot, outcome)
+    record, stream, trouble, _ = make_played(protocol["game"], slot, outcome)
     return {"record": record, "log": base64.b64encode(stream).decode(), "trouble": trouble}
 
 

@@ -1,37 +1,52 @@
-"""Plays a study's game natively with only what a browser has, and lists the files that it took.
+"""Runs a study's game and players natively with only what a browser has, and lists the files taken.
 
-`build` runs this in a process of its own: `python -m matchproof.browser.preflight < protocol.json`.
+`build` runs this in a process of its own, and gives it a pickled `Request`.
 """
 
 import json
 import os
+import pickle
 import sys
+from collections.abc import Mapping, Sequence
 from contextlib import closing, redirect_stdout
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
+from itertools import islice
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from matchproof.browser import stub_modules
+from matchproof.browser.networks import open_network
 from matchproof.engine.canary import canary
+from matchproof.engine.match import Slot, read_log
+from matchproof.engine.play import Engine, complete
+from matchproof.engine.referee import FAULTS
 from matchproof.games.load import restore_game
-from matchproof.players.kind import kind_of
+from matchproof.players.kind import Resources, is_repeatable
 from matchproof.store.formats import Protocol, outside_files
 
 _PROVIDED = {*sys.stdlib_module_names, "numpy", "matchproof"}
 _NOT_IN_PYODIDE = ("curses", "dbm", "tkinter", "turtle")
+_STARTS = ("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn", "os.spawn", "os.exec")
+_DECISIONS = 8
+
+
+class Request(NamedTuple):
+    protocol: Protocol
+    matches: Mapping[str, tuple[Slot, Sequence[bytes]] | None]
+    """The players to try, each with a recorded match to follow, where it has one."""
 
 
 class Needs(TypedDict):
     objection: str | None
-    """Words that read on from the game's name."""
+    """Words that read on from the name of the game or player."""
     numpy: bool
     files: dict[str, str]
     """Each file to bundle, by its path under site-packages."""
 
 
 class _Watch:
-    """Refuses compiled modules, so that optional imports fail as they will in a browser."""
+    """Refuses compiled modules and other programs, so that they fail as they will in a browser."""
 
     def __init__(self) -> None:
         self.refused: list[str] = []
@@ -42,8 +57,11 @@ class _Watch:
             package, file = arguments[0].partition(".")[0], str(arguments[1])
             compiled = file.endswith(tuple(EXTENSION_SUFFIXES)) and _is_foreign(package, file)
             if compiled or package in _NOT_IN_PYODIDE:
-                self.refused.append(package)
+                self.refused.append(f"imports {package}, which is not pure Python")
                 raise ImportError(f"{package} does not run in a browser", name=package)
+        elif event in _STARTS:
+            self.refused.append("starts another program")
+            raise OSError("a browser has no processes")
         elif event == "open" and isinstance(arguments[0], str | os.PathLike):
             self.opened.add(Path(arguments[0]).absolute())
 
@@ -52,17 +70,16 @@ def _is_foreign(package: str, file: str) -> bool:
     return package not in _PROVIDED and "numpy" not in Path(file).parts
 
 
-def preflight(protocol: Protocol, root: Path) -> Needs:
+def preflight(request: Request, root: Path) -> Needs:
+    protocol = request.protocol
     watch, before = _Watch(), set(sys.modules)
     stub_modules.install()
     sys.addaudithook(watch)
     try:
-        same = _play(protocol, root)
+        same = _play(request, root)
     except Exception as error:
         cause = f"fails without its native libraries ({type(error).__name__})"
-        if watch.refused:
-            cause = f"imports {watch.refused[-1]}, which is not pure Python"
-        return {"objection": cause, "numpy": False, "files": {}}
+        return {"objection": [cause, *watch.refused][-1], "numpy": False, "files": {}}
     hashed = {root / path for path in outside_files(protocol)}
     modules = {
         name: Path(file)
@@ -71,7 +88,7 @@ def preflight(protocol: Protocol, root: Path) -> Needs:
         if (file := vars(module).get("__file__")) and Path(file) not in hashed
     }
     files, unbundled = _place(modules, watch.opened - hashed)
-    objection = None if same else "plays differently without its native libraries"
+    objection = None if same else ["plays differently as a browser runs it", *watch.refused][-1]
     environment = Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1]
     for path in unbundled:
         if path.is_relative_to(root) and not any(map(path.is_relative_to, environment)):
@@ -81,13 +98,34 @@ def preflight(protocol: Protocol, root: Path) -> Needs:
     return {"objection": objection, "numpy": "numpy" in sys.modules, "files": files}
 
 
-def _play(protocol: Protocol, root: Path) -> bool:
+def _play(request: Request, root: Path) -> bool:
+    protocol = request.protocol
     game = restore_game(protocol["game"], root)
-    for entry in protocol["players"]:
-        kind_of(entry).preflight(entry, root)
+    engine = Engine(game, protocol["players"], protocol["setups"], Resources(root, open_network))
+    for name, match in request.matches.items():
+        complete(engine.player(name))
+        if match and not _follows(engine, name, *match):
+            return False
     with closing(game.start(1, (protocol["setups"] * 2)[: len(game.entry["seats"])])) as board:
         board.scene()
     return canary(game, protocol["setups"]) == protocol.get("canary")
+
+
+def _follows(engine: Engine, name: str, slot: Slot, logs: Sequence[bytes]) -> bool:
+    """Whether the player begins the match as it did in the study."""
+    player, seat = complete(engine.player(name)), slot.seats.index(name)
+    state, recorded = player.new_state(), read_log(player.game["actions"], logs[seat])
+    # Continuous actions may differ in their last bits.
+    exact = is_repeatable(player.entry) and player.space["kind"] != "box"
+    asking = (referee for referee in engine.walk(slot, logs) if seat in referee.asked)
+    for referee in islice(asking, _DECISIONS):
+        question = referee.question(seat, state)
+        if question.decision < len(recorded):
+            action = player.answer(complete(player.think([question]))[0], question)
+            if action in FAULTS or (exact and action != recorded[question.decision]):
+                return False
+    player.close(state)
+    return True
 
 
 def _place(modules: dict[str, Path], opened: set[Path]) -> tuple[dict[str, str], list[Path]]:
@@ -125,5 +163,5 @@ def _credits(packages: set[str]) -> dict[str, str]:
 
 if __name__ == "__main__":
     with redirect_stdout(sys.stderr):
-        needs = preflight(json.load(sys.stdin.buffer), Path.cwd())
+        needs = preflight(pickle.load(sys.stdin.buffer), Path.cwd())
     print("\n" + json.dumps(needs))

@@ -7,6 +7,7 @@ inside that function, so that `--help` loads none of it.
 import gc
 import importlib
 import io
+import os
 import pkgutil
 import sys
 from typing import Annotated
@@ -14,7 +15,7 @@ from typing import Annotated
 import typer
 
 from matchproof import __version__
-from matchproof.cli.output import messages_on_stderr, say
+from matchproof.cli.output import guarded, messages_on_stderr, say
 from matchproof.errors import InputError
 
 _ORDER = ("init", "export", "compare", "run", "report", "verify", "build", "serve")
@@ -48,13 +49,19 @@ def make_app() -> typer.Typer:
     )
     found = {module.name for module in pkgutil.iter_modules(__path__)} - {"output"}
     for name in [*(name for name in _ORDER if name in found), *sorted(found - {*_ORDER})]:
-        app.command(name.rstrip("_"))(importlib.import_module(f"{__name__}.{name}").command)
+        app.command(name.rstrip("_"))(
+            guarded(importlib.import_module(f"{__name__}.{name}").command)
+        )
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
     # Records and traces are many small objects without cycles, which collections only slow down.
     gc.set_threshold(50_000)
+    if arguments is None and sys.stdout is sys.__stdout__:
+        # Compiled code prints to descriptor 1 whatever Python does, so results take another.
+        sys.stdout = os.fdopen(os.dup(1), "w")
+        os.dup2(2, 1)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Tables and names need more than a legacy code page holds.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -1,11 +1,14 @@
 """What commands share: options, results on stdout, and progress and messages on stderr."""
 
 import contextlib
+import functools
 import json
 import logging
 import sys
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+import traceback
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
 
 import typer
 
@@ -14,6 +17,8 @@ from matchproof.progress import listener
 
 if TYPE_CHECKING:
     from matchproof.api.result import Result
+
+_results: ContextVar[TextIO] = ContextVar("results")
 
 Format = Annotated[Literal["table", "json"], typer.Option("--format", help="How to print results.")]
 Study = Annotated[str, typer.Argument(help="A study's folder, such as evidence/main.")]
@@ -31,12 +36,34 @@ Arguments = Annotated[
 
 def show(result: "Result", form: str) -> None:
     """Print a result, and end with status 1 if it is a negative verdict."""
-    if form == "json":
-        print(json.dumps(result.data, indent=2, allow_nan=False))
-    else:
-        print(result, end="")
+    emit(json.dumps(result.data, indent=2, allow_nan=False) + "\n" if form == "json" else result)
     if not result.ok:
         raise typer.Exit(1)
+
+
+def emit(text: object) -> None:
+    print(text, end="", file=_results.get(), flush=True)
+
+
+def guarded(command: Callable[..., None]) -> Callable[..., None]:
+    """Users' games and checks run in this process. They must not print results, or end it."""
+
+    @functools.wraps(command)
+    def run(*arguments: Any, **options: Any) -> None:
+        token = _results.set(sys.stdout)
+        try:
+            with contextlib.redirect_stdout(sys.stderr):
+                command(*arguments, **options)
+        except SystemExit as ended:
+            last = traceback.extract_tb(ended.__traceback__)[-1]
+            raise InputError(
+                f"{last.filename} called sys.exit({ended.code!r}) at line {last.lineno}, before "
+                "the work was done. Take that call out."
+            ) from None
+        finally:
+            _results.reset(token)
+
+    return run
 
 
 def say(message: str) -> None:

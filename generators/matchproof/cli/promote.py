@@ -4,7 +4,7 @@ import typer
 
 from matchproof.cli.compare import Game, GreedyGap, Seeds, with_game_options
 from matchproof.cli.gate import Checks
-from matchproof.cli.output import Workers, show
+from matchproof.cli.output import Workers, emit, show
 
 
 @with_game_options
@@ -69,6 +69,6 @@ def command(
         **options,
     )
     if form == "markdown":
-        print(result["markdown"], end="")
+        emit(result["markdown"])
         raise typer.Exit(0 if result.ok else 1)
     show(result, form)

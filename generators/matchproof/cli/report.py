@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from matchproof.cli.output import Study, show
+from matchproof.cli.output import Study, emit, show
 
 
 def command(
@@ -20,6 +20,6 @@ def command(
 
     report = report_study(study, table=table)
     if form in ("csv", "latex"):
-        print(report.csv() if form == "csv" else report.latex(), end="")
+        emit(report.csv() if form == "csv" else report.latex())
     else:
         show(report, form)

@@ -59,7 +59,7 @@ def require_determinism(game: Game, corpus: Sequence[Setup]) -> None:
         together = list(zip_longest(*(_fingerprints(game, seed, corpus) for seed in SEEDS)))
     except InputError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"{game.entry['id']} failed in random play: {type(error).__name__}: {error}\n"
             "Mend the game; matchproof.check_game says more."

@@ -67,4 +67,5 @@ async def _refereed(
         question = referee.question(0, player_state)
         (outputs,) = await player.think([question])
         referee.advance({0: player.answer(outputs, question)})
+    player.close(player_state)
     return replace(referee.finish(), trouble=player_state.trouble), board.state

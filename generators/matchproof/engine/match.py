@@ -11,7 +11,14 @@ from matchproof.games.seats import action_spaces
 from matchproof.games.spaces import Action, ActionSpace, action_count
 
 Ending: TypeAlias = Literal["rules", "cap", "forfeit", "failed", "unrun"]
-Fault: TypeAlias = Literal["error", "illegal"]
+Fault: TypeAlias = Literal["error", "illegal", "exit", "crash", "time"]
+FAULT_WORDS: Mapping[Fault, str] = {
+    "error": "raised an error or gave NaN",
+    "illegal": "chose an illegal action",
+    "exit": "exited",
+    "crash": "crashed",
+    "time": "ran out of time",
+}
 
 
 class Slot(NamedTuple):
@@ -36,6 +43,8 @@ class Outcome:
     """What went wrong, in words that may hold local paths and so are never stored."""
     truncated: bool = False
     marks: bytes = b""
+    seconds: Sequence[Sequence[float]] = field(default=(), compare=False)
+    """How long each decision took, for each seat whose player keeps the time."""
 
 
 def unplayed(slot: Slot, ending: Ending, trouble: str = "") -> Outcome:

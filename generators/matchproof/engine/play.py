@@ -1,6 +1,7 @@
 """A game with its players and setups: plays slots, and follows recorded ones, by the referee."""
 
 from array import array
+from collections import Counter
 from collections.abc import Coroutine, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -50,6 +51,8 @@ class Engine:
         self._setups = {setup["name"]: setup for setup in setups}
         self.resources = resources
         self._players: dict[str, Player] = {}
+        self.stepping: tuple[Slot, int] | None = None
+        """The match and the step that the game's own code is working on."""
 
     async def player(self, name: str) -> Player:
         if name not in self._players:
@@ -74,20 +77,53 @@ class Engine:
         return Referee(self.game, slot.seed, self.setups(slot), self.committed(slot))
 
     async def play(self, slots: Sequence[Slot]) -> list[Outcome]:
-        """All in lockstep, with one call to each player per step."""
+        played: dict[Slot, Outcome] = {}
+        for wave in await self.waves(slots):
+            for slot, outcome in zip(wave, await self._play_together(wave), strict=True):
+                # The system may have killed its process, so only a crash that recurs counts.
+                again = "crash" in outcome.faults
+                played[slot] = (await self._play_together([slot]))[0] if again else outcome
+        return [played[slot] for slot in slots]
+
+    async def waves(self, slots: Sequence[Slot]) -> list[list[Slot]]:
+        """Groups that can be played at once, with no player in more than its `most_alive`."""
+        free: list[Slot] = []
+        waves: list[list[Slot]] = [[]]
+        alive = Counter[str]()
+        for slot in slots:
+            bounds = {name: most for name in slot.seats if (most := await self._most_alive(name))}
+            if any(alive[name] >= most for name, most in bounds.items()):
+                waves.append([])
+                alive.clear()
+            alive.update(bounds.keys())
+            (waves[-1] if bounds else free).append(slot)
+        return [wave for wave in (free, *waves) if wave]
+
+    async def _most_alive(self, name: str) -> int | None:
+        return (await self.player(name)).most_alive
+
+    async def _play_together(self, slots: Sequence[Slot]) -> list[Outcome]:
         matches = [_Match(slot, [await self.player(name) for name in slot.seats]) for slot in slots]
-        live = matches
+        try:
+            await self._lockstep(matches)
+        finally:
+            for match in matches:
+                match.close()
+        return [match.outcome for match in matches if match.outcome]
+
+    async def _lockstep(self, live: Sequence["_Match"]) -> None:
+        """One call to each player per step."""
         while live:
             asked: dict[Player, list[tuple[_Match, int, Question]]] = {}
             for match in live:
                 for seat, question in match.proceed(self):
                     asked.setdefault(match.players[seat], []).append((match, seat, question))
+            self.stepping = None
             for player, rows in asked.items():
                 thoughts = await player.think([question for _, _, question in rows])
                 for (match, seat, question), outputs in zip(rows, thoughts, strict=True):
                     match.answers[seat] = player.answer(outputs, question)
             live = [match for match in live if match.outcome is None]
-        return [match.outcome for match in matches if match.outcome]
 
     def play_futures(
         self, player: Player, root: list[Any], futures: Sequence[tuple[int, int]], horizon: int
@@ -163,6 +199,7 @@ class _Match:
 
     def proceed(self, engine: Engine) -> list[tuple[int, Question]]:
         """Start, or play the answers given; then ask the next questions."""
+        engine.stepping = self.slot, self.referee.steps if self.referee else 0
         try:
             if self.referee is None:
                 self.referee = engine.referee(self.slot)
@@ -176,10 +213,16 @@ class _Match:
                 referee.finish(),
                 player_metrics=[player.metrics(state) for player, state in seated],
                 trouble=" ".join(state.trouble for state in self.states).strip(),
+                seconds=[state.seconds for state in self.states],
             )
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             trouble = f"the game raised {type(error).__name__}: {error}"
             self.outcome = unplayed(self.slot, "failed", trouble)
-        for player, state in zip(self.players, self.states, strict=True):
-            player.close(state)
+        engine.stepping = None
+        self.close()
         return []
+
+    def close(self) -> None:
+        states, self.states = self.states, []
+        for player, state in zip(self.players, states, strict=False):
+            player.close(state)

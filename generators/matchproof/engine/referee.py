@@ -10,11 +10,17 @@ from matchproof.games.contract import Game, Setup
 from matchproof.games.draws import OPENING_STREAM, SEAT_STREAM, stream_key
 from matchproof.games.seats import action_spaces, entry_at
 from matchproof.games.spaces import Action
-from matchproof.players.choice import ERROR, IDLE, ILLEGAL
+from matchproof.players.choice import CRASHED, ERROR, EXITED, IDLE, ILLEGAL, LATE
 from matchproof.players.player import Player, PlayerState, Question
 from matchproof.players.random import RANDOM
 
-FAULTS: Mapping[Action, Fault] = {ERROR: "error", ILLEGAL: "illegal"}
+FAULTS: Mapping[Action, Fault] = {
+    ERROR: "error",
+    ILLEGAL: "illegal",
+    EXITED: "exit",
+    CRASHED: "crash",
+    LATE: "time",
+}
 
 
 class Referee:
@@ -50,7 +56,7 @@ class Referee:
         return Question(state, observation, legal, key, number, self.board, seat, self.steps)
 
     def advance(self, answers: Mapping[int, Action], events: list[str] | None = None) -> None:
-        """Each answer is a legal action, ERROR or ILLEGAL. `events` gathers the step in words."""
+        """Each answer is a legal action, or one of `FAULTS`. `events` gathers the step in words."""
         for answer in answers.values():
             if answer in FAULTS:
                 self._faults = [FAULTS.get(answers.get(seat, IDLE)) for seat in self._seats]

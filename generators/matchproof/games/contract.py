@@ -70,6 +70,12 @@ class Board(Protocol):
     def observe(self, seat: int) -> Sequence[float]:
         """A flat row, valid until the next call."""
 
+    def as_given(self, seat: int) -> Any:
+        """The observation in an outside game's own form; None where the row is that."""
+
+    def count_from_zero(self, components: list[float]) -> list[float]:
+        """From an action as the game itself numbers it."""
+
     def legal(self, seat: int) -> bytes:
         """`mask_size` flags."""
 

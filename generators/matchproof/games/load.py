@@ -16,6 +16,11 @@ def is_builtin(game_id: str) -> bool:
     return ":" not in game_id and not game_id.endswith(".py")
 
 
+def is_own(game_id: str) -> bool:
+    """A file of the user's, and not a game from some package."""
+    return game_id.partition(":")[0].endswith(".py")
+
+
 def load_game(
     game_id: str,
     root: Path,

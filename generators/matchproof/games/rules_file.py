@@ -173,6 +173,12 @@ class RulesBoard:
         self._rules.observe(self.state, seat, row)
         return row
 
+    def as_given(self, seat: int) -> None:
+        return None
+
+    def count_from_zero(self, components: list[float]) -> list[float]:
+        return components
+
     def legal(self, seat: int) -> bytes:
         if not self._masked:
             return self._all_legal[seat]

@@ -10,6 +10,10 @@ from typing import Any
 
 from matchproof.errors import InputError, suggest
 
+# Those that loading has put on `sys.path`.
+users_folders: set[str] = set()
+_loaded: set[str] = set()
+
 
 def source_hashes(root: Path, file: str) -> dict[str, str]:
     """The file and the neighbours that it imports, by path from the root."""
@@ -35,6 +39,8 @@ def load_module(root: Path, file: str) -> ModuleType:
     path = (root / file).absolute()
     if str(path.parent) in sys.path:
         sys.path.remove(str(path.parent))
+    else:
+        users_folders.add(str(path.parent))
     sys.path.insert(0, str(path.parent))
     for neighbour in hashes:
         # Python would serve an edited neighbour, or another project's namesake, from memory.
@@ -46,13 +52,20 @@ def load_module(root: Path, file: str) -> ModuleType:
     module.__file__ = str(path)
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         del sys.modules[name]
         raise InputError(
             f"{file} failed as it loaded: {type(error).__name__}: {error}\n"
             f"Run `python {file}` to see where."
         ) from error
+    _loaded.add(name)
     return module
+
+
+def forget_modules() -> None:
+    """So that they read their data afresh."""
+    while _loaded:
+        sys.modules.pop(_loaded.pop(), None)
 
 
 def load_attribute(root: Path, reference: str) -> Any:

@@ -57,13 +57,19 @@ def cautions(study: Study) -> Markup:
             terms.insert(0, "greedy, while other models are sampled")
         if terms:
             settings.setdefault(", ".join(terms), []).append(entry["name"])
+    unrepeatable: dict[str, list[str]] = {}
+    for entry in entries:
+        if not is_repeatable(entry):
+            unrepeatable.setdefault(kind_of(entry).why_unrepeatable(entry), []).append(
+                entry["name"]
+            )
     seeds = study.protocol["seeds"]
     return render(
         "pages/cautions.html",
         study=study,
         picked=seed_list(seeds) if seeds != list(range(1, len(seeds) + 1)) else None,
         settings=list(settings.items()),
-        timed=[entry["name"] for entry in entries if not is_repeatable(entry)],
+        unrepeatable=list(unrepeatable.items()),
     ).strip()
 
 

@@ -1,15 +1,18 @@
 """A study as its pages see it. A build and a check of a built site both read it this way."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
+from matchproof.engine.match import FAULT_WORDS
 from matchproof.errors import InputError
 from matchproof.players.entries import PlayerEntry
 from matchproof.store import formats
-from matchproof.store.formats import Catalog, Design, ProtocolOf, Record
+from matchproof.store.formats import Catalog, Design, ProtocolOf, Record, Thinking
 from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
+from matchproof.store.schema import schema_problem
 from matchproof.store.signature import MAX_SIGNATURE_BYTES, parse_signature
 from matchproof.store.sources import Source
 from matchproof.store.sums import MAX_SUMS_BYTES, parse_sums, sha256, study_prefix
@@ -32,6 +35,8 @@ class StudyOf(Generic[Design, Analysis_co]):
     """Of what belongs in its archive, by path from the project's root."""
     others: dict[str, "Study"] = field(default_factory=dict, repr=False, compare=False)
     """The site's studies, by the hash of the protocol."""
+    thinking: Mapping[str, Thinking] = field(default_factory=dict)
+    """By player. It is not hashed, so it is the author's word."""
 
     @property
     def folder(self) -> str:
@@ -68,6 +73,26 @@ class StudyOf(Generic[Design, Analysis_co]):
             for name in dict.fromkeys(record["seats"]) if record["seed"] not in left_out else ():
                 found[name].append(line)
         return found
+
+    @cached_property
+    def forfeits(self) -> dict[str, str]:
+        """How often each player that forfeited did so, and why, in words."""
+        counts: dict[str, Counter[str]] = {}
+        for record in self.records:
+            for name, fault in zip(record["seats"], record.get("forfeits", ()), strict=False):
+                if fault:
+                    counts.setdefault(name, Counter())[FAULT_WORDS[fault]] += 1
+        return {
+            name: ", ".join(f"{why} in {count:,}" for why, count in counts[name].most_common())
+            for name in self.players
+            if name in counts
+        }
+
+    @cached_property
+    def move_seconds(self) -> float | None:
+        """The limit on every Python player."""
+        codes = (entry["code"] for entry in self.players.values() if "code" in entry)
+        return next((code.get("move_seconds") for code in codes), None)
 
     @cached_property
     def catalog(self) -> Catalog | None:
@@ -118,7 +143,16 @@ async def read_study(source: Source, name: str) -> Study:
     if signature := await _signature(source, f"{folder}/{formats.SIGNATURE}"):
         files[formats.SIGNATURE] = signature
         sizes[f"{folder}/{formats.SIGNATURE}"] = len(signature)
-    return StudyOf(name, hashes, files, sizes)
+    thinking = await _thinking(source, f"{folder}/{formats.RUN}")
+    return StudyOf(name, hashes, files, sizes, thinking=thinking)
+
+
+async def _thinking(source: Source, path: str) -> Mapping[str, Thinking]:
+    try:
+        run = parse_json(await source.read(path, MAX_FILE_BYTES) or b"")
+    except FormatError:
+        return {}
+    return {} if schema_problem("run", run) else run.get("thinking", {})
 
 
 async def _signature(source: Source, path: str) -> bytes | None:

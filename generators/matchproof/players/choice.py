@@ -12,7 +12,7 @@ from matchproof.games.draws import draw_from
 # How to read outputs. COMPONENTS has one number per component, PACKED one for the whole action.
 LOGITS, PROBABILITIES, COMPONENTS, PACKED, UNIFORM, GAUSSIAN, SQUASHED = range(7)
 # In place of an action.
-IDLE, ERROR, ILLEGAL = -1, -2, -3
+IDLE, ERROR, ILLEGAL, EXITED, CRASHED, LATE = -1, -2, -3, -4, -5, -6
 
 
 class Style(NamedTuple):

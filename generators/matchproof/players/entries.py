@@ -1,7 +1,7 @@
 """Players and models as users name them, and as manifests and protocols record them."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Literal, NotRequired, TypeAlias, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from matchproof.bounds import Count, Fits, Name, Seat, Sha256, Share, Size, Word
 
@@ -9,6 +9,7 @@ OutputKind: TypeAlias = Literal[
     "logits", "probabilities", "q_values", "gaussian", "squashed_gaussian", "action"
 ]
 Mode: TypeAlias = Literal["sampled", "greedy"]
+Trial: TypeAlias = Literal["repeats", "varies", "unhashed"]
 Positive = Annotated[float, Fits(exclusiveMinimum=0)]
 
 
@@ -107,6 +108,10 @@ class CodeEntry(TypedDict):
     reference: str
     """FILE.py:name, by path from the project's root."""
     sources: dict[str, Sha256]
+    move_seconds: NotRequired[Positive]
+    """A decision that takes longer forfeits the match."""
+    trial: NotRequired[Trial]
+    """Whether it played the same again, on a copy of only the hashed files."""
 
 
 class PlayerEntry(Declared):
@@ -127,7 +132,7 @@ class PlayerEntry(Declared):
     model: NotRequired[ModelEntry]
     script: NotRequired[ScriptEntry]
     code: NotRequired[CodeEntry]
-    parameters: NotRequired[dict[str, float]]
+    parameters: NotRequired[dict[str, Any]]
     files: NotRequired[dict[str, Sha256]]
     """Any further files that it rests on, by path from the project's root."""
 
@@ -144,7 +149,10 @@ class PlayerSettings(Declared, Preprocessing):
     value_name: NotRequired[str]
     inputs: NotRequired[dict[str, str]]
     """The role of each of a model's inputs that the file leaves in doubt, by its name."""
-    parameters: NotRequired[dict[str, float]]
+    parameters: NotRequired[dict[str, Any]]
+    """Numbers, but for a Python player, which takes any values."""
+    files: NotRequired[list[str]]
+    """What a Python player reads without Python's `open`: paths, patterns or folders."""
     commit: NotRequired[bool]
 
 

@@ -16,6 +16,7 @@ from matchproof.folders import folders_of
 from matchproof.games.contract import Game, GameEntry, Setup
 from matchproof.games.seats import entry_at
 from matchproof.players.entries import Mode, ModelEntry, PlayerEntry, PlayerSettings
+from matchproof.players.hosting import Host
 from matchproof.players.player import Network, Player, Question
 
 
@@ -52,6 +53,8 @@ class Resources:
     """`engine.compiled.compiler.load_kernels`, where the game itself is compiled."""
     pause: Callable[[], Awaitable[object]] | None = None
     """Lets other work go on, where a long thought would hold it up."""
+    host: Callable[[PlayerEntry], Host] | None = None
+    """Gives a user's code a process of its own, where there are processes."""
 
 
 class Cost(NamedTuple):
@@ -121,8 +124,9 @@ class PlayerKind:
         """Whether its decisions can be made again, and so audited."""
         return True
 
-    def preflight(self, entry: PlayerEntry, root: Path) -> None:
-        """Imports whatever it would import in a browser."""
+    def why_unrepeatable(self, entry: PlayerEntry) -> str:
+        """Words that read on from its name."""
+        return "searches against the clock"
 
     def traits(self, entry: PlayerEntry) -> Iterable[Trait]:
         return ()

@@ -7,7 +7,7 @@ every failure reaches the referee in one form.
 import math
 from array import array
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
@@ -33,6 +33,14 @@ class PlayerState:
     memory: Any = None
     preprocess: Preprocessor | None = None
     trouble: str = ""
+    fault: int = 0
+    """How it failed, where that is more than NaN can say: one of those in `choice`."""
+    seconds: list[float] = field(default_factory=list)
+    """How long each decision took, where the player keeps the time."""
+    slack: float = 1.0
+    """How many times its time limit it may take."""
+    unheard: bool = False
+    """A verifier gave up waiting for it, though no limit of the protocol had passed."""
 
 
 class Question(NamedTuple):
@@ -136,8 +144,8 @@ class Player:
     stepwise = False
     """It needs `Question.board`, or must be asked just as in play. An audit then asks it each
     decision in turn through `think`, while the referee follows the log."""
-    own_code: Callable[..., Any] | None = None
-    """The user's function or class that it stands for."""
+    most_alive: int | None = None
+    """How many matches it may be in at once. A state is closed before another takes its place."""
 
     def __init__(
         self, entry: PlayerEntry, game: GameEntry, kind: int = choice.UNIFORM, width: int = 1
@@ -203,6 +211,10 @@ class Player:
     def deliberation(self, state: PlayerState) -> Deliberation | None:
         return None
 
+    def own_code(self) -> Callable[..., Any] | None:
+        """The user's function or class of (observation, legal, luck), loaded in this process."""
+        return None
+
     def misdescribed(self) -> bool:
         """Whether its entry says something of it that opening it shows to be false."""
         return False
@@ -221,7 +233,8 @@ class Player:
         return self.action_map[action] if self.action_map and action >= 0 else action
 
     def answer(self, outputs: Sequence[float], question: Question) -> Action:
-        return self.act(outputs, question.legal, question.key, question.decision)
+        fault = question.state.fault
+        return fault or self.act(outputs, question.legal, question.key, question.decision)
 
     def fail(self, state: PlayerState, error: Exception) -> list[float]:
         state.trouble = f"{type(error).__name__}: {error}"

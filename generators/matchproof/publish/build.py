@@ -18,7 +18,7 @@ from matchproof.players.model.web_limits import warn_of_web_limits
 from matchproof.publish.archive import MAX_HOSTED_BYTES, archive_parts, write_archive
 from matchproof.publish.authored import Authored, build_authored, read_config
 from matchproof.publish.outline import OUTLINE, Outline
-from matchproof.publish.runtime import install_runtime, live_objection
+from matchproof.publish.runtime import barred_players, install_runtime, live_objection
 from matchproof.publish.site.files import THEME, THEME_FILES, site_files
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.files import read_file
@@ -67,6 +67,8 @@ def build(root: Path, out: Path | None, partial: bool, wanted: Sequence[str]) ->
         for study, one in zip(studies, stored, strict=True):
             if study.watchable and (objection := live_objection(one)):
                 log.warning("Live play is off for %s. %s", study.folder, objection)
+            for reason in barred_players(one).values():
+                log.warning("Live play is off for one player of %s. %s", study.folder, reason)
         warn_of_web_limits(root, {path for one in stored for path in outside_files(one.protocol)})
     return Built(out, studies)
 

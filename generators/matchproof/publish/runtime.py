@@ -3,36 +3,29 @@
 import base64
 import hashlib
 import io
-import json
 import re
-import subprocess
-import sys
 import zipfile
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import TypedDict
 
-from matchproof.browser.preflight import Needs
 from matchproof.errors import InputError
 from matchproof.players.kind import cost_of
+from matchproof.publish.browser_needs import browser_needs
 from matchproof.stats.estimate import ALPHA
 from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.experiment import MAX_SEEDS
-from matchproof.store.formats import PROTOCOL, SUMS, Protocol
+from matchproof.store.formats import SUMS, Protocol
 from matchproof.store.parsing import dump_json
 from matchproof.store.sums import sha256
 from matchproof.studies.stored import StoredStudy
-from matchproof.verify.verification import runs_any_outside_code
 
 ASSETS = Path(__file__).with_name("assets")
 OWN_PYTHON = "matchproof/python.zip"
 QUANTILES = "matchproof/quantiles.json"
-MAX_PACKAGE_BYTES = 50 * 2**20
 
 _NATIVE_PARTS = ("api", "cli", "export", "pages", "publish")
-_PREFLIGHT_SECONDS = 300
 _POLICY = (
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'{scripts}; worker-src 'self' blob:; "
     "style-src 'self' 'unsafe-inline'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -52,15 +45,22 @@ class Provision(TypedDict):
     numpy: bool
     archives: dict[str, str]
     slow: list[str]
+    barred: dict[str, str]
 
 
 def live_objection(study: StoredStudy) -> str | None:
     """Why the study's game cannot be played, replayed or audited in a browser, if it cannot."""
     if study.protocol["origin"] == "imported":
         return "These results were played elsewhere, so there is no game to run here."
-    if cause := _needs(study)["objection"]:
+    if cause := browser_needs(study).needs["objection"]:
         return f"{study.protocol['game']['title']} cannot run in a browser: it {cause}."
     return None
+
+
+def barred_players(study: StoredStudy) -> dict[str, str]:
+    """Why a player cannot run in a browser though its game can, by its name."""
+    causes = browser_needs(study).barred
+    return {name: f"{name} cannot run in a browser: it {causes[name]}." for name in causes}
 
 
 def install_runtime(
@@ -72,7 +72,7 @@ def install_runtime(
         folder = study.folder.relative_to(study.root).as_posix()
         objection = live_objection(study)
         archives = [OWN_PYTHON]
-        if not objection and (needed := _needs(study)["files"]):
+        if not objection and (needed := browser_needs(study).needs["files"]):
             archive = _zip({name: Path(path).read_bytes() for name, path in needed.items()})
             archives.append(f"matchproof/packages/{sha256(archive)[:16]}.zip")
             files[archives[-1]] = archive
@@ -80,9 +80,10 @@ def install_runtime(
             "sums": sha256((study.folder / SUMS).read_bytes()),
             "quantiles": sha256(files[QUANTILES]),
             "objection": objection,
-            "numpy": not objection and _needs(study)["numpy"],
+            "numpy": not objection and browser_needs(study).needs["numpy"],
             "archives": {path: sha256(files[path]) for path in archives},
             "slow": _slow_players(study.protocol),
+            "barred": barred_players(study),
         }
         files[f"matchproof/{folder}.json"] = dump_json(provision)
     for path, data in files.items():
@@ -141,34 +142,3 @@ def _zip(members: Mapping[str, bytes]) -> bytes:
 def _slow_players(protocol: Protocol) -> list[str]:
     players = protocol["players"]
     return [one["name"] for one in players if cost_of(one, protocol["game"]).slow_in_a_browser]
-
-
-def _needs(study: StoredStudy) -> Needs:
-    if not runs_any_outside_code(study.protocol):
-        # Built-in rules and scripts import only the standard library.
-        return {"objection": None, "numpy": False, "files": {}}
-    return _preflight(study.root, study.read(PROTOCOL))
-
-
-@cache
-def _preflight(root: Path, protocol: bytes) -> Needs:
-    command = [sys.executable, "-P", "-m", "matchproof.browser.preflight"]
-    try:
-        done = subprocess.run(
-            command,
-            input=protocol,
-            cwd=root,
-            capture_output=True,
-            timeout=_PREFLIGHT_SECONDS,
-            check=True,
-        )
-    except subprocess.SubprocessError:
-        return _refusal("hangs or crashes without its native libraries")
-    needs: Needs = json.loads(done.stdout.splitlines()[-1])
-    if sum(Path(path).stat().st_size for path in needs["files"].values()) > MAX_PACKAGE_BYTES:
-        return _refusal(f"imports over {MAX_PACKAGE_BYTES >> 20} MB of files")
-    return needs
-
-
-def _refusal(cause: str) -> Needs:
-    return {"objection": cause, "numpy": False, "files": {}}

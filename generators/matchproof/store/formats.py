@@ -76,6 +76,8 @@ class ProtocolOf(TypedDict, Generic[Design]):
     """The protocols of the studies that this one rests on."""
     sources: NotRequired[dict[str, Sha256]]
     """Files of the project that it rests on, besides those of the game and the players."""
+    unhashed: NotRequired[bool]
+    """In a trial, the game played otherwise on a copy of only the hashed files."""
     published: NotRequired[Published]
     declared: NotRequired[dict[str, str]]
     """Labels that the author gave the study."""
@@ -149,6 +151,14 @@ class Manifest(TypedDict):
     models: dict[str, ModelEntry]
 
 
+class Thinking(TypedDict):
+    """By the clock."""
+
+    decisions: Size
+    seconds: Annotated[float, Fits(minimum=0, maximum=1e12)]
+    longest: Annotated[float, Fits(minimum=0, maximum=1e12)]
+
+
 class Run(TypedDict):
     """When and on what a study ran. It is not hashed."""
 
@@ -157,6 +167,8 @@ class Run(TypedDict):
     platform: str
     processor: str
     versions: dict[str, str]
+    thinking: NotRequired[dict[str, Thinking]]
+    """Of each Python player, over the matches that this run played."""
 
 
 def outside_files(protocol: Protocol) -> dict[str, str]:

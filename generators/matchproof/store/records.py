@@ -1,14 +1,14 @@
 """From what the referee saw to a line of matches.jsonl."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from matchproof.engine.match import Fault, Outcome, Slot, action_bytes
 from matchproof.games.contract import GameEntry
 from matchproof.games.seats import action_spaces
 from matchproof.store.action_logs import compress_logs, hash_logs
-from matchproof.store.formats import Record
+from matchproof.store.formats import Record, Thinking
 
 UNPLAYED = ("failed", "unrun")
 
@@ -17,6 +17,8 @@ class Played(NamedTuple):
     record: Record
     stream: bytes
     trouble: str = ""
+    thinking: Sequence[Thinking | None] = ()
+    """By seat."""
 
 
 def slot_of(record: Record) -> Slot:
@@ -66,7 +68,26 @@ def make_record(game: GameEntry, slot: Slot, outcome: Outcome) -> Record:
 
 
 def make_played(game: GameEntry, slot: Slot, outcome: Outcome) -> Played:
-    return Played(make_record(game, slot, outcome), compress_logs(outcome.logs), outcome.trouble)
+    thinking = [_timed(seat) if seat else None for seat in outcome.seconds]
+    record = make_record(game, slot, outcome)
+    return Played(record, compress_logs(outcome.logs), outcome.trouble, thinking)
+
+
+def total_thinking(played: Iterable[Played]) -> dict[str, Thinking]:
+    totals: dict[str, Thinking] = {}
+    for match in played:
+        for name, own in zip(match.record["seats"], match.thinking, strict=False):
+            if own:
+                total = totals.setdefault(name, {"decisions": 0, "seconds": 0.0, "longest": 0.0})
+                total["decisions"] += own["decisions"]
+                total["seconds"] = round(total["seconds"] + own["seconds"], 6)
+                total["longest"] = max(total["longest"], own["longest"])
+    return totals
+
+
+def _timed(seconds: Sequence[float]) -> Thinking:
+    total, longest = round(sum(seconds), 6), round(max(seconds), 6)
+    return {"decisions": len(seconds), "seconds": total, "longest": longest}
 
 
 def _plain(value: float) -> float:

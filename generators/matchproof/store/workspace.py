@@ -65,7 +65,7 @@ class Workspace:
         return [path.read_bytes() for path in sorted(self._folder.glob(f"journal/*/{PROTOCOL}"))]
 
     def keep(self, key: str, matches: Sequence[Played]) -> None:
-        body = dump_json([[match.record, match.trouble] for match in matches])
+        body = dump_json([[match.record, match.trouble, match.thinking] for match in matches])
         body += join_streams([match.stream for match in matches])
         write_file(self._journal / key, sha256(body).encode() + body)
 
@@ -79,7 +79,7 @@ class Workspace:
         head, _, tail = data[64:].partition(b"\n")
         rows = parse_json(head)
         streams = split_streams(tail, len(rows))
-        return [Played(row[0], stream, row[1]) for row, stream in zip(rows, streams, strict=True)]
+        return [Played(row[0], stream, *row[1:]) for row, stream in zip(rows, streams, strict=True)]
 
     def seal(
         self, prefix: str, files: Iterable[tuple[str, bytes]], outside: dict[str, str]

@@ -1,7 +1,7 @@
 """The files that follow from a protocol and its played matches."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from matchproof.engine.play import Engine
@@ -10,9 +10,9 @@ from matchproof.errors import InputError
 from matchproof.stats.native import NativeQuantiles
 from matchproof.store.action_logs import inflate_logs, join_streams, log_file
 from matchproof.store.files import canonical_json
-from matchproof.store.formats import ANALYSIS, CATALOG, MATCHES, Protocol, Record, Trace
+from matchproof.store.formats import ANALYSIS, CATALOG, MATCHES, Protocol, Record, Thinking, Trace
 from matchproof.store.parsing import dump_json
-from matchproof.store.records import UNPLAYED, Played, slot_of
+from matchproof.store.records import UNPLAYED, Played, slot_of, total_thinking
 from matchproof.store.sums import sha256
 from matchproof.studies.catalog import choose_catalog
 from matchproof.studies.kind import Kind, analyse_study
@@ -26,6 +26,7 @@ class StudyFiles:
     analysis: dict[str, Any]
     files: dict[str, bytes]
     """By path from the study's folder: all but study.toml, the protocol and the unhashed ones."""
+    thinking: dict[str, Thinking] = field(default_factory=dict)
 
 
 def match_evidence(
@@ -52,7 +53,7 @@ def match_evidence(
         shown = positions(engine, slot_of(record), logs, record["steps"])
         trace: Trace = {"protocol": digest, "match": entry["match"], "record": record, **shown}
         files[entry["trace"]] = dump_json(trace)
-    return StudyFiles(analysis, files)
+    return StudyFiles(analysis, files, total_thinking(played))
 
 
 def annotated(kind: Kind, protocol: Protocol, engine: Engine, match: Played) -> Record:

@@ -1,5 +1,6 @@
 """From study.toml to a protocol. Everything that can be wrong with the input is found here."""
 
+import logging
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,8 @@ from matchproof.engine.canary import canary, require_determinism
 from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup
-from matchproof.games.load import is_builtin, load_game
+from matchproof.games.load import is_builtin, is_own, load_game
+from matchproof.games.user_code import forget_modules
 from matchproof.store.action_logs import logs_per_file
 from matchproof.store.files import canonical_json, path_from_root, read_json
 from matchproof.store.formats import FORMAT, Protocol, outside_files
@@ -19,8 +21,10 @@ from matchproof.studies.kind import FindKind
 from matchproof.studies.labels import check_declared
 from matchproof.studies.planner import StudyPlanner
 from matchproof.studies.settings import parse_seeds
+from matchproof.studies.trials import declared_files, try_game
 
 DEFAULT_SEEDS = 10
+_log = logging.getLogger(__name__)
 
 
 def freeze(
@@ -38,6 +42,9 @@ def freeze(
     canonical_json(dict(settings))
     _check_keys(find_kind, settings, label)
     check_declared(settings.get("declared", {}), label)
+    files, whole = declared_files(root, settings.get("files", ())), True
+    if stored and (not like or like["format"] > 1):
+        files, whole = _try_game(settings, root, files)
     game = open_game(settings, root, stored)
     seats = len(game.entry["seats"])
     name = settings.get("kind", "").lower() or ("arena" if seats == 2 else "solo")
@@ -58,7 +65,11 @@ def freeze(
     if not is_builtin(game.entry["id"]):
         require_determinism(game, planner.setups)
     planner.seeds, planner.played = seeds, like["players"] if like else ()
+    planner.sources, planner.format = files, edition[0]
+    planner.move_seconds = settings.get("move_seconds")
     design = kind.plan(settings, planner)
+    if planner.move_seconds and not any("code" in entry for entry in planner.players.values()):
+        _log.warning("move_seconds limits only Python players, and %s has none.", label)
     protocol: Protocol = {
         "format": edition[0],
         "title": settings.get("title", game.entry["title"]),
@@ -74,7 +85,7 @@ def freeze(
         "logs_per_file": logs_per_file(game.entry),
     }
     optional = {key: settings.get(key) for key in ("description", "published", "declared")}
-    optional |= {"uses": planner.uses, "sources": planner.sources}
+    optional |= {"uses": planner.uses, "sources": planner.sources, "unhashed": not whole}
     # Read back, so that the run works from exactly what a verifier will read.
     frozen: Protocol = parse_json(
         canonical_json({**protocol, **{key: value for key, value in optional.items() if value}})
@@ -84,22 +95,43 @@ def freeze(
 
 
 def open_game(settings: Mapping[str, Any], root: Path, stored: bool = True) -> Game:
+    return load_game(root=root, **_game_request(settings, root, stored))
+
+
+def _game_request(settings: Mapping[str, Any], root: Path, stored: bool) -> dict[str, Any]:
     file, suffix, rest = settings["game"].strip().replace("\\", "/").partition(".py")
     own_file = suffix and ":" not in file and rest[:1] in ("", ":")
-    return load_game(
-        (path_from_root(root, file + suffix) if own_file and stored else file + suffix) + rest,
-        root,
-        arguments=settings.get("arguments"),
-        outcome=settings.get("outcome"),
-        cap=settings.get("cap"),
-        opening=settings.get("opening"),
-        perfect_information=settings.get("perfect_information", False),
-    )
+    path = path_from_root(root, file + suffix) if own_file and stored else file + suffix
+    keys = ("arguments", "outcome", "cap", "opening")
+    known = settings.get("perfect_information", False)
+    return {
+        "game_id": path + rest,
+        "perfect_information": known,
+        **{key: settings.get(key) for key in keys},
+    }
 
 
-def worker_spec(protocol: Protocol, root: Path) -> WorkerSpec:
+def _try_game(
+    settings: Mapping[str, Any], root: Path, declared: dict[str, str]
+) -> tuple[dict[str, str], bool]:
+    """The files that a user's own game rests on besides its code, and whether they are all."""
+    request = _game_request(settings, root, True)
+    if not is_own(request["game_id"]):
+        return declared, True
+    found, whole = try_game(root, request, _given_setups(settings, root), declared)
+    if found or declared:
+        forget_modules()
+    return found | declared, whole
+
+
+def worker_spec(protocol: Protocol, root: Path, stored: bool = False) -> WorkerSpec:
+    """Matches that will be `stored` may read no file of the project that is not hashed."""
     files = outside_files(protocol)
-    return WorkerSpec(root, protocol["game"], protocol["players"], protocol["setups"], files)
+    tried = protocol["format"] > 1 and is_own(protocol["game"]["id"])
+    complete = tried and not protocol.get("unhashed") and stored
+    return WorkerSpec(
+        root, protocol["game"], protocol["players"], protocol["setups"], files, complete
+    )
 
 
 def _check_keys(find_kind: FindKind, settings: Mapping[str, Any], label: str) -> None:
@@ -112,10 +144,13 @@ def _check_keys(find_kind: FindKind, settings: Mapping[str, Any], label: str) ->
         require_schema("arena.settings", dict(settings), label)
 
 
-def _corpus(settings: Mapping[str, Any], game: Game, root: Path) -> list[Setup]:
+def _given_setups(settings: Mapping[str, Any], root: Path) -> Any:
     given = settings.get("setups")
-    if isinstance(given, str):
-        given = read_json(root / given, "setups")
+    return read_json(root / given, "setups") if isinstance(given, str) else given
+
+
+def _corpus(settings: Mapping[str, Any], game: Game, root: Path) -> list[Setup]:
+    given = _given_setups(settings, root)
     corpus: list[Setup] = list(game.corpus() if given is None else given)
     for name, count in Counter(setup["name"] for setup in corpus).most_common(1):
         if count > 1:

@@ -19,8 +19,8 @@ MEANINGS = {
     },
     "evidence": {
         "reproducible": "Every decision is recorded, and can be made again from the files.",
-        "replayable": "Every action is recorded, but a time budget means choices may not repeat.",
-        "recorded": "Results were imported, with no actions to check them by.",
+        "replayable": "Every action is recorded, but some player's choices may not repeat.",
+        "recorded": "Only the results stand: they were imported, or the game's files are missing.",
         "none": "Nothing backs it yet.",
     },
     "reads": {
@@ -76,6 +76,8 @@ def label_study(protocol: Protocol, analysis: Mapping[str, Any]) -> Labels:
     }
     if analysis.get("left_out"):
         derived["status"] = "paused"
+    if protocol.get("unhashed"):
+        derived["evidence"] = "recorded"
     if protocol["origin"] == "imported":
         derived |= {"evidence": "recorded", "reads": "unknown"}
     return _with_declared(derived, protocol.get("declared", {}))

@@ -27,15 +27,16 @@ from matchproof.players.kind import player_kinds
 from matchproof.players.player import Question
 from matchproof.players.preprocessing import own_space, requested_steps
 from matchproof.store.files import path_from_root, read_file
-from matchproof.store.formats import Manifest
+from matchproof.store.formats import FORMAT, Manifest
 from matchproof.store.manifest import manifest_entry, read_manifest
 from matchproof.store.schema import require_schema
+from matchproof.studies.trials import declared_files, require_loading, try_player
 
 _OPTIONS = re.compile(r"(.+):((?:\w+|inputs\.\w+)=[^:]*)")
 
 
 def parse_player(request: PlayerRequest) -> PlayerSettings:
-    """Text is PLAYER or PLAYER:key=value,key=value, where other keys are a script's parameters."""
+    """Text is PLAYER or PLAYER:key=value,key=value, where other keys are its parameters."""
     if not isinstance(request, str):
         return request
     match = _OPTIONS.fullmatch(request.strip())
@@ -51,6 +52,8 @@ def parse_player(request: PlayerRequest) -> PlayerSettings:
             settings[key] = [*map(_literal, text.split(","))]
         elif key.startswith("inputs."):
             settings.setdefault("inputs", {})[key.removeprefix("inputs.")] = text
+        elif key == "files":
+            settings.setdefault(key, []).append(text)
         elif key in PlayerSettings.__annotations__:
             settings[key] = value
         else:
@@ -75,6 +78,8 @@ class StudyPlanner:
     mode: Mode | None = None
     stored: bool = True
     """Unless the protocol will be evidence, files may lie anywhere and names may repeat."""
+    format: int = FORMAT
+    move_seconds: float | None = None
     seeds: list[int] = field(default_factory=list)
     uses: dict[str, str] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
@@ -130,11 +135,18 @@ class StudyPlanner:
     def _resolve(self, settings: PlayerSettings) -> PlayerEntry:
         text = settings["player"]
         kind = next(kind for kind in player_kinds().values() if kind.claims(settings))
+        for key, value in settings.get("parameters", {}).items():
+            if kind.takes_parameters and not kind.runs_own_code and type(value) not in (int, float):
+                raise InputError(f"The {key} of {text} is {value!r:.40}. Give a number.")
         entry = kind.enter(settings, self)
         if "parameters" in settings and not kind.takes_parameters:
             key = next(iter(settings["parameters"]), "parameters")
             known = PlayerSettings.__annotations__.keys() - {"player", "parameters"}
             raise InputError(f'{text} has no option "{key}". {suggest(key, known)}')
+        if "files" in settings and not kind.runs_own_code:
+            raise InputError(
+                f"{text} reads no files. Remove them, or give them to a Python player."
+            )
         if "preprocessing" not in entry and (
             steps := requested_steps(settings, self.game.entry, {})
         ):
@@ -150,7 +162,19 @@ class StudyPlanner:
             raise InputError(
                 f'{text} has a temperature, but plays greedily. Remove it, or set mode = "sampled".'
             )
+        if kind.runs_own_code:
+            self._try(entry, settings)
         return entry
+
+    def _try(self, entry: PlayerEntry, settings: PlayerSettings) -> None:
+        if self.move_seconds:
+            entry["code"]["move_seconds"] = self.move_seconds
+        if files := declared_files(self.root, settings.get("files", ())):
+            entry["files"] = files
+        if self.stored and self.format > 1:
+            try_player(self.root, entry, self.game, self.setups, self.sources)
+        else:
+            require_loading(self.root, entry, self.game, self.format > 1)
 
     def locate(self, path: str) -> str:
         return path_from_root(self.root, path) if self.stored else path

@@ -2,20 +2,21 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from matchproof.engine.match import Slot, unplayed
+from matchproof.engine.match import FAULT_WORDS, Slot, unplayed
 from matchproof.engine.play import complete
 from matchproof.engine.workers.executor import Crash, Executor
 from matchproof.engine.workers.shards import cut_shards
+from matchproof.engine.workers.silence import reporting_silence
 from matchproof.engine.workers.spec import WorkerSpec
+from matchproof.games.load import is_builtin
 from matchproof.progress import progress
 from matchproof.store.records import UNPLAYED, Played, make_played
 from matchproof.store.sums import sha256
 from matchproof.store.workspace import Workspace
 
 _log = logging.getLogger(__name__)
-_FAULTS = {"error": "raised an error or gave NaN", "illegal": "chose an illegal action"}
 
 
 def play_slots(
@@ -39,10 +40,8 @@ def play_slots(
         _log.info("Resuming: %s of %s matches were kept.", f"{len(results):,}", f"{len(slots):,}")
     progress("Playing", len(results), len(slots))
     jobs = [[slots[index] for index in shard] for _, shard in waiting]
-    for at, matches in executor.map(play_shard, spec, jobs) if executor and jobs else ():
+    for at, matches in _play_jobs(executor, spec, jobs) if executor and jobs else ():
         key, shard = waiting[at]
-        if isinstance(matches, Crash):
-            matches = _failed(spec, jobs[at], "its worker process died")
         if workspace:
             workspace.keep(key, matches)
         results.update(zip(shard, matches, strict=True))
@@ -55,9 +54,33 @@ def play_slots(
     return played
 
 
+def _play_jobs(
+    executor: Executor, spec: WorkerSpec, jobs: Sequence[Sequence[Slot]]
+) -> Iterator[tuple[int, list[Played]]]:
+    """A shard that kills its worker is played again match by match, so only the guilty fail."""
+    crashed: list[int] = []
+    for at, matches in executor.map(play_shard, spec, jobs):
+        if isinstance(matches, Crash):
+            crashed.append(at)
+        else:
+            yield at, matches
+    for at in crashed:
+        alone = [[slot] for slot in jobs[at]]
+        # A lone job might run in this process, and a game that we ship has no guilty match.
+        outside = spec.has_own_game or (not is_builtin(spec.game["id"]) and len(alone) > 1)
+        found = dict(executor.map(play_shard, spec, alone)) if outside else {}
+        dead = _failed(spec, jobs[at], "its worker process died")
+        own = (found.get(index) for index in range(len(alone)))
+        yield (
+            at,
+            [one[0] if isinstance(one, list) else no for one, no in zip(own, dead, strict=True)],
+        )
+
+
 def play_shard(spec: WorkerSpec, slots: Sequence[Slot]) -> list[Played]:
     try:
-        outcomes = complete(spec.engine.play(slots))
+        with reporting_silence(spec.engine):
+            outcomes = complete(spec.engine.play(slots))
     except MemoryError:
         return _failed(spec, slots, "it ran out of memory")
     return [make_played(spec.game, *pair) for pair in zip(slots, outcomes, strict=True)]
@@ -74,7 +97,7 @@ def _warn_of_troubles(played: Sequence[Played]) -> None:
         record = match.record
         faults = zip(record["seats"], record.get("forfeits", ()), strict=False)
         verb = "forfeited" if record["ending"] == "forfeit" else "failed"
-        causes = [f"{name} {_FAULTS[fault]} and {verb}" for name, fault in faults if fault]
+        causes = [f"{name} {FAULT_WORDS[fault]} and {verb}" for name, fault in faults if fault]
         for cause in causes or ["Play failed"] * (record["ending"] == "failed"):
             counts[cause] += 1
             examples.setdefault(cause, match)

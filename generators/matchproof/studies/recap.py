@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypedDict
 
-from matchproof.engine.match import read_logs
+from matchproof.engine.match import FAULT_WORDS, read_logs
 from matchproof.engine.play import Engine, ReplayError
 from matchproof.store.formats import Record
 from matchproof.store.records import slot_of
 
 _LONG = 200
-_FAULTS = {"error": "raised an error or gave NaN", "illegal": "chose an illegal action"}
 
 
 class Moment(TypedDict):
@@ -110,7 +109,7 @@ def ending_in_words(seats: Sequence[str], record: Record) -> str:
         return f"{players[0]} scores {points[0]:,.10g}, {when}."
     faults = zip(players, record.get("forfeits", ()), strict=False)
     forfeits = "".join(
-        f"{name} {_FAULTS[fault]}, and forfeits. " for name, fault in faults if fault
+        f"{name} {FAULT_WORDS[fault]}, and forfeits. " for name, fault in faults if fault
     )
     if len(players) > 2:
         return f"{forfeits}It ends {when}: {_scores(seats, points)}."

@@ -87,7 +87,10 @@ def run(
             )
         files = {SETTINGS: written, PROTOCOL: canonical_json(protocol), **evidence.files}
         _require_readable(files)
-        files[RUN] = dump_json(describe_run(time.monotonic() - started), indent=1)
+        described = describe_run(time.monotonic() - started)
+        if evidence.thinking:
+            described["thinking"] = evidence.thinking
+        files[RUN] = dump_json(described, indent=1)
         workspace.seal(prefix, files.items(), outside_files(protocol))
         if not incomplete:
             workspace.clear()
@@ -95,7 +98,7 @@ def run(
 
 
 def run_matches(job: StudyRun) -> StudyFiles:
-    spec = worker_spec(job.protocol, job.root)
+    spec = worker_spec(job.protocol, job.root, stored=True)
     slots = job.kind.schedule(job.protocol)
     new = [slot for slot in slots if slot not in job.earlier]
     if job.earlier:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NotRequired, TypeAlias, TypedDict
 from matchproof.bounds import MAX_SEED, MAX_SLOTS, MAX_STEPS, Fits, Name, Steps
 from matchproof.errors import InputError
 from matchproof.games.contract import Setup
-from matchproof.players.entries import Mode
+from matchproof.players.entries import Mode, Positive
 from matchproof.store.formats import Published
 
 MAX_SETTINGS_BYTES = 2**20
@@ -32,6 +32,10 @@ class Settings(TypedDict):
     """A corpus in place of the game's own, or the path of a JSON file that holds one."""
     seeds: NotRequired[Seeds]
     mode: NotRequired[Mode]
+    move_seconds: NotRequired[Positive]
+    """A Python player that takes longer over one decision forfeits the match."""
+    files: NotRequired[list[str]]
+    """What the game or players read without Python's `open`: paths, patterns or folders."""
     published: NotRequired[Published]
     declared: NotRequired[dict[str, str]]
 

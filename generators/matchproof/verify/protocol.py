@@ -61,6 +61,8 @@ def _problems(protocol: Protocol) -> Iterator[str]:
     ):
         if len(set(values)) < len(values):
             yield f"It names a {what} twice."
+    if len({one["code"].get("move_seconds") for one in protocol["players"] if "code" in one}) > 1:
+        yield "Its Python players have different time limits."
     played = protocol["origin"] != "imported"
     if played:
         yield from _game_problems(protocol)

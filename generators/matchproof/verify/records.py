@@ -137,6 +137,11 @@ def impossibility(protocol: Protocol, record: Record) -> str | None:
         return "it ends by the cap, before the cap"
     if (record["ending"] == "forfeit") != any(forfeits) or (any(forfeits) and seats == 1):
         return "its ending and its forfeits disagree"
+    for name, fault in zip(record["seats"], forfeits, strict=True):
+        if fault in ("exit", "crash", "time"):
+            entry = next(entry for entry in protocol["players"] if entry["name"] == name)
+            if "code" not in entry or (fault == "time" and "move_seconds" not in entry["code"]):
+                return f'{name} cannot forfeit by "{fault}" under this protocol'
     if record.get("result") != (result_of(record["points"], forfeits) if seats == 2 else None):
         return "its result does not follow from its points"
     return None

@@ -1,7 +1,7 @@
 """One verification: what was asked, what it runs on, and what it has found."""
 
 import typing
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,6 +54,8 @@ class Scope:
     sample_seed: int | None = None
     slow_seconds: float = 45.0
     """Roughly how long to spend auditing players that search."""
+    barred: Mapping[str, str] = field(default_factory=dict)
+    """Why a player cannot run here, by its name."""
 
     def wants(self, depth: Depth) -> bool:
         return DEPTHS.index(depth) <= DEPTHS.index(self.depth or "full")

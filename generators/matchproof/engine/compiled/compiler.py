@@ -18,8 +18,9 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import numba
-import platformdirs
 from numba.extending import overload, register_jitable
+
+from matchproof.engine.compiled.cache import cache_folder
 
 _PACKAGE = __name__.partition(".")[0]
 _registered: set[FunctionType] = set()
@@ -79,7 +80,7 @@ def load_kernels(source: ModuleType, links: Mapping[str, FunctionType]) -> Any:
 
 def _write_copy(name: str, text: str) -> Path | None:
     """None where there is nowhere to write, which only costs a compilation each time."""
-    folder = Path(os.environ.get("MATCHPROOF_CACHE") or platformdirs.user_cache_dir(_PACKAGE))
+    folder = cache_folder()
     path = folder / f"{name}.py"
     try:
         folder.mkdir(parents=True, exist_ok=True)

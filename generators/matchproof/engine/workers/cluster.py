@@ -1,6 +1,7 @@
 """Jobs on a Dask cluster. Workers share no disk: each is sent the study's files once."""
 
 import hashlib
+import os
 import tempfile
 import threading
 import uuid
@@ -16,6 +17,7 @@ from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_wo
 
 import matchproof
 from matchproof.engine.workers.executor import Answer, Crash, Task
+from matchproof.engine.workers.hosts import stop_idle_hosts
 from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
 
@@ -96,8 +98,15 @@ class _Delivery(WorkerPlugin):  # type: ignore[misc]
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_bytes(self._contents[self._spec.files[path]])
         self._threads = threading.local()
+        self._home = Path.cwd()
+        if self._spec.has_own_game:
+            # It may open its data by a path from the project's root.
+            os.chdir(root)
 
     def teardown(self, worker: Any) -> None:
+        stop_idle_hosts()
+        if Path.cwd() == Path(self._folder.name).resolve():
+            os.chdir(self._home)
         self._folder.cleanup()
 
     def spec(self) -> WorkerSpec:

@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import math
 import os
 import threading
 import time
@@ -13,6 +14,8 @@ from matchproof.players.model import runtime
 
 CALL_SECONDS = 30.0
 MEMORY_BYTES = 4 * 2**30
+patience = math.inf
+"""Seconds that this process waits for a Python player's decision, whatever a protocol allows."""
 
 
 def limit_process() -> None:
@@ -20,7 +23,8 @@ def limit_process() -> None:
 
     It ends, rather than raises, because a model that only fails is one that may forfeit.
     """
-    seconds = float(os.environ.get("MATCHPROOF_MODEL_SECONDS", CALL_SECONDS))
+    global patience
+    seconds = patience = float(os.environ.get("MATCHPROOF_MODEL_SECONDS", CALL_SECONDS))
     # The watchdog cannot run while a model that is loading holds the interpreter's lock. This
     # bounds its memory meanwhile, where the system allows and no lower limit stands.
     with contextlib.suppress(AttributeError, psutil.Error, OSError, ValueError):

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from importlib.util import find_spec
 
 from matchproof.engine.workers.executor import Executor
+from matchproof.engine.workers.hosts import stop_idle_hosts
 from matchproof.engine.workers.pool import Pool
 from matchproof.errors import InputError
 
@@ -24,5 +25,8 @@ def open_executor(
         from matchproof.engine.workers.cluster import Cluster
 
         executor = Cluster(cluster)
-    with closing(executor):
-        yield executor
+    try:
+        with closing(executor):
+            yield executor
+    finally:
+        stop_idle_hosts()

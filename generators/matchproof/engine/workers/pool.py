@@ -1,5 +1,6 @@
 """Runs jobs in this process, or on a pool of processes that survives losing one."""
 
+import contextlib
 import gc
 import os
 import signal
@@ -11,16 +12,22 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from typing import Any
 
 import loky
+import psutil
 
+from matchproof.engine.compiled.cache import cache_folder
+from matchproof.engine.workers.child import ONE_THREAD
 from matchproof.engine.workers.executor import Answer, Crash, Task
 from matchproof.engine.workers.limits import limit_process
+from matchproof.engine.workers.opened import OpenWatch
+from matchproof.engine.workers.serving import print_to_stderr
 from matchproof.engine.workers.spec import WorkerSpec
-
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Pool:
-    """`limited` keeps even a single job out of this process, and limits its time and memory."""
+    """`limited` keeps even a single job out of this process, and limits its time and memory.
+
+    A user's own game is always kept out, since it may crash.
+    """
 
     def __init__(self, workers: int | None = None, limited: bool = False) -> None:
         self._workers, self._limited = workers or loky.cpu_count(), limited
@@ -31,7 +38,7 @@ class Pool:
     def map(
         self, work: Callable[[WorkerSpec, Task], Answer], spec: WorkerSpec, jobs: Sequence[Task]
     ) -> Iterator[tuple[int, Answer | Crash]]:
-        if min(self._workers, len(jobs)) <= 1 and not self._limited:
+        if min(self._workers, len(jobs)) <= 1 and not self._limited and not spec.has_own_game:
             yield from ((index, work(spec, job)) for index, job in enumerate(jobs))
             return
         waiting, crashes = deque(range(len(jobs))), Counter[int]()
@@ -72,18 +79,24 @@ class Pool:
             self.close()
             settings = (spec, os.getpid(), self._limited, gc.get_threshold())
             self._pool = loky.ProcessPoolExecutor(
-                self._workers, initializer=_settle, initargs=settings, env=_ONE_THREAD
+                self._workers, initializer=_settle, initargs=settings, env=ONE_THREAD
             )
             self._spec = spec
         return self._pool
 
 
 _spec: WorkerSpec
+_watch: OpenWatch | None = None
 
 
 def _settle(spec: WorkerSpec, parent: int, limited: bool, collecting: tuple[int, int, int]) -> None:
-    global _spec
+    global _spec, _watch
     _spec = spec
+    print_to_stderr()
+    if spec.has_own_game:
+        os.chdir(spec.root)
+    if spec.complete and not limited:
+        _watch = OpenWatch(spec.root, str(cache_folder()))
     gc.set_threshold(*collecting)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
@@ -92,10 +105,16 @@ def _settle(spec: WorkerSpec, parent: int, limited: bool, collecting: tuple[int,
 
 
 def _leave_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
+    # On Windows an orphan keeps its parent's number, so the parent itself is watched.
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
     os._exit(1)
 
 
 def _call(work: Callable[[WorkerSpec, Any], Answer], job: Any) -> Answer:
-    return work(_spec, job)
+    answer = work(_spec, job)
+    if _watch and (opened := _watch.news()):
+        opened.require_hashed(_spec.root, _spec.files, _spec.game["id"], "study.toml")
+    return answer

@@ -2,13 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from matchproof.engine.play import Engine
+from matchproof.engine.workers.hosts import ProcessHost
 from matchproof.errors import InputError
 from matchproof.games.contract import GameEntry, Setup
-from matchproof.games.load import restore_game
+from matchproof.games.load import is_own, restore_game
 from matchproof.games.rules_file import RulesGame
 from matchproof.players.entries import PlayerEntry
 from matchproof.players.kind import Resources
@@ -25,6 +26,8 @@ class WorkerSpec:
     setups: list[Setup]
     files: dict[str, str]
     """The hash of every model and source file, by path from the root."""
+    complete: bool = False
+    """The game was tried, and found to read no other file of the project."""
 
     def read(self, path: str, sha256: str) -> bytes:
         data = (self.root / path).read_bytes()
@@ -32,11 +35,17 @@ class WorkerSpec:
             raise InputError(f"{path} changed after the protocol was frozen. Put it back.")
         return data
 
+    @property
+    def has_own_game(self) -> bool:
+        return is_own(self.game["id"])
+
     @cached_property
     def engine(self) -> Engine:
         """Runs the code of the game and players, so the caller must have decided to trust it."""
         game = restore_game(self.game, self.root)
-        resources = Resources(self.root, self._open_network)
+        resources = Resources(
+            self.root, self._open_network, host=partial(_host, self.root, self.files)
+        )
         if isinstance(game, RulesGame):
             # Numba takes half a second to import, and outside games have no use for it.
             from matchproof.engine.compiled.compiler import load_kernels
@@ -52,4 +61,15 @@ class WorkerSpec:
         return NativeNetwork(open_session(entry["path"], data), entry["model"])
 
     def __reduce__(self) -> tuple[object, ...]:
-        return WorkerSpec, (self.root, self.game, self.players, self.setups, self.files)
+        return WorkerSpec, (
+            self.root,
+            self.game,
+            self.players,
+            self.setups,
+            self.files,
+            self.complete,
+        )
+
+
+def _host(root: Path, files: dict[str, str], entry: PlayerEntry) -> ProcessHost:
+    return ProcessHost(root, entry, files if entry["code"].get("trial") == "repeats" else None)

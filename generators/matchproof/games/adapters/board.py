@@ -68,6 +68,14 @@ class AdaptedBoard:
     def observe(self, seat: int) -> Sequence[float]:
         return self._codecs[seat].observations.flatten(self._driver.observation(seat))
 
+    def as_given(self, seat: int) -> Any:
+        return self._driver.observation(seat)
+
+    def count_from_zero(self, components: list[float]) -> list[float]:
+        start = np.ravel(getattr(self.game.action_space, "start", 0))
+        counted: list[float] = np.subtract(components, start).tolist()
+        return counted
+
     def legal(self, seat: int) -> bytes:
         codec = self._codecs[seat]
         if not codec.all_legal:

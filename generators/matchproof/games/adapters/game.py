@@ -99,7 +99,7 @@ def load_adapted(
         env.close()
     except InputError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise cannot_make(game_id, error) from error
     if outcome is None and (returns := unbalanced_returns(game)):
         raise InputError(
@@ -117,7 +117,7 @@ def unbalanced_returns(game: AdaptedGame) -> list[float] | None:
     for seed in range(_TRIAL_MATCHES):
         try:
             returns = _random_returns(game, seed)
-        except Exception:
+        except (Exception, SystemExit):
             # A game that needs its setups cannot start here. Other faults show in the next check.
             return None
         if not math.isclose(returns[0], -returns[1], rel_tol=1e-6, abs_tol=1e-6):

@@ -63,7 +63,7 @@ def find_maker(game_id: str, root: Path, arguments: Mapping[str, Any]) -> Maker:
         raise cannot_make(game_id, error) from error
 
 
-def cannot_make(game_id: str, error: Exception) -> InputError:
+def cannot_make(game_id: str, error: BaseException) -> InputError:
     missing = error if isinstance(error, ModuleNotFoundError) else error.__cause__
     if isinstance(missing, ModuleNotFoundError) and missing.name in _EXTRAS:
         return InputError(
@@ -75,7 +75,7 @@ def cannot_make(game_id: str, error: Exception) -> InputError:
     )
 
 
-def _way_out(game_id: str, error: Exception) -> str:
+def _way_out(game_id: str, error: BaseException) -> str:
     kind = type(error).__name__
     if kind in ("NameNotFound", "NamespaceNotFound"):
         name = game_id.rpartition(":")[2] if game_id.startswith("gymnasium:") else "ID"

@@ -179,7 +179,8 @@ async def _check_samples(
         barred = {
             entry["name"]
             for entry in protocol["players"]
-            if kind_of(entry).runs_own_code and not scope.trust_code
+            if (kind_of(entry).runs_own_code and not scope.trust_code)
+            or entry["name"] in scope.barred
         }
         if design["recipe"]["continuation"] in barred:
             barred |= {entry["name"] for entry in design["rankers"] if entry["kind"] == "actor"}

@@ -4,6 +4,7 @@ import inspect
 import math
 from array import array
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -50,7 +51,7 @@ async def learns(engine: Engine, entry: RankerEntry) -> bool:
     if entry["kind"] != "player":
         return entry["kind"] == "actor"
     player = await engine.player(entry["name"])
-    return _can_fit(player.own_code)
+    return _can_fit(player.own_code())
 
 
 async def _fixed(engine: Engine, entry: RankerEntry, ties: Ties) -> Ranker:
@@ -60,9 +61,11 @@ async def _fixed(engine: Engine, entry: RankerEntry, ties: Ties) -> Ranker:
     else:
         player = await engine.player(entry["name"])
 
+    code = player.own_code()
+
     async def ranker(position: Public) -> ActionValues:
-        if player.own_code:
-            return _ask(entry["name"], _instance(entry["name"], player.own_code), position, ties)
+        if code:
+            return _ask(entry["name"], _instance(player, code), position, ties)
         given, *halves = await _valuation(player, position)
         ranking = ranking_of(position, given, ties)
         if halves:
@@ -90,7 +93,9 @@ async def _valuation(player: Player, position: Public) -> Sequence[Sequence[floa
     state = player.new_state()
     question = Question(state, array("f", position.observation), bytes(position.legal), key, 0)
     (outputs,) = await player.think([question])
-    if valuation := player.valuation(state):
+    valuation = player.valuation(state)
+    player.close(state)
+    if valuation:
         return valuation
     if player.style.kind in (choice.COMPONENTS, choice.PACKED):
         return [_only(player.answer(outputs, question), count)]
@@ -120,7 +125,7 @@ async def _learner(
     player = await engine.player(name)
 
     def fit(examples: Any) -> Callable[[Public], ActionValues]:
-        model = _instance(name, player.own_code)
+        model = _instance(player, player.own_code())
         _call(name, model.fit, examples)
         return lambda position: _ask(name, model, position, ties)
 
@@ -131,8 +136,9 @@ def _can_fit(code: Any) -> bool:
     return inspect.isclass(code) and hasattr(code, "fit")
 
 
-def _instance(name: str, code: Any) -> Any:
-    return _call(name, code) if inspect.isclass(code) else code
+def _instance(player: Player, code: Any) -> Any:
+    given = partial(code, **player.entry.get("parameters", {}))
+    return _call(player.entry["name"], given) if inspect.isclass(code) else given
 
 
 def _ask(name: str, code: Any, position: Public, ties: Ties) -> ActionValues:
@@ -152,7 +158,7 @@ def _ask(name: str, code: Any, position: Public, ties: Ties) -> ActionValues:
 def _call(name: str, code: Any, *arguments: Any) -> Any:
     try:
         return code(*arguments)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"The ranker {name} raised {type(error).__name__}: {error}. Mend it and run again."
         ) from error

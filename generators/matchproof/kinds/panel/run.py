@@ -85,7 +85,7 @@ def _label(
     job: StudyRun, spec: WorkerSpec, played: Sequence[Played]
 ) -> tuple[list[Position], bytes]:
     protocol = job.protocol
-    logs = [inflate_logs(protocol["game"], record, stream) for record, stream, _ in played]
+    logs = [inflate_logs(protocol["game"], record, stream) for record, stream, *_ in played]
     wanted = protocol["design"]["recipe"]["positions"]
     positions = contents.draw_positions(
         spec.engine, [match.record for match in played], logs, wanted

@@ -16,7 +16,7 @@ from matchproof.pages.tables import (
     whole,
 )
 from matchproof.pages.training import training_tables
-from matchproof.players.kind import is_repeatable
+from matchproof.players.kind import is_repeatable, kind_of
 
 SPREAD = ("Median", "P10", "P90", "Min", "Max", "IQM")
 
@@ -46,8 +46,10 @@ def score_table(protocol: SoloProtocol, analysis: SoloAnalysis) -> Table:
         )
     if any(row["mean"]["low"] is None and row["games"] > 1 for row in players):
         notes.append("Where there is no interval, no variation was observed.")
-    if not all(map(is_repeatable, protocol["players"])):
-        notes.append("A player searches against the clock, so this cannot be repeated exactly.")
+    causes = (
+        kind_of(one).why_unrepeatable(one) for one in protocol["players"] if not is_repeatable(one)
+    )
+    notes += [f"A player {why}, so this cannot be repeated exactly." for why in sorted({*causes})]
     return Table(
         "scores",
         protocol["title"],

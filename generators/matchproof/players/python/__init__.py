@@ -1,19 +1,21 @@
 """A user's own Python: FILE.py:name."""
 
+import json
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
 from matchproof.games.contract import Game, GameEntry
-from matchproof.games.user_code import load_attribute, source_hashes
+from matchproof.games.user_code import source_hashes
 from matchproof.players.entries import PlayerEntry, PlayerSettings
 from matchproof.players.kind import Intake, PlayerKind, Resources, Trait
 from matchproof.players.player import Player
+from matchproof.players.python.agents import Agents
 from matchproof.players.python.player import PythonPlayer
 
 
 class PythonKind(PlayerKind):
     name, title, parts, precedence = "python", "Python player", frozenset({"code"}), 2
-    takes_preprocessing = runs_own_code = True
+    takes_parameters = takes_preprocessing = runs_own_code = True
 
     def claims(self, request: PlayerSettings) -> bool:
         return ".py:" in request["player"]
@@ -21,29 +23,44 @@ class PythonKind(PlayerKind):
     def enter(self, request: PlayerSettings, intake: Intake) -> PlayerEntry:
         file, _, name = request["player"].rpartition(":")
         file = intake.locate(file)
-        load_attribute(intake.root, f"{file}:{name}")
-        return {
+        entry: PlayerEntry = {
             "name": name,
             "kind": self.name,
             "mode": "greedy",
             "code": {"reference": f"{file}:{name}", "sources": source_hashes(intake.root, file)},
         }
+        if parameters := request.get("parameters"):
+            entry["parameters"] = parameters
+        return entry
 
     async def open(self, entry: PlayerEntry, game: Game, resources: Resources) -> Player:
-        code = load_attribute(resources.root, entry["code"]["reference"])
-        return PythonPlayer(entry, game.entry, code)
+        host = resources.host or partial(Agents, resources.root)
+        return PythonPlayer(entry, game.entry, resources.root, partial(host, entry))
+
+    def repeatable(self, entry: PlayerEntry) -> bool:
+        return entry["code"].get("trial", "repeats") == "repeats"
+
+    def why_unrepeatable(self, entry: PlayerEntry) -> str:
+        if entry["code"].get("trial") == "unhashed":
+            return "needs a file that the evidence does not hold"
+        return "does not play the same match the same way twice"
 
     def problems(self, entry: PlayerEntry, game: GameEntry) -> Iterator[str]:
         file = entry["code"]["reference"].rpartition(":")[0]
         if file not in entry["code"]["sources"]:
             yield f"It names {file}, whose hash it does not give."
 
-    def preflight(self, entry: PlayerEntry, root: Path) -> None:
-        load_attribute(root, entry["code"]["reference"])
-
     def traits(self, entry: PlayerEntry) -> Iterator[Trait]:
         yield Trait("Code", [entry["code"]["reference"]])
-        for path, digest in entry["code"]["sources"].items():
+        if parameters := entry.get("parameters"):
+            given = (
+                f"{key} = {json.dumps(value, ensure_ascii=False)}"
+                for key, value in parameters.items()
+            )
+            yield Trait("Parameters", [*given], checked=self.repeatable(entry))
+        if limit := entry["code"].get("move_seconds"):
+            yield Trait("Time limit", [], f"{limit:g} s a decision", checked=self.repeatable(entry))
+        for path, digest in (entry["code"]["sources"] | entry.get("files", {})).items():
             yield Trait("File", [digest], file=path)
 
 

@@ -6,21 +6,32 @@ from matchproof.pages.study import Study
 from matchproof.pages.table_view import TableView
 from matchproof.pages.tables import Column, Table, amount, whole
 from matchproof.players.kind import kind_of
+from matchproof.store.formats import Thinking
 
 
 def roster_view(study: Study) -> TableView:
     columns = [*map(Column, ("Player", "Is", "Settings", "Method", "Run")), Column("Step", whole)]
+    columns += [Column("Forfeits"), Column("Mean ms", amount), Column("Longest ms", amount)]
     rows = []
     for name, entry in study.players.items():
         settings = (
             [entry["mode"], *handicaps(entry)] if kind_of(entry).trained else handicaps(entry)
         )
         declared = (entry.get("method"), entry.get("run"), entry.get("step"))
-        rows.append((name, kind_of(entry).title, ", ".join(settings) or None, *declared))
+        conduct = (study.forfeits.get(name), *_milliseconds(study.thinking.get(name)))
+        rows.append((name, kind_of(entry).title, ", ".join(settings) or None, *declared, *conduct))
     empty = [one.heading for at, one in enumerate(columns) if all(row[at] is None for row in rows)]
     notes = [] if "Method" in empty else ["Method, run and step are the author's word."]
+    if "Mean ms" not in empty:
+        notes.append("Thinking times are for one decision, and are the author's word.")
     table = Table("entrants", "Everyone in the protocol", columns, rows, notes)
     return TableView(table, targets={"Player": list(map(links.player, study.players))}, hide=empty)
+
+
+def _milliseconds(thinking: Thinking | None) -> tuple[float | None, float | None]:
+    if not thinking or not thinking["decisions"]:
+        return None, None
+    return 1000 * thinking["seconds"] / thinking["decisions"], 1000 * thinking["longest"]
 
 
 def catalog_view(study: Study) -> TableView | None:

@@ -1,5 +1,6 @@
 """Depth `full`: given each observation and its draw, does the player pick the recorded action?"""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -15,8 +16,11 @@ from matchproof.players.tolerance import RecordedChoice
 from matchproof.store.formats import Record
 from matchproof.verify.play.quick_pass import agreeing, rows_at
 
-Cause: TypeAlias = Literal["tie", "rounding", "search", "time", "drift"]
-"""Why a match may honestly go otherwise here. "rounding" is of a continuous action."""
+Cause: TypeAlias = Literal["tie", "rounding", "search", "time", "speed", "drift"]
+"""Why a match may honestly go otherwise here. "rounding" is of a continuous action. "speed" is
+a forfeit on time that a slower machine would explain, and "time" any other difference in time."""
+# One honest machine may be this many times as fast as another.
+SPEED_RATIO = 4
 
 
 class Problem(NamedTuple):
@@ -40,6 +44,18 @@ class SeatAudit:
         self.problem: Problem | None = None
         self.over = False
         """Nothing more is to be learnt by asking."""
+        self._claimed = record["forfeits"][seat] if "forfeits" in record else None
+        self._limit = player.entry.get("code", {}).get("move_seconds", math.inf)
+        self._set_slack(0)
+
+    @property
+    def overtime(self) -> int:
+        """How many of the recorded actions took longer here than the protocol allows."""
+        return sum(one > self._limit for one in self.state.seconds[: len(self._actions)])
+
+    def _set_slack(self, number: int) -> None:
+        ran_out = number == len(self._actions) and self._claimed == "time"
+        self.state.slack = 1 if ran_out else SPEED_RATIO
 
     def stretch(self, seen: Seen) -> Stretch:
         return Stretch(self.state, seen, self._key, self._match, self._record["seed"])
@@ -61,7 +77,12 @@ class SeatAudit:
     def judge(self, outputs: Sequence[float], legal: bytes, number: int) -> None:
         player = self.player
         decision = RecordedChoice(player, outputs, legal, self._key, number)
-        own = decision.action()
+        # A Python player's outputs do not say how it failed.
+        own = self.state.fault or decision.action()
+        self._set_slack(number + 1)
+        if self.state.unheard:
+            self.over = True
+            return
         if number == len(self._actions):
             self._fault = FAULTS.get(own)
             return
@@ -69,7 +90,7 @@ class SeatAudit:
         recorded = self._actions[number]
         if own == recorded:
             return
-        if str(FAULTS.get(own)) == "time":
+        if FAULTS.get(own) == "time":
             self.doubts["time"] += 1
             self.over = True
         elif player.stepwise and player.inexact and own not in FAULTS:
@@ -87,14 +108,15 @@ class SeatAudit:
 
     def conclude(self) -> None:
         name, record = self.player.entry["name"], self._record
-        fault = record["forfeits"][self.seat] if "forfeits" in record else None
+        fault = self._claimed
         totals = record["player_metrics"][self.seat] if "player_metrics" in record else {}
         own_totals = self.player.metrics(self.state)
         self.player.close(self.state)
         if self.over:
             return
         if fault != self._fault and "time" in (fault, self._fault):
-            self.doubts["time"] += 1
+            near = fault == "time" and sum(self.state.seconds[-1:]) * SPEED_RATIO > self._limit
+            self.doubts["speed" if near else "time"] += 1
         elif bool(fault) != bool(self._fault):
             words = "forfeits, but does not fail" if fault else "fails, but does not forfeit"
             self.problem = Problem("audit.forfeit", f"{name} {words} at the last step")

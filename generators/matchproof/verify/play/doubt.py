@@ -33,23 +33,33 @@ _SPREAD_SEEDS = 30
 _RARE_MATCHES = 5
 _FLOORS_TRIED = 16
 _LAST_BITS = 1e-6
+_OF_TIME = {"time", "speed"}
 BORDERLINE = "That is borderline, and matches in doubt decide it."
 ASK_FOR_MORE = "Verify it on the kind of machine that played it, or ask its author for more seeds."
 
 
 async def settle_doubts(
-    verification: Verification, matches: Matches, job: AuditJob, doubts: Mapping[int, Doubt]
+    verification: Verification,
+    matches: Matches,
+    job: AuditJob,
+    doubts: Mapping[int, Doubt],
+    absent: set[str],
 ) -> None:
+    """`absent` players cannot be asked here."""
     report, published = verification.report, matches.records
     report.tolerated += sum(
         one.causes[cause] for one in doubts.values() for cause in ("tie", "rounding", "search")
     )
     players = matches.protocol["players"]
     barred = {one["name"] for one in players if kind_of(one).runs_own_code and not job.trusted}
+    barred |= absent
     playable = [match for match in sorted(doubts) if not barred & {*published[match]["seats"]}]
     if len(playable) < len(doubts):
         what = f"{len(doubts) - len(playable):,} matches in doubt were not played again."
-        report.leave_open(what, "That runs a Python player's code.", TRUST)
+        further = "Verify it where that player can be audited." if job.trusted else TRUST
+        report.leave_open(what, "That runs a Python player's code.", further)
+    if timed := sum(bool(one.causes.keys() & _OF_TIME) for one in doubts.values()):
+        report.note(f"In {timed:,} of the matches, a forfeit on time goes otherwise here.")
     weighing = _Weighing(verification, matches, job, doubts, barred)
     played = await weighing.play([published[match] for match in playable])
     report.doubted += len(playable)
@@ -84,7 +94,8 @@ class _Weighing:
         # A continuous action that is rounded otherwise sets a chaotic game adrift just as well.
         self._adrift = bool(causes & {"drift", "rounding"})
         self.code = "replay.drift" if "drift" in causes else "audit.near_ties"
-        if causes == {"time"}:
+        self._only_speed = causes == {"speed"}
+        if causes <= _OF_TIME:
             self.code = "audit.forfeit"
 
     async def play(self, records: Sequence[Record]) -> dict[Slot, Record]:
@@ -131,7 +142,10 @@ class _Weighing:
                 f"verifier plays the {len(own):,} in doubt itself"
             )
             floor = floors.get(name, 0.0)
-            if moved[name] > (1 + _LAST_BITS) * max(
+            if self._only_speed:
+                why = "A player is so near move_seconds that the machine's speed decides."
+                report.leave_open(f"{words[0].upper()}{words[1:]}.", why, ASK_FOR_MORE)
+            elif moved[name] > (1 + _LAST_BITS) * max(
                 allowed[name] + floor, floor * _RARE_MATCHES * self._adrift
             ):
                 first = self._doubts[min(own)].words

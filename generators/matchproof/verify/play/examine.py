@@ -70,6 +70,8 @@ class Examination:
     decisions: Counter[str] = field(default_factory=Counter)
     """By player."""
     other_searches: Counter[str] = field(default_factory=Counter)
+    overtime: Counter[str] = field(default_factory=Counter)
+    unheard: set[str] = field(default_factory=set)
     doubts: dict[int, Doubt] = field(default_factory=dict)
     played: dict[Slot, Record] = field(default_factory=dict)
 
@@ -206,7 +208,10 @@ def _conclude(engine: Engine, job: AuditJob, replay: _Replay, found: Examination
         causes += audit.doubts
         found.decisions[name] += audit.decisions
         found.other_searches[name] += audit.doubts["search"]
-    found.audited += len(replay.audits) == len(record["seats"])
+        found.overtime[name] += audit.overtime
+        if audit.state.unheard:
+            found.unheard.add(name)
+    found.audited += sum(not one.state.unheard for one in replay.audits) == len(record["seats"])
     problems = replay.problems + audited
     if not problems and not causes:
         return

@@ -17,6 +17,9 @@ from matchproof.verify.verification import TRUST, Verification
 
 # Rounding of 3e-5 in a network's outputs changes about one search in 10,000.
 _OTHER_SEARCHES, _OTHER_SEARCHES_SHARE = 2, 1e-3
+# A machine that is busy stalls now and then.
+_STALLS, _STALLS_SHARE = 2, 1e-2
+_MORE_PATIENCE = "Set MATCHPROOF_MODEL_SECONDS to wait longer."
 
 
 async def check_play(verification: Verification, matches: Matches, file: str) -> None:
@@ -32,7 +35,8 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
     steps = steps_a_job(verification, here.outside)
     groups = cut_cases(protocol, cases, steps, verification.host.job_search)
     doubts: dict[int, Doubt] = {}
-    decisions, other_searches = Counter[str](), Counter[str]()
+    decisions, other_searches, overtime = Counter[str](), Counter[str](), Counter[str]()
+    unheard: set[str] = set()
     label = "Auditing" if scope.wants("full") else "Replaying"
     progress(label, 0, len(cases))
     async for found in verification.examine([replace(job, cases=group) for group in groups]):
@@ -40,15 +44,23 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
         report.audited += found.audited
         decisions += found.decisions
         other_searches += found.other_searches
+        overtime += found.overtime
+        unheard |= found.unheard
         doubts |= found.doubts
         progress(label, report.replayed, len(cases))
     report.decisions += decisions.total()
+    excuses |= {name: (_unaudited(name), "It fell silent.", _MORE_PATIENCE) for name in unheard}
     for name, count in other_searches.items():
         if count > _OTHER_SEARCHES + _OTHER_SEARCHES_SHARE * decisions[name]:
             share = f"{count:,} of its {decisions[name]:,} searches"
             report.add("audit.action", file, f"{name} chooses otherwise than the log in {share}.")
+    for name, count in overtime.items():
+        if count > _STALLS + _STALLS_SHARE * decisions[name]:
+            why = f"{count:,} of its {decisions[name]:,} decisions took longer here."
+            what = f"That {name} kept within move_seconds was not confirmed."
+            report.leave_open(what, why, "Verify it on a faster machine, or with fewer workers.")
     if doubts and report.ok:
-        await settle_doubts(verification, matches, job, doubts)
+        await settle_doubts(verification, matches, job, doubts, unheard | scope.barred.keys())
     if report.replayed < len(cases) or any(code.startswith("replay.") for code in report.counts):
         return
     if not scope.trust_code and matches.kind.without_own_code(protocol) is not protocol:
@@ -99,10 +111,17 @@ async def _look_at_game(verification: Verification, job: AuditJob) -> GameHere |
 
 def _excuse(verification: Verification, entry: PlayerEntry) -> tuple[str, str, str] | None:
     """Why a player's decisions cannot be checked."""
-    what = f"The decisions of {entry['name']} were not audited."
+    what = _unaudited(entry["name"])
+    if why := verification.scope.barred.get(entry["name"]):
+        return what, why, "`matchproof verify --trust-game-code` audits it."
     if kind_of(entry).runs_own_code and not verification.scope.trust_code:
         return what, "Auditing Python players runs their code.", TRUST
     if not is_repeatable(entry):
-        why = "It searches against the clock, so its choices cannot be repeated."
-        return what, why, "Ask its author for a study that budgets it by work."
+        why = f"It {kind_of(entry).why_unrepeatable(entry)}, so its choices cannot be repeated."
+        way = "in which it repeats" if "code" in entry else "that budgets it by work"
+        return what, why, f"Ask its author for a study {way}."
     return None
+
+
+def _unaudited(name: str) -> str:
+    return f"The decisions of {name} were not audited."

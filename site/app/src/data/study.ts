@@ -15,6 +15,16 @@ export interface Provision {
   quantiles: string;
   /** Players that take too long over a move without a compiler. */
   slow: string[];
+  /** Why a player cannot run in a browser though its game can, by its name. */
+  barred: Record<string, string>;
+}
+
+export const isBarred = ({ barred }: Provision, name: unknown): boolean =>
+  typeof name === "string" && Object.hasOwn(barred, name);
+
+export function requireRunnable(provision: Provision, names: unknown[]): void {
+  for (const name of names)
+    if (isBarred(provision, name)) throw new Error(provision.barred[String(name)]);
 }
 
 export class Study {

@@ -3,7 +3,7 @@
 import { html, nothing } from "lit";
 import { property, state } from "lit/decorators.js";
 import { reason } from "../data/files";
-import type { Study } from "../data/study";
+import { isBarred, requireRunnable, type Study } from "../data/study";
 import type { Experiment } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
 import { courtStyles } from "../match/court";
@@ -42,8 +42,9 @@ export default class ExperimentElement extends StudyElement {
   @state() private starting?: Runtime[];
   #imported?: Experiment;
 
-  protected override async prepare({ protocol }: Study): Promise<void> {
+  protected override async prepare({ protocol, provision }: Study): Promise<void> {
     const [query, known] = [this.query, protocol.players.map(({ name }) => name)];
+    known.sort((one, other) => +isBarred(provision, one) - +isBarred(provision, other));
     const named = (name: string) => (known.includes(name) ? name : undefined);
     this.a = named(query.get("a") ?? this.a) ?? known[0] ?? "";
     const alone = protocol.game.seats.length === 1 && query.get("b") === "";
@@ -77,6 +78,7 @@ export default class ExperimentElement extends StudyElement {
   async #submit(study: Study, event: Event): Promise<void> {
     event.preventDefault();
     const names = [this.a, this.b].filter(Boolean);
+    requireRunnable(study.provision, names);
     await this.#start(study, "freeze", [names, this.count, this.seeds === "fresh"]);
   }
 
@@ -86,6 +88,8 @@ export default class ExperimentElement extends StudyElement {
     const experiment = await readExperiment(file).finally(() => {
       input.value = "";
     });
+    const names = experiment.protocol.players.map(({ name }) => name);
+    requireRunnable(study.provision, names);
     await this.#start(study, "reopen", [experiment, file.name], experiment);
   }
 

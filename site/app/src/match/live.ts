@@ -3,7 +3,7 @@
 import { html, nothing } from "lit";
 import { property, state } from "lit/decorators.js";
 import { reason } from "../data/files";
-import type { Study } from "../data/study";
+import { requireRunnable, type Study } from "../data/study";
 import type { Standby } from "../runtime/workers";
 import { numberField, type Option, playerOptions, selectField, sliderField } from "../ui/fields";
 import { icon, iconButton } from "../ui/icons";
@@ -76,6 +76,7 @@ class Live extends Part {
     const session = new Session(this.study, this.standby.runtime, seats, seed);
     [this.loading, this.problem] = [session, ""];
     try {
+      requireRunnable(this.study.provision, seats);
       const first = await session.prepare();
       if (this.loading !== session) return;
       this.#begin(session, first);
@@ -263,7 +264,11 @@ class Live extends Part {
     const { running, loading, frame } = this;
     const busy = running ?? loading;
     const waiting = `Loading ${versus(loading?.seats.map(nameOf) ?? [])} and checking hashes…`;
-    const hint = this.chosen || this.opened ? "" : "These players, run afresh in your browser.";
+    const some = Object.keys(this.study.provision.barred).length > 0;
+    const offer = some
+      ? "Not all of these players can run in a browser."
+      : "These players, run afresh in your browser.";
+    const hint = this.chosen || this.opened ? "" : offer;
     return html`${running && frame ? this.#arena(running, frame) : nothing}
       <div class="setup stack">
         ${this.chosen || this.opened ? this.#form() : nothing}

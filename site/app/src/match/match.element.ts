@@ -2,7 +2,7 @@
 
 import { css, html, nothing, type PropertyValues } from "lit";
 import { property, state } from "lit/decorators.js";
-import type { Study } from "../data/study";
+import { isBarred, type Study } from "../data/study";
 import type { Catalog } from "../generated/catalog";
 import { Standby } from "../runtime/workers";
 import { type Option, options, valueIn } from "../ui/fields";
@@ -127,12 +127,15 @@ export default class MatchElement extends StudyElement {
       ${study.protocol.game.seats.length === 2 ? both : nothing}`;
   }
 
-  #lineup({ protocol }: Study): Lineup {
+  #lineup({ protocol, provision }: Study): Lineup {
     const record = this.reels[0]?.record;
     const known = protocol.players.map(({ name }) => name);
     const names = protocol.game.seats.map((_, seat) => {
       const wanted = [[this.a, this.b][seat], record?.seats[seat], known[seat], known[0]];
-      return wanted.find((name) => name && known.includes(name)) as string;
+      const named = [...wanted, ...known].filter((name) => name && known.includes(name));
+      // One that was asked for keeps its seat, and starting says why it cannot play.
+      const seated = named.find((name) => name === wanted[0] || !isBarred(provision, name));
+      return (seated ?? named[0]) as string;
     });
     const person = SEATS.indexOf(this.you ?? "");
     return { names, person, seed: whole(this.seed) ?? record?.seed ?? 1 };

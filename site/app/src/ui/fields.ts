@@ -2,7 +2,7 @@
 
 import { html } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Study } from "../data/study";
+import { isBarred, type Study } from "../data/study";
 
 export type Option = [value: string, label: string];
 
@@ -51,7 +51,7 @@ export const sliderField = (
       @input=${(event: Event) => pick(Number(valueIn(event)))} /></label>`;
 
 export const playerOptions = ({ protocol, provision }: Study): Option[] =>
-  protocol.players.map(({ name }) => [
-    name,
-    provision.slow.includes(name) ? `${name} (slow in a browser)` : name,
-  ]);
+  protocol.players.map(({ name }) => {
+    if (isBarred(provision, name)) return [name, `${name} (not in a browser)`];
+    return [name, provision.slow.includes(name) ? `${name} (slow in a browser)` : name];
+  });

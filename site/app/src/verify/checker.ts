@@ -58,7 +58,7 @@ export class Checker {
     try {
       await main.ready;
       const report = main.use((engine) =>
-        engine.verify(proxy(overseer), folder, depth, sample, tampering),
+        engine.verify(proxy(overseer), folder, depth, sample, tampering, provision.barred),
       );
       return (await report) as Report;
     } catch (error) {

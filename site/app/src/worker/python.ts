@@ -5,7 +5,7 @@ import type { PyCallable, PyProxy } from "pyodide/ffi";
 import { fromBinary, toBinary } from "../data/binary";
 import { reason, requireFile, siteUrl } from "../data/files";
 import { outsideFiles } from "../data/outside";
-import type { Provision } from "../data/study";
+import { isBarred, type Provision } from "../data/study";
 import type { Protocol } from "../generated/protocol";
 
 /** Something that Python may ask for. It takes Python's arguments, then any bytes. */
@@ -53,7 +53,10 @@ export class Python {
   ) {}
 
   static async start(protocol: Protocol, provision: Provision, listeners: Listeners) {
-    const code = provision.objection ? [] : outsideFiles(protocol, { models: false });
+    const players = protocol.players.filter(({ name }) => !isBarred(provision, name));
+    const code = provision.objection
+      ? []
+      : outsideFiles({ ...protocol, players }, { models: false });
     const read = (files: [string, string][]) =>
       Promise.all(
         files.map(async ([path, hash]) => [path, await requireFile(path, hash)] as const),

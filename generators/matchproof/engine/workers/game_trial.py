@@ -1,0 +1,22 @@
+"""The program that tries a user's game: it plays the canary's matches, and says what was read."""
+
+import contextlib
+
+from matchproof.engine.canary import canary
+from matchproof.engine.workers.opened import Opened, OpenWatch
+from matchproof.engine.workers.serving import Line
+from matchproof.games.load import load_game
+
+if __name__ == "__main__":
+    line = Line()
+    root, request, setups = line.receive()
+    watch, played = OpenWatch(root), None
+    # Whoever opens the game in earnest meets the same error, and explains it.
+    with contextlib.suppress(Exception, SystemExit):
+        game = load_game(root=root, **request)
+        corpus = game.corpus() if setups is None else setups
+        if not game.setups_objection(corpus):
+            played = canary(game, corpus)
+            game.start(1, [*corpus[:1]] * len(game.entry["seats"])).scene()
+    line.send((played, watch.news() or Opened()))
+    line.receive()

@@ -1,0 +1,38 @@
+"""A `Child`'s own end of the line to its parent."""
+
+import io
+import os
+import pickle
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+
+class Line:
+    """It takes over stdin and stdout, so that users' code reads nothing, and prints to stderr."""
+
+    def __init__(self) -> None:
+        self._in, self._out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        print_to_stderr()
+        sys.path.append(str(Path.cwd()))
+
+    def receive(self) -> Any:
+        try:
+            return pickle.load(self._in)
+        except EOFError:
+            # The parent has gone. Its keeper finds this process's children only while it lives.
+            time.sleep(5)
+            os._exit(1)
+
+    def send(self, reply: object) -> None:
+        self._out.write(pickle.dumps(reply))
+        self._out.flush()
+
+
+def print_to_stderr() -> None:
+    """For the rest of this process's life, and for compiled code too."""
+    os.dup2(2, 1)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")

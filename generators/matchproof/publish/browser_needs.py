@@ -1,0 +1,109 @@
+"""Finds what a browser needs for a study's own code, and which of its players it cannot run."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from matchproof.browser.preflight import Needs, Request
+from matchproof.engine.match import FAULT_WORDS
+from matchproof.players.entries import PlayerEntry, player_files
+from matchproof.players.kind import kind_of
+from matchproof.store.formats import MATCHES
+from matchproof.store.records import slot_of
+from matchproof.studies.stored import StoredStudy
+from matchproof.verify.verification import runs_any_outside_code
+
+MAX_BYTES = 50 * 2**20
+_SECONDS = 300
+
+
+class BrowserNeeds(NamedTuple):
+    needs: Needs
+    """Of the game, and the players that can run."""
+    barred: dict[str, str]
+    """Words that read on from each other player's name."""
+
+
+def browser_needs(study: StoredStudy) -> BrowserNeeds:
+    if study.protocol["origin"] == "imported" or not runs_any_outside_code(study.protocol):
+        # Built-in rules and scripts import only the standard library.
+        return BrowserNeeds(_nothing(None), {})
+    return _find(study, tuple(study.hashes.values()))
+
+
+@cache
+def _find(study: StoredStudy, _contents: object) -> BrowserNeeds:
+    own = [entry for entry in study.protocol["players"] if kind_of(entry).runs_own_code]
+    barred = {entry["name"]: why for entry in own if (why := _ruled_out(study, entry))}
+    names = [entry["name"] for entry in own if entry["name"] not in barred]
+    needs = _preflight(study, names)
+    if not needs["objection"] or not names:
+        return BrowserNeeds(needs, {} if needs["objection"] else barred)
+    together, needs = needs, _preflight(study, [])
+    if needs["objection"]:
+        return BrowserNeeds(needs, {})
+    for name in names:
+        alone = _preflight(study, [name]) if names[1:] else together
+        if alone["objection"]:
+            barred[name] = alone["objection"]
+        else:
+            needs["files"] |= alone["files"]
+            needs["numpy"] |= alone["numpy"]
+    return BrowserNeeds(needs, barred)
+
+
+def _ruled_out(study: StoredStudy, entry: PlayerEntry) -> str | None:
+    """In a browser a player has no process of its own, to stop or to lose."""
+    if entry["code"].get("trial") == "unhashed":
+        return kind_of(entry).why_unrepeatable(entry)
+    if _too_large(study.root / path for path in player_files(entry)):
+        return f"reads over {MAX_BYTES >> 20} MB of files"
+    for record in study.records if MATCHES in study.hashes else ():
+        for name, fault in zip(record["seats"], record.get("forfeits", ()), strict=False):
+            if name == entry["name"] and fault in ("exit", "crash", "time"):
+                return f"{FAULT_WORDS[fault]} in the study, and could stop the other players"
+    return None
+
+
+def _preflight(study: StoredStudy, names: Iterable[str]) -> Needs:
+    records = study.records if MATCHES in study.hashes else []
+    longest: dict[str, tuple[int, int]] = {}
+    for at, record in enumerate(records):
+        for name, decisions in zip(record["seats"], record["decisions"], strict=True):
+            longest[name] = max(longest.get(name, (0, 0)), (decisions, at))
+    chosen = {name: longest.get(name, (0, 0)) for name in names}
+    matches = {
+        name: (slot_of(records[at]), study.logs(at)) if decisions else None
+        for name, (decisions, at) in chosen.items()
+    }
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "matchproof.browser.preflight"],
+            input=pickle.dumps(Request(study.protocol, matches)),
+            cwd=study.root,
+            # A browser hashes text otherwise than play did.
+            env=os.environ | {"PYTHONHASHSEED": "1"},
+            capture_output=True,
+            timeout=_SECONDS,
+            check=True,
+        )
+        needs: Needs = json.loads(done.stdout.splitlines()[-1])
+    except (subprocess.SubprocessError, IndexError, ValueError):
+        return _nothing("hangs or crashes without its native libraries")
+    if _too_large(map(Path, needs["files"].values())):
+        return _nothing(f"imports over {MAX_BYTES >> 20} MB of files")
+    return needs
+
+
+def _too_large(paths: Iterable[Path]) -> bool:
+    return sum(path.stat().st_size for path in paths) > MAX_BYTES
+
+
+def _nothing(objection: str | None) -> Needs:
+    return {"objection": objection, "numpy": False, "files": {}}
