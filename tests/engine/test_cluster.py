@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -20,7 +21,7 @@ def play(observation, legal, luck):
     marker = os.environ.get("VICTIM_FILE")
     if marker and not os.path.exists(marker):
         with open(marker, "a") as file:
-            print(os.getppid(), file=file)
+            print(os.getppid(), os.path.dirname(__file__), file=file)
         if open(marker).read().split()[0] == str(os.getppid()):
             time.sleep(60)
     return [column for column in range(7) if legal[column]][int(luck * sum(legal))]
@@ -61,11 +62,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_bytes_of_a_local_run(cluster, t
         while not (cluster.victim_file.exists() and cluster.victim_file.read_text()):
             assert running.poll() is None
             time.sleep(0.05)
-        # The workers have their own copies by now, and must not need these.
-        (remote.root / "nets").rename(remote.root / "hidden")
-        os.kill(int(cluster.victim_file.read_text().split()[0]), signal.SIGKILL)
+        worker, own_root = cluster.victim_file.read_text().splitlines()[0].split(" ", 1)
+        # It plays from copies of its own.
+        assert Path(own_root) != remote.root
+        assert Path(own_root, "nets/n.onnx").is_file()
+        os.kill(int(worker), signal.SIGKILL)
         assert running.wait(300) == 0
-    (remote.root / "hidden").rename(remote.root / "nets")
     assert remote.evidence() == local.evidence()
     checked = command(
         *("verify", remote.study, "--cluster", cluster.scheduler_address),
