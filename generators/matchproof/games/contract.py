@@ -73,7 +73,7 @@ class Board(Protocol):
     def as_given(self, seat: int) -> Any:
         """The observation in an outside game's own form; None where the row is that."""
 
-    def count_from_zero(self, components: list[float]) -> list[float]:
+    def count_from_zero(self, seat: int, components: list[float]) -> list[float]:
         """From an action as the game itself numbers it."""
 
     def legal(self, seat: int) -> bytes:

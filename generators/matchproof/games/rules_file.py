@@ -176,7 +176,7 @@ class RulesBoard:
     def as_given(self, seat: int) -> None:
         return None
 
-    def count_from_zero(self, components: list[float]) -> list[float]:
+    def count_from_zero(self, seat: int, components: list[float]) -> list[float]:
         return components
 
     def legal(self, seat: int) -> bytes:

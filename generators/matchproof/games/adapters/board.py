@@ -71,8 +71,8 @@ class AdaptedBoard:
     def as_given(self, seat: int) -> Any:
         return self._driver.observation(seat)
 
-    def count_from_zero(self, components: list[float]) -> list[float]:
-        start = np.ravel(getattr(self.game.action_space, "start", 0))
+    def count_from_zero(self, seat: int, components: list[float]) -> list[float]:
+        start = np.ravel(getattr(self._codecs[seat].action_space, "start", 0))
         counted: list[float] = np.subtract(components, start).tolist()
         return counted
 

@@ -87,7 +87,7 @@ class PythonPlayer(Player):
             return self._fail(state, Reply(fault=choice.ERROR, trouble=trouble))
         if self.is_flat or self.action_map or question.board is None:
             return outputs
-        return question.board.count_from_zero(outputs)
+        return question.board.count_from_zero(question.seat, outputs)
 
     def _prompt(self, question: Question) -> Prompt:
         state, board = question.state, question.board
