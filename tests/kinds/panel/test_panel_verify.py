@@ -1,3 +1,4 @@
+import contextlib
 import hashlib
 import json
 import zlib
@@ -8,6 +9,7 @@ import pytest
 from matchproof import verify_study
 from matchproof.engine.play import complete
 from matchproof.engine.workers.pool import Pool
+from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.kinds import find_kind
 from matchproof.kinds.panel import contents, rankers
 from matchproof.kinds.panel import run as runner
@@ -23,6 +25,14 @@ RANKED = 'rankers = ["rankers.py:foolish", "rankers.py:Student"]\n[gates]\ntop1_
 def check(project, study="one", **request):
     host = NativeHost(find_kind, project, Pool(1))
     return complete(check_study(host, f"evidence/{study}", Scope(trust_code=True, **request)))
+
+
+@contextlib.contextmanager
+def forging():
+    """Keeps play in this process, where the forger's patches hold."""
+    with pytest.MonkeyPatch.context() as patches:
+        patches.setattr(WorkerSpec, "has_own_game", False)
+        yield patches
 
 
 def rewrite(project, name, change):
@@ -73,8 +83,8 @@ def test_an_edit_is_found_at_records(project, run_panel, name, change, code):
     assert [finding.code for finding in check(project).findings] == [f"records.{code}"]
 
 
-def test_consistent_but_invented_labels_are_found(project, run_panel, monkeypatch):
-    with monkeypatch.context() as forger:
+def test_consistent_but_invented_labels_are_found(project, run_panel):
+    with forging() as forger:
         forger.setattr(runner.contents, "returns_of", _ones)
         run_panel("one")
     report = check(project)
@@ -85,8 +95,8 @@ async def _ones(engine, protocol, position, pairs):
     return np.ones(len(pairs))
 
 
-def test_chosen_positions_are_found(project, run_panel, monkeypatch):
-    with monkeypatch.context() as forger:
+def test_chosen_positions_are_found(project, run_panel):
+    with forging() as forger:
         forger.setattr(contents, "thin", lambda available, wanted: range(wanted))
         run_panel("one")
     assert [*check(project).counts] == ["replay.positions"]
@@ -98,9 +108,9 @@ def test_a_picture_of_another_position_is_found(project, run_panel):
     assert [*check(project).counts] == ["replay.positions"]
 
 
-def test_rankings_that_the_ranker_did_not_give_are_found(project, run_panel, monkeypatch):
+def test_rankings_that_the_ranker_did_not_give_are_found(project, run_panel):
     honest = rankers.ranking_of
-    with monkeypatch.context() as forger:
+    with forging() as forger:
         forger.setattr(rankers, "ranking_of", lambda at, given, ties: honest(at, given[::-1], ties))
         run_panel("one", RANKED)
     assert check(project).counts == {"audit.ranking": 3}
