@@ -1,8 +1,11 @@
 """Search on connect four and one core, beside OpenSpiel's: `python -m tests.benchmarks.search`."""
 
 import resource
+import tempfile
+from pathlib import Path
 
 import numpy as np
+import onnx
 from open_spiel.python.algorithms import mcts
 
 from matchproof.engine.match import Slot
@@ -13,13 +16,13 @@ from tests.players.search.spiel import GAME, cpp_bot, score_against, textbook_bo
 from tests.players.search.support import open_engine
 from tests.support.projects import REPOSITORY
 
-NET = "models/connect_four/net.onnx"
+NET = REPOSITORY / "models/connect_four/net.onnx"
 
 
-def our_matches(player, simulations, matches, **settings):
+def our_matches(player, simulations, matches, root=REPOSITORY, **settings):
     """Whole matches through the referee, as a study plays them. The work gives its simulations."""
     players = [f"{player}:simulations={simulations},name=it", "random"]
-    engine = open_engine(REPOSITORY, players, opening=2, **settings)
+    engine = open_engine(root, players, opening=2, **settings)
     complete(engine.play([Slot(0, ("it", "random"))]))
     slots = [Slot(seed, ("it", "it")) for seed in range(matches)]
     return lambda: simulations * sum(one.steps - 2 for one in complete(engine.play(slots)))
@@ -40,9 +43,9 @@ def their_matches(bot, simulations, matches):
     return work
 
 
-def python_puct_bot(simulations):
+def python_puct_bot(model, simulations):
     """Within a move it judges each position once, though it asks twice."""
-    session = open_session(NET, (REPOSITORY / NET).read_bytes())
+    session = open_session(model.name, model.read_bytes())
 
     class Network(mcts.Evaluator):
         def __init__(self):
@@ -77,6 +80,17 @@ def python_puct_bot(simulations):
     return Bot(GAME, 1.25, simulations, Network(), False, chance, puct)
 
 
+def half_as_wide(path):
+    """The showcase's network without half of its units, so it plays worse."""
+    model = onnx.load(NET)
+    for tensor in model.graph.initializer:
+        array = onnx.numpy_helper.to_array(tensor)
+        kept = tuple(slice(64 if size == 128 else None) for size in array.shape)
+        tensor.CopyFrom(onnx.numpy_helper.from_array(array[kept].copy(), tensor.name))
+    onnx.save(model, path)
+    return path
+
+
 def compare(work, ours, theirs, least):
     rates = [
         [count / seconds for seconds, count in map(cpu_seconds, (ours, theirs))] for _ in range(3)
@@ -90,12 +104,16 @@ def main():
     use_one_core()
     ours, theirs = our_matches("mcts", 1000, 40), their_matches(cpp_bot(1000), 1000, 5)
     compare("mcts at 1,000, beside OpenSpiel's C++ MCTSBot", ours, theirs, 5)
-    for simulations, matches in ((100, 256), (800, 64)):
-        ours = our_matches(NET, simulations, matches)
-        theirs = their_matches(
-            python_puct_bot(simulations), simulations, max(1, 400 // simulations)
-        )
-        compare(f"PUCT at {simulations}, beside OpenSpiel's Python search", ours, theirs, 50)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, model, simulations in (
+            ("the showcase's network", NET, 100),
+            ("the showcase's network", NET, 800),
+            ("half its width", half_as_wide(Path(scratch, "half.onnx")), 100),
+        ):
+            ours = our_matches(model.name, simulations, max(64, 25600 // simulations), model.parent)
+            bot = python_puct_bot(model, simulations)
+            theirs = their_matches(bot, simulations, max(1, 400 // simulations))
+            compare(f"PUCT at {simulations}, {name}, beside OpenSpiel's", ours, theirs, 50)
     row("Peak memory", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, "MB", most=1000)
     outside = {"game": "pettingzoo:pettingzoo.classic.connect_four_v3", "perfect_information": True}
     seconds, count = cpu_seconds(our_matches("mcts", 30, 1, **outside))

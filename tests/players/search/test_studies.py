@@ -1,8 +1,11 @@
 """Search players as users name, run and verify them."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+from matchproof.engine.match import Slot
 from matchproof.engine.play import complete
 from matchproof.errors import InputError
 from matchproof.players.search.task import Root
@@ -107,3 +110,12 @@ def test_one_search_that_differs_is_played_again_and_fails_nothing(nets):
     forger.write(careful=True)
     report = nets.check()
     assert (report.ok, report.tolerated, report.doubted) == (True, 1, 1)
+
+
+@pytest.mark.slow
+def test_rules_that_a_search_cannot_compile_are_refused_by_their_line(project):
+    rules = Path(__file__).with_name("coins.py").read_text()
+    project.add("odd.py", rules.replace("1.0 * state[RIGHT]", "float(eval('state[1]'))"))
+    engine = open_engine(project.root, ["mcts:name=m"], "odd.py")
+    with pytest.raises(InputError, match=r"Numba cannot compile odd\.py \(odd\.py, line \d+\)"):
+        complete(engine.play([Slot(0, ("m",))]))

@@ -64,7 +64,11 @@ class CompiledEngine(Engine):
             except _RULES_ERRORS:
                 pass
         rest = [slot for slot in slots if slot not in played]
-        played.update(zip(rest, await super().play(rest), strict=True))
+        try:
+            played.update(zip(rest, await super().play(rest), strict=True))
+        except NumbaError as error:
+            # A search compiles the rules for itself.
+            raise self._uncompilable(error) from None
         return [played[slot] for slot in slots]
 
     def follow(self, slot: Slot, logs: Sequence[bytes], watch: bool) -> Iterator[Seen | Outcome]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matchproof.games.rules_file import RulesGame
+from matchproof.players.choice import IDLE
 from matchproof.players.search import kernels
 from matchproof.players.search.task import Budget, dirichlet
 
@@ -15,8 +16,8 @@ Judge = Callable[[Floats, Floats], tuple[Floats, Floats]]
 """From rows of observations and of masks to their policies and values."""
 
 _HOOKS = ("decides", "observe", "step", "points", "legal")
-# Trees that grow together should stay in the processor's cache, yet fill a network's batch.
-_CACHED_BYTES, _MOST_BYTES = 8 << 20, 256 << 20
+# Trees that grow together should be few enough to stay near the processor, yet fill a batch.
+_CACHED_BYTES, _MOST_BYTES = 64 << 20, 256 << 20
 _FEWEST_ROWS, _MOST_ROWS = 64, 256
 
 
@@ -67,6 +68,7 @@ class Forest:
         nodes = np.empty(len(groups[0]) * room, _NODE)
         edges = np.empty(len(nodes) * width, _EDGE)
         states = np.empty((len(nodes), roots.shape[1]), roots.dtype)
+        choices = np.empty(width + 1, np.int64)
         for group in groups:
             used = len(group) * room
             arrays = trees[group], nodes[:used], edges[: used * width], states[:used]
@@ -74,13 +76,20 @@ class Forest:
             if self._judge:
                 self._grow(self._judge, *arrays)
             else:
-                self._kernels.play_out(*self._shape, *self._budget[:2], *arrays)
+                self._kernels.play_out(
+                    *self._shape, *self._budget[:2], *arrays, *self._scratch(), choices
+                )
             tops = nodes[arrays[0]["top"]]
             rows, places = np.nonzero(np.arange(width) < (tops["end"] - tops["first"])[:, None])
             tried = edges[tops["first"][rows] + places]
             visits[group[rows], tried["action"]] = tried["visits"]
             totals[group[rows], tried["action"]] = tried["total"]
         return visits, totals
+
+    def _scratch(self) -> tuple[Any, Any]:
+        """A state and a step's actions. Kernels that make their own arrays run far slower."""
+        state = np.empty(self._game.rules.STATE_SIZE, self._game.state_type)
+        return state, np.full(self._shape[0], IDLE, np.int64)
 
     def _grow(self, judge: Judge, trees: Any, nodes: Any, edges: Any, states: Any) -> None:
         budget, (seats, width) = self._budget, self._shape
@@ -90,7 +99,8 @@ class Forest:
         gathering = (seats, width, *budget[:2], trees, nodes, edges, states, owners, seen, masks)
         absorbing = (seats, budget.value_seat, budget.gives_logits, trees, nodes, edges, owners)
         gather, absorb, noisy = self._kernels.gather, self._kernels.absorb, budget.noise > 0
-        while count := gather(*gathering):
+        scratch = self._scratch()
+        while count := gather(*gathering, *scratch):
             absorb(*absorbing, *judge(seen[:count], masks[:count]))
             if noisy:
                 self._add_noise(trees, nodes, edges["prior"])

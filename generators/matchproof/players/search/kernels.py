@@ -7,8 +7,6 @@ in arrays that all the trees share.
 from math import exp, inf, log, sqrt
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from matchproof.games.draws import draw_from
 from matchproof.players.choice import IDLE
 from matchproof.players.search.formulas import (
@@ -62,10 +60,11 @@ def play_out(
     nodes: Array,
     edges: Array,
     states: Array,
+    state: Array,
+    actions: Array,
+    choices: Array,
 ) -> None:
-    """Whole searches by random playouts."""
-    state, actions = states[0].copy(), np.full(seats, IDLE, np.int64)
-    choices = np.empty(width + 1, np.int64)
+    """Whole searches by random playouts. The last three arrays are room to work in."""
     for at in range(len(trees)):
         tree = trees[at]
         for simulation in range(1, simulations + 1):
@@ -103,10 +102,10 @@ def gather(
     owners: Array,
     observations: Array,
     masks: Array,
+    state: Array,
+    actions: Array,
 ) -> int:
     """Takes each tree on to its next leaf, and adds a row for it. Returns how many there are."""
-    state, actions = states[0].copy(), np.full(seats, IDLE, np.int64)
-    seen = np.empty(observations.shape[1], np.float32)
     rows = 0
     for at in range(len(trees)):
         tree = trees[at]
@@ -124,9 +123,7 @@ def gather(
             continue
         node = nodes[tree.leaf]
         tree.points = points(state, 0) if seats == 1 else 0.0
-        observe(state, node.seat, seen)
-        for column in range(len(seen)):
-            observations[rows, column] = seen[column]
+        observe(state, node.seat, observations[rows])
         if masks.shape[1]:
             for action in range(width):
                 masks[rows, action] = 0.0

@@ -16,7 +16,7 @@ View = tuple[object, ...]
 
 
 def require_turns(name: str, game: Game, corpus: Sequence[Setup]) -> None:
-    for seed in range(_MATCHES) if _is_one_choice(game) else ():
+    for seed in range(_MATCHES) if _is_one_choice(game) and _has_like_seats(game) else ():
         with closing(game.start(seed, _dealt(game, corpus))) as board:
             if any(len(board.deciding()) > 1 for _ in _random_views(game, board, seed)):
                 raise InputError(
@@ -31,7 +31,7 @@ def require_declared(name: str, game: Game) -> None:
     own = game.perfect_information if isinstance(game, Searchable) else None
     if not _is_one_choice(game):
         cause = "a search tries one choice at a time, and its actions are not a single choice."
-    elif len(entry["seats"]) > 2 or "spaces" in entry:
+    elif not _has_like_seats(game):
         cause = "a search needs one seat, or two with the same spaces."
     elif not isinstance(game, Searchable):
         cause = "its matches cannot be copied."
@@ -66,6 +66,10 @@ def require_fair_copies(name: str, game: Game, corpus: Sequence[Setup]) -> None:
 
 def _is_one_choice(game: Game) -> bool:
     return game.entry["actions"]["kind"] == "discrete" and len(game.entry["actions"]["sizes"]) == 1
+
+
+def _has_like_seats(game: Game) -> bool:
+    return len(game.entry["seats"]) <= 2 and "spaces" not in game.entry
 
 
 def _dealt(game: Game, corpus: Sequence[Setup]) -> list[Setup]:
