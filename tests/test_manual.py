@@ -14,7 +14,14 @@ from tests.support.projects import command
 
 PAGES = sorted(path.relative_to(MANUAL).as_posix() for path in MANUAL.rglob("*.md"))
 # Their examples need nothing from outside the page. test_install.py runs the two that do.
-SELF_CONTAINED = ("quick-start.md", "your-own-game.md", "players.md", "agents.md", "import.md")
+SELF_CONTAINED = (
+    "quick-start.md",
+    "your-own-game.md",
+    "players.md",
+    "agents.md",
+    "search.md",
+    "import.md",
+)
 
 
 def needs_installing(block):

@@ -21,6 +21,7 @@ class GameOptions(TypedDict, total=False):
     opening: Annotated[int | None, "First steps drawn from the seed."]
     outcome: Annotated[str | None, "Where an outside game's points come from."]
     setups: Annotated[str | os.PathLike[str] | None, "Starting teams or positions to deal from."]
+    perfect_information: Annotated[bool | None, "The game hides nothing, so players may search."]
 
 
 GAME_OPTIONS = get_type_hints(GameOptions, include_extras=True)

@@ -26,7 +26,7 @@ def with_game_options(command: Callable[..., None]) -> Callable[..., None]:
     flags: dict[str, Any] = {}
     for name, declared in GAME_OPTIONS.items():
         kind, words = get_args(declared)
-        flags[name] = Annotated[kind, typer.Option(help=words)]
+        flags[name] = Annotated[kind, typer.Option(f"--{name.replace('_', '-')}", help=words)]
     file = typer.Option(metavar="FILE.json", help=get_args(GAME_OPTIONS["setups"])[1])
     return spell_out(
         parsed, flags | {"arguments": Arguments, "setups": Annotated[str | None, file]}

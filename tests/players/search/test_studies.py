@@ -17,6 +17,7 @@ from tests.players.search.support import (
     weights,
 )
 from tests.support.networks import random_model
+from tests.support.projects import command
 from tests.verify.forger import Forger
 
 
@@ -119,3 +120,12 @@ def test_rules_that_a_search_cannot_compile_are_refused_by_their_line(project):
     engine = open_engine(project.root, ["mcts:name=m"], "odd.py")
     with pytest.raises(InputError, match=r"Numba cannot compile odd\.py \(odd\.py, line \d+\)"):
         complete(engine.play([Slot(0, ("m",))]))
+
+
+@pytest.mark.slow
+def test_compare_takes_the_declaration_as_a_flag(project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    game = "pettingzoo:pettingzoo.classic.tictactoe_v3"
+    words = "compare", "mcts:simulations=3", "random", "--game", game, "--seeds", 2, "--workers", 1
+    assert "--perfect-information" in command(*words).err
+    assert "mcts@3" in command(*words, "--perfect-information").out

@@ -41,7 +41,7 @@ def require_declared(name: str, game: Game) -> None:
         cause = (
             "it does not declare perfect information, and a copy of the game would give away "
             "whatever it hides. If it hides nothing from either seat, add "
-            "perfect_information = true to study.toml."
+            "perfect_information = true to study.toml, or --perfect-information to the command."
         )
     else:
         return
