@@ -15,7 +15,9 @@ from matchproof.engine.workers.executor import Executor
 from matchproof.engine.workers.opening import open_executor
 from matchproof.errors import InputError, suggest
 from matchproof.kinds import find_kind
-from matchproof.publish.checking.site import check_site
+from matchproof.pages.tables import Table, as_json
+from matchproof.publish.checking.site import check_site, uncompared
+from matchproof.publish.reports import stated_result
 from matchproof.publish.verdicts import PAGES, verdict_tables
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.files import project_root
@@ -62,6 +64,7 @@ def verify_study(
         scope = replace(scope, slow_seconds=math.inf)
     wanted, signers = _read_hash(expect), read_signers(Path(signer)) if signer else None
     retrials: dict[str, Retrial] = {}
+    stated: dict[str, Table] = {}
     with open_executor(workers, cluster, limited=True) as executor:
         if is_experiment(target):
             if fresh or signers:
@@ -73,16 +76,16 @@ def verify_study(
             ]
         else:
             with open_target(target) as found:
-                reports, retrials = _check(found, executor, scope, signers, fresh)
+                reports, retrials, stated = _check(found, executor, scope, signers, fresh)
     if wanted:
         _check_expected(reports, wanted)
-    data = _summary(reports, retrials)
-    return Result(data, verdict_tables(reports, retrials), data["ok"])
+    data = _summary(reports, retrials, stated)
+    return Result(data, verdict_tables(reports, retrials, stated), data["ok"])
 
 
 def _check(
     target: Target, executor: Executor, scope: Scope, signers: str | None, fresh: int | None
-) -> tuple[list[Report], dict[str, Retrial]]:
+) -> tuple[list[Report], dict[str, Retrial], dict[str, Table]]:
     host = NativeHost(find_kind, target.root, executor, target.source)
     host.quantiles = quantiles = RecordedQuantiles(host.quantiles)
     reports = [complete(check_study(host, study, scope)) for study in target.studies]
@@ -94,6 +97,10 @@ def _check(
         pages = [report for report in others if not _has_sound_records(report)]
         if all(map(_has_sound_records, reports)) and not pages:
             pages = [replace(complete(check_site(target.source, quantiles.table)), study=PAGES)]
+    if target.shown and not any(report.study == PAGES for report in pages):
+        pages.append(replace(uncompared(), study=PAGES))
+    sound = filter(_has_sound_records, reports)
+    stated = {report.study: stated_result(target.root, report.study) for report in sound}
     retrials: dict[str, Retrial] = {}
     for report in reports:
         if signers:
@@ -102,7 +109,7 @@ def _check(
             retrials[report.study] = retrial
     if fresh and not retrials and all(report.ok for report in reports):
         raise InputError(f"{reports[0].study} {_NO_SCORES} Leave out --fresh.")
-    return reports + pages, retrials
+    return reports + pages, retrials, stated
 
 
 def _has_sound_records(report: Report) -> bool:
@@ -169,10 +176,14 @@ def _retry(host: NativeHost, report: Report, scope: Scope, count: int) -> Retria
     return retrial
 
 
-def _summary(reports: Sequence[Report], retrials: dict[str, Retrial]) -> dict[str, Any]:
+def _summary(
+    reports: Sequence[Report], retrials: dict[str, Retrial], stated: dict[str, Table]
+) -> dict[str, Any]:
     studies = [report.to_json() for report in reports]
     for study in studies:
         study["notes"] = [*(" ".join(item.values()) for item in study["open"]), *study["notes"]]
+        if table := stated.get(study["study"]):
+            study["stated"] = as_json(table)
         if retrial := retrials.get(study["study"]):
             study["fresh"] = {"holds": not retrial.broken, **asdict(retrial)}
     if len(studies) == 1:

@@ -2,11 +2,12 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from matchproof.pages.downloads import Downloads
 from matchproof.pages.markup import Text, tag
 
 _GAPS = 5
@@ -64,12 +65,17 @@ def text_width(labels: Iterable[str]) -> int:
 
 
 def chart_file(
-    title: str, digest: str, width: int, height: int, body: Text, notes: Iterable[Text] = ()
+    title: str,
+    downloads: Downloads,
+    width: int,
+    height: int,
+    body: Text,
+    notes: Sequence[Text] = (),
 ) -> str:
     """`body` is drawn below the title, in an area of this size. Notes with links are left out."""
     width = max(width, 520, text_width([title]) * 5 // 4)
-    plain = " ".join(note for note in notes if type(note) is str)
-    lines = [*textwrap.wrap(plain, (width - 32) // 7), f"Protocol {digest}"]
+    plain = " ".join(note for note in downloads.noted(notes) if type(note) is str)
+    lines = [*textwrap.wrap(plain, (width - 32) // 7), f"Protocol {downloads.digest}"]
     full = height + 60 + 16 * len(lines)
     footer = (
         tag("text", line, x=16, y=height + 64 + 16 * at, css="small")

@@ -5,13 +5,17 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from matchproof.pages.markup import Text, listed
+from matchproof.pages import links
+from matchproof.pages.markup import STUDY_ROOT, Text, address, join, listed
 from matchproof.pages.study import Study
 from matchproof.pages.templates import render
 from matchproof.players.entries import PlayerEntry, Preprocessing
 from matchproof.players.kind import is_repeatable, kind_of
 from matchproof.players.preprocessing import steps_in_effect
 from matchproof.store.records import UNPLAYED
+
+UNAUDITED = "Imported and unaudited: nothing here shows that these matches took place."
+_PARTIAL = "Partial study: some matches failed or were not played, and it does not verify."
 
 
 def seed_list(seeds: Sequence[int]) -> Text:
@@ -46,8 +50,28 @@ def handicaps(entry: PlayerEntry) -> list[str]:
     return found
 
 
+def caveat(study: Study) -> str | None:
+    """What must go with any one table of it."""
+    if study.protocol["origin"] == "imported":
+        return UNAUDITED
+    return _PARTIAL if study.summary.get("left_out") else None
+
+
 def cautions(study: Study) -> Markup:
     """Empty if there are none."""
+    if not study.stages:
+        return _own_cautions(study, "")
+    found = []
+    for role, stage in study.stages.items():
+        if stage is None:
+            found.append(render("pages/unshown.html", role=role))
+        else:
+            home = address(links.study(stage.name))
+            found.append(Markup(str(_own_cautions(stage, role)).replace(STUDY_ROOT, home)))
+    return join(found)
+
+
+def _own_cautions(study: Study, role: str) -> Markup:
     entries = study.protocol["players"]
     modes = {entry["mode"] for entry in entries if kind_of(entry).trained}
     settings: dict[str, list[str]] = {}
@@ -67,6 +91,8 @@ def cautions(study: Study) -> Markup:
     return render(
         "pages/cautions.html",
         study=study,
+        where=f"{role.capitalize()} stage. " if role else "",
+        truncated=sum("truncated" in record for record in study.records),
         picked=seed_list(seeds) if seeds != list(range(1, len(seeds) + 1)) else None,
         settings=list(settings.items()),
         unrepeatable=list(unrepeatable.items()),

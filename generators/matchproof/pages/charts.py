@@ -72,7 +72,7 @@ class Chart:
         ]
         width = 732 + text_width(series.name for series in named)
         height = max(_HEIGHT + 72, 32 + 20 * len(named))
-        file = chart_file(self.title, downloads.digest, width, height, [area, legend], self.notes)
+        file = chart_file(self.title, downloads, width, height, [area, legend], self.notes)
         files = downloads.offer(self.key, self.table, file)
         keys = [(_marker(at, 7, 7), series.name) for at, series in enumerate(named)]
         return render("pages/chart.html", view=self, files=files, keys=keys, drawing=drawing)

@@ -1,12 +1,15 @@
 """Each table and chart on a page can be downloaded."""
 
 import typing
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
 from matchproof.pages.links import slug
 from matchproof.pages.tables import Table, as_csv, as_latex
+
+_Note = typing.TypeVar("_Note")
 
 
 class View(typing.Protocol):
@@ -20,16 +23,22 @@ class Downloads:
     """Gathers those of one study's pages."""
 
     digest: str
+    caveat: str | None = None
+    """What a reader must know even of one table that has left its page."""
     files: dict[str, str] = field(default_factory=dict)
 
     def show(self, view: View | None) -> Markup:
         return view.render(self) if view else Markup()
 
+    def noted(self, notes: Sequence[_Note]) -> list[_Note | str]:
+        return [*notes, self.caveat] if self.caveat and self.caveat not in notes else [*notes]
+
     def offer(self, key: str, table: Table | None, chart: str | None) -> dict[str, str]:
         """The path of each form, by its name."""
         forms = [("SVG", "svg", chart)] if chart else []
         if table:
-            csv, latex = as_csv(table, self.digest), as_latex(table, self.digest)
+            latex = as_latex(replace(table, notes=self.noted(table.notes)), self.digest)
+            csv = as_csv(table, self.digest, self.caveat)
             forms = [("CSV", "csv", csv), ("LaTeX", "tex", latex), *forms]
         paths = {}
         for label, ending, text in forms:

@@ -45,10 +45,10 @@ class Grid:
     """The same numbers, to download."""
 
     def render(self, downloads: Downloads) -> Markup:
-        files = downloads.offer(self.key, self.table, self._file(downloads.digest))
+        files = downloads.offer(self.key, self.table, self._file(downloads))
         return render("pages/grid.html", view=self, files=files)
 
-    def _file(self, digest: str) -> str:
+    def _file(self, downloads: Downloads) -> str:
         left, top = 28 + text_width(self.rows), 8 + text_width(self.columns)
         wide = 20 + text_width(cell.text for cells in self.cells for cell in cells if cell)
         parts: list[Text] = [
@@ -64,4 +64,4 @@ class Grid:
                     parts.append(tag("rect", x=x, y=y, width=wide - 1, height=25, fill=fill))
                     parts.append(tag("text", cell.text, _MARKS[cell.side], x=x + 3, y=y + 17))
         width, height = left + wide * len(self.columns) + 16, top + 6 + 26 * len(self.rows)
-        return chart_file(self.title, digest, width, height, parts, self.notes)
+        return chart_file(self.title, downloads, width, height, parts, self.notes)

@@ -35,3 +35,6 @@ class KindPages(Generic[Design, Analysis]):
     """Functions that the template calls by name."""
     tabs: Mapping[str, str] = field(default_factory=dict)
     """The titles of further pages, by the macro that writes each."""
+    stages: Callable[[ProtocolOf[Design]], Mapping[str, str]] = lambda _: {}
+    """Where other studies played all its matches, the hash of each one's protocol, by its role.
+    Its seeds, cautions and labels are then theirs."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
@@ -37,6 +37,8 @@ class StudyOf(Generic[Design, Analysis_co]):
     """The site's studies, by the hash of the protocol."""
     thinking: Mapping[str, Thinking] = field(default_factory=dict)
     """By player. It is not hashed, so it is the author's word."""
+    stages: dict[str, "Study | None"] = field(default_factory=dict, repr=False, compare=False)
+    """Those that played its matches for it, by role. None for one that the site does not show."""
 
     @property
     def folder(self) -> str:
@@ -103,9 +105,17 @@ class StudyOf(Generic[Design, Analysis_co]):
     def players(self) -> dict[str, PlayerEntry]:
         return {entry["name"]: entry for entry in self.protocol["players"]}
 
-    @cached_property
+    @property
     def labels(self) -> Labels:
-        return label_study(self.protocol, self.summary)
+        """No better than those of its stages."""
+        labels = label_study(self.protocol, self.summary)
+        for stage in filter(None, self.stages.values()):
+            theirs = stage.labels
+            if theirs.evidence != "reproducible":
+                labels = replace(labels, evidence=theirs.evidence)
+            if theirs.reads != "public":
+                labels = replace(labels, reads=theirs.reads, declared=(*labels.declared, "reads"))
+        return labels
 
     @property
     def watchable(self) -> bool:

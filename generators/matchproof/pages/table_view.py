@@ -47,7 +47,7 @@ class TableView:
         table, plot, shown = self.table, self.plot, self.table.shown()[:MAX_ROWS]
         hidden = {*self.hide, *((plot.low, plot.high, plot.band) if plot else ())}
         drawing = _Drawing(table, plot) if plot else None
-        chart = drawing.file(downloads.digest, shown) if drawing else None
+        chart = drawing.file(downloads, shown) if drawing else None
         files = downloads.offer(table.key, table, chart)
         if len(table.rows) > MAX_ROWS:
             note = f"The first {MAX_ROWS} of {len(table.rows):,} rows; the CSV has all."
@@ -141,7 +141,7 @@ class _Drawing:
         parts += [tag("circle", cx=self._at(dot), cy="50%", r=3, css="dot") for dot in dots]
         return join(parts)
 
-    def file(self, digest: str, shown: list[list[str]]) -> str:
+    def file(self, downloads: Downloads, shown: list[list[str]]) -> str:
         labels = [words[self.plot.label] for words in shown]
         values = [
             f"{words[self.value]} ({self.bounds[row]})".removesuffix(" ()")
@@ -160,7 +160,7 @@ class _Drawing:
         body = [tag("svg", self.ticks(16), height=pitch, **area), rows]
         full = left + width + 32 + text_width(values)
         return chart_file(
-            self.table.title, digest, full, pitch * (len(rows) + 1), body, self.table.notes
+            self.table.title, downloads, full, pitch * (len(rows) + 1), body, self.table.notes
         )
 
 

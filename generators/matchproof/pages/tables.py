@@ -105,11 +105,13 @@ def as_json(table: Table) -> dict[str, object]:
     }
 
 
-def as_csv(table: Table, protocol: str) -> str:
-    """Numbers are unrounded, and every row carries the protocol's hash."""
+def as_csv(table: Table, protocol: str, caveat: str | None = None) -> str:
+    """Numbers are unrounded, and every row carries the protocol's hash and any caveat."""
     out = io.StringIO()
     rows: list[list[Cell]] = [[*(column.heading for column in table.columns), "Protocol"]]
     rows += [[*row, protocol] for row in table.rows]
+    if caveat:
+        rows = [[*row, caveat if at else "Caveat"] for at, row in enumerate(rows)]
     csv.writer(out, lineterminator="\n").writerows(map(_inert, row) for row in rows)
     return out.getvalue()
 

@@ -1,6 +1,7 @@
 """What `verify` prints."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from matchproof.pages.tables import Cell, Column, Table, amount, whole
 from matchproof.verify.findings import Report, overall
@@ -17,7 +18,9 @@ _HOLDS = {"verified": "yes", "reproduced": "reproduced", "partial": "in part", "
 _PAGES_HOLD = {**_HOLDS, "partial": "not checked"}
 
 
-def verdict_tables(reports: Sequence[Report], retrials: Mapping[str, Retrial]) -> list[Table]:
+def verdict_tables(
+    reports: Sequence[Report], retrials: Mapping[str, Retrial], stated: Mapping[str, Table]
+) -> list[Table]:
     counts = [Column(name, whole) for name in ("Matches", "Audited", "Decisions", "Near ties")]
     rows: list[Sequence[Cell]] = [
         (
@@ -36,6 +39,10 @@ def verdict_tables(reports: Sequence[Report], retrials: Mapping[str, Retrial]) -
     columns = [Column("Study"), Column("Holds"), Column("Depth passed"), *counts]
     return [
         Table("verdict", _TITLES[overall(reports)], columns, rows, notes),
+        *(
+            replace(table, title=f"{study} states: {table.title}")
+            for study, table in stated.items()
+        ),
         *(_own_table(report) for report in reports if report.own),
         *(_fresh_table(study, retrial) for study, retrial in retrials.items()),
     ]

@@ -6,7 +6,7 @@ from matchproof.kinds.gate.pages import checks_view, exceptions
 from matchproof.kinds.pilot.pages import gap_in_words, pairing_in_words, pairing_view
 from matchproof.kinds.promotion import decision
 from matchproof.kinds.promotion.analysis import PromotionAnalysis
-from matchproof.kinds.promotion.design import STAGES, PromotionDesign
+from matchproof.kinds.promotion.design import STAGES, PromotionDesign, PromotionProtocol
 from matchproof.pages import links
 from matchproof.pages.benches import elo_in_words, setups_in_words
 from matchproof.pages.kind import Headline, KindPages
@@ -25,9 +25,13 @@ def headline(study: Promotion) -> Headline:
     )
 
 
+def stages(protocol: PromotionProtocol) -> dict[str, str]:
+    return {stage: protocol["uses"][protocol["design"]["studies"][stage]] for stage in STAGES}
+
+
 def home_of(study: Promotion, stage: str) -> str | None:
     """Where a stage's pages are; None if the site lacks that study."""
-    other = study.others.get(study.protocol["uses"][study.protocol["design"]["studies"][stage]])
+    other = study.stages[stage]
     return links.study(other.name) if other else None
 
 
@@ -47,4 +51,4 @@ _HELPERS = (
     *(gap_in_words, pairing_in_words, pairing_view),
     *(decision.caveats, decision.reading, decision.recap_command),
 )
-PAGES = KindPages(decision.tables, headline, "kinds/promotion/pages.html", _HELPERS)
+PAGES = KindPages(decision.tables, headline, "kinds/promotion/pages.html", _HELPERS, stages=stages)

@@ -6,7 +6,7 @@ from matchproof.pages import links
 from matchproof.pages.benches import side_of
 from matchproof.pages.grid import Grid, Shade
 from matchproof.pages.markup import Link, Text, counted
-from matchproof.pages.standings.tables import matchup_table
+from matchproof.pages.standings.tables import matchup_table, ranked_order
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import bounds
 from matchproof.pages.tables import percent
@@ -35,7 +35,7 @@ def tally_words(matchup: Matchup) -> str:
 def in_order(study: Ranked) -> list[str]:
     """The ranking, then everyone else."""
     return list(
-        dict.fromkeys([*(row["name"] for row in study.analysis["ranking"]), *study.players])
+        dict.fromkeys([*(row["name"] for row in ranked_order(study.analysis)), *study.players])
     )
 
 

@@ -17,12 +17,16 @@ from matchproof.pages.standings.matchup_view import (
 from matchproof.pages.standings.tables import (
     DESCRIPTIVE,
     PROFILE,
+    RATED_COUNTS,
     REPEATED,
     cycle_table,
     matchup_table,
+    missing_pairings,
     profile_values,
     rank_range,
     ranking_table,
+    rating_table,
+    schedule_limits,
 )
 from matchproof.pages.table_view import Plot, TableView, player_view
 from matchproof.pages.tables import Column, Table, interval_columns, percent, signed
@@ -38,6 +42,13 @@ def _fresh_seeds(study: Ranked, first: str, second: str) -> list[Link]:
 def headline(study: Ranked) -> Headline:
     """The clearest upset; else how many players the evidence cannot separate."""
     analysis = study.analysis
+    if missing := missing_pairings(analysis):
+        met, count = len(analysis["matchups"]), len(analysis["ranking"])
+        return Headline(
+            f"These results cannot rank all {count} players: "
+            f"{met:,} of {met + missing:,} pairings met.",
+            "Elo and the direct matchups are what such a schedule supports.",
+        )
     if analysis["upsets"]:
         return _upset(study, analysis)
     ranking = analysis["ranking"]
@@ -88,6 +99,10 @@ def _upset(study: Ranked, analysis: Standings) -> Headline:
 
 def ranking_view(study: Ranked) -> TableView:
     analysis = study.analysis
+    if missing_pairings(analysis):
+        ratings = rating_table("Ratings", analysis)
+        ratings = replace(ratings, notes=[*ratings.notes, *schedule_limits(analysis)])
+        return player_view(ratings, Plot("Elo", reference=0), RATED_COUNTS)
     table = ranking_table("Ranking", analysis)
     notes, leader = [table.notes[0], *table.notes[2:]], None
     if analysis["critical_value"] and table.rows[1:]:
@@ -121,8 +136,8 @@ def opponents_view(study: Ranked, name: str) -> TableView:
     )
 
 
-def profile_view(standing: Standing) -> TableView:
-    name, values = standing["name"], profile_values(standing)
+def profile_view(analysis: Standings, standing: Standing) -> TableView:
+    name, values = standing["name"], profile_values(analysis, standing)
     table = Table(
         f"profile-of-{links.slug(name)}",
         "Profile",
@@ -153,5 +168,5 @@ def leads_view(analysis: Standings, standing: Standing) -> TableView | None:
 
 HELPERS = (
     *(ranking_view, heat_map, cycles_view, opponents_view, profile_view, leads_view),
-    *(matchups_of, seed_blocks, in_words, spread, tally_words, rank_range),
+    *(matchups_of, seed_blocks, in_words, spread, tally_words, rank_range, missing_pairings),
 )

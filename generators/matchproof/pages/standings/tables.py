@@ -1,8 +1,10 @@
 """The tables of two-seat results."""
 
 from collections.abc import Mapping, Sequence
-from typing import cast
+from dataclasses import replace
+from typing import Any, cast
 
+from matchproof.pages.markup import counted
 from matchproof.pages.tables import (
     Cell,
     Column,
@@ -32,19 +34,58 @@ REPEATED = (
     "Where every seed gave the same games, that is one observation and gets no interval. "
     "Seeded openings or sampled play would vary them."
 )
-UNEVEN = "Not every pair met, so scores rest on different opponents. Compare players by Elo too."
+UNEVEN = "Scores rest on different opponents, so they do not compare."
+RATED_COUNTS = ("Wins", "Draws", "Losses")
+
+
+def missing_pairings(analysis: Standings) -> int:
+    """Unless it is 0, the ranked players met different opponents, and have no ranks by score."""
+    if "support" in analysis:
+        return int(cast(Mapping[str, Any], analysis)["support"]["missing_pairings"])
+    # Players who all met the same baselines compare fairly without ever meeting each other.
+    met = analysis["ranked_matchups"]
+    return analysis["ranked_pairs"] - met if met else 0
+
+
+def ranked_order(analysis: Standings) -> list[Standing]:
+    """A score against easier opponents is no better for being higher, so Elo may set the order."""
+    ratings = analysis["ladders"][0]["ratings"] if missing_pairings(analysis) else []
+    place = {rating["name"]: at for at, rating in enumerate(ratings)}
+    return sorted(analysis["ranking"], key=lambda row: place.get(row["name"], len(place)))
+
+
+def schedule_limits(analysis: Standings) -> list[str]:
+    found, ladder = [], analysis["ladders"][0]
+    if missing := missing_pairings(analysis):
+        found.append(
+            f"The schedule is incomplete: {counted(missing, 'pairing')} never "
+            "met. Scores rest on different opponents, so there are no ranks. Elo allows for that, "
+            "if each player has one strength against all."
+        )
+    played = {one[side] for one in analysis["matchups"] for side in ("first", "second")}
+    if unlinked := played - {rating["name"] for rating in ladder["ratings"]}:
+        found.append(
+            f"No chain of matches links {counted(len(unlinked), 'player')} to "
+            f"{ladder['anchor']}, which leaves them without an Elo."
+        )
+    return found
 
 
 def tables(protocol: Protocol, analysis: Standings) -> list[Table]:
     ladders = zip(("elo", "elo-middle"), analysis["ladders"], strict=False)
+    uneven = missing_pairings(analysis) > 0
+    first = (rating_table if uneven else ranking_table)(protocol["title"], analysis)
     found = [
-        ranking_table(protocol["title"], analysis),
+        replace(first, notes=[*first.notes, *schedule_limits(analysis)]),
         matchup_table(analysis["matchups"]),
         *(ladder_table(key, ladder) for key, ladder in ladders),
         profile_table(analysis),
         cycle_table(analysis),
         without_table(analysis),
-        *training_tables(analysis, percent),
+        *(
+            replace(table, notes=[*table.notes, UNEVEN]) if uneven else table
+            for table in training_tables(analysis, percent)
+        ),
     ]
     return [table for table in found if table.rows]
 
@@ -60,7 +101,6 @@ def ranking_table(title: str, analysis: Standings) -> Table:
         "Rank ranges hold for all players at once.",
         "Band is the gap to the leader that chance could explain.",
     ]
-    notes += [UNEVEN] * (0 < analysis["ranked_matchups"] < analysis["ranked_pairs"])
     notes += [REPEATED] * any(matchup["repeats"] for matchup in analysis["matchups"])
     return Table(
         "ranking",
@@ -80,6 +120,24 @@ def ranking_table(title: str, analysis: Standings) -> Table:
         ],
         notes,
     )
+
+
+def rating_table(title: str, analysis: Standings) -> Table:
+    """In place of the ranking, where players met different opponents."""
+    ladder = ladder_table("elo", analysis["ladders"][0])
+    rated = {row[0]: row[1:] for row in ladder.rows}
+    counts = (Column(heading, whole) for heading in RATED_COUNTS)
+    rows = [
+        [
+            *(row["name"], *rated.get(row["name"], [None] * 3)),
+            *(row["wins"], row["draws"], row["losses"]),
+        ]
+        for row in ranked_order(analysis)
+    ]
+    notes = [f"{ladder.title}.", *ladder.notes]
+    if any(matchup["repeats"] for matchup in analysis["matchups"]):
+        notes.append(REPEATED)
+    return Table("ranking", title, [*ladder.columns, *counts], rows, notes)
 
 
 def matchup_table(matchups: Sequence[Matchup]) -> Table:
@@ -121,8 +179,10 @@ def ladder_table(key: str, ladder: Ladder) -> Table:
     )
 
 
-def profile_values(standing: Standing) -> list[float | None]:
+def profile_values(analysis: Standings, standing: Standing) -> list[float | None]:
     profile = cast(Mapping[str, float | None], standing["profile"])
+    if missing_pairings(analysis):
+        profile = {**profile, "against_top_quarter": None}
     return [profile[key] for key in PROFILE]
 
 
@@ -131,8 +191,8 @@ def profile_table(analysis: Standings) -> Table:
         "profiles",
         "Six views of each player's score",
         [Column("Player"), *(Column(heading, percent) for heading in PROFILE.values())],
-        [[row["name"], *profile_values(row)] for row in analysis["ranking"]],
-        [DESCRIPTIVE],
+        [[row["name"], *profile_values(analysis, row)] for row in ranked_order(analysis)],
+        [DESCRIPTIVE, UNEVEN] if missing_pairings(analysis) else [DESCRIPTIVE],
     )
 
 
@@ -156,5 +216,5 @@ def without_table(analysis: Standings) -> Table:
         "without",
         "Rank ranges with each training method left out",
         [*map(Column, ("Player", "With all", *headings))],
-        rows if opinions else [],
+        rows if opinions and not missing_pairings(analysis) else [],
     )

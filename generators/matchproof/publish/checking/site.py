@@ -10,6 +10,7 @@ from matchproof import __version__
 from matchproof.errors import InputError
 from matchproof.pages.study import EVIDENCE, Study, read_study
 from matchproof.publish.archive import archive_parts
+from matchproof.publish.checking.numbers import StoredNumbers
 from matchproof.publish.checking.page_text import PageText, active_content
 from matchproof.publish.checking.runtime import runtime_problems
 from matchproof.publish.outline import OUTLINE, Outline, parse_outline
@@ -20,7 +21,7 @@ from matchproof.store.sources import Source
 from matchproof.store.sums import sha256
 from matchproof.verify.findings import Report
 
-_NUMBER = r"[−+]?\d+(?:[.,]\d+)*"
+_NOT_CHECKED = "The site's pages were not checked."
 
 
 async def read_outline(source: Source) -> Outline | None:
@@ -47,18 +48,40 @@ async def check_site(source: Source, quantiles: Mapping[str, float]) -> Report:
         return report
     studies = [await read_study(source, name) for name in outline.studies]
     checker = _Checker(source, outline, studies, report)
-    await checker.check_pages()
+    await (checker.check_pages() if checker.same_version else checker.check_numbers())
     await checker.check_archives()
     await checker.check_code(quantiles)
     report.note(
         "The site's name, its menu and what its author wrote around the results are not checked."
     )
     if not checker.same_version:
-        report.note(
-            f"The site was built by matchproof {outline.version[:20]}, and this is {__version__}. "
-            "Its numbers and names were checked, but its wording and code need that version."
-        )
+        report.leave_open(_NOT_CHECKED, *_whose(outline.version))
     return report
+
+
+def uncompared() -> Report:
+    report = Report()
+    report.leave_open(
+        _NOT_CHECKED,
+        "They are compared only once all the site's studies have passed the depth records.",
+        "Reach that depth first.",
+    )
+    return report
+
+
+def _whose(version: str) -> tuple[str, str]:
+    """Why pages of this version cannot be compared, and how to go further.
+
+    The version is the publisher's word, so nothing but a release's number is repeated.
+    """
+    by_eye = "the pages against the results that this check prints"
+    if not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,3}){2}", version):
+        return "The site names no release of matchproof as its builder.", f"Hold {by_eye}."
+    return (
+        f"The site says that matchproof {version} built it, and this is {__version__}, so its "
+        "words, its code and some of its numbers could be anything.",
+        f"Verify it with that version, or hold {by_eye}.",
+    )
 
 
 class _Checker:
@@ -68,10 +91,6 @@ class _Checker:
         self.source, self.outline, self.studies, self.report = source, outline, studies, report
         self.same_version = outline.version == __version__
         self.written: set[str] = set()
-        names = sorted({name for study in studies for name in study.players}, key=len, reverse=True)
-        self.facts = re.compile(
-            "|".join([*(rf"(?<!\w){re.escape(n)}(?!\w)" for n in names), _NUMBER])
-        )
 
     def add(self, code: str, path: str, fault: str) -> None:
         self.report.add(code, path, f"{path} {fault}.")
@@ -88,16 +107,30 @@ class _Checker:
         return data
 
     async def check_pages(self) -> None:
-        # Another version may have had other pages, but every one has these.
-        always = {"index.html", *(f"studies/{study.name}/index.html" for study in self.studies)}
         for path, text in site_files(self.outline, self.studies):
-            data = await self.read(path, self.same_version or path in always)
-            if data is None:
-                continue
-            served = data.decode(errors="replace").replace("\r\n", "\n")
-            expected = secure_page(text) if path.endswith(".html") else text
-            if served != expected:
-                self._compare(path, served, expected)
+            if (served := await self._text(path, True)) is not None:
+                expected = secure_page(text) if path.endswith(".html") else text
+                if served != expected:
+                    self._compare(path, served, expected)
+
+    async def check_numbers(self) -> None:
+        """For pages that cannot be written again. Today's only say where to look."""
+        outline = self.outline
+        said = [text for one in outline.unrun.values() for text in one.values()]
+        quoted = [outline.name, outline.description, *outline.menu, *said]
+        everything = StoredNumbers(self.studies, quoted)
+        own = {f"studies/{one.name}": StoredNumbers([one], quoted) for one in self.studies}
+        # Another version may have had other pages, but every one has these.
+        always = {"index.html", *(f"{folder}/index.html" for folder in own)}
+        for path, _ in site_files(outline, self.studies):
+            served = await self._text(path, path in always)
+            stored = own.get("/".join(path.split("/")[:2]), everything)
+            if served and (false := stored.unsupported(path, served)):
+                self.add("site.content", path, f'says "{false[:200]}", and the evidence does not')
+
+    async def _text(self, path: str, required: bool) -> str | None:
+        data = await self.read(path, required)
+        return None if data is None else data.decode(errors="replace").replace("\r\n", "\n")
 
     def _compare(self, path: str, served: str, expected: str) -> None:
         theirs, ours = served.splitlines(), expected.splitlines()
@@ -109,10 +142,7 @@ class _Checker:
             same_markup = their_page.tags == our_page.tags and served.count("<") == expected.count(
                 "<"
             )
-        if not self.same_version:
-            if said := self._unsupported(theirs, ours):
-                self.add("site.content", path, f'says "{said[:200]}", and the evidence does not')
-        elif theirs != ours:
+        if theirs != ours:
             pairs = zip_longest(theirs, ours, fillvalue="")
             said, true = _excerpts(*next(pair for pair in pairs if pair[0] != pair[1]))
             self.add("site.content", path, f'says "{said}", where the evidence gives "{true}"')
@@ -120,15 +150,6 @@ class _Checker:
             self.add(
                 "site.code", path, "has a link, a drawing or code that matchproof did not write"
             )
-
-    def _unsupported(self, theirs: list[str], ours: list[str]) -> str | None:
-        """The first statement whose numbers and names are not, in order, those of one of ours."""
-        known = {tuple(self.facts.findall(statement)) for statement in ours}
-        for statement in theirs:
-            facts = tuple(self.facts.findall(statement))
-            if facts not in known and not any(_within(facts, whole) for whole in known):
-                return statement
-        return None
 
     async def check_archives(self) -> None:
         hashes, sizes = dict[str, str](), dict[str, int]()
@@ -158,11 +179,6 @@ class _Checker:
         for name in self.source.list_files("studies") or () if self.same_version else ():
             if (path := f"studies/{name}") not in self.written and "/." not in path:
                 self.add("site.extra", path, "is not a file that the evidence gives")
-
-
-def _within(part: Sequence[str], whole: Sequence[str]) -> bool:
-    rest = iter(whole)
-    return all(item in rest for item in part)
 
 
 def _excerpts(said: str, true: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from matchproof.kinds import find_kind
 from matchproof.pages import links
-from matchproof.pages.cautions import cautions, handicaps, partial_banner, seed_list
+from matchproof.pages.cautions import cautions, caveat, handicaps, partial_banner, seed_list
 from matchproof.pages.downloads import Downloads
 from matchproof.pages.published import published_figures
 from matchproof.pages.simulations import has_one_checkpoint, simulations_section, sparring_partner
@@ -18,6 +18,7 @@ from matchproof.pages.templates import macros
 from matchproof.pages.training import training_section
 from matchproof.players.kind import kind_of
 from matchproof.publish.archive import archive_parts, archive_sizes
+from matchproof.publish.site.commands import has_fresh_test, needs_trust
 from matchproof.publish.site.listings import catalog_view, roster_view
 from matchproof.store.formats import MATCHES
 
@@ -25,6 +26,7 @@ _HELPERS: tuple[Any, ...] = (
     *(Plot, TableView, player_view, published_figures, training_section, catalog_view, roster_view),
     *(simulations_section, has_one_checkpoint),
     *(handicaps, kind_of, seed_list, archive_parts, archive_sizes, json.dumps, quote),
+    *(needs_trust, has_fresh_test),
 )
 
 
@@ -42,8 +44,10 @@ class Page:
 
 class Frame:
     def __init__(self, study: Study) -> None:
-        self.study, self.downloads = study, Downloads(study.digest)
+        self.study, self.downloads = study, Downloads(study.digest, caveat(study))
         own = find_kind(study.protocol["kind"]).pages.load()
+        for role, digest in own.stages(study.protocol).items():
+            study.stages[role] = study.others.get(digest)
         self.headline, self._tabs = own.headline(study), own.tabs
         self.sparring_partner = sparring_partner(study)
         self.context: dict[str, object] = {

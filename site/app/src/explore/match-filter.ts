@@ -34,7 +34,11 @@ export function findMatches(protocol: Protocol, records: MatchRecord[], filter: 
   };
   return records.flatMap((record, line) => {
     if (filter.seed && record.seed !== Number(filter.seed)) return [];
-    if (filter.ending && record.ending !== filter.ending) return [];
+    if (filter.ending && endingOf(record) !== filter.ending) return [];
     return record.seats.map((_, seat) => ({ line, record, seat })).find(fits) ?? [];
   });
+}
+
+export function endingOf(record: MatchRecord): MatchRecord["ending"] | "truncated" {
+  return record.truncated ? "truncated" : record.ending;
 }

@@ -3,12 +3,13 @@ import { reason } from "../data/files";
 import { openStudy } from "../data/study";
 import type { Protocol } from "../generated/protocol";
 import type { MatchRecord } from "../generated/record";
-import { FIELDS, type Filter, type Found, findMatches, resultOf } from "./match-filter";
+import { endingOf, FIELDS, type Filter, type Found, findMatches, resultOf } from "./match-filter";
 import { asked, remember } from "./query";
 
 const PER_PAGE = 50;
 const ENDINGS = {
   rules: "the rules",
+  truncated: "the game's own limit",
   cap: "the cap",
   forfeit: "a forfeit",
   failed: "a failure",
@@ -134,7 +135,7 @@ export default class Matches extends HTMLElement {
       record.seed,
     ];
     if (watchable && this.#paired) cells.push(this.#protocol.game.seats[seat] ?? "");
-    if (watchable) cells.push(amount(record.steps), ENDINGS[record.ending]);
+    if (watchable) cells.push(amount(record.steps), ENDINGS[endingOf(record)]);
     const replays = watchable && record.ending !== "failed" && record.ending !== "unrun";
     const name = replays
       ? html`<a class="onward" href="../watch/?match=${line}">Watch ${line}</a>`

@@ -147,10 +147,15 @@ export default class VerifyElement extends StudyElement {
       </div>
       <h2>What passing shows, and what it does not</h2>
       <ul class="limits">
-        <li>It shows that these players made these moves, and that the published numbers follow.
-          A sample speaks only for the matches in it.</li>
-        <li>It does not show that no other seeds were tried first. An experiment on fresh seeds
-          tests that.</li>
+        ${
+          study.protocol.origin === "imported"
+            ? html`<li>It shows that the published numbers follow from the imported results.</li>
+              <li>It does not show that the matches took place, or that none was left out.</li>`
+            : html`<li>It shows that these players made these moves, and that the published numbers
+                follow. A sample speaks only for the matches in it.</li>
+              <li>It does not show that no other seeds were tried first. An experiment on fresh
+                seeds tests that.</li>`
+        }
         <li>It does not show that the players were trained fairly, or as their author says.</li>
         <li>Hashes show that files agree, not who made them. A signature shows that only against a
           key that you got elsewhere.</li>
