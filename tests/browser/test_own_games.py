@@ -81,7 +81,8 @@ def test_a_ten_megabyte_convolutional_policy_plays_live(chromium, serve, project
     model = convolutional_model()
     assert len(model) > 10 * 2**20
     project.add("catch.py", CATCH).add("nets/deep.onnx", model)
-    project.configure(kind="solo", game="catch.py:make", cap=None, seeds=1, players=["nets/*.onnx"])
+    players = ["nets/deep.onnx:divide_by=1"]
+    project.configure(kind="solo", game="catch.py:make", cap=None, seeds=1, players=players)
     chromium.open(f"{serve(publish(project).folder).url}studies/main/watch/")
     chromium.click(".start")
     assert chromium.wait_text(".arena .words", "Final score").endswith(".")

@@ -22,7 +22,9 @@ pytestmark = pytest.mark.slow
 def convolutional(project):
     project.add("catch.py", inspect.getsource(catch)).add("nets/big.onnx", convolutional_model())
     assert (project.root / "nets/big.onnx").stat().st_size > 10 * 2**20
-    return project.configure(game="catch.py:make", cap=6, seeds=20, players=["nets/*.onnx"])
+    return project.configure(
+        game="catch.py:make", cap=6, seeds=20, players=["nets/big.onnx:divide_by=1"]
+    )
 
 
 def recurrent(project):
