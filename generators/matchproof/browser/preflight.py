@@ -1,6 +1,6 @@
 """Runs a study's game and players natively with only what a browser has, and lists the files taken.
 
-`build` runs this in a process of its own, and gives it a pickled `Request`.
+`build` runs this in a process of its own, and gives it a pickled `PreflightRequest`.
 """
 
 import json
@@ -31,7 +31,7 @@ _STARTS = ("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn", "os.spa
 _DECISIONS = 8
 
 
-class Request(NamedTuple):
+class PreflightRequest(NamedTuple):
     protocol: Protocol
     matches: Mapping[str, tuple[Slot, Sequence[bytes]] | None]
     """The players to try, each with a recorded match to follow, where it has one."""
@@ -70,7 +70,7 @@ def _is_foreign(package: str, file: str) -> bool:
     return package not in _PROVIDED and "numpy" not in Path(file).parts
 
 
-def preflight(request: Request, root: Path) -> Needs:
+def preflight(request: PreflightRequest, root: Path) -> Needs:
     protocol = request.protocol
     watch, before = _Watch(), set(sys.modules)
     stub_modules.install()
@@ -98,7 +98,7 @@ def preflight(request: Request, root: Path) -> Needs:
     return {"objection": objection, "numpy": "numpy" in sys.modules, "files": files}
 
 
-def _play(request: Request, root: Path) -> bool:
+def _play(request: PreflightRequest, root: Path) -> bool:
     protocol = request.protocol
     game = restore_game(protocol["game"], root)
     engine = Engine(game, protocol["players"], protocol["setups"], Resources(root, open_network))

@@ -26,6 +26,6 @@ class Reply(NamedTuple):
     unheard: bool = False
 
 
-class Host(Protocol):
+class AgentHost(Protocol):
     def call(self, request: str, *details: Any) -> Reply:
         """Takes "load", then for each seat of a match "begin", each "decide", and "end"."""

@@ -16,7 +16,7 @@ from matchproof.folders import folders_of
 from matchproof.games.contract import Game, GameEntry, Setup
 from matchproof.games.seats import entry_at
 from matchproof.players.entries import Mode, ModelEntry, PlayerEntry, PlayerSettings
-from matchproof.players.hosting import Host
+from matchproof.players.hosting import AgentHost
 from matchproof.players.player import Network, Player, Question
 
 
@@ -53,7 +53,7 @@ class Resources:
     """`engine.compiled.compiler.load_kernels`, where the game itself is compiled."""
     pause: Callable[[], Awaitable[object]] | None = None
     """Lets other work go on, where a long thought would hold it up."""
-    host: Callable[[PlayerEntry], Host] | None = None
+    host: Callable[[PlayerEntry], AgentHost] | None = None
     """Gives a user's code a process of its own, where there are processes."""
 
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from matchproof.browser.preflight import Needs, Request
+from matchproof.browser.preflight import Needs, PreflightRequest
 from matchproof.engine.match import FAULT_WORDS
 from matchproof.players.entries import PlayerEntry, player_files
 from matchproof.players.kind import kind_of
@@ -85,7 +85,7 @@ def _preflight(study: StoredStudy, names: Iterable[str]) -> Needs:
     try:
         done = subprocess.run(
             [sys.executable, "-P", "-m", "matchproof.browser.preflight"],
-            input=pickle.dumps(Request(study.protocol, matches)),
+            input=pickle.dumps(PreflightRequest(study.protocol, matches)),
             cwd=study.root,
             # A browser hashes text otherwise than play did.
             env=os.environ | {"PYTHONHASHSEED": "1"},

@@ -185,10 +185,10 @@ async def _check_samples(
         if design["recipe"]["continuation"] in barred:
             barred |= {entry["name"] for entry in design["rankers"] if entry["kind"] == "actor"}
         else:
-            budget = samples.Budget(seed, seconds * _LABEL_SHARE, most)
+            budget = samples.SampleBudget(seed, seconds * _LABEL_SHARE, most)
             work[RETURNS] = partial(samples.relabel, protocol, panel, budget)
         if allowed := {name: rows for name, rows in rankings.items() if name not in barred}:
-            budget = samples.Budget(seed, seconds * _RANKING_SHARE, most)
+            budget = samples.SampleBudget(seed, seconds * _RANKING_SHARE, most)
             work[RANKINGS] = partial(samples.rerank, protocol, panel, allowed, budget)
     paths = {name: _path(evidence, design, name) for name in work}
     paths[RANKINGS] = evidence.path(RANKINGS)

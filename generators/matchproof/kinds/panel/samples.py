@@ -35,7 +35,7 @@ _NEAR_TIES = 0.01
 """The share of a model's futures, or of its rankings, that another runtime may turn."""
 
 
-class Budget(NamedTuple):
+class SampleBudget(NamedTuple):
     seed: int
     seconds: float
     positions: int | None
@@ -66,7 +66,7 @@ async def redraw(
 
 
 async def relabel(
-    protocol: PanelProtocol, panel: Panel, budget: Budget, file: str, engine: Engine
+    protocol: PanelProtocol, panel: Panel, budget: SampleBudget, file: str, engine: Engine
 ) -> Examination:
     """Compiled, whole positions; otherwise single futures."""
     recipe, chance = protocol["design"]["recipe"], random.Random(budget.seed)
@@ -112,7 +112,7 @@ async def rerank(
     protocol: PanelProtocol,
     panel: Panel,
     rankings: Mapping[str, Sequence[ActionValues]],
-    budget: Budget,
+    budget: SampleBudget,
     file: str,
     engine: Engine,
 ) -> Examination:

@@ -14,14 +14,14 @@ from matchproof.games.contract import GameEntry
 from matchproof.games.user_code import load_attribute
 from matchproof.players import choice
 from matchproof.players.entries import PlayerEntry
-from matchproof.players.hosting import Host, Prompt, Reply
+from matchproof.players.hosting import AgentHost, Prompt, Reply
 from matchproof.players.player import Player, PlayerState, Question
 from matchproof.players.preprocessing import seen_parts
 
 
 @dataclass
 class _Seat:
-    host: Host
+    host: AgentHost
     agent: int
 
 
@@ -31,13 +31,13 @@ class PythonPlayer(Player):
     stepwise, most_alive = True, 1
 
     def __init__(
-        self, entry: PlayerEntry, game: GameEntry, root: Path, new_host: Callable[[], Host]
+        self, entry: PlayerEntry, game: GameEntry, root: Path, new_host: Callable[[], AgentHost]
     ) -> None:
         super().__init__(entry, game, choice.COMPONENTS)
         self.width = len(self.space["sizes"])
         self._root, self._new_host, self._agents = root, new_host, itertools.count()
         self._shapes = [(part["key"], part["shape"]) for part in seen_parts(game, self.steps)]
-        self._load = Counter[Host]()
+        self._load = Counter[AgentHost]()
         self.is_flat, self.refusal = self._add_host()
 
     async def think(self, questions: Sequence[Question]) -> Sequence[Sequence[float]]:

@@ -13,7 +13,7 @@ from matchproof.players.player import ModelError
 from matchproof.players.search.forest import Floats, Forest, Judge
 from matchproof.players.search.guide import Guide
 from matchproof.players.search.player import Found, SearchPlayer
-from matchproof.players.search.task import Finding, Root
+from matchproof.players.search.task import Root, SearchResult
 
 _ERRORS = (ModelError, ArithmeticError, ValueError, LookupError, AssertionError)
 _ONLY_MOVING = {"shape", "axes", "key_order"}
@@ -40,7 +40,7 @@ class CompiledSearch(SearchPlayer):
                 return await super().search(roots)
             half = len(roots) // 2
             return await self.search(roots[:half]) + await self.search(roots[half:])
-        return [*map(Finding, visits.tolist(), totals.tolist())]
+        return [*map(SearchResult, visits.tolist(), totals.tolist())]
 
     def _judge(self, guide: Guide, size: int) -> Judge:
         infer, preprocess = cast(NativeNetwork, guide.network).infer, guide.preprocess

@@ -15,13 +15,13 @@ from matchproof.players.entries import PlayerEntry
 from matchproof.players.player import Deliberation, Player, PlayerState, Question
 from matchproof.players.search.guide import Guide
 from matchproof.players.search.options import budget_of
-from matchproof.players.search.task import Finding, Root
+from matchproof.players.search.task import Root, SearchResult
 from matchproof.players.search.tree import Leaf, Tree
 
 _SECONDS_BETWEEN_PAUSES = 0.04
 # Trees that grow together fill a network's batch, and all stay in memory meanwhile.
 _NODES_TOGETHER = 1 << 16
-Found = Finding | Exception
+Found = SearchResult | Exception
 
 
 class SearchPlayer(Player):

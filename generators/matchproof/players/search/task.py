@@ -32,7 +32,7 @@ class Root(NamedTuple):
     """The steps that are left before the cap."""
 
 
-class Finding(NamedTuple):
+class SearchResult(NamedTuple):
     """Lists go by action. Values are those of the seat that searched."""
 
     visits: Sequence[int]

@@ -13,7 +13,7 @@ from matchproof.games.lookahead import Imaginable
 from matchproof.players.choice import IDLE
 from matchproof.players.search import formulas
 from matchproof.players.search.formulas import NOBODY, scaled_mean
-from matchproof.players.search.task import Budget, Finding, Root, dirichlet
+from matchproof.players.search.task import Budget, Root, SearchResult, dirichlet
 
 
 class Node:
@@ -42,11 +42,11 @@ class Tree:
         self._path: list[tuple[Node, int]] = []
         self._luck = 0
 
-    def finding(self, width: int) -> Finding:
+    def finding(self, width: int) -> SearchResult:
         visits, totals, top = [0] * width, [0.0] * width, self._top
         for at, action in enumerate(top.actions):
             visits[action], totals[action] = top.visits[at], top.totals[at]
-        return Finding(visits, totals)
+        return SearchResult(visits, totals)
 
     def seek(self, simulation: int) -> Leaf | None:
         """The position that a network must judge next, unless the simulation ends the match.

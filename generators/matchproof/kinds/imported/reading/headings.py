@@ -26,19 +26,19 @@ _SCORELINES = ("ft", "fulltime", "ftscore", "finalscore", "score")
 _DRAW_FLAGS = {"draw", "drawn", "isdraw", "tie", "tied", "istie"}
 
 
-class _Seat(NamedTuple):
+class _SeatHeading(NamedTuple):
     side: str
     noun: str
     ending: str
 
 
 _SEATS = {
-    f"{stem}{ending}": _Seat(side, noun, ending)
+    f"{stem}{ending}": _SeatHeading(side, noun, ending)
     for side in sorted({*_THIRD_SIDES.values()}.union(*_SIDE_PAIRS))
     for noun, ending in product(_NOUNS, _ENDINGS)
     for stem in (noun + side, side + noun)
     if len(side) > 1 or (noun and stem != f"{side}p") or (ending and not noun)
-} | {f"name{side}": _Seat(side, "", "name") for side in "ab12"}
+} | {f"name{side}": _SeatHeading(side, "", "name") for side in "ab12"}
 
 
 @dataclass(frozen=True, eq=False)
