@@ -12,6 +12,7 @@ ALL = (
     "growth",
     "limits",
     "drop7",
+    "drift",
     "search",
     "browser",
 )

@@ -45,10 +45,11 @@ def command(*arguments):
 @dataclass
 class Project:
     root: Path
+    name: str = "main"
 
     @property
     def study(self):
-        return self.root / "evidence" / "main"
+        return self.root / "evidence" / self.name
 
     def add(self, path, data):
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -62,7 +63,7 @@ class Project:
                 self.add(f"models/{name}.onnx", random_model(seed))
         usual = {"game": "volleyball", "cap": 200, "seeds": 3, "players": ["models/*.onnx"]}
         kept = {key: value for key, value in (usual | settings).items() if value is not None}
-        return self.add("evidence/main/study.toml", tomli_w.dumps(kept))
+        return self.add(f"evidence/{self.name}/study.toml", tomli_w.dumps(kept))
 
     def run(self, **options):
         matchproof.run_study(self.study, **{"workers": 1, **options})
@@ -72,7 +73,7 @@ class Project:
         """Verification's report, without the cost of a process of its own."""
         return complete(
             check_study(
-                NativeHost(find_kind, self.root, Pool(1)), "evidence/main", Scope(**request)
+                NativeHost(find_kind, self.root, Pool(1)), f"evidence/{self.name}", Scope(**request)
             )
         )
 

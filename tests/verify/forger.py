@@ -109,6 +109,20 @@ class Forger:
             referee.advance(answers)
         self._enter(match, referee.finish())
 
+    def stand_in(self, match, name, other):
+        """Play a match with the entry `other` in the place of a player."""
+        protocol = copy.deepcopy(self.protocol)
+        protocol["players"] = [
+            {**other, "name": name} if entry["name"] == name else entry
+            for entry in protocol["players"]
+        ]
+        engine = worker_spec(protocol, self.project.root).engine
+        self._enter(match, *complete(engine.play([slot_of(self.records[match])])))
+
+    def add_source(self, path):
+        self.project.add(path, "")
+        self.protocol.setdefault("sources", {})[path] = hashlib.sha256(b"").hexdigest()
+
     def edit(self, name, change):
         """Change a JSON file once it is recomputed. `name` may be a function of the project."""
 
@@ -148,6 +162,9 @@ class Forger:
             self.protocol["game"], slot_of(self.records[match]), outcome
         )
         self.logs[match] = list(outcome.logs)
+        if annotate := find_kind(self.protocol["kind"]).annotate:
+            slot = slot_of(self.records[match])
+            self.records[match]["notes"] = annotate(self.protocol, self.engine, slot, outcome.logs)
 
     def _recompute(self):
         study = self.project.study
@@ -171,11 +188,13 @@ class Forger:
             except ReplayError:
                 shown = {**stand_in, "steps": record["steps"]}
             trace = {**shown, "protocol": digest, "match": entry["match"], "record": record}
-            self.project.add(f"evidence/main/{entry['trace']}", dump_json(trace))
+            self.project.add(study / entry["trace"], dump_json(trace))
 
     def _rehash(self):
         names = [
-            f"evidence/main/{name}" for name in self.project.evidence() if name != "SHA256SUMS"
+            f"evidence/{self.project.name}/{name}"
+            for name in self.project.evidence()
+            if name != "SHA256SUMS"
         ]
         lines = [
             f"{hashlib.sha256((self.project.root / name).read_bytes()).hexdigest()}  {name}\n"

@@ -1,0 +1,89 @@
+"""Studies of a game so chaotic that the verifier's matches owe nothing to the published ones.
+
+Only the play is simulated. The weighing is the verifier's own.
+"""
+
+from collections import Counter
+
+import numpy as np
+
+from matchproof.engine.play import complete
+from matchproof.kinds import find_kind
+from matchproof.stats.native import NativeQuantiles
+from matchproof.studies.kind import analyse_study
+from matchproof.verify.play.doubt import settle_doubts
+from matchproof.verify.play.examine import AuditJob, Doubt, Examination
+from matchproof.verify.play.platform import GameHere
+from matchproof.verify.records import Matches
+from matchproof.verify.verification import Scope, Verification
+
+SCORES = {
+    "normal": lambda chance, size: chance.normal(200, 40, size),
+    "skewed": lambda chance, size: chance.lognormal(5, 0.85, size),
+    "solved or not": lambda chance, size: np.where(chance.random(size) < 0.5, 500.0, 20.0),
+    "15% collapses": lambda chance, size: _collapsing(chance, size, 0.15),
+}
+RARE = {"2% collapses": lambda chance, size: _collapsing(chance, size, 0.02)}
+SOLO = find_kind("solo")
+
+
+def _collapsing(chance, size, rate):
+    return np.where(chance.random(size) < rate, chance.uniform(10, 500, size), 500.0)
+
+
+def _record(slot, points, whose):
+    return {
+        "seed": slot.seed,
+        "seats": [*slot.seats],
+        "points": [float(points)],
+        "ending": "rules",
+        "steps": 1,
+        "decisions": [1],
+        "actions": f"{whose}{slot.seed}",
+    }
+
+
+class _Host:
+    job_steps, quantiles = 1_000_000, NativeQuantiles()
+
+    def __init__(self, draw):
+        self._draw = draw
+
+    async def examine(self, jobs):
+        for job in jobs:
+            slots = job.own.args[1]
+            scores = zip(slots, self._draw(len(slots)), strict=True)
+            yield Examination(played={slot: _record(slot, one, "own") for slot, one in scores})
+
+
+def verdicts(scores, seeds, raised, studies, players=1):
+    """The first player's scores are `raised` by so many standard errors."""
+    chance, found = np.random.default_rng([seeds, raised, players]), Counter()
+    host = _Host(lambda size: (SCORES | RARE)[scores](chance, size))
+    error = host._draw(200_000).std() / seeds**0.5
+    protocol = {
+        "game": {"seats": ["player"]},
+        "players": [{"name": f"p{at}", "kind": "random"} for at in range(players)],
+        "seeds": [*range(seeds)],
+        "setups": [],
+        "design": {},
+        "analysis_version": 1,
+    }
+    slots = SOLO.schedule(protocol)
+    job = AuditJob(SOLO, protocol, "", here=GameHere(outside=True, by_chance=[10]))
+    doubts = {match: Doubt(Counter(drift=1), "Line") for match in range(len(slots))}
+    for _ in range(studies):
+        records = [
+            _record(slot, points + raised * error * (slot.seats == ("p0",)), "published")
+            for slot, points in zip(slots, host._draw(len(slots)), strict=True)
+        ]
+        analysis = analyse_study(SOLO, protocol, "", records, host.quantiles)
+        verification = Verification(host, Scope())
+        matches = Matches(SOLO, protocol, records, [], analysis, {})
+        complete(settle_doubts(verification, matches, job, doubts))
+        found[verification.report.verdict] += 1
+    return found
+
+
+def failures(scores, **study):
+    return verdicts(scores, **study)["failed"]

@@ -1,0 +1,176 @@
+"""Forgers who choose the model's graph and every optional field, and recompute all the rest."""
+
+import base64
+from array import array
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from matchproof.players.model.review import draw_batches
+from matchproof.players.player import Stretch
+from tests.support.networks import mlp, random_model
+from tests.support.projects import Project, command
+from tests.verify import physics
+from tests.verify.forger import Forger
+from tests.verify.forgeries import flip
+from tests.verify.physics import without_pictures  # noqa: F401
+
+slow = pytest.mark.slow
+EXPERT, FLAT = physics.linear(physics.BALANCING), physics.linear(np.zeros(4))
+CHECKS = """
+import matchproof
+
+@matchproof.check("keeps the pole up", at_least=AT_LEAST)
+def keeps_up(match):
+    return match.steps > 50
+"""
+
+
+def codes(project, **scope):
+    report = project.check(**{"trust_code": True, **scope})
+    assert report.verdict == "failed", report
+    return set(report.counts)
+
+
+def expert_for(forger):
+    """The entry of a player that balances the pole."""
+    forger.project.add("nets/expert.onnx", EXPERT)
+    other = physics.study(forger.project.root / "other", "CartPole-v1", {"expert": EXPERT}, seeds=1)
+    return other.json("protocol.json")["players"][0]
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 900)), min_size=1), st.integers(0, 99))
+def test_a_batch_never_holds_two_rows_of_one_match(seats, seed):
+    stretches = [Stretch(None, None, 0, match, match // 2) for match, _ in seats]
+    lengths = np.array([length for _, length in seats])
+    order, counts = draw_batches(stretches, lengths, 4, np.random.default_rng(seed))
+    assert sorted(order) == list(range(lengths.sum()))
+    matches = np.repeat([match for match, _ in seats], lengths)[order]
+    assert all(len(set(batch)) == len(batch) for batch in np.split(matches, np.cumsum(counts)))
+
+
+@slow
+def test_a_graph_cannot_read_its_own_future(tmp_path):
+    project = physics.study(tmp_path, "CartPole-v1", {"a": EXPERT}, cap=100)
+    forger = Forger(project)
+    forger.replace_model("a", physics.clairvoyant())
+    forger.write(careful=True)
+    assert codes(project) == {"audit.action"}
+
+
+@slow
+@pytest.mark.parametrize("swapped", [1, 10])
+def test_an_outlier_does_not_widen_its_own_allowance(swapped, tmp_path):
+    project = physics.study(tmp_path, "CartPole-v1", {"flat": FLAT}, cap=200)
+    forger = Forger(project)
+    expert = expert_for(forger)
+    for match in range(swapped):
+        forger.stand_in(match, "flat", expert)
+    forger.write(careful=True)
+    assert project.json("analysis.json")["players"][0]["max"] == 200
+    assert codes(project) == {"audit.near_ties"}
+
+
+@slow
+@pytest.mark.parametrize("swapped", [1, 10])
+def test_near_ties_do_not_open_a_gate(swapped, project):
+    project.add("checks.py", CHECKS.replace("AT_LEAST", str(swapped / 10)))
+    settings = {"kind": "gate", "checks": "checks.py", "cap": 60}
+    physics.study(project.root, "CartPole-v1", {"flat": FLAT}, **settings)
+    assert not project.json("analysis.json")["policies"][0]["passed"]
+    forger = Forger(project)
+    expert = expert_for(forger)
+    for match in range(swapped):
+        forger.stand_in(match, "flat", expert)
+    forger.write(careful=True)
+    assert project.json("analysis.json")["policies"][0]["passed"]
+    assert codes(project) == {"audit.near_ties"}
+
+
+@slow
+@pytest.mark.parametrize("kind", ["arena", "smoke", "ladder", "pilot"])
+def test_near_ties_do_not_win_matches_in_any_kind(kind, project):
+    project.add("nets/flat.onnx", mlp([(np.zeros((84, 7)), np.zeros(7))]))
+    project.add("nets/a.onnx", random_model(1, 84, 7))
+    game = {"game": "connect_four", "cap": None}
+    other = Project(project.root, "other").configure(players=["tactician", "random"], **game).run()
+    players = ["nets/flat.onnx:mode=greedy", "nets/a.onnx"]
+    forger = Forger(
+        project.configure(
+            kind=kind, seeds=40 if kind == "smoke" else 10, players=players, **game
+        ).run()
+    )
+    for match, record in enumerate(list(forger.records)):
+        if "flat" in record["seats"]:
+            forger.stand_in(match, "flat", other.json("protocol.json")["players"][0])
+    forger.write(careful=True)
+    assert codes(project) == {"audit.near_ties"}
+
+
+@slow
+@pytest.mark.parametrize("marks", ["kept", "dropped", "of drift", "of format 1"])
+def test_a_false_canary_excuses_no_invented_points(marks, tmp_path):
+    project = physics.study(tmp_path, "CartPole-v1", {}, players=["random"])
+    forger = Forger(project)
+    forger.protocol["canary"] = "0" * 64
+    for record in forger.records:
+        record["points"] = [497]
+        first, *rest = base64.b64decode(record["marks"])
+        if marks == "of drift":
+            record["marks"] = base64.b64encode(array("B", [first ^ 1, *rest])).decode()
+        elif marks != "kept":
+            del record["marks"]
+    if marks == "of format 1":
+        forger.protocol["format"] = 1
+    forger.write(careful=True)
+    assert codes(project) == {"replay.drift" if marks.startswith("of") else "replay.outcome"}
+
+
+@slow
+def test_a_game_of_whole_numbers_cannot_drift(tmp_path):
+    project = physics.study(tmp_path, "FrozenLake-v1", {}, players=["random"], seeds=100)
+    forger = Forger(project)
+    forger.protocol |= {"canary": "0" * 64, "format": 1}
+    forger.records[forger.first(lambda record: record["points"] == [0])]["points"] = [1]
+    forger.write(careful=True)
+    assert codes(project) == {"replay.outcome"}
+
+
+def test_an_unused_python_file_excuses_nothing(project):
+    project.configure(game="connect_four", cap=None, players=["tactician", "random"]).run()
+    forger = Forger(project)
+    forger.add_source("unused.py")
+    for record in forger.records:
+        flip(record)
+    forger.write(careful=True)
+    assert codes(project, trust_code=False) == {"replay.outcome"}
+
+
+def test_a_python_player_does_not_excuse_its_opponent(project):
+    project.add("first.py", "def play(observation, legal, draw):\n    return legal.index(1)\n")
+    project.configure(game="connect_four", cap=None, players=["first.py:play", "tactician"]).run()
+    honest = project.check()
+    assert (honest.verdict, honest.depth_reached) == ("partial", "replay")
+    forger = Forger(project)
+    for match in range(len(forger.records)):
+        forger.stand_in(match, "tactician", {"kind": "random", "mode": "sample"})
+    forger.write(careful=True)
+    assert codes(project, trust_code=False) == {"audit.action"}
+
+
+def test_a_models_size_is_checked(project):
+    forger = Forger(project.configure(cap=20).run())
+    forger.player("a")["model"]["bytes"] = 7
+    forger.write(careful=True)
+    assert codes(project) == {"protocol.files"}
+
+
+@pytest.mark.parametrize("key", ["player_metrics", "metrics"])
+def test_a_list_with_too_few_seats_is_a_finding(key, project):
+    forger = Forger(project.configure(cap=20).run())
+    forger.records[0][key] = [{}]
+    forger.write(careful=True)
+    verified = command("verify", project.study, "--depth", "records")
+    assert (verified.status, "records.outcome" in verified.out) == (1, True)
