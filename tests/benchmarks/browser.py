@@ -65,7 +65,7 @@ def audit(page, site, everything):
     page.open(f"{site.url}{STUDY}/verify/{'?matches=all' * everything}")
     page.run("arguments[0].setAttribute('sample', arguments[1])", page.find("[study]"), SAMPLE)
     seconds, cpu = timed(page, ".check", ".outcome, .stopped", ".")
-    assert page.texts(".outcome") == ["Passed at all four depths."]
+    assert page.texts(".outcome") == ["The evidence passed at all four depths."]
     matches, decisions = re.search(r"([\d,]+) audited. ([\d,]+)", page.text(".summary")).groups()
     speed = f"{int(decisions.replace(',', '')) / seconds:,.0f} decisions/s, {cpu}"
     most = 300 if everything else None

@@ -38,7 +38,7 @@ def test_cartpole_plays_live_and_in_an_experiment_and_is_audited(chromium, serve
 
     page.open(f"{site.url}studies/main/verify/")
     page.click(".check")
-    assert page.text(".outcome") == "Passed at all four depths."
+    assert page.text(".outcome") == "The evidence passed at all four depths."
 
 
 def test_a_person_plays_pettingzoos_connect_four_by_clicking(chromium, serve, project):
@@ -104,7 +104,7 @@ def test_a_game_that_cannot_run_in_a_browser_says_why_and_keeps_the_rest(
     assert not page.all(".start")
     page.open(f"{site.url}studies/main/verify/")
     page.click(".check")
-    assert page.text(".outcome") == "Passed as far as it can be checked here."
+    assert page.text(".outcome").endswith("not all was checked.")
     assert page.texts("[data-state=passed] b") == ["Files", "Records"]
 
 

@@ -2,9 +2,15 @@ import functools
 import json
 import subprocess
 
+import pytest
+
 from tests.browser.sites import start_engine, watch_workers
+from tests.support.networks import random_model
+from tests.support.sites import build
+from tests.verify import physics
 from tests.verify.forger import QUANTILES, honest_study
 from tests.verify.forgeries import FORGERIES, forge
+from tests.verify.physics import without_pictures  # noqa: F401
 
 VERIFY = "studies/main/verify/"
 CHECK = """
@@ -30,7 +36,8 @@ def finish(page, button):
 def test_all_four_depths_pass_and_each_tampering_is_caught_at_its_own(page, serve, small):
     site = serve(small.folder)
     page.open(f"{site.url}{VERIFY}?matches=all")
-    assert finish(page, ".check") == "Passed at all four depths."
+    assert finish(page, ".check") == "The evidence passed at all four depths."
+    assert "pages were not compared" in page.text(".pages")
     native, summary = small.project.check(), page.text(".summary")
     assert f"{native.matches} were replayed and {native.matches} audited" in summary
     assert f"{native.decisions:,} decisions" in summary
@@ -44,8 +51,11 @@ def test_all_four_depths_pass_and_each_tampering_is_caught_at_its_own(page, serv
         ("models", 3, "audit."),
     ):
         page.set("select[name=tampering]", how)
+        assert f"at {['Files', 'Records', 'Replay', 'Audit'][depth]}:" in page.text(".expected")
         assert finish(page, ".tamper") == "The forgery was caught."
         assert depths(page).index("failed") == depth
+        assert "[" not in page.text(".fault")
+        page.click("details summary")
         assert code in page.text(".findings code")
 
     changed = ["evidence/main/analysis.json", "evidence/main/study.toml", "models/a.onnx"]
@@ -53,7 +63,7 @@ def test_all_four_depths_pass_and_each_tampering_is_caught_at_its_own(page, serv
     lines = (small.folder / "evidence/main/SHA256SUMS.sig").read_bytes().splitlines(keepends=True)
     lines[-3] = lines[-3][:-9] + b"AAAAAAAA\n"
     site.overrides["evidence/main/SHA256SUMS.sig"] = b"".join(lines)
-    assert finish(page, ".check") == "Failed: 4 findings."
+    assert finish(page, ".check") == "Not verified."
     assert page.texts(".findings code") == [*["bytes.changed"] * 3, "signature.invalid"]
     assert "is not a signature of this SHA256SUMS" in page.text(".findings")
 
@@ -72,8 +82,23 @@ def test_a_cancelled_check_shows_nothing_and_leaves_no_worker(page, serve, small
 
 def test_the_showcase_verifies_on_a_sample(chromium, serve, showcase):
     chromium.open(f"{serve(showcase).url}studies/volleyball/verify/")
-    assert finish(chromium, ".check") == "Passed at all four depths."
+    assert "not all was checked" in finish(chromium, ".check")
+    assert depths(chromium) == ["passed", "passed", "sampled", "sampled"]
     assert "4,860 matches hold together. 40 were replayed and 40" in chromium.text(".summary")
+
+
+@pytest.mark.parametrize("game", ["CartPole-v1", "Pendulum-v1"])
+def test_chaotic_physics_passes_and_swapped_models_do_not(game, chromium, serve, tmp_path):
+    models = {"a": physics.swinging(), "b": random_model(1, 3, 1)}
+    if game == "CartPole-v1":
+        models = {"a": physics.linear(physics.BALANCING), "b": physics.linear([0, 0, 1, 0])}
+    site = serve(build(physics.study(tmp_path, game, models, options="")).folder)
+    chromium.open(f"{site.url}{VERIFY}?matches=all")
+    finish(chromium, ".check")
+    assert depths(chromium) == ["passed"] * 4
+    chromium.set("select[name=tampering]", "models")
+    assert finish(chromium, ".tamper") == "The forgery was caught."
+    assert depths(chromium).index("failed") == 3
 
 
 def test_every_forgery_gets_the_finding_that_it_gets_natively(

@@ -69,12 +69,12 @@ async def check(
     barred: dict[str, str],
 ) -> dict[str, Any]:
     source: Source = SiteSource()
-    change = None
+    change = first = None
     if tampering:
-        source, change = await tampered(source, folder, tampering)
+        source, change, first = await tampered(source, folder, tampering)
     host = WebHost(visit, source, await site_quantiles())
     # The visitor has chosen to run this site's code. Deep searches take too long uncompiled.
-    scope = Scope(depth, trust_code=True, sample=sample, slow_seconds=0, barred=barred)
+    scope = Scope(depth, trust_code=True, sample=sample, slow_seconds=0, barred=barred, first=first)
     return {**(await check_study(host, folder, scope)).to_json(), "change": change}
 
 

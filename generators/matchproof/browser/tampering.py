@@ -1,15 +1,20 @@
 """Forges a study in memory, so that a visitor can watch the checks catch it."""
 
 import json
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from matchproof.errors import InputError
-from matchproof.players.kind import kind_of
-from matchproof.store.formats import MATCHES, PROTOCOL, SIGNATURE, SUMS, Protocol, Record
+from matchproof.players.kind import cost_of
+from matchproof.store.formats import CATALOG, MATCHES, PROTOCOL, SIGNATURE, SUMS, Protocol, Record
 from matchproof.store.parsing import MAX_FILE_BYTES, dump_json
 from matchproof.store.records import UNPLAYED, describe, slot_of
 from matchproof.store.sources import Source
 from matchproof.store.sums import parse_sums, sha256, study_prefix
+
+_MODEL = ("path", "model", "preprocessing")
+_NO_STYLE = (*_MODEL, "name", "method", "run", "step", "declared", "labels")
 
 
 @dataclass
@@ -43,22 +48,62 @@ class Forgery:
         self.replace(name, data)
 
 
-async def tampered(source: Source, folder: str, how: str) -> tuple[Source, str]:
-    """`how` is "record", "rehashed" or "models". Gives the forgery, and it in words."""
+class Tampered(NamedTuple):
+    source: Source
+    words: str
+    match: int | None = None
+    """One in which the forgery shows, which a sample must not miss."""
+
+
+class Swap(NamedTuple):
+    players: tuple[str, str]
+    match: int
+
+
+async def tampered(source: Source, folder: str, how: str) -> Tampered:
+    """`how` is "record", "rehashed" or "models"."""
     forgery = Forgery(source, folder)
+    lines = (await forgery.own(MATCHES)).splitlines(keepends=True)
     if how == "models":
-        return forgery, await _pass_models_on(forgery)
-    records, change = _change_a_record(await forgery.own(MATCHES))
+        return await _swap_models(forgery, [*map(json.loads, lines)])
+    # The catalog quotes its matches, so a change to one shows even where no estimate moves.
+    listed = CATALOG.encode() in await forgery.own(SUMS)
+    quoted = json.loads(await forgery.own(CATALOG))["matches"] if listed else []
+    at = quoted[0]["match"] if quoted else 0
+    change = _change_a_record(lines, at)
     if how == "record":
-        forgery.replace(MATCHES, records)
-        return forgery, change
-    await forgery.rehash(MATCHES, records)
-    return forgery, f"{change} The hashes were recomputed to match."
+        forgery.replace(MATCHES, b"".join(lines))
+        return Tampered(forgery, change)
+    await forgery.rehash(MATCHES, b"".join(lines))
+    return Tampered(forgery, f"{change} The hashes were recomputed to match.")
 
 
-def _change_a_record(data: bytes) -> tuple[bytes, str]:
-    lines = data.splitlines(keepends=True)
-    at = next(at for at, line in enumerate(lines) if json.loads(line)["ending"] not in UNPLAYED)
+def find_swap(protocol: Protocol, records: Sequence[Record]) -> Swap | None:
+    """Two models that the records show to play differently, all else being equal."""
+    styles = {
+        entry["name"]: dump_json(
+            [item for item in sorted(entry.items()) if item[0] not in _NO_STYLE]
+        )
+        for entry in protocol["players"]
+        if "model" in entry and not cost_of(entry, protocol["game"]).searching
+    }
+    first: dict[Hashable, tuple[str, str]] = {}
+    for match, record in enumerate(records):
+        seed, seats, setups = slot_of(record)
+        for seat, name in enumerate(seats):
+            if name not in styles or record["ending"] in UNPLAYED:
+                continue
+            # With two players only, the same seed seats each in the other's place.
+            rivals = [(*seats[:seat], None, *seats[seat + 1 :]), frozenset(seats)]
+            for among in rivals:
+                place = (seed, setups, seat, styles[name], among)
+                other, actions = first.setdefault(place, (name, record["actions"]))
+                if other != name and actions != record["actions"]:
+                    return Swap((other, name), match)
+    return None
+
+
+def _change_a_record(lines: list[bytes], at: int) -> str:
     record: Record = json.loads(lines[at])
     before, points = _score(record), record["points"]
     seat = int(record.get("result") == 1)
@@ -66,21 +111,29 @@ def _change_a_record(data: bytes) -> tuple[bytes, str]:
     if "result" in record:
         record["result"] = 1 - seat
     lines[at] = dump_json(record)
-    where = f"Line {at + 1} of {MATCHES}, {describe(slot_of(record))},"
-    return b"".join(lines), f"{where} was changed from {before} to {_score(record)}."
+    return (
+        f"The match of {describe(slot_of(record))} was changed from {before} to {_score(record)}."
+    )
 
 
 def _score(record: Record) -> str:
     return "–".join(f"{points:g}" for points in record["points"])
 
 
-async def _pass_models_on(forgery: Forgery) -> str:
+async def _swap_models(forgery: Forgery, records: Sequence[Record]) -> Tampered:
     genuine = await forgery.own(PROTOCOL)
-    protocol: Protocol = json.loads(genuine)
-    players = [entry for entry in protocol["players"] if kind_of(entry).trained]
-    models = [(entry["path"], entry["model"]) for entry in players]
-    for entry, (path, model) in zip(players, models[1:] + models[:1], strict=True):
-        entry["path"], entry["model"] = path, model
+    protocol = json.loads(genuine)
+    swap = find_swap(protocol, records)
+    if swap is None:
+        raise InputError("No two models of this study are seen to play differently.")
+    one, other = (dict(entry) for entry in protocol["players"] if entry["name"] in swap.players)
+    # A greedy twin of either goes with it.
+    for entry in protocol["players"]:
+        for own, theirs in ((one, other), (other, one)):
+            if entry.get("path") == own["path"]:
+                entry.pop("preprocessing", None)
+                entry |= {key: theirs[key] for key in _MODEL if key in theirs}
+                break
     forged = dump_json(protocol)
     hashes = parse_sums(await forgery.own(SUMS))
     prefix = study_prefix(hashes)
@@ -91,7 +144,5 @@ async def _pass_models_on(forgery: Forgery) -> str:
                 name, data.replace(sha256(genuine).encode(), sha256(forged).encode())
             )
     await forgery.rehash(PROTOCOL, forged)
-    return (
-        f"Each of the {len(players)} models was credited with another's matches, and every hash "
-        "was recomputed to match."
-    )
+    words = f"The models of {' and '.join(swap.players)} were swapped, and every hash recomputed."
+    return Tampered(forgery, words, swap.match)

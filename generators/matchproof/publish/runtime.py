@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
 
+from matchproof.browser.tampering import find_swap
 from matchproof.errors import InputError
 from matchproof.players.kind import cost_of
 from matchproof.publish.browser_needs import browser_needs
@@ -16,7 +17,7 @@ from matchproof.stats.estimate import ALPHA
 from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.experiment import MAX_SEEDS
-from matchproof.store.formats import SUMS, Protocol
+from matchproof.store.formats import MATCHES, SUMS, Protocol
 from matchproof.store.parsing import dump_json
 from matchproof.store.sums import sha256
 from matchproof.studies.stored import StoredStudy
@@ -46,6 +47,8 @@ class Provision(TypedDict):
     archives: dict[str, str]
     slow: list[str]
     barred: dict[str, str]
+    swappable: bool
+    """Whether swapping two models is a forgery that would show."""
 
 
 def live_objection(study: StoredStudy) -> str | None:
@@ -84,6 +87,7 @@ def install_runtime(
             "archives": {path: sha256(files[path]) for path in archives},
             "slow": _slow_players(study.protocol),
             "barred": barred_players(study),
+            "swappable": not objection and _can_swap(study),
         }
         files[f"matchproof/{folder}.json"] = dump_json(provision)
     for path, data in files.items():
@@ -137,6 +141,10 @@ def _zip(members: Mapping[str, bytes]) -> bytes:
         for name in sorted(members):
             archive.writestr(zipfile.ZipInfo(name), members[name], zipfile.ZIP_DEFLATED)
     return packed.getvalue()
+
+
+def _can_swap(study: StoredStudy) -> bool:
+    return MATCHES in study.hashes and bool(find_swap(study.protocol, study.records))
 
 
 def _slow_players(protocol: Protocol) -> list[str]:

@@ -56,6 +56,8 @@ class Scope:
     """Roughly how long to spend auditing players that search."""
     barred: Mapping[str, str] = field(default_factory=dict)
     """Why a player cannot run here, by its name."""
+    first: int | None = None
+    """A match that any sample begins with."""
 
     def wants(self, depth: Depth) -> bool:
         return DEPTHS.index(depth) <= DEPTHS.index(self.depth or "full")

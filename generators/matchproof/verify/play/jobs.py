@@ -27,6 +27,7 @@ def choose_cases(
     seed = secrets.randbelow(2**32) if scope.sample_seed is None else scope.sample_seed
     order = list(range(len(records)))
     random.Random(seed).shuffle(order)
+    order.sort(key=lambda match: match != scope.first)
     costs, budget, skipped = _search_costs(matches.protocol), scope.slow_seconds, 0
     cases: list[Case] = []
     for match in order[: scope.sample]:

@@ -15,6 +15,8 @@ export interface Provision {
   quantiles: string;
   /** Players that take too long over a move without a compiler. */
   slow: string[];
+  /** Whether swapping two models is a forgery that would show. */
+  swappable: boolean;
   /** Why a player cannot run in a browser though its game can, by its name. */
   barred: Record<string, string>;
 }

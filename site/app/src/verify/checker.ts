@@ -10,6 +10,7 @@ export type Depth = "bytes" | "records" | "replay" | "full";
 /** As verify/findings.py gives it. */
 export interface Report {
   ok: boolean;
+  verdict: "verified" | "reproduced" | "partial" | "failed";
   depth_reached: Depth | null;
   signed_by: string | null;
   matches: number;
@@ -20,6 +21,9 @@ export interface Report {
   findings: { code: string; file: string; message: string }[];
   counts: Record<string, number>;
   notes: string[];
+  open: { what: string; why: string; further: string }[];
+  doubted: number;
+  own: { name: string; published: number; own: number; allowance: number | null }[];
   /** What was tampered with, in words. */
   change: string | null;
 }

@@ -3,7 +3,7 @@
 import { css, html, nothing } from "lit";
 import type { Depth, Progress, Report } from "./checker";
 
-type State = "waiting" | "running" | "passed" | "failed" | "unchecked";
+type State = "waiting" | "running" | "passed" | "sampled" | "failed" | "unchecked";
 
 const DEPTHS: [Depth, string, string][] = [
   ["bytes", "Files", "No file is changed or missing, and any signature holds."],
@@ -15,6 +15,7 @@ const SIGNS: Record<State, [sign: string, words: string]> = {
   waiting: ["", ""],
   running: ["…", "Checking"],
   passed: ["✓", "Passed"],
+  sampled: ["✓", "Passed on a sample"],
   failed: ["✕", "Failed"],
   unchecked: ["–", "Not checked"],
 };
@@ -23,7 +24,9 @@ function states(report?: Report, progress?: Progress): State[] {
   if (report) {
     const reached = DEPTHS.findIndex(([depth]) => depth === report.depth_reached);
     return DEPTHS.map((_, at) => {
-      if (at <= reached) return "passed";
+      const inPart = at > 1 && report.audited < report.matches;
+      if (at <= reached)
+        return inPart && (at > 2 || report.replayed < report.matches) ? "sampled" : "passed";
       return at === reached + 1 && !report.ok ? "failed" : "unchecked";
     });
   }
@@ -60,7 +63,7 @@ export const depthStyles = css`
     align-content: start; padding: 10px 12px; border-radius: 8px; background: var(--panel);
   }
   .depths [data-state="running"] { --tone: var(--accent); }
-  .depths [data-state="passed"] { --tone: var(--good); }
+  .depths :is([data-state="passed"], [data-state="sampled"]) { --tone: var(--good); }
   .depths [data-state="failed"] { --tone: var(--bad); }
   .sign {
     display: grid; grid-row: span 2; place-items: center; width: 26px; height: 26px;
@@ -71,7 +74,5 @@ export const depthStyles = css`
     background: var(--tone); color: var(--paper);
   }
   .state { margin-left: 4px; color: var(--tone); font-size: 0.87em; font-weight: 600; }
-  .findings, .limits { display: grid; gap: 6px; }
-  .findings { list-style: none; }
-  .limits { padding-left: 1.2em; }
+  .limits { display: grid; gap: 6px; padding-left: 1.2em; }
 `;

@@ -7,36 +7,14 @@ import type { Study } from "../data/study";
 import { type Option, selectField } from "../ui/fields";
 import { StudyElement } from "../ui/study-element";
 import { base } from "../ui/styles";
-import { count, number } from "../ui/words";
+import { number } from "../ui/words";
 import { Checker, type Progress, type Report } from "./checker";
 import { depthStyles, depthsView } from "./depths";
-
-function tamperings({ hashes, protocol, provision }: Study): Option[] {
-  const models = new Set(protocol.players.flatMap(({ model }) => model?.sha256 ?? []));
-  const all: Option[] = [
-    ["record", "Change the result of one match"],
-    ["rehashed", "Change it, and recompute the hashes"],
-  ];
-  if (models.size > 1 && !provision.objection) {
-    all.push(["models", "Swap the models, and recompute the hashes"]);
-  }
-  return hashes.has("matches.jsonl") ? all : [];
-}
-
-function summary(report: Report): string {
-  const { matches, replayed, audited, decisions, tolerated } = report;
-  const parts = [
-    matches ? `The records of ${count(matches, "match", "matches")} hold together.` : "",
-    replayed ? `${number(replayed)} were replayed and ${number(audited)} audited.` : "",
-    decisions ? `${count(decisions, "decision")} were the players' own.` : "",
-    tolerated ? `Of those, ${number(tolerated)} lay within rounding of a tie.` : "",
-    report.signed_by ? `Signed by the key ${report.signed_by}.` : "The evidence is not signed.",
-  ];
-  return parts.join(" ");
-}
+import { outcomeStyles, outcomeView } from "./outcome";
+import { tamperings } from "./tamperings";
 
 export default class VerifyElement extends StudyElement {
-  static override styles = [base, depthStyles];
+  static override styles = [base, depthStyles, outcomeStyles];
 
   /** How many matches a sample has. */
   @property({ type: Number }) sample = 40;
@@ -76,27 +54,6 @@ export default class VerifyElement extends StudyElement {
     [this.report, this.stopped, this.progress] = [report, stopped, undefined];
   }
 
-  #outcome(study: Study, report: Report) {
-    const found = Object.values(report.counts).reduce((all, some) => all + some, 0);
-    const complete = report.depth_reached === "full";
-    const passed = complete
-      ? "Passed at all four depths."
-      : "Passed as far as it can be checked here.";
-    const failed = report.change
-      ? "The forgery was caught."
-      : `Failed: ${count(found, "finding")}.`;
-    const findings = report.findings
-      .slice(0, report.change ? 3 : undefined)
-      .map(({ code, message }) => html`<li class="problem">${message} <code>${code}</code></li>`);
-    const notes = [...report.notes, study.provision.objection ?? []].flat();
-    const forged = html`<p class="notice change">${report.change} This happened only in this page's
-      memory.</p>`;
-    return html`<h2 class="outcome ${report.ok ? "good" : "bad"}">${report.ok ? passed : failed}</h2>
-      ${report.change ? forged : nothing}
-      ${report.ok ? html`<p class="summary">${summary(report)}</p>` : html`<ul class="findings">${findings}</ul>`}
-      ${report.ok ? notes.map((note) => html`<p class="quiet">${note}</p>`) : nothing}`;
-  }
-
   #progressView({ label, done, total }: Progress) {
     return html`<progress aria-label=${label} max=${total || 1} value=${total ? done : nothing}></progress>
       <p class="quiet doing">${label}${total ? `: ${number(done)} of ${number(total)}` : "…"}</p>`;
@@ -109,7 +66,7 @@ export default class VerifyElement extends StudyElement {
       ${selectField(
         "Can the check fail? Forge a copy in memory and see.",
         "tampering",
-        ways,
+        ways.map(({ how, label }) => [how, label]),
         this.tampering,
         (how) => {
           this.tampering = how;
@@ -117,7 +74,8 @@ export default class VerifyElement extends StudyElement {
       )}
       <button type="button" class="tamper" @click=${() => this.#check(study, this.tampering)}>
         Tamper with it</button>
-    </div>`;
+    </div>
+    <p class="quiet expected">${ways.find(({ how }) => how === this.tampering)?.expected}</p>`;
   }
 
   protected override view(study: Study) {
@@ -141,7 +99,7 @@ export default class VerifyElement extends StudyElement {
         </div>
         ${depthsView(report, progress)} ${progress ? this.#progressView(progress) : nothing}
         <div class="stack" role="status" ?hidden=${!report && !this.stopped}>
-          ${report ? this.#outcome(study, report) : html`<p class="notice stopped">${this.stopped}</p>`}
+          ${report ? outcomeView(study, report) : html`<p class="notice stopped">${this.stopped}</p>`}
         </div>
         ${this.#tamperView(study)}
       </div>
