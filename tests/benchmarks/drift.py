@@ -5,7 +5,7 @@ import sys
 from tests.verify.drifting import RARE, SCORES, verdicts
 
 STUDIES = int(sys.argv[1]) if sys.argv[1:] else 1000
-CASES = [(10, 1, 0), (100, 1, 0), (100, 3, 0), (100, 1, 4), (100, 1, 7), (100, 3, 7)]
+CASES = [(10, 1, 0), (100, 1, 0), (100, 3, 0), (100, 1, 3), (100, 1, 7), (100, 3, 7)]
 
 print("Failed (and reproduced), in %, by seeds, players and standard errors added")
 print(f"{'':15}", *(f"{case!s:>14}" for case in CASES))

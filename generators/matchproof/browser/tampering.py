@@ -1,7 +1,7 @@
 """Forges a study in memory, so that a visitor can watch the checks catch it."""
 
 import json
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -87,7 +87,7 @@ def find_swap(protocol: Protocol, records: Sequence[Record]) -> Swap | None:
         for entry in protocol["players"]
         if "model" in entry and not cost_of(entry, protocol["game"]).searching
     }
-    first: dict[Hashable, tuple[str, str]] = {}
+    first: dict[object, tuple[str, str]] = {}
     for match, record in enumerate(records):
         seed, seats, setups = slot_of(record)
         for seat, name in enumerate(seats):

@@ -5,17 +5,18 @@ from statistics import NormalDist
 
 from matchproof.stats.estimate import ALPHA
 
-FALSE_ALARM = 0.005
+SUSPICION, FALSE_ALARM = 0.05, 0.002
+"""How often an honest gap calls for further seeds, and how often it then fails."""
 
 
-def chance_allowance(half_width: float, blocks: int, measured_on: int, estimates: int) -> float:
-    """For the gap between two estimates on `blocks` seeds each, one among so many `estimates`.
-
-    `half_width` is that of one's own 95% interval on `measured_on` seeds.
-    """
+def chance_allowance(
+    half_width: float, blocks: int, measured_on: int, estimates: int, alpha: float
+) -> float:
+    """For the gap between an estimate on `blocks` seeds and one's own on `measured_on`, which has
+    this 95% `half_width`. `alpha` is shared among so many `estimates`."""
     df = max(2, measured_on - 1)
-    error = half_width / _t(1 - ALPHA / 2, df) * math.sqrt(measured_on / blocks)
-    return _t(1 - FALSE_ALARM / (2 * estimates), df) * math.sqrt(2) * error
+    error = half_width / _t(1 - ALPHA / 2, df) * math.sqrt(1 + measured_on / max(1, blocks))
+    return _t(1 - alpha / (2 * estimates), df) * error
 
 
 def _t(probability: float, df: int) -> float:

@@ -13,7 +13,7 @@ from matchproof.bounds import MAX_SEED
 from matchproof.engine.match import Slot
 from matchproof.players.kind import kind_of
 from matchproof.progress import progress
-from matchproof.stats.agreement import chance_allowance
+from matchproof.stats.agreement import FALSE_ALARM, SUSPICION, chance_allowance
 from matchproof.stats.estimate import mean_interval
 from matchproof.stats.interval import Interval
 from matchproof.store.formats import Protocol, Record
@@ -26,11 +26,11 @@ from matchproof.verify.play.jobs import cut_records, steps_a_job
 from matchproof.verify.records import Matches
 from matchproof.verify.verification import TRUST, Verification
 
-# With fewer seeds than this, the verifier learns its spread on further ones.
-_SPREAD_SEEDS = 30
-# A collapse that the verifier's own matches happen to lack comes more often than this in under 1%
-# of honest studies, whatever its rate.
-_RARE_MATCHES = 5
+# Where a gap is suspect, the verifier plays further seeds, up to this many times as many.
+_FURTHER_TIMES, _FEWEST_SEEDS = 4, 40
+# A collapse that all those matches happen to lack comes more often than this in under 0.1% of
+# honest studies, whatever its rate.
+_RARE_MATCHES = 3
 _FLOORS_TRIED = 16
 _LAST_BITS = 1e-6
 _OF_TIME = {"time", "speed"}
@@ -116,8 +116,8 @@ class _Weighing:
         matches, report = self._matches, self._report
         records = [own.get(match, record) for match, record in enumerate(matches.records)]
         theirs, _ = self._measure(matches.protocol, matches.records)
-        ours, analysis = self._measure(matches.protocol, records)
-        report.own_analysis = analysis
+        in_place, analysis = self._measure(matches.protocol, records)
+        ours, report.own_analysis = in_place, analysis
         moved = {
             name: abs(theirs[name]["value"] - ours[name]["value"])
             for name in theirs
@@ -127,9 +127,10 @@ class _Weighing:
         seen = list(records)
         if self._adrift and any(moved[name] > allowed[name] for name in moved):
             report.drifted = report.doubted
-            allowed = await self._chance(ours, moved, seen)
+            allowed, ours = await self._chance(ours, moved, seen)
+            moved = {name: abs(theirs[name]["value"] - ours[name]["value"]) for name in moved}
         beyond = [name for name in moved if moved[name] > allowed[name]]
-        floors = self._floors(own, records, seen, ours) if beyond else {}
+        floors = self._floors(own, records, seen, in_place) if beyond else {}
         if report.drifted or beyond:
             report.own += [
                 Beside(name, theirs[name]["value"], ours[name]["value"], allowed.get(name))
@@ -174,26 +175,35 @@ class _Weighing:
 
     async def _chance(
         self, ours: Mapping[str, Interval], moved: Mapping[str, float], seen: list[Record]
-    ) -> dict[str, float]:
-        """Adds to `seen` any further matches that it plays."""
+    ) -> tuple[dict[str, float], Mapping[str, Interval]]:
+        """The gaps that chance allows, and the verifier's estimates, sharpened where suspect."""
+        blocks = len({record["seed"] for record in seen})
+
+        def allowance(estimate: Interval, measured_on: int, alpha: float) -> float:
+            return chance_allowance(_half_width(estimate), blocks, measured_on, len(moved), alpha)
+
+        allowed = {name: allowance(ours[name], blocks, SUSPICION) for name in moved}
+        suspect = [name for name in moved if moved[name] > allowed[name]]
+        if not suspect:
+            return allowed, ours
+        sharper, measured_on = (ours, blocks) if self._barred else await self._play_further(seen)
+        sharper = {name: sharper[name] for name in suspect if name in sharper}
+        allowed |= {name: allowance(sharper[name], measured_on, FALSE_ALARM) for name in sharper}
+        return allowed, {**ours, **sharper}
+
+    async def _play_further(self, seen: list[Record]) -> tuple[Mapping[str, Interval], int]:
+        """Adds those matches to `seen`, and gives the estimates on all of its seeds."""
         protocol = self._matches.protocol
         seeds = list(dict.fromkeys(record["seed"] for record in seen))
-        blocks = measured_on = len(seeds)
-        if blocks < _SPREAD_SEEDS and not self._barred:
-            drawn = {secrets.randbelow(MAX_SEED + 1) for _ in range(_SPREAD_SEEDS - blocks)}
-            further = sorted(drawn - {*protocol["seeds"]})
-            slots = self._matches.kind.schedule({**protocol, "seeds": [*seeds, *further]})
-            like = max(seen, key=lambda record: record["steps"])
-            played = await self.play([_at(like, slot) for slot in slots if slot.seed in further])
-            seen += [played[slot] for slot in slots if slot in played]
-            ours, analysis = self._measure({**protocol, "seeds": [*seeds, *further]}, seen)
-            measured_on = analysis["blocks"]
-        return {
-            name: chance_allowance(_half_width(ours[name]), blocks, measured_on, len(moved))
-            if name in ours
-            else 0.0
-            for name in moved
-        }
+        wanted = max(_FURTHER_TIMES * len(seeds), _FEWEST_SEEDS) - len(seeds)
+        further = {secrets.randbelow(MAX_SEED + 1) for _ in range(wanted)} - {*protocol["seeds"]}
+        protocol = {**protocol, "seeds": [*seeds, *further]}
+        slots = [slot for slot in self._matches.kind.schedule(protocol) if slot.seed in further]
+        like = max(seen, key=lambda record: record["steps"])
+        played = await self.play([_at(like, slot) for slot in slots])
+        seen += [played[slot] for slot in slots if slot in played]
+        measures, analysis = self._measure(protocol, seen)
+        return measures, analysis["blocks"]
 
     def _floors(
         self,
