@@ -20,7 +20,7 @@ from matchproof.players.python.seeding import seeding
 
 
 class Agents:
-    """The instances of one player. It is a `AgentHost`, though one that nothing can interrupt."""
+    """The instances of one player. It is an `AgentHost`, though nothing can interrupt it."""
 
     def __init__(self, root: Path, entry: PlayerEntry) -> None:
         self._root, self._reference = root, entry["code"]["reference"]
