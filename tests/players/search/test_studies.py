@@ -129,3 +129,17 @@ def test_compare_takes_the_declaration_as_a_flag(project, monkeypatch):
     words = "compare", "mcts:simulations=3", "random", "--game", game, "--seeds", 2, "--workers", 1
     assert "--perfect-information" in command(*words).err
     assert "mcts@3" in command(*words, "--perfect-information").out
+
+
+@pytest.mark.slow
+def test_rules_that_make_a_list_of_their_own_are_searched_too(project):
+    rules = Path(__file__).with_name("coins.py").read_text()
+    project.add("listing.py", rules.replace("1.0 * state[RIGHT]", "1.0 * sum([state[RIGHT], 0])"))
+    fast, slow = (
+        complete(engine.play([Slot(0, ("m",))]))[0].logs
+        for compiled in (True, False)
+        for engine in [
+            open_engine(project.root, ["mcts:simulations=9,name=m"], "listing.py", compiled)
+        ]
+    )
+    assert fast == slow

@@ -13,11 +13,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numba
+from numba.core.errors import NumbaError
 from numba.extending import overload, register_jitable
 
 from matchproof.engine.compiled.cache import cache_folder
@@ -73,9 +75,25 @@ def load_kernels(source: ModuleType, links: Mapping[str, FunctionType]) -> Any:
         sys.modules[name] = module
         make_compilable(module)
         for kernel in module.__all__:
-            compile_kernel = numba.njit(cache=path is not None, nogil=True)
-            setattr(module, kernel, compile_kernel(getattr(module, kernel)))
+            jit = partial(numba.njit, getattr(module, kernel), cache=path is not None, nogil=True)
+            lean = getattr(module, "MAKES_NO_ARRAYS", False)
+            setattr(module, kernel, _or_else(jit(_nrt=False), jit()) if lean else jit())
     return sys.modules[name]
+
+
+def _or_else(lean: Callable[..., Any], full: Callable[..., Any]) -> Callable[..., Any]:
+    """Counting references to arrays takes a third of a search's time, so `lean` does not. It cannot
+    compile rules that make a list or an array of their own."""
+
+    def call(*arguments: Any) -> Any:
+        nonlocal lean
+        try:
+            return lean(*arguments)
+        except NumbaError:
+            lean = full
+        return full(*arguments)
+
+    return call
 
 
 def _write_copy(name: str, text: str) -> Path | None:

@@ -87,7 +87,7 @@ class Forest:
         return visits, totals
 
     def _scratch(self) -> tuple[Any, Any]:
-        """A state and a step's actions. Kernels that make their own arrays run far slower."""
+        """A state and a step's actions, since the kernels make no arrays."""
         state = np.empty(self._game.rules.STATE_SIZE, self._game.state_type)
         return state, np.full(self._shape[0], IDLE, np.int64)
 

@@ -24,6 +24,7 @@ from matchproof.players.search.formulas import (
 )
 
 __all__ = ["absorb", "gather", "plant", "play_out"]
+MAKES_NO_ARRAYS = True
 
 Array: TypeAlias = Any
 Record: TypeAlias = Any
