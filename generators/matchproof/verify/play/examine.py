@@ -179,9 +179,7 @@ async def _audit_stepwise(
         one for one in replays if names & {one.case.record["seats"][s] for s in one.case.audited}
     ]
     reviews.chance.shuffle(waiting)
-    most = min(
-        (getattr(players[name], "most_alive", None) or len(waiting) for name in names), default=1
-    )
+    most = min((players[name].most_alive or len(waiting) for name in names), default=1)
     size = 1
     while waiting:
         group, waiting, size = waiting[:size], waiting[size:], most

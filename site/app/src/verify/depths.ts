@@ -40,9 +40,10 @@ function states(report?: Report, progress?: Progress): State[] {
   });
 }
 
-export function depthsView(report?: Report, progress?: Progress) {
+/** Imported results have no actions, so nothing deeper than their records applies. */
+export function depthsView(imported: boolean, report?: Report, progress?: Progress) {
   const all = states(report, progress);
-  const items = DEPTHS.map(([depth, title, meaning], at) => {
+  const items = DEPTHS.slice(0, imported ? 2 : undefined).map(([depth, title, meaning], at) => {
     const state = all[at] as State;
     const [sign, words] = SIGNS[state];
     return html`<li data-depth=${depth} data-state=${state}>

@@ -2,7 +2,7 @@
 
 import { html, nothing } from "lit";
 import { property, state } from "lit/decorators.js";
-import { ROOT, reason } from "../data/files";
+import { reason } from "../data/files";
 import type { Study } from "../data/study";
 import { type Option, selectField } from "../ui/fields";
 import { StudyElement } from "../ui/study-element";
@@ -80,6 +80,7 @@ export default class VerifyElement extends StudyElement {
 
   protected override view(study: Study) {
     const { report, progress } = this;
+    const imported = study.protocol.origin === "imported";
     const scopes: Option[] = [
       ["sample", `A random sample of ${this.sample}`],
       ["all", "All of them, which can take minutes"],
@@ -97,7 +98,7 @@ export default class VerifyElement extends StudyElement {
           <button type="button" class="cancel" ?hidden=${!progress}
             @click=${() => this.#checker?.cancel()}>Cancel</button>
         </div>
-        ${depthsView(report, progress)} ${progress ? this.#progressView(progress) : nothing}
+        ${depthsView(imported, report, progress)} ${progress ? this.#progressView(progress) : nothing}
         <div class="stack" role="status" ?hidden=${!report && !this.stopped}>
           ${report ? outcomeView(study, report) : html`<p class="notice stopped">${this.stopped}</p>`}
         </div>
@@ -106,7 +107,7 @@ export default class VerifyElement extends StudyElement {
       <h2>What passing shows, and what it does not</h2>
       <ul class="limits">
         ${
-          study.protocol.origin === "imported"
+          imported
             ? html`<li>It shows that the published numbers follow from the imported results.</li>
               <li>It does not show that the matches took place, or that none was left out.</li>`
             : html`<li>It shows that these players made these moves, and that the published numbers
@@ -117,8 +118,8 @@ export default class VerifyElement extends StudyElement {
         <li>It does not show that the players were trained fairly, or as their author says.</li>
         <li>Hashes show that files agree, not who made them. A signature shows that only against a
           key that you got elsewhere.</li>
-        <li>This site supplied the checker that you are running. The check that does not rely on
-          it is <code>matchproof verify ${ROOT.href}</code></li>
+        <li>This site supplied the checker that you are running. The command below does not
+          rely on it.</li>
       </ul>
     </div>`;
   }
