@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from matchproof.api.build import build_site
+from matchproof.api.import_ import import_results
 from tests.browser.sites import start_engine, watch_workers
 from tests.support.networks import random_model
 from tests.support.sites import build
@@ -78,6 +80,17 @@ def test_a_cancelled_check_shows_nothing_and_leaves_no_worker(page, serve, small
     page.click(".cancel")
     assert "did not finish" in page.text(".stopped")
     assert (depths(page), workers()) == (["waiting"] * 4, (1, 0))
+
+
+def test_an_import_is_never_said_to_have_moves(chromium, serve, project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    project.add("a.csv", "player_a,player_b,result\n" + "p,q,1\nq,r,1\nr,p,0\nq,p,1\n" * 3)
+    import_results(project.root / "a.csv", name="main")
+    chromium.open(serve(build_site(project.root)["out"]).url + VERIFY)
+    assert "not all was checked" in finish(chromium, ".check")
+    assert depths(chromium) == ["passed"] * 2
+    assert "does not show that the matches took place" in chromium.text(".limits")
+    assert "made these moves" not in chromium.text(".limits")
 
 
 def test_the_showcase_verifies_on_a_sample(chromium, serve, showcase):

@@ -80,7 +80,7 @@ def verdicts(scores, seeds, raised, studies, players=1):
         analysis = analyse_study(SOLO, protocol, "", records, host.quantiles)
         verification = Verification(host, Scope())
         matches = Matches(SOLO, protocol, records, [], analysis, {})
-        complete(settle_doubts(verification, matches, job, doubts))
+        complete(settle_doubts(verification, matches, job, doubts, set()))
         found[verification.report.verdict] += 1
     return found
 
