@@ -44,7 +44,7 @@ def _record(slot, points, whose):
 
 
 class _Host:
-    job_steps, quantiles = 1_000_000, NativeQuantiles()
+    job_steps, job_search, quantiles = 1_000_000, 1.0, NativeQuantiles()
 
     def __init__(self, draw):
         self._draw = draw
