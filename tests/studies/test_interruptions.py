@@ -13,6 +13,7 @@ import time
 import pytest
 
 from matchproof.engine.workers import shards
+from matchproof.store import workspace
 from matchproof.store.workspace import Workspace
 from matchproof.studies import play
 from tests.support.projects import Project, command
@@ -96,14 +97,9 @@ def test_kills_at_seeded_points_all_resume_to_the_same_bytes(tmp_path, small_sha
         project = copy(point)
         kills += run_until(project, point, extend=extend)
         if extend:
-            aside = project.root / "evidence/.run/main/previous"
-            holder = project.study if project.study.exists() else aside
-            whole = (
-                expected
-                if (holder / "SHA256SUMS").read_bytes() == expected["SHA256SUMS"]
-                else earlier
-            )
-            assert all((holder / n).read_bytes() == whole[n] for n in whole if n != "study.toml")
+            with Workspace(project.study).locked():
+                found = project.evidence()
+            assert found in (expected, earlier | {"study.toml": expected["study.toml"]})
         assert project.run(extend=extend).evidence() == expected
     assert kills >= 30
 
@@ -127,6 +123,16 @@ def test_a_full_disk_loses_no_finished_match(project, tmp_path, small_shards, mo
     assert len(played) > 1
     assert project.run().evidence() == expected
     assert len(played) == 5 + 1, "only the shard that could not be saved is played twice"
+
+
+def test_a_run_that_the_first_release_left_is_resumed(project, small_shards, monkeypatch):
+    """It named its journal by whole hashes."""
+    with monkeypatch.context() as patch:
+        patch.setattr(workspace, "_SHORT", 64)
+        patch.setattr(Workspace, "seal", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+        assert run_until(project.configure(), None)
+    monkeypatch.setattr(play, "play_shard", None)
+    assert project.run().check().ok
 
 
 def test_a_second_run_of_one_study_is_turned_away(project):

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 import matchproof
-from matchproof.store import copies
+from matchproof.store import downloading
 from tests.browser.server import Site
 from tests.support.projects import REPOSITORY, Project, command
 
@@ -84,7 +84,7 @@ def test_an_oversized_download_is_refused(site):
 def test_a_silent_host_and_a_wrong_address_are_errors(site, monkeypatch):
     wrong = command("verify", f"{site.url}studies/other/")
     assert (wrong.status, "Check the address" in wrong.err) == (2, True)
-    monkeypatch.setattr(copies, "SILENT_SECONDS", 0.2)
+    monkeypatch.setattr(downloading, "SILENT_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         refused = command("verify", f"http://127.0.0.1:{silent.getsockname()[1]}/")
     assert (refused.status, "timed out" in refused.err) == (2, True)

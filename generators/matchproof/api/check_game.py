@@ -8,6 +8,7 @@ from matchproof.api.result import Result
 from matchproof.errors import InputError
 from matchproof.games.contract import Setup
 from matchproof.games.load import load_game
+from matchproof.games.user_code import split_reference
 from matchproof.pages.tables import Column, Table
 from matchproof.store.schema import require_schema
 from matchproof.verify.contract.breach import Breach
@@ -54,9 +55,9 @@ def check_game(
 
 def _rooted(game: str) -> tuple[str, Path]:
     """A file outside the current folder is loaded from its own."""
-    file, suffix, rest = game.rpartition(".py")
-    path, here = Path(file + suffix).resolve(), Path.cwd().resolve()
-    if not suffix or rest[:1] not in ("", ":"):
+    file, rest = split_reference(game)
+    path, here = Path(file).resolve(), Path.cwd().resolve()
+    if not file:
         return game, here
     root = here if path.is_relative_to(here) else path.parent
     return path.relative_to(root).as_posix() + rest, root

@@ -23,6 +23,7 @@ from matchproof.export.trial import play_trial
 from matchproof.games.adapters import AdaptedGame
 from matchproof.games.contract import GameEntry
 from matchproof.games.seats import game_at, is_duel
+from matchproof.games.user_code import split_reference
 from matchproof.pages.tables import Column, Table, amount, whole
 from matchproof.players.entries import Declared, OutputKind, Preprocessing
 from matchproof.players.random import RANDOM
@@ -114,7 +115,7 @@ def export_models(
     of_game = {key: settings[key] for key in _GAME_KEYS if key in settings}
     require_schema("solo.settings", {**of_game, "players": ["random"]}, f"{SETTINGS} or an option")
     played = open_game(settings, root, stored=False)
-    game_id = played.entry["id"]
+    game_id = _as_evidence_names(played.entry["id"], root)
     seating = choose_seats(played.entry, settings, seat)
     played = game_at(played, seating.seats[0])
     folder = Path(out) if out is not None else _usual_folder(root, seating, game_id)
@@ -323,3 +324,12 @@ def _usual_folder(root: Path, seating: Seating, game_id: str) -> Path:
     usual = "/".join(["models", *map(folder_name, filter(None, (game_id, seating.name)))])
     folder = root / (folders.pop() if len(folders) == 1 else usual)
     return Path(os.path.relpath(folder))
+
+
+def _as_evidence_names(game_id: str, root: Path) -> str:
+    """A manifest is published, so it holds no path of this machine."""
+    file, rest = split_reference(game_id)
+    if not Path(file).is_absolute():
+        return game_id
+    real = Path(file).resolve()
+    return (real.relative_to(root).as_posix() if real.is_relative_to(root) else real.name) + rest

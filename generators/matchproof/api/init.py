@@ -12,11 +12,12 @@ from matchproof.errors import InputError
 from matchproof.export.destination import folder_name
 from matchproof.games.contract import Game
 from matchproof.games.load import is_builtin, load_game
-from matchproof.games.user_code import source_hashes
+from matchproof.games.user_code import source_hashes, split_reference
 from matchproof.pages.tables import Column, Table
 from matchproof.publish.starter import hosting
 from matchproof.publish.starter.scaffold import write_site_sources
 from matchproof.publish.starter.study import study_text
+from matchproof.store.cloning import warn_of_clones
 from matchproof.store.files import canonical_json, write_file
 from matchproof.store.formats import SETTINGS
 
@@ -59,18 +60,20 @@ def init_project(
             require_determinism(loaded, loaded.corpus())
         title = " ".join(root.name.split()) or loaded.entry["title"]
         files |= _own_files(loaded, home, title, rule or None, demo=game is None)
-    return _report(str(directory), _write(root, files, title), demo=game is None)
+    done = _write(root, files, title)
+    warn_of_clones(root, code | more_code)
+    return _report(str(directory), done, demo=game is None)
 
 
 def _bring_in(reference: str, root: Path) -> tuple[str, dict[str, bytes]]:
     """The reference as the project will write it, and the files of any Python that it names."""
-    stem, suffix, rest = reference.replace("\\", "/").rpartition(".py")
-    if not suffix or rest[:1] not in ("", ":") or reference.startswith("info:"):
+    named, rest = split_reference(reference)
+    if not named:
         return reference, {}
-    path = Path(stem + suffix).expanduser().resolve()
-    path = path if path.exists() else root / (stem + suffix)
+    path = Path(named).expanduser().resolve()
+    path = path if path.exists() else root / named
     if not path.is_file():
-        raise InputError(f"There is no file {stem}{suffix}. Check the path.")
+        raise InputError(f"There is no file {named}. Check the path.")
     base = root if path.is_relative_to(root) else path.parent
     name = path.relative_to(base).as_posix()
     return name + rest, {file: (base / file).read_bytes() for file in source_hashes(base, name)}

@@ -7,8 +7,9 @@ from typing import Literal, cast, get_args
 from matchproof.api.result import Result
 from matchproof.bounds import MAX_SEED
 from matchproof.errors import InputError, suggest
+from matchproof.games.user_code import split_reference
 from matchproof.pages.tables import Column, Table, whole
-from matchproof.store.files import project_root
+from matchproof.store.files import path_from_root, project_root
 from matchproof.store.ledger import Entry, Ledger, Role, Span, count, merge, spans_of, spell
 from matchproof.studies.freeze import open_game
 from matchproof.studies.seeds import next_fresh, record, standing
@@ -38,8 +39,11 @@ def seed_ledger(
     root = project_root(Path(project))
     game_id = game.strip() if game else None
     # An outside game may need arguments in order to load, and its name is already its id.
-    if game and ":" not in game:
+    file, rest = split_reference(game_id or "")
+    if game and ":" not in rest:
         game_id = open_game({"game": game}, root).entry["id"]
+    elif file:
+        game_id = path_from_root(root, file) + rest
     if action != "list":
         if game_id is None or seeds is None:
             raise InputError(f"Give seeds and a game, as in `seeds {action} 100 --game drop7`.")

@@ -8,7 +8,7 @@ from matchproof.errors import InputError, suggest
 from matchproof.games.builtin import builtin_names, load_builtin
 from matchproof.games.contract import Game, GameEntry
 from matchproof.games.rules_file import RulesGame, describe_rules
-from matchproof.games.user_code import load_module, source_hashes
+from matchproof.games.user_code import load_module, source_hashes, split_reference
 
 
 def is_builtin(game_id: str) -> bool:
@@ -18,7 +18,7 @@ def is_builtin(game_id: str) -> bool:
 
 def is_own(game_id: str) -> bool:
     """A file of the user's, and not a game from some package."""
-    return game_id.partition(":")[0].endswith(".py")
+    return bool(split_reference(game_id)[0])
 
 
 def load_game(
@@ -33,7 +33,7 @@ def load_game(
     perfect_information: bool = False,
 ) -> Game:
     game: Game
-    if ":" in game_id:
+    if ":" in split_reference(game_id)[1]:
         from matchproof.games.adapters import load_adapted
 
         game = load_adapted(game_id, root, dict(arguments or {}), outcome)

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import os
+import re
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,15 @@ from matchproof.errors import InputError, suggest
 # Those that loading has put on `sys.path`.
 users_folders: set[str] = set()
 _loaded: set[str] = set()
+# The colon of a drive is not that of `library:name`.
+_REFERENCE = re.compile(r"((?:[A-Za-z]:(?=/))?[^:]+\.py)(:.*)?", re.DOTALL)
+
+
+def split_reference(text: str) -> tuple[str, str]:
+    """FILE.py or FILE.py:name, as the file with forward slashes and the rest. Other text has no
+    file, and is all rest."""
+    match = _REFERENCE.fullmatch(text.replace("\\", "/"))
+    return (match[1], match[2] or "") if match else ("", text)
 
 
 def source_hashes(root: Path, file: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ from matchproof.pages.study import Study
 from matchproof.store.formats import MATCHES
 
 MAX_HOSTED_BYTES = 25_000_000
+MAX_PAGES_BYTES = 10**9
 _PART_BYTES = 24_000_000
 # What each entry adds to a zip, besides its name twice.
 _ENTRY_BYTES = 128

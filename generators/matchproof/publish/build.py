@@ -15,7 +15,12 @@ from matchproof.errors import InputError, suggest
 from matchproof.kinds import find_kind
 from matchproof.pages.study import EVIDENCE, Study, read_study
 from matchproof.players.model.web_limits import warn_of_web_limits
-from matchproof.publish.archive import MAX_HOSTED_BYTES, archive_parts, write_archive
+from matchproof.publish.archive import (
+    MAX_HOSTED_BYTES,
+    MAX_PAGES_BYTES,
+    archive_parts,
+    write_archive,
+)
 from matchproof.publish.authored import Authored, build_authored, read_config
 from matchproof.publish.outline import OUTLINE, Outline
 from matchproof.publish.runtime import barred_players, install_runtime, live_objection
@@ -64,6 +69,7 @@ def build(root: Path, out: Path | None, partial: bool, wanted: Sequence[str]) ->
             _write(root, site, authored, studies, unrun)
             stored = [StoredStudy(root / study.folder) for study in studies]
             install_runtime(site, stored, quantiles)
+            _warn_of_size(site)
         for study, one in zip(studies, stored, strict=True):
             if study.watchable and (objection := live_objection(one)):
                 log.warning("Live play is off for %s. %s", study.folder, objection)
@@ -166,6 +172,17 @@ def _write(
                 log.warning("%s is over 25 MB, which some hosts refuse.", path)
         for name, members in archive_parts(study).items():
             write_archive(place(f"studies/{study.name}/{name}"), root, members)
+
+
+def _warn_of_size(site: Path) -> None:
+    sizes = {path: path.stat().st_size for path in site.rglob("*") if path.is_file()}
+    if (total := sum(sizes.values())) > MAX_PAGES_BYTES:
+        zipped = sum(sizes[path] for path in site.glob("studies/*/*.zip"))
+        log.warning(
+            f"The site is {total / 1e9:.1f} GB, over the 1 GB of GitHub Pages; "
+            f"{zipped / total:.0%} is the studies' zips, each of which holds its models again. "
+            "Show fewer studies with --study, or use another host."
+        )
 
 
 def _require_replaceable(out: Path, root: Path, docs: Path) -> None:

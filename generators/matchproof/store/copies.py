@@ -1,25 +1,21 @@
 """Sources that are not a folder: a web site, or an archive. Each leaves what it reads in a folder,
 where worker processes can find the models."""
 
-import http.client
-import time
-import urllib.error
+import sys
 import urllib.parse
-import urllib.request
 import zipfile
 import zlib
 from pathlib import Path
 
-from matchproof import __version__
 from matchproof.errors import InputError
+from matchproof.store.cloning import is_windows_name
+from matchproof.store.downloading import download
 from matchproof.store.parsing import FormatError, LimitError
 from matchproof.store.sources import FolderSource, UnsafePathError, over_limit
 from matchproof.store.sums import is_safe_path
 
 MAX_TOTAL_BYTES = 4 * 2**30
 MAX_ARCHIVE_FILES = 200_000
-SILENT_SECONDS = 20.0
-SLOWEST_BYTES_PER_SECOND = 50_000
 _CHUNK = 2**20
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 
@@ -50,6 +46,8 @@ class Copy:
         raise NotImplementedError
 
     def _keep(self, path: str, data: bytes) -> None:
+        if sys.platform == "win32" and not is_windows_name(path):
+            raise InputError(f"Windows cannot hold a file named {path}. Verify on another system.")
         try:
             (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / path).write_bytes(data)
@@ -61,37 +59,16 @@ class WebCopy(Copy):
     def __init__(self, url: str, folder: Path) -> None:
         super().__init__(folder)
         self.url = url.rstrip("/") + "/"
-        # No handlers for file: or ftp:, so no redirect can lead there.
-        self._opener = urllib.request.OpenerDirector()
-        for handler in ("Proxy", "HTTP", "HTTPS", "HTTPRedirect", "HTTPDefaultError", "Unknown"):
-            self._opener.add_handler(getattr(urllib.request, f"{handler}Handler")())
-        self._opener.add_handler(urllib.request.HTTPErrorProcessor())
-        self._opener.addheaders = [("User-Agent", f"matchproof/{__version__}")]
 
     def _fetch(self, path: str, limit: int) -> bytes | None:
-        url, data, began = self.url + urllib.parse.quote(path), bytearray(), time.monotonic()
+        url = self.url + urllib.parse.quote(path)
         try:
-            with self._opener.open(url, timeout=SILENT_SECONDS) as response:
-                if (response.length or 0) > limit:
-                    raise over_limit(limit)
-                while chunk := response.read1(_CHUNK):
-                    data += chunk
-                    if len(data) > limit:
-                        raise over_limit(limit)
-                    allowed = SILENT_SECONDS + len(data) / SLOWEST_BYTES_PER_SECOND
-                    if time.monotonic() - began > allowed:
-                        raise TimeoutError("it arrives too slowly")
-                if response.length:
-                    raise ConnectionError("the connection broke")
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            # Object stores answer 403 for a file that is not there.
-            if getattr(error, "code", None) in (403, 404, 410):
-                return None
+            return download(url, limit)
+        except ConnectionError as error:
             raise InputError(
-                f"Cannot fetch {url}: {getattr(error, 'reason', error)}. Check the address, or "
-                "download the study's archive and verify that."
+                f"Cannot fetch {url}: {error}. Check the address, or download the study's archive "
+                "and verify that."
             ) from None
-        return bytes(data)
 
 
 class ArchiveCopy(Copy):

@@ -71,7 +71,7 @@ def read_json(path: Path, schema: str) -> Any:
 def write_file(path: Path, data: bytes) -> None:
     """Aside, then into place."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    draft = path.with_name(f".{uuid.uuid4().hex[:8]}.part")
     try:
         with draft.open("wb") as file:
             file.write(data)

@@ -17,13 +17,15 @@ from matchproof.store.records import Played
 from matchproof.store.sums import format_sums, parse_sums, sha256, study_prefix
 
 _log = logging.getLogger(__name__)
+# Digits of a hash in a name. Windows allows a path 260 characters.
+_SHORT = 12
 
 
 class Workspace:
     def __init__(self, study: Path) -> None:
         self.study = study
         self._folder = study.parent / ".run" / study.name
-        self._draft, self._previous = self._folder / "draft", self._folder / "previous"
+        self._draft, self._ready = self._folder / "draft", self._folder / "ready"
         self._journal = self._folder / "journal"
         self._settings: bytes | None = None
 
@@ -43,8 +45,8 @@ class Workspace:
                 f"Another run is working on {self.study.name}. Wait for it to end, or stop it."
             ) from None
         try:
-            if self._previous.exists() and not self.study.exists():
-                self._previous.rename(self.study)
+            self._take_up_older()
+            self._install()
             yield
         finally:
             lock.release()
@@ -52,7 +54,7 @@ class Workspace:
     def freeze(self, protocol: bytes, settings: bytes) -> None:
         """Matches played under any other protocol are kept apart, and never mixed in."""
         self._settings = settings
-        self._journal = self._folder / "journal" / sha256(protocol)
+        self._journal = self._folder / "journal" / sha256(protocol)[:_SHORT]
         write_file(self._journal / PROTOCOL, protocol)
 
     def forget_matches(self) -> None:
@@ -67,11 +69,11 @@ class Workspace:
     def keep(self, key: str, matches: Sequence[Played]) -> None:
         body = dump_json([[match.record, match.trouble, match.thinking] for match in matches])
         body += join_streams([match.stream for match in matches])
-        write_file(self._journal / key, sha256(body).encode() + body)
+        write_file(self._journal / key[:_SHORT], sha256(body).encode() + body)
 
     def kept(self, key: str) -> list[Played] | None:
         try:
-            data = (self._journal / key).read_bytes()
+            data = (self._journal / key[:_SHORT]).read_bytes()
         except FileNotFoundError:
             return None
         if data[:64] != sha256(data[64:]).encode():
@@ -88,7 +90,7 @@ class Workspace:
 
         `prefix` is the study's path from the root, and `outside` has the hashes of models and code.
         """
-        for leftover in (self._draft, self._previous):
+        for leftover in (self._draft, self._ready):
             shutil.rmtree(leftover, ignore_errors=True)
         hashes = dict(outside)
         for name, data in files:
@@ -100,16 +102,38 @@ class Workspace:
         self._keep_edit()
         if (self.study / SUMS).exists():
             self._carry_over(sums)
-            self.study.rename(self._previous)
-            self._draft.rename(self.study)
-        else:
-            # The folder stays, for whoever's shell is in it. It is evidence once SUMS arrives.
-            for entry in sorted(self._draft.iterdir(), key=lambda entry: entry.name == SUMS):
-                shutil.rmtree(self.study / entry.name, ignore_errors=True)
-                entry.replace(self.study / entry.name)
+        self._draft.rename(self._ready)
+        self._install()
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _install(self) -> None:
+        """Entry by entry, since Windows cannot rename a folder that somebody's shell is in.
+
+        SUMS is the last to go and the last to come, so the next run can finish from any point.
+        """
+        if not (self._ready / SUMS).exists():
+            return
+        self.study.mkdir(exist_ok=True)
+        with contextlib.suppress(FileNotFoundError):
+            (self._ready / SETTINGS).replace(self.study / SETTINGS)
+        if (self.study / SUMS).exists():
+            for entry in _sums_last(self.study):
+                if entry.name != SETTINGS:
+                    _remove(entry)
+        for entry in _sums_last(self._ready):
+            _remove(self.study / entry.name)
+            entry.replace(self.study / entry.name)
+
+    def _take_up_older(self) -> None:
+        """What a run of 0.1.0 left: evidence that it had moved aside, and names in full."""
+        if (previous := self._folder / "previous").exists() and not self.study.exists():
+            previous.rename(self.study)
+        for pattern in ("journal/*/", "journal/"):
+            for path in sorted(self._folder.glob(pattern + "?" * 64)):
+                if not (short := path.with_name(path.name[:_SHORT])).exists():
+                    path.rename(short)
 
     def _keep_edit(self) -> None:
         """Evidence holds the study.toml that was played, and no other file may lie in it."""
@@ -139,3 +163,14 @@ class Workspace:
             name = path.relative_to(self.study).as_posix()
             if path.is_file() and name not in ours and not (self._draft / name).exists():
                 write_file(self._draft / name, path.read_bytes())
+
+
+def _sums_last(folder: Path) -> list[Path]:
+    return sorted(folder.iterdir(), key=lambda entry: entry.name == SUMS)
+
+
+def _remove(entry: Path) -> None:
+    if entry.is_dir() and not entry.is_symlink():
+        shutil.rmtree(entry)
+    else:
+        entry.unlink(missing_ok=True)

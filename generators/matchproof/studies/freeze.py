@@ -11,7 +11,7 @@ from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup
 from matchproof.games.load import is_builtin, is_own, load_game
-from matchproof.games.user_code import forget_modules
+from matchproof.games.user_code import forget_modules, split_reference
 from matchproof.store.action_logs import logs_per_file
 from matchproof.store.files import canonical_json, path_from_root, read_json
 from matchproof.store.formats import FORMAT, Protocol, outside_files
@@ -99,9 +99,8 @@ def open_game(settings: Mapping[str, Any], root: Path, stored: bool = True) -> G
 
 
 def _game_request(settings: Mapping[str, Any], root: Path, stored: bool) -> dict[str, Any]:
-    file, suffix, rest = settings["game"].strip().replace("\\", "/").partition(".py")
-    own_file = suffix and ":" not in file and rest[:1] in ("", ":")
-    path = path_from_root(root, file + suffix) if own_file and stored else file + suffix
+    file, rest = split_reference(settings["game"].strip())
+    path = path_from_root(root, file) if file and stored else file
     keys = ("arguments", "outcome", "cap", "opening")
     known = settings.get("perfect_information", False)
     return {

@@ -111,7 +111,7 @@ class StudyPlanner:
         if not re.search(r"[*?[]", pattern) or (self.root / pattern).exists():
             return [{**settings, "player": pattern}]
         paths = glob.glob(pattern, root_dir=self.root, recursive=True)  # noqa: PTH207
-        models = [path for path in paths if path.lower().endswith(".onnx")]
+        models = [Path(path).as_posix() for path in paths if path.lower().endswith(".onnx")]
         if not models:
             raise InputError(
                 f"No ONNX file matches {pattern}. Add models with `matchproof export`, or correct "

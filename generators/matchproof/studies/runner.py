@@ -15,6 +15,7 @@ from matchproof import __version__
 from matchproof.engine.match import Slot
 from matchproof.engine.workers.executor import Executor
 from matchproof.errors import InputError
+from matchproof.store.cloning import warn_of_clones
 from matchproof.store.files import canonical_json, path_from_root, project_root, read_file
 from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, Protocol, Run, outside_files
 from matchproof.store.parsing import dump_json, size_limit
@@ -70,6 +71,7 @@ def run(
         kind = find_kind(protocol["kind"])
         earlier = meet_earlier(kind, folder, prefix, protocol, extend, overwrite)
         open_study(root, prefix, protocol, resuming=workspace.exists())
+        warn_of_clones(root, [label, *outside_files(protocol)])
         workspace.freeze(canonical_json(protocol), written)
         job = StudyRun(kind, protocol, root, executor, workspace, earlier)
         try:

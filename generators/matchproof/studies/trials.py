@@ -22,7 +22,7 @@ from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup
 from matchproof.games.seats import entry_at
 from matchproof.games.spaces import Action
-from matchproof.games.user_code import source_hashes
+from matchproof.games.user_code import source_hashes, split_reference
 from matchproof.players.choice import LATE
 from matchproof.players.entries import PlayerEntry, Trial, player_files
 from matchproof.players.player import Player, PlayerState
@@ -106,13 +106,8 @@ def try_game(
     """`request` has the arguments of `load_game`. Gives the files that the game reads, and whether
     it plays the same with only those, and the declared ones."""
     name = request["game_id"]
-    named = (str(text).partition(".py") for text in (name, request.get("outcome")))
-    code = {
-        path
-        for file, suffix, _ in named
-        if suffix and ":" not in file
-        for path in source_hashes(root, file + suffix)
-    }
+    named = (split_reference(str(text))[0] for text in (name, request.get("outcome")))
+    code = {path for file in named if file for path in source_hashes(root, file)}
     first, opened = _run_game(root, request, setups)
     if found := _hashes(root, _publishable(root, opened) - code):
         _log.info("%s reads %s, so the evidence holds that too.", name, _listed(found))

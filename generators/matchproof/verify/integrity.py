@@ -24,7 +24,8 @@ from matchproof.verify.verification import Host, Verification
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 _CONVERTED = (
     "had its line endings converted, as git does with core.autocrlf. Commit a .gitattributes "
-    "that says `* -text`, and check the files out again."
+    "that says `* -text` and the result of `git add --renormalize .` where the study was run, and "
+    "check the files out again."
 )
 
 
@@ -91,7 +92,8 @@ async def read_hashed(host: Host, path: str, expected: str) -> bytes:
     # Some hosts answer a request for a missing file with a page.
     if data is None or _WEB_PAGE.match(data):
         raise Stop("bytes.missing", path, f"{path} is missing.")
-    if sha256(data.replace(b"\r\n", b"\n")) == expected:
+    plain = data.replace(b"\r\n", b"\n")
+    if expected in (sha256(plain), sha256(plain.replace(b"\n", b"\r\n"))):
         raise Stop("bytes.line_endings", path, f"{path} {_CONVERTED}")
     raise Stop("bytes.changed", path, f"{path} is not the file that {SUMS} lists.")
 

@@ -13,6 +13,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          lfs: true
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
