@@ -132,4 +132,4 @@ def test_a_match_that_hangs_fails_alone_and_its_worker_is_replaced(
 
     site.overrides["hangs.py"] = b"print('something else')"
     page.click(".run")
-    assert "hangs.py fails its hash check" in page.text(".failure")
+    page.wait_text("form [role=alert]", "hangs.py fails its hash check")

@@ -20,10 +20,9 @@ def visits(page, seat):
     return [int(text.split()[-1].replace(",", "")) for text in page.texts(f".odds.seat{seat} li")]
 
 
-def test_two_clicks_from_home_a_visitor_plays_the_search_and_can_lower_it(page, serve, site):
+def test_one_click_from_home_a_visitor_plays_the_search_and_can_lower_it(page, serve, site):
     page.open(serve(site).url)
     page.click(".cards .play a, .buttons a[href*='you=']")
-    page.click(".start")
     play(page, 2)
     words = page.wait_text(".odds.seat1 .searched", "300 simulations")
     assert page.texts(".who b") == ["You", "net@300"]

@@ -13,6 +13,8 @@ from typing import Any
 
 from matchproof.errors import InputError
 
+_UNFORESEEN = "The study's Python failed in this browser, whose console has the details."
+
 
 @types.coroutine
 def ask(service: str, *arguments: object, data: bytes = b"") -> Generator[str, Any, Any]:
@@ -55,6 +57,6 @@ async def _answer(visit: object, name: str, arguments: list[Any]) -> str:
         return json.dumps(["return", await work(visit, *arguments)], allow_nan=False) + "\n"
     except InputError as error:
         return _request("raise", (str(error),))
-    except Exception as error:
+    except Exception:
         traceback.print_exc()
-        return _request("raise", (f"{type(error).__name__}: {error}",))
+        return _request("raise", (_UNFORESEEN,))

@@ -1,6 +1,7 @@
 """A visitor's experiment: its frozen plan, and what it found beside what the study found."""
 
 import secrets
+from typing import Any
 
 from matchproof.bounds import MAX_SEED
 from matchproof.browser.quantiles import site_quantiles
@@ -13,16 +14,22 @@ from matchproof.store.experiment import MAX_SEEDS, Experiment
 from matchproof.store.formats import Protocol, Record
 from matchproof.store.records import make_record, slot_of
 from matchproof.verify.findings import Stop
-from matchproof.verify.verdict import check_stated_result, verdict_of
+from matchproof.verify.verdict import check_stated_result, contenders, verdict_of
+
+
+async def warm(visit: Visit) -> str:
+    """Imports what an experiment needs, ahead of one."""
+    find_kind("arena")
+    return visit.game.entry["title"]
 
 
 async def freeze(
-    visit: Visit, uses: dict[str, str], names: list[str], count: int, fresh: bool
+    visit: Visit, uses: dict[str, str], names: list[str], count: int, seeds: list[int]
 ) -> dict[str, object]:
-    """`uses` is the study's folder with its hash. Fresh seeds are none of the study's."""
-    official = visit.protocol["seeds"]
-    seeds, taken = [] if fresh else official[:count], set(official)
-    while fresh and len(seeds) < count:
+    """`uses` is the study's folder with its hash. Fresh seeds, none of them the study's, make up
+    the `count`."""
+    taken = {*visit.protocol["seeds"], *seeds}
+    while len(seeds) < count:
         if (seed := secrets.randbelow(MAX_SEED + 1)) not in taken:
             taken.add(seed)
             seeds.append(seed)
@@ -36,11 +43,16 @@ async def reopen(
     stated = experiment["protocol"]
     if not {*uses.values()} & {*stated.get("uses", {}).values()}:
         raise InputError(f"{name} tests another study. Open it on that study's page.")
-    names = [entry["name"] for entry in stated["players"][:2]]
+    foreign = f"The protocol in {name} is not one that this study's page froze."
+    if (stated["kind"] == "team") != (visit.protocol["kind"] == "team"):
+        raise InputError(foreign)
+    if stated["kind"] == "team" and not isinstance(stated["design"].get("teams"), list):
+        raise InputError(foreign)
+    names = contenders(stated)[:2]
     seeds = list(dict.fromkeys(stated["seeds"]))[:MAX_SEEDS]
     protocol = _protocol(visit.protocol, uses, names, seeds)
     if not seeds or protocol != stated:
-        raise InputError(f"The protocol in {name} is not one that this study's page froze.")
+        raise InputError(foreign)
     try:
         check_stated_result(find_kind(protocol["kind"]), experiment, name, await site_quantiles())
     except Stop as stop:
@@ -52,22 +64,29 @@ def _protocol(
     study: Protocol, uses: dict[str, str], names: list[str], seeds: list[int]
 ) -> Protocol:
     entries, seats = {entry["name"]: entry for entry in study["players"]}, study["game"]["seats"]
-    if strangers := [name for name in names if name not in entries]:
-        raise InputError(f"This study has no player called {strangers[0]}.")
+    teams, known = study["kind"] == "team", contenders(study)
+    what = "team" if teams else "player"
+    if strangers := [name for name in names if name not in known]:
+        raise InputError(f"This study has no {what} called {strangers[0]}.")
     if len(set(names)) < max(len(names), len(seats)):
-        raise InputError("Pick two different players.")
+        raise InputError(f"Pick two different {what}s.")
     paired = len(seats) == 2
+    kind = "team" if teams else "arena" if paired else "solo"
+    design: dict[str, Any] = {
+        "baselines": [],
+        **({"ranked": names, "anchor": None} if paired else {}),
+    }
     return {
         "format": study["format"],
         "title": " against ".join(names)[:200],
-        "kind": "arena" if paired else "solo",
+        "kind": kind,
         "origin": "experiment",
         "game": study["game"],
         "canary": study["canary"],
-        "players": [entries[name] for name in names],
+        "players": study["players"] if teams else [entries[name] for name in names],
         "seeds": seeds,
         "setups": study["setups"],
-        "design": {"baselines": [], **({"ranked": names, "anchor": None} if paired else {})},
+        "design": {**study["design"], "teams": names} if teams else design,
         "analysis_version": 1,
         "logs_per_file": study["logs_per_file"],
         "uses": uses,
@@ -76,8 +95,8 @@ def _protocol(
 
 def _plan(protocol: Protocol) -> dict[str, object]:
     slots = find_kind(protocol["kind"]).schedule(protocol)
-    unrun = [{"seed": slot.seed, "seats": slot.seats, "state": "unrun"} for slot in slots]
-    return {"protocol": protocol, "slots": unrun}
+    unrun = [{**slot._asdict(), "state": "unrun"} for slot in slots]
+    return {"protocol": protocol, "contenders": contenders(protocol), "slots": unrun}
 
 
 async def judge(
@@ -92,16 +111,19 @@ async def judge(
     `recorded` are the study's matches among the same players. They give the official verdict only
     if they are what this experiment would have played on the study's seeds.
     """
-    quantiles, schedule = await site_quantiles(), find_kind(protocol["kind"]).schedule
+    quantiles, kind = await site_quantiles(), find_kind(protocol["kind"])
     records = [
         record or make_record(protocol["game"], slot, unplayed(slot, ending))
-        for slot, record, ending in zip(schedule(protocol), played, endings, strict=True)
+        for slot, record, ending in zip(kind.schedule(protocol), played, endings, strict=True)
     ]
     official: Protocol = {**protocol, "seeds": visit.protocol["seeds"]}
-    comparable = sorted(schedule(official)) == sorted(map(slot_of, recorded))
+    wanted = set(kind.schedule(official))
+    if protocol["kind"] == "team":
+        recorded = [record for record in recorded if slot_of(record) in wanted]
+    comparable = sorted(wanted) == sorted(map(slot_of, recorded))
     return {
         "records": records,
-        "yours": verdict_of(protocol, records, quantiles),
-        "official": verdict_of(official, recorded, quantiles) if comparable else None,
+        "yours": verdict_of(kind, protocol, records, quantiles),
+        "official": verdict_of(kind, official, recorded, quantiles) if comparable else None,
         "same": canary(visit.game, protocol["setups"]) == protocol.get("canary"),
     }

@@ -11,11 +11,12 @@ from matchproof.browser.networks import load_model
 from matchproof.browser.odds import Odds, odds_of, search_in_words, visits_of
 from matchproof.browser.visit import Visit
 from matchproof.engine.canary import random_play
-from matchproof.engine.match import Slot, deal
+from matchproof.engine.match import Fault, Slot, deal
 from matchproof.engine.play import Engine
-from matchproof.engine.referee import FAULTS, Referee
+from matchproof.engine.referee import FAULTS
 from matchproof.errors import InputError
-from matchproof.games.spaces import Action, ActionSpace, allows, pack
+from matchproof.games.seats import action_spaces, entry_at, like_seats
+from matchproof.games.spaces import Action, allows, pack
 from matchproof.players.entries import ModelEntry, OutputKind, PlayerEntry
 from matchproof.players.model.binding import bind
 from matchproof.players.player import Player, Question
@@ -36,8 +37,10 @@ class Sitter(TypedDict):
 class LiveMatch:
     """A seat with no player is a person's."""
 
-    def __init__(self, referee: Referee, space: ActionSpace, players: Sequence[Player | None]):
-        self.referee, self._space, self._players = referee, space, players
+    def __init__(self, engine: Engine, slot: Slot, players: Sequence[Player | None]) -> None:
+        self.referee, self._players, self._setups = engine.referee(slot), players, slot.setups
+        self._spaces = action_spaces(engine.game.entry)
+        self._faults: list[Fault | None] = [None] * len(players)
         self._states = [player.new_state() if player else None for player in players]
         self._latest: dict[int, Action] = {}
         self._fresh: set[int] = set()
@@ -74,26 +77,28 @@ class LiveMatch:
             if self._players[seat] is not None:
                 self._late[seat] += seat not in self._fresh
             elif pressed is not None:
-                self._latest[seat] = pack(self._space, pressed)
+                self._latest[seat] = pack(self._spaces[seat], pressed)
             answers[seat] = self._playable(seat)
             self._fresh.discard(seat)
         events: list[str] = []
         self.referee.advance(answers, events)
-        if self.referee.ending and len(self._players) == 2:
-            faults = [FAULTS.get(answers.get(seat, 0)) for seat in range(2)]
-            self._result = result_of(self.referee.board.points(), faults)
+        if self.referee.ending:
+            self._faults = [FAULTS.get(answers.get(seat, 0)) for seat in range(len(self._players))]
+            if len(self._players) == 2:
+                self._result = result_of(self.referee.board.points(), self._faults)
         return events
 
     def _playable(self, seat: int) -> Action:
         """The seat's latest action; or, where that is not legal now, the first that is."""
         action, legal = self._latest.get(seat), self.referee.board.legal(seat)
-        if action is not None and (action in FAULTS or allows(self._space, legal, action)):
+        space = self._spaces[seat]
+        if action is not None and (action in FAULTS or allows(space, legal, action)):
             return action
-        if self._space["kind"] == "box":
-            bounds = zip(self._space["low"], self._space["high"], strict=True)
+        if space["kind"] == "box":
+            bounds = zip(space["low"], space["high"], strict=True)
             return tuple(min(max(0.0, low), high) for low, high in bounds)
-        flags = iter(legal or b"\1" * sum(self._space["sizes"]))
-        return pack(self._space, [[*islice(flags, n)].index(1) for n in self._space["sizes"]])
+        flags = iter(legal or b"\1" * sum(space["sizes"]))
+        return pack(space, [[*islice(flags, n)].index(1) for n in space["sizes"]])
 
     def frame(self, events: Sequence[str] = ()) -> dict[str, object]:
         referee = self.referee
@@ -103,6 +108,8 @@ class LiveMatch:
             "points": referee.board.points(),
             "ending": referee.ending,
             "result": self._result,
+            "forfeits": self._faults,
+            "setups": self._setups,
             "asked": list(referee.asked),
             "odds": self._odds,
             "searched": self._searched,
@@ -115,7 +122,7 @@ class LiveMatch:
 
     def _choices(self, seat: int) -> list[dict[str, object]]:
         """A person's choices, across all components."""
-        board, sizes = self.referee.board, self._space["sizes"]
+        board, sizes = self.referee.board, self._spaces[seat]["sizes"]
         named = len(sizes) == 1 and sizes[0] <= _MOST_NAMED
         numbers = (choice for size in sizes for choice in range(size))
         return [
@@ -124,10 +131,20 @@ class LiveMatch:
         ]
 
 
-async def prepare(visit: Visit, key: int, seed: int, sitters: list[Sitter]) -> dict[str, object]:
-    """Loads every player, and touches no other match. Gives the first frame."""
-    entries = [await _entry(visit, sitter) for sitter in sitters]
-    # One model may sit in both seats, and a visitor's file may have a player's name.
+async def warm(visit: Visit) -> str:
+    """Imports the game ahead of a match."""
+    return visit.game.entry["title"]
+
+
+async def prepare(
+    visit: Visit, key: int, seed: int, sitters: list[Sitter], chosen: list[str]
+) -> dict[str, object]:
+    """Loads every player, and touches no other match. Gives the first frame.
+
+    `chosen` names each seat's setup, or is empty where the seed deals it.
+    """
+    entries = [await _entry(visit, sitter, seat) for seat, sitter in enumerate(sitters)]
+    # One model may sit in several seats, and a visitor's file may have a player's name.
     named = [cast(PlayerEntry, {**entry, "name": str(at)}) for at, entry in enumerate(entries)]
     setups = visit.protocol["setups"]
     engine = Engine(
@@ -137,8 +154,9 @@ async def prepare(visit: Visit, key: int, seed: int, sitters: list[Sitter]) -> d
         None if sitter["kind"] == "person" else await engine.player(str(seat))
         for seat, sitter in enumerate(sitters)
     ]
-    slot = Slot(seed, tuple(engine.entries), deal(seed, setups, len(sitters)))
-    match = LiveMatch(engine.referee(slot), visit.game.entry["actions"], players)
+    dealt = enumerate(deal(seed, setups, len(sitters)))
+    slot = Slot(seed, tuple(engine.entries), tuple(chosen[seat] or name for seat, name in dealt))
+    match = LiveMatch(engine, slot, players)
     visit.live[key] = match
     files = [entry for entry, s in zip(entries, sitters, strict=True) if s["kind"] == "file"]
     return match.frame([f"{e['name']} is read as {e['model']['output']}." for e in files])
@@ -163,33 +181,38 @@ async def close(visit: Visit, key: int) -> None:
         match.referee.board.close()
 
 
-async def _entry(visit: Visit, sitter: Sitter) -> PlayerEntry:
+async def _entry(visit: Visit, sitter: Sitter, seat: int) -> PlayerEntry:
     name = sitter["name"]
     if sitter["kind"] == "person":
         return RANDOM
     if sitter["kind"] == "player":
         return next(entry for entry in visit.protocol["players"] if entry["name"] == name)
-    entry = await _own_model(visit, sitter, None)
+    entry = await _own_model(visit, sitter, seat, None)
     if entry["model"]["output"] == "logits" and await _gives_probabilities(visit, entry):
-        return await _own_model(visit, sitter, "probabilities")
+        return await _own_model(visit, sitter, seat, "probabilities")
     return entry
 
 
-async def _own_model(visit: Visit, sitter: Sitter, kind: OutputKind | None) -> PlayerEntry:
+async def _own_model(
+    visit: Visit, sitter: Sitter, seat: int, kind: OutputKind | None
+) -> PlayerEntry:
     name, digest = sitter["name"], sitter["digest"]
     inputs, outputs = await load_model(name, digest)
-    binding, kind = bind(name, inputs, outputs, visit.game.entry, {}, kind)
+    binding, kind = bind(name, inputs, outputs, entry_at(visit.game.entry, seat), {}, kind)
     model = cast(ModelEntry, {"file": name, "sha256": digest, "output": kind, **binding})
     mode: Any = "greedy" if kind in ("q_values", "action") else "sampled"
-    return {"name": name, "kind": "onnx", "mode": mode, "path": name, "model": model}
+    return {"name": name, "kind": "onnx", "mode": mode, "path": name, "model": model, "seat": seat}
 
 
 async def _gives_probabilities(visit: Visit, entry: PlayerEntry) -> bool:
     """Probabilities read as logits would still play, but nearly at random."""
     setups = visit.protocol["setups"]
     player = await Engine(visit.game, [entry], setups, visit.resources).player(entry["name"])
-    asked = (item for item in random_play(visit.game, 1, setups) if isinstance(item, Question))
+    seats, played = like_seats(visit.game.entry, entry["seat"]), random_play(visit.game, 1, setups)
+    asked = (item for item in played if isinstance(item, Question) and item.seat in seats)
     questions = [item._replace(state=player.new_state()) for item in islice(asked, _PROBES)]
+    if not questions:
+        return False
     rows = await player.think(questions)
     if all(troubles := [question.state.trouble for question in questions]):
         raise InputError(f"{entry['name']} fails on this game's observations: {troubles[0]}")

@@ -3,7 +3,7 @@
 import base64
 
 from matchproof.browser.visit import Visit
-from matchproof.engine.match import Slot, deal
+from matchproof.engine.match import Slot
 from matchproof.engine.play import ReplayError
 from matchproof.engine.trace import Positions, positions
 from matchproof.errors import InputError
@@ -13,9 +13,8 @@ from matchproof.store.parsing import FormatError
 from matchproof.store.records import make_played, slot_of
 
 
-async def play(visit: Visit, seed: int, seats: list[str]) -> dict[str, object]:
-    protocol = visit.protocol
-    slot = Slot(seed, tuple(seats), deal(seed, protocol["setups"], len(seats)))
+async def play(visit: Visit, seed: int, seats: list[str], setups: list[str]) -> dict[str, object]:
+    protocol, slot = visit.protocol, Slot(seed, tuple(seats), tuple(setups))
     (outcome,) = await visit.engine(protocol).play([slot])
     record, stream, trouble, _ = make_played(protocol["game"], slot, outcome)
     return {"record": record, "log": base64.b64encode(stream).decode(), "trouble": trouble}

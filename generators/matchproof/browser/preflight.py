@@ -13,7 +13,7 @@ from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from matchproof.browser import stub_modules
 from matchproof.browser.networks import open_network
@@ -21,6 +21,8 @@ from matchproof.engine.canary import canary
 from matchproof.engine.match import Slot, read_log
 from matchproof.engine.play import Engine, complete
 from matchproof.engine.referee import FAULTS
+from matchproof.games.contract import Game
+from matchproof.games.guide import Guide, guide_of
 from matchproof.games.load import restore_game
 from matchproof.players.kind import Resources, is_repeatable
 from matchproof.store.formats import Protocol, outside_files
@@ -43,6 +45,8 @@ class Needs(TypedDict):
     numpy: bool
     files: dict[str, str]
     """Each file to bundle, by its path under site-packages."""
+    guide: NotRequired[Guide]
+    """If the game could be played."""
 
 
 class _Watch:
@@ -76,7 +80,9 @@ def preflight(request: PreflightRequest, root: Path) -> Needs:
     stub_modules.install()
     sys.addaudithook(watch)
     try:
-        same = _play(request, root)
+        game = restore_game(protocol["game"], root)
+        guide = guide_of(game)
+        same = _play(request, game, root)
     except Exception as error:
         cause = f"fails without its native libraries ({type(error).__name__})"
         return {"objection": [cause, *watch.refused][-1], "numpy": False, "files": {}}
@@ -95,18 +101,18 @@ def preflight(request: PreflightRequest, root: Path) -> Needs:
             objection = (
                 f"reads {path.relative_to(root).as_posix()}, which its evidence does not hold"
             )
-    return {"objection": objection, "numpy": "numpy" in sys.modules, "files": files}
+    return {"objection": objection, "numpy": "numpy" in sys.modules, "files": files, "guide": guide}
 
 
-def _play(request: PreflightRequest, root: Path) -> bool:
+def _play(request: PreflightRequest, game: Game, root: Path) -> bool:
     protocol = request.protocol
-    game = restore_game(protocol["game"], root)
     engine = Engine(game, protocol["players"], protocol["setups"], Resources(root, open_network))
     for name, match in request.matches.items():
         complete(engine.player(name))
         if match and not _follows(engine, name, *match):
             return False
-    with closing(game.start(1, (protocol["setups"] * 2)[: len(game.entry["seats"])])) as board:
+    seats = len(game.entry["seats"])
+    with closing(game.start(1, (protocol["setups"] * seats)[:seats])) as board:
         board.scene()
     return canary(game, protocol["setups"]) == protocol.get("canary")
 

@@ -12,7 +12,7 @@ The file defines:
 
 and may define:
 
-    VERSION, STATE_TYPE (float or int), OPENING, RATE, KEYS, PERFECT_INFORMATION
+    VERSION, STATE_TYPE (float or int), OPENING, RATE, KEYS, PERFECT_INFORMATION, GUIDE
     legal(state, seat, action) -> bool            with ACTIONS
     key_move(state, seat) -> int
     restore(observation, state)                   a state that gives this observation
@@ -37,6 +37,7 @@ from typing import Any
 from matchproof.errors import InputError
 from matchproof.games import spaces
 from matchproof.games.contract import GameEntry, Setup, Spaces
+from matchproof.games.guide import Guide, read_guide
 from matchproof.games.scene import Scene, readout
 from matchproof.games.scripts import Script
 from matchproof.games.seats import action_spaces, describe_spaces, observation_sizes, require_seats
@@ -126,6 +127,9 @@ class RulesGame:
     @cached_property
     def all_legal(self) -> list[bytes]:
         return [b"\1" * spaces.mask_size(space) for space in action_spaces(self.entry)]
+
+    def guide(self) -> Guide:
+        return read_guide(self.entry, str(getattr(self.rules, "GUIDE", "")))
 
     def setups_objection(self, corpus: Sequence[Setup]) -> str | None:
         # Compiled rules do not check their indices, so values must be like the game's own.

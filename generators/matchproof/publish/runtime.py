@@ -8,9 +8,13 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
+from urllib.parse import quote
 
 from matchproof.browser.tampering import find_swap
 from matchproof.errors import InputError
+from matchproof.games.contract import GameEntry
+from matchproof.games.guide import Guide, guide_of, read_guide
+from matchproof.games.load import is_builtin, is_own, restore_game
 from matchproof.players.kind import cost_of
 from matchproof.publish.browser_needs import browser_needs
 from matchproof.stats.estimate import ALPHA
@@ -47,6 +51,9 @@ class Provision(TypedDict):
     archives: dict[str, str]
     slow: list[str]
     barred: dict[str, str]
+    guide: Guide
+    rulebook: str | None
+    """The address of the rules in full, from the site's root."""
     swappable: bool
     """Whether swapping two models is a forgery that would show."""
 
@@ -87,6 +94,8 @@ def install_runtime(
             "archives": {path: sha256(files[path]) for path in archives},
             "slow": _slow_players(study.protocol),
             "barred": barred_players(study),
+            "guide": _guide(study),
+            "rulebook": _rulebook(site, study.protocol["game"]),
             "swappable": not objection and _can_swap(study),
         }
         files[f"matchproof/{folder}.json"] = dump_json(provision)
@@ -96,6 +105,21 @@ def install_runtime(
     for page in site.rglob("*.html"):
         text = page.read_bytes().decode(errors="surrogateescape")
         page.write_bytes(secure_page(text).encode(errors="surrogateescape"))
+
+
+def _guide(study: StoredStudy) -> Guide:
+    game = study.protocol["game"]
+    if is_builtin(game["id"]) and study.protocol["origin"] != "imported":
+        return guide_of(restore_game(game, study.root))
+    return browser_needs(study).needs.get("guide") or read_guide(game, "")
+
+
+def _rulebook(site: Path, game: GameEntry) -> str | None:
+    """An authored page that is named after the game, or else the game's own code."""
+    name = re.sub(r"\W+|_", "-", game["title" if ":" in game["id"] else "id"].lower())
+    for page in sorted(site.glob(f"**/games/{name.removesuffix('-py')}/index.html")):
+        return f"{quote(page.parent.relative_to(site).as_posix())}/"
+    return quote(game["id"].partition(":")[0]) if is_own(game["id"]) else None
 
 
 def secure_page(html: str) -> str:

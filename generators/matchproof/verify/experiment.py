@@ -25,7 +25,7 @@ from matchproof.verify.native import NativeHost
 from matchproof.verify.play.replay import check_play
 from matchproof.verify.protocol import check_protocol
 from matchproof.verify.records import Matches, scheduled
-from matchproof.verify.verdict import check_stated_result
+from matchproof.verify.verdict import check_stated_result, contenders
 from matchproof.verify.verification import Scope, Verification
 
 
@@ -124,9 +124,9 @@ def _check_records(verification: Verification, experiment: Experiment) -> list[b
     check_protocol(host, protocol, name)
     kind, records = host.find_kind(protocol["kind"]), experiment["matches"]
     slots = scheduled(kind, protocol, name)
-    players = len(protocol["players"])
+    players = len(contenders(protocol))
     shaped = kind.name in ("arena", "solo") and len(slots) == players * len(protocol["seeds"])
-    if protocol["origin"] != "experiment" or not shaped or players > 2:
+    if protocol["origin"] != "experiment" or not (shaped or kind.name == "team") or players > 2:
         raise Stop("protocol.invalid", name, f"{name} is not an experiment on one matchup.")
     check_stated_result(kind, experiment, name, host.quantiles)
     if len(experiment["logs"]) != len(records):

@@ -1,6 +1,7 @@
 """An experiment's result. The browser works it out and `verify` checks it, by one function."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from matchproof.stats.estimate import mean_interval
 from matchproof.stats.quantiles import Quantiles
@@ -14,15 +15,26 @@ from matchproof.verify.findings import Stop
 from matchproof.verify.records import check_schedule, first_difference, impossibility, scheduled
 
 
+def contenders(protocol: Protocol) -> list[str]:
+    """What an experiment compares: a team bench's teams, or else the players."""
+    if protocol["kind"] == "team":
+        return list(cast(dict[str, list[str]], protocol["design"])["teams"])
+    return [entry["name"] for entry in protocol["players"]]
+
+
 def verdict_of(
-    protocol: Protocol, records: Sequence[Record], quantiles: Quantiles
+    kind: Kind, protocol: Protocol, records: Sequence[Record], quantiles: Quantiles
 ) -> Verdict | None:
     whole = whole_blocks(records)
     if not whole:
         return None
+    teams = protocol["kind"] == "team"
     scores = block_scores(whole)
-    own, *other = (scores[entry["name"]] for entry in protocol["players"])
-    if len(protocol["game"]["seats"]) == 2:
+    if teams:
+        by_team = kind.block_scores(protocol, whole)
+        scores = {team: dict(enumerate(means)) for team, means in by_team.items()}
+    own, *other = (scores[name] for name in contenders(protocol))
+    if len(protocol["game"]["seats"]) == 2 and not teams:
         (met,) = direct_matchups(protocol["players"], whole, quantiles)
         estimate, wins, draws, losses = met["score"], met["wins"], met["draws"], met["losses"]
     elif other:
@@ -44,6 +56,6 @@ def check_stated_result(
             raise Stop(
                 "records.outcome", name, f"Match {number} of {name} is impossible: {problem}."
             )
-    if first_difference(experiment["verdict"], verdict_of(protocol, records, quantiles)):
+    if first_difference(experiment["verdict"], verdict_of(kind, protocol, records, quantiles)):
         message = f"The result in {name} does not follow from its matches."
         raise Stop("records.analysis", name, message)

@@ -12,10 +12,12 @@ from matchproof.errors import InputError
 from matchproof.games.adapters.board import AdaptedBoard
 from matchproof.games.adapters.codecs import SeatCodec
 from matchproof.games.adapters.drivers import find_driver
+from matchproof.games.adapters.guides import read_docs
 from matchproof.games.adapters.makers import Maker, cannot_make, find_maker
 from matchproof.games.adapters.outcomes import CHOICES, OutcomeRule, find_rule
 from matchproof.games.adapters.wrappers import find_method, has_hook, review_wrappers, step_limit
 from matchproof.games.contract import GameEntry, Setup, Spaces
+from matchproof.games.guide import Guide
 from matchproof.games.scripts import Script
 from matchproof.games.seats import describe_spaces, is_duel, own_seats, require_seats
 from matchproof.games.spaces import Action, ActionSpace, pack
@@ -70,6 +72,10 @@ class AdaptedGame:
     def codec(self) -> SeatCodec:
         """Of the seat that the game is seen from."""
         return self.codecs[own_seats(self.entry)[0]]
+
+    def guide(self) -> Guide:
+        with closing(self.make()) as env:
+            return read_docs(self.entry, env)
 
     def corpus(self) -> Sequence[Setup]:
         return ()

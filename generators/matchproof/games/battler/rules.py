@@ -10,6 +10,14 @@ from matchproof.games.draws import draw
 from matchproof.games.scene import Scene, Shape
 
 TITLE = "Team battler"
+GUIDE = """
+Knock out the other team's three creatures, or have more standing after 40 turns.
+Both sides choose at once: an attack, a support move or a switch.
+Switches come first. Then the faster creature acts.
+Damage depends on types. The cover attack has a second type, but is a little weaker.
+Once a battle you may add the surge, which strengthens that creature until it leaves the field.
+Support moves can change the weather, or who acts first, for eight turns.
+"""
 VERSION = 1
 SEATS = ("left", "right")
 ACTIONS = (

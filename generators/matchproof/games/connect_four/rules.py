@@ -8,6 +8,11 @@ COLUMNS, ROWS = 7, 6
 CELLS = COLUMNS * ROWS
 
 TITLE = "Connect four"
+GUIDE = """
+Be the first with four discs in a row, a column or a diagonal.
+Take turns to drop a disc into a column, by clicking it. The disc falls to the lowest empty cell.
+A full board with no line of four is a draw.
+"""
 VERSION = 1
 SEATS = ("first", "second")
 ACTIONS = tuple(f"column {column + 1}" for column in range(COLUMNS))

@@ -26,6 +26,14 @@ DISC_STREAM, REVEAL_STREAM = 0, 1
 TAPE_LENGTH = 20
 
 TITLE = "Drop7"
+GUIDE = """
+Score as much as you can before the board overflows.
+Drop the disc in hand into a column, by clicking it.
+A disc pops when its number equals the length of its unbroken row or column.
+A pop cracks the covers beside it, and a second hit reveals their numbers.
+Discs then fall, and each further wave of pops scores more.
+Every fifth move the board rises over a new row of covers, for 17,000 points.
+"""
 VERSION = 1
 SEATS = ("player",)
 ACTIONS = tuple(f"column {column + 1}" for column in range(SIZE))

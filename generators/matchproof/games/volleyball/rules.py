@@ -10,6 +10,11 @@ from matchproof.games.draws import draw
 from matchproof.games.scene import Scene, Shape
 
 TITLE = "Volleyball"
+GUIDE = """
+Land the ball on the other side's floor, and keep it off your own.
+The ball bounces off you, the walls and the net. You stay in your own half.
+The first to 5 points wins. At the step limit, the player who is ahead does.
+"""
 VERSION = 1
 SEATS = ("left", "right")
 BUTTONS = ("forward", "backward", "jump")

@@ -20,23 +20,33 @@ export function siteUrl(path: string): URL {
 }
 
 /** Undefined if there is no such file. With a `version`, a cached copy will do. */
-export async function fetchFile(path: string, version?: string): Promise<Bytes | undefined> {
+export async function fetchFile(
+  path: string,
+  version?: string,
+  cache: RequestCache = version ? "default" : "no-cache",
+): Promise<Bytes | undefined> {
   const url = siteUrl(path);
   if (version) url.search = version.slice(0, 16);
-  try {
-    const response = await fetch(url, { cache: version ? "default" : "no-cache" });
-    // A bucket that may not be listed answers 403 for a missing file.
-    if ([403, 404, 410].includes(response.status)) return undefined;
-    if (!response.ok) throw new Error(`the host answered ${response.status}`);
-    return new Uint8Array(await response.arrayBuffer());
-  } catch (error) {
-    throw new Error(`${path} could not be fetched (${reason(error)}). Try again.`);
+  const offline = (cause: unknown): never => {
+    throw plainly(`${path} could not be fetched. Check your connection, and try again.`, cause);
+  };
+  const response = await fetch(url, { cache }).catch(offline);
+  // A bucket that may not be listed answers 403 for a missing file.
+  if ([403, 404, 410].includes(response.status)) return undefined;
+  if (!response.ok) {
+    throw new Error(
+      `${path} could not be fetched: the host answered ${response.status}. Try again.`,
+    );
   }
+  return new Uint8Array(await response.arrayBuffer().catch(offline));
 }
 
 /** A file that must exist and, if `digest` is given, have that SHA-256. */
 export async function requireFile(path: string, digest?: string): Promise<Bytes> {
-  const data = await fetchFile(path, digest);
+  let data = await fetchFile(path, digest);
+  if (data && digest && hash(data) === digest) return data;
+  // The fault may lie in a cached copy, which the host has since mended.
+  if (digest) data = await fetchFile(path, digest, "reload");
   if (data && digest && hash(data) === digest) return data;
   // Some hosts answer a request for a missing file with a page.
   if (!data || WEB_PAGE.test(decode(data.subarray(0, 256)))) {
@@ -54,4 +64,10 @@ export async function requireFile(path: string, digest?: string): Promise<Bytes>
 
 export function reason(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** An error in the site's words. The library's own go to the console. */
+export function plainly(message: string, cause: unknown): Error {
+  console.warn(message, cause);
+  return new Error(message);
 }

@@ -2,12 +2,17 @@
 
 import type { ValidateFunction } from "ajv";
 import validators from "../generated/validators";
-import { reason } from "./files";
+import { plainly } from "./files";
 
 export async function validator(name: string): Promise<ValidateFunction> {
   const load = validators[name];
   if (!load) throw new Error(`This site has no schema "${name}". Build it again.`);
-  return (await load()).default;
+  try {
+    return (await load()).default;
+  } catch (cause) {
+    // A browser does not ask twice for a script that it could not get.
+    throw plainly("A script of this site did not load. Check your connection, and reload.", cause);
+  }
 }
 
 /** Words that read on from a file's name, if the value does not fit. */
@@ -20,13 +25,16 @@ export function schemaProblem(validate: ValidateFunction, value: unknown): strin
   return `does not fit its schema: ${place || "it"} ${what}.`;
 }
 
-export function parseChecked<Value>(text: string, validate: ValidateFunction, file: string): Value {
-  let value: unknown;
+export function parseJson(text: string, file: string): unknown {
   try {
-    value = JSON.parse(text);
-  } catch (error) {
-    throw new Error(`${file} is not valid JSON: ${reason(error)}`);
+    return JSON.parse(text);
+  } catch (cause) {
+    throw plainly(`${file} is not valid JSON: it is cut short, or another kind of file.`, cause);
   }
+}
+
+export function parseChecked<Value>(text: string, validate: ValidateFunction, file: string): Value {
+  const value = parseJson(text, file);
   const problem = schemaProblem(validate, value);
   if (problem) throw new Error(`${file} ${problem}`);
   return value as Value;

@@ -3,7 +3,15 @@
 import type { Protocol } from "../generated/protocol";
 import type { MatchRecord } from "../generated/record";
 import { type Bytes, decode, requireFile } from "./files";
-import { parseChecked, validator } from "./schemas";
+import { parseChecked, parseJson, validator } from "./schemas";
+
+/** How to play, as games/guide.py has it. */
+export interface Guide {
+  goal: string;
+  rules: string[];
+  /** For each seat, its choices in words, where the protocol only numbers them. */
+  actions: string[][];
+}
 
 /** What publish/runtime.py says of a study. Files go by path, with their hashes. */
 export interface Provision {
@@ -19,6 +27,9 @@ export interface Provision {
   swappable: boolean;
   /** Why a player cannot run in a browser though its game can, by its name. */
   barred: Record<string, string>;
+  guide: Guide;
+  /** Where the site has the rules in full, if it has. */
+  rulebook: string | null;
 }
 
 export const isBarred = ({ barred }: Provision, name: unknown): boolean =>
@@ -77,11 +88,13 @@ const opened = new Map<string, Promise<Study>>();
 export function openStudy(folder: string): Promise<Study> {
   const study = opened.get(folder) ?? load(folder.replace(/\/$/, ""));
   opened.set(folder, study);
+  study.catch(() => opened.delete(folder));
   return study;
 }
 
 async function load(folder: string): Promise<Study> {
-  const provision: Provision = JSON.parse(decode(await requireFile(`matchproof/${folder}.json`)));
+  const file = `matchproof/${folder}.json`;
+  const provision = parseJson(decode(await requireFile(file)), file) as Provision;
   const lines = decode(await requireFile(`${folder}/SHA256SUMS`, provision.sums)).split("\n");
   const listed = lines.map((line) => [line.slice(66), line.slice(0, 64)] as const);
   // The folder may have been renamed since it was sealed.

@@ -2,21 +2,23 @@
 
 import { html, nothing } from "lit";
 import { property, state } from "lit/decorators.js";
+import { keyed } from "lit/directives/keyed.js";
 import { reason } from "../data/files";
+import { validator } from "../data/schemas";
 import { isBarred, requireRunnable, type Study } from "../data/study";
 import type { Experiment } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
 import { courtStyles } from "../match/court";
 import "../match/replay";
 import type { Reel } from "../match/trace";
-import { lanes, Runtime } from "../runtime/workers";
+import { lanes, Runtime, savesData } from "../runtime/workers";
 import { numberField, type Option, playerOptions, selectField } from "../ui/fields";
 import { icon } from "../ui/icons";
 import { StudyElement } from "../ui/study-element";
 import { base } from "../ui/styles";
-import { count, whole } from "../ui/words";
+import { count, MAX_SEED, whole } from "../ui/words";
 import { exportRun, readExperiment } from "./file";
-import { MAX_SEEDS, type Plan, type Slot } from "./plan";
+import { mostSeeds, type Plan, type Slot, teamDesign } from "./plan";
 import { agrees, resultStyles, slotsView, verdictView } from "./results";
 import { Run } from "./run";
 
@@ -24,6 +26,10 @@ const SOURCES: Option[] = [
   ["fresh", "Fresh, drawn here"],
   ["official", "The official ones"],
 ];
+
+/** The teams of a team bench, or else the players. */
+const contendersOf = (study: Study): Option[] =>
+  teamDesign(study.protocol)?.teams.map((name) => [name, name]) ?? playerOptions(study);
 
 export default class ExperimentElement extends StudyElement {
   static override styles = [base, courtStyles, resultStyles];
@@ -40,24 +46,77 @@ export default class ExperimentElement extends StudyElement {
   @state() private reels: Reel[] = [];
   /** Workers that are loading, before there is a plan. */
   @state() private starting?: Runtime[];
+  /** What could not be as it was asked for. */
+  @state() private notes: string[] = [];
   #imported?: Experiment;
+  /** The latest file that was run again. */
+  #file?: { name: string; seeds: number[] };
+  /** Started ahead of a click. */
+  #spares?: Runtime[];
 
-  protected override async prepare({ protocol, provision }: Study): Promise<void> {
-    const [query, known] = [this.query, protocol.players.map(({ name }) => name)];
+  protected override async prepare(study: Study): Promise<void> {
+    const [{ protocol, provision }, query] = [study, this.query];
+    const known = contendersOf(study).map(([name]) => name);
     known.sort((one, other) => +isBarred(provision, one) - +isBarred(provision, other));
-    const named = (name: string) => (known.includes(name) ? name : undefined);
-    this.a = named(query.get("a") ?? this.a) ?? known[0] ?? "";
+    const ignored: string[] = [];
+    const accept = (name: "a" | "b" | "seeds" | "count", isValid: (value: string) => boolean) => {
+      const value = query.get(name) ?? String(this[name]);
+      if (!value || isValid(value)) return value || undefined;
+      ignored.push(
+        `The address asks for ${name}=${value.slice(0, 60)}, which this study cannot give.`,
+      );
+      return undefined;
+    };
+    const isKnown = (name: string) => known.includes(name);
+    this.a = accept("a", isKnown) ?? known[0] ?? "";
     const alone = protocol.game.seats.length === 1 && query.get("b") === "";
     const other = known.find((name) => name !== this.a) ?? "";
-    this.b = alone ? "" : (named(query.get("b") ?? this.b) ?? other);
-    this.seeds = (query.get("seeds") ?? this.seeds) === "official" ? "official" : "fresh";
-    this.count = whole(query.get("count") ?? String(this.count), MAX_SEEDS) || 10;
+    this.b = alone ? "" : (accept("b", isKnown) ?? other);
+    this.seeds = accept("seeds", (value) => SOURCES.some(([name]) => name === value)) ?? "fresh";
+    this.count = Number(accept("count", (value) => Boolean(whole(value))) ?? 10);
+    this.notes = [...ignored, ...this.#fitCount(study)];
+    // Now, because a script that is first asked for while offline stays lost.
+    for (const name of ["record", "experiment"]) validator(name).catch(() => {});
+  }
+
+  /** The seeds to take from. Fresh ones are drawn as the plan is frozen. */
+  #pool({ protocol }: Study): number[] | undefined {
+    return { official: protocol.seeds, file: this.#file?.seeds }[this.seeds];
+  }
+
+  /** Lowers the count to what there is, and says so. */
+  #fitCount(study: Study): string[] {
+    const [asked, most, held] = [this.count, mostSeeds(study.protocol), this.#pool(study)?.length];
+    this.count = Math.min(asked, most, held ?? most);
+    if (this.count === asked) return [];
+    const owner = this.seeds === "file" ? "The file has" : "This study has";
+    const limit = this.count === held ? `${owner} only` : "An experiment takes at most";
+    return [
+      `${limit} ${count(this.count, "seed")}, so that is how many are played, and not ${asked}.`,
+    ];
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.#cancel();
     this.run?.cancel();
+    for (const spare of this.#spares ?? []) spare.end();
+  }
+
+  #spawn(study: Study): Runtime[] {
+    const spares = this.#spares?.filter((spare) => !spare.ended) ?? [];
+    this.#spares = [];
+    return Array.from(
+      { length: lanes() },
+      (_, at) => spares[at] ?? new Runtime(study, { models: true }),
+    );
+  }
+
+  /** What fails here is tried again, and reported, on the click. */
+  #anticipate(study: Study): void {
+    if (this.#spares || savesData()) return;
+    this.#spares = this.#spawn(study);
+    this.#spares[0]?.callWithNumpy("experiments.warm").catch(() => {});
   }
 
   #cancel(): void {
@@ -68,7 +127,9 @@ export default class ExperimentElement extends StudyElement {
 
   #set(change: Partial<Pick<ExperimentElement, "a" | "b" | "seeds" | "count">>): void {
     Object.assign(this, change);
-    this.remember({ a: this.a, b: this.b, seeds: this.seeds, count: this.count });
+    this.notes = this.#fitCount(this.study as Study);
+    const seeds = this.seeds === "file" ? undefined : this.seeds;
+    this.remember({ a: this.a, b: this.b, seeds, count: this.count });
   }
 
   #complain = (error: unknown): void => {
@@ -78,8 +139,10 @@ export default class ExperimentElement extends StudyElement {
   async #submit(study: Study, event: Event): Promise<void> {
     event.preventDefault();
     const names = [this.a, this.b].filter(Boolean);
-    requireRunnable(study.provision, names);
-    await this.#start(study, "freeze", [names, this.count, this.seeds === "fresh"]);
+    const team = teamDesign(study.protocol) && study.protocol.players.map(({ name }) => name);
+    requireRunnable(study.provision, team ?? names);
+    const seeds = this.#pool(study)?.slice(0, this.count) ?? [];
+    await this.#start(study, "freeze", [names, this.count, seeds]);
   }
 
   async #import(study: Study, input: HTMLInputElement): Promise<void> {
@@ -90,28 +153,32 @@ export default class ExperimentElement extends StudyElement {
     });
     const names = experiment.protocol.players.map(({ name }) => name);
     requireRunnable(study.provision, names);
-    await this.#start(study, "reopen", [experiment, file.name], experiment);
+    await this.#start(study, "reopen", [experiment, file.name], (plan) => {
+      const [[a, b = ""], { seeds }] = [plan.contenders, plan.protocol];
+      [this.#imported, this.#file] = [experiment, { name: file.name, seeds }];
+      this.#set({ a, b, seeds: "file", count: seeds.length });
+    });
   }
 
-  /** A refused plan is the visitor's to mend. Python that cannot start is the site's failure. */
-  async #start(study: Study, how: string, given: unknown[], imported?: Experiment): Promise<void> {
+  /** Whatever goes wrong, the form stays, so that the visitor can try again. */
+  async #start(study: Study, how: string, given: unknown[], frozen?: (plan: Plan) => void) {
     this.#cancel();
-    const spawn = () => new Runtime(study, { models: true });
-    const [first, uses] = [spawn(), { [study.folder]: study.digest }];
-    const runtimes = [first, ...Array.from({ length: lanes() - 1 }, spawn)];
+    const [runtimes, uses] = [this.#spawn(study), { [study.folder]: study.digest }];
+    const first = runtimes[0] as Runtime;
     [this.starting, this.problem] = [runtimes, ""];
     const plan = await first
       .callWithNumpy<Plan>(`experiments.${how}`, uses, ...given)
       .catch((error) => {
         if (this.starting !== runtimes) return;
-        (first.ended ? this.fail : this.#complain)(error);
+        this.#complain(error);
         this.#cancel();
       });
     if (!plan || this.starting !== runtimes) return;
     this.run?.cancel();
     const run = new Run(study, plan, this.timeout, () => this.requestUpdate());
     [this.run, this.stage, this.starting, this.reels] = [run, "playing", undefined, []];
-    this.#imported = imported;
+    this.#imported = undefined;
+    frozen?.(plan);
     try {
       await run.play(runtimes);
       if (this.run !== run) return;
@@ -119,7 +186,10 @@ export default class ExperimentElement extends StudyElement {
       await run.judge();
       this.stage = "over";
     } catch (error) {
-      if (this.run === run) this.fail(error);
+      if (this.run !== run) return;
+      run.cancel();
+      [this.run, this.stage] = [undefined, "over"];
+      this.#complain(error);
     }
   }
 
@@ -139,18 +209,27 @@ export default class ExperimentElement extends StudyElement {
   }
 
   #form(study: Study) {
-    const players = playerOptions(study);
+    const [players, team] = [contendersOf(study), teamDesign(study.protocol)];
+    const sources: Option[] = this.#file
+      ? [...SOURCES, ["file", `Those of ${this.#file.name}`]]
+      : SOURCES;
+    const anticipate = () => this.#anticipate(study);
     const paired = study.protocol.game.seats.length === 2;
     const rivals: Option[] = paired ? players : [["", "Nobody"], ...players];
     const playing = this.starting || this.stage === "playing";
     const file = () => this.renderRoot.querySelector<HTMLElement>("input[type=file]");
-    return html`<form class="card padded stack"
+    return html`<form class="card padded stack" @pointermove=${anticipate} @focusin=${anticipate}
       @submit=${(event: Event) => this.#submit(study, event).catch(this.#complain)}>
       <div class="fields">
-        ${selectField("Player", "a", players, this.a, (a) => this.#set({ a }))}
-        ${selectField(paired ? "Against" : "Compared with", "b", rivals, this.b, (b) => this.#set({ b }))}
-        ${selectField("Seeds", "seeds", SOURCES, this.seeds, (seeds) => this.#set({ seeds }))}
-        ${numberField("How many", "count", [1, MAX_SEEDS], this.count, (count) => this.#set({ count }))}
+        ${selectField(team ? "Team" : "Player", "a", players, this.a, (a) => this.#set({ a }))}
+        ${selectField(paired && !team ? "Against" : "Compared with", "b", rivals, this.b, (b) => this.#set({ b }))}
+        ${selectField("Seeds", "seeds", sources, this.seeds, (seeds) => this.#set({ seeds }))}
+        ${keyed(
+          this.notes.join(),
+          numberField("How many", "count", [1, MAX_SEED], this.count, (count) =>
+            this.#set({ count }),
+          ),
+        )}
       </div>
       <div class="row">
         <button class="primary run">${icon("play")}Freeze and run</button>
@@ -162,7 +241,9 @@ export default class ExperimentElement extends StudyElement {
           this.#import(study, event.target as HTMLInputElement).catch(this.#complain)} />
       </div>
       <p class="problem" role="alert" ?hidden=${!this.problem}>${this.problem}</p>
+      <p class="notice notes" role="status" ?hidden=${!this.notes.length}>${this.notes.join(" ")}</p>
       <p class="quiet">
+        ${team ? `On each seed, both teams meet the same ${count(team.opponents, "opposing team")}.` : ""}
         ${paired ? "Each seed is played from both seats." : "Both players get the same seeds."}
         The schedule is fixed before the first match, and it all runs in your browser.
       </p>
@@ -236,7 +317,12 @@ export default class ExperimentElement extends StudyElement {
   }
 
   protected override view(study: Study) {
-    const { objection } = study.provision;
+    const { protocol, provision } = study;
+    const lone = contendersOf(study).length < Math.min(2, protocol.game.seats.length);
+    const objection =
+      provision.objection ||
+      (!mostSeeds(protocol) && "One seed of this study has too many matches for a browser.") ||
+      (lone && "This study has one player, and so nobody to compare it with.");
     if (objection) {
       return html`<p class="notice off"><strong>Experiments are off.</strong> ${objection}</p>`;
     }

@@ -7,9 +7,20 @@ import type { MatchRecord } from "../generated/record";
 /** As in store/experiment.py. */
 export const MAX_SEEDS = 200;
 
+/** Of a team bench, whose experiments compare two of its teams and not two players. */
+export const teamDesign = ({ kind, design }: Protocol) =>
+  kind === "team" ? (design as { teams: string[]; opponents: number }) : undefined;
+
+/** An exported file holds twice MAX_SEEDS matches. */
+export function mostSeeds(protocol: Protocol): number {
+  const opponents = teamDesign(protocol)?.opponents;
+  return opponents ? Math.floor(MAX_SEEDS / (2 * opponents)) : MAX_SEEDS;
+}
+
 export interface Slot {
   seed: number;
   seats: string[];
+  setups: string[];
   state: "unrun" | "running" | "done" | "failed";
   record?: MatchRecord;
   log?: string;
@@ -18,6 +29,8 @@ export interface Slot {
 
 export interface Plan {
   protocol: Protocol;
+  /** The players, or the teams, that it compares. */
+  contenders: string[];
   slots: Slot[];
   /** For a file that is run again: how it contradicts itself, if it does. */
   edited?: string;

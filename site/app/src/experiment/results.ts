@@ -4,7 +4,7 @@ import { css, html, nothing } from "lit";
 import type { Interval, Verdict } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
 import { count, number, score, wasPlayed } from "../ui/words";
-import type { Slot } from "./plan";
+import { type Slot, teamDesign } from "./plan";
 import type { Run, Verdicts } from "./run";
 
 const STATES = { unrun: "Unrun", running: "Running…", done: "Done", failed: "Failed" };
@@ -22,7 +22,12 @@ export function agrees(slot: Slot, records: MatchRecord[]): boolean | undefined 
 }
 
 function measure({ plan }: Run) {
-  const [first, second] = plan.protocol.players.map(({ name }) => name);
+  const [first, second] = plan.contenders;
+  if (teamDesign(plan.protocol)) {
+    const write = (value: number) => `${number(100 * value, 1)} points`;
+    const title = `Percentage score of ${first} less that of ${second}, against the same opposing teams`;
+    return { title, write, even: 0, first, second };
+  }
   if (plan.protocol.game.seats.length === 2) {
     const write = (value: number) => `${number(100 * value, 1)}%`;
     const title = `Score of ${first} against ${second}, a draw counting half`;
@@ -40,10 +45,11 @@ function measure({ plan }: Run) {
 
 function finding(run: Run, { estimate, seeds }: Verdict): string {
   const { even, first, second, write } = measure(run);
+  const beats = teamDesign(run.plan.protocol) ? "does better than" : "beats";
   const on = `On your ${count(seeds, "seed")}`;
   if (even === undefined) return `${on}, ${first} averages ${write(estimate.value)}.`;
-  if (estimate.low !== null && estimate.low > even) return `${on}, ${first} beats ${second}.`;
-  if (estimate.high !== null && estimate.high < even) return `${on}, ${second} beats ${first}.`;
+  if (estimate.low !== null && estimate.low > even) return `${on}, ${first} ${beats} ${second}.`;
+  if (estimate.high !== null && estimate.high < even) return `${on}, ${second} ${beats} ${first}.`;
   return `${on}, ${first} and ${second} cannot be told apart.`;
 }
 
@@ -63,7 +69,10 @@ export function verdictView(run: Run, { yours, official }: Verdicts, stated?: Ve
   const row = (kind: string, label: string, { estimate, seeds, wins, draws, losses }: Verdict) => {
     const [low = 0, high = 0] = ends(estimate);
     const bounds = estimate.low === null ? "no interval" : `${write(low)} to ${write(high)}`;
-    const tally = second ? ` · ${wins} won, ${draws} drawn, ${losses} lost` : "";
+    const [won, drawn, lost] = teamDesign(run.plan.protocol)
+      ? ["ahead", "level", "behind"]
+      : ["won", "drawn", "lost"];
+    const tally = second ? ` · ${wins} ${won}, ${draws} ${drawn}, ${losses} ${lost}` : "";
     return html`<div class="estimate ${kind}">
       <p><b>${label}</b> <span class="quiet">${count(seeds, "seed")}${tally}</span></p>
       <p class="figure"><b>${write(estimate.value)}</b> <span class="quiet">(${bounds})</span></p>
@@ -102,20 +111,28 @@ function slotView(slot: Slot, same: boolean | undefined, watch?: () => void) {
   return html`<td data-state="done">
     ${watch ? html`<button type="button" class="link" title="Watch" @click=${watch}>${text}</button>` : text}
     <small>${same === undefined ? nothing : mark}</small>
+    ${slot.setups.length ? html`<small class="setups quiet">${slot.setups.join(" – ")}</small>` : nothing}
   </td>`;
 }
 
 export function slotsView(run: Run, others: MatchRecord[], watch?: (slot: Slot) => void) {
   const { protocol, slots } = run.plan;
   const ofSeed = (seed: number) => slots.filter((slot) => slot.seed === seed);
-  const heads = ofSeed(protocol.seeds[0] ?? 0).map(
-    ({ seats }) => html`<th scope="col">${seats.join(" – ")}</th>`,
-  );
-  const rows = protocol.seeds.map(
-    (seed) => html`<tr><th scope="row">${seed}</th>
-      ${ofSeed(seed).map((slot) => slotView(slot, agrees(slot, others), watch && (() => watch(slot))))}
-    </tr>`,
-  );
+  const teams = teamDesign(protocol) !== undefined;
+  const titles = ofSeed(protocol.seeds[0] ?? 0).map(({ seats }) => seats.join(" – "));
+  const heads = teams
+    ? html`<th scope="col" colspan="2">Each team against the seed's opposing teams, from both seats</th>`
+    : titles.map((title) => html`<th scope="col">${title}</th>`);
+  const width = teams ? 2 : titles.length;
+  const cell = (slot: Slot) => slotView(slot, agrees(slot, others), watch && (() => watch(slot)));
+  const rows = protocol.seeds.flatMap((seed) => {
+    const own = ofSeed(seed);
+    return Array.from(
+      { length: Math.ceil(own.length / width) },
+      (_, row) => html`<tr><th scope="row">${seed}</th>
+        ${own.slice(row * width, (row + 1) * width).map(cell)}</tr>`,
+    );
+  });
   return html`<div class="slots" role="region" aria-label="Every slot" tabindex="0"><table>
     <thead><tr><th scope="col">Seed</th>${heads}</tr></thead>
     <tbody>${rows}</tbody>
@@ -144,5 +161,6 @@ export const resultStyles = css`
   th { color: var(--muted); font-weight: 500; overflow-wrap: anywhere; }
   thead th { position: sticky; top: 0; border: 0; background: var(--paper); }
   thead th:first-child { width: 13ch; }
+  td small.setups { display: block; margin: 0; white-space: normal; }
   td small { margin-left: 6px; white-space: nowrap; }
 `;

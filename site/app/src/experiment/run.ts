@@ -112,7 +112,7 @@ export class Run {
     const late = `It took over ${this.timeoutSeconds} s.`;
     const timer = setTimeout(() => runtime.end(late), 1000 * this.timeoutSeconds);
     try {
-      const played = await runtime.call<Played>("matches.play", slot.seed, slot.seats);
+      const played = await runtime.call<Played>("matches.play", slot.seed, slot.seats, slot.setups);
       Object.assign(slot, played);
       slot.state = wasPlayed(played.record) ? "done" : "failed";
     } catch (error) {

@@ -1,42 +1,61 @@
 /** A position with its scoreboard, and the styles of everything that shows a match. */
 
 import { css, html } from "lit";
-import { type Clicks, drawScene, type Scene } from "../ui/scene";
+import type { GameEntry } from "../generated/protocol";
+import { type Clicks, drawScene, isPicture, type Scene } from "../ui/scene";
 import { number, versus } from "../ui/words";
 
 export interface Position {
   names: string[];
-  /** What the game calls each seat. */
-  seats: string[];
+  setups?: string[];
   points: number[];
   scene: Scene;
   words: string;
+  /** Whether the words are the result. */
+  over: boolean;
+  /** The seats that the match waits for. */
+  thinking?: number[];
 }
 
-export function court({ names, seats, points, scene, words }: Position, clicks?: Clicks) {
-  const sides = names.map(
-    (name, seat) => html`<div class="side seat${seat}">
-      <span class="who"><b title=${name}>${name}</b><small>${seats[seat]}</small></span>
+export function court({ seats }: GameEntry, position: Position, clicks?: Clicks) {
+  const { names, setups, points, scene, words, over, thinking } = position;
+  const sides = names.map((name, seat) => {
+    const about = [seats[seat], setups?.[seat]].filter(Boolean).join(" · ");
+    return html`<div class="side seat${seat} ${thinking?.includes(seat) ? "thinking" : ""}">
+      <span class="who"><b title=${name}>${name}</b><small>${about}</small></span>
       <span class="points">${number(points[seat] ?? 0)}</span>
-    </div>`,
-  );
-  return html`<div class="court">
-    <div class="scoreboard">${sides}</div>
+    </div>`;
+  });
+  // A game's own picture has colours of its own, which the names must not contradict.
+  return html`<div class="court ${isPicture(scene) ? "picture" : ""}">
+    <div class="scoreboard ${names.length > 2 ? "many" : ""}">${sides}</div>
     <div class="stage">${drawScene(scene, versus(names), clicks)}</div>
-    <p class="words">${words}</p>
+    <p class="words ${over ? "result" : ""}">${words}</p>
   </div>`;
 }
 
 export const courtStyles = css`
   :host { --board: color-mix(in srgb, var(--ink) 13%, var(--paper)); }
-  mp-replay, mp-live { display: grid; gap: 8px; grid-template-columns: minmax(0, 1fr); }
+  mp-replay, mp-arena { display: grid; gap: 8px; grid-template-columns: minmax(0, 1fr); }
   .courts { display: grid; gap: 14px; grid-template-columns: repeat(auto-fit, minmax(230px, 1fr)); }
-  .court { min-width: 0; }
+  .court { display: flex; flex-direction: column; min-width: 0; }
   .scoreboard { display: flex; gap: 20px; margin-bottom: 8px; }
   .side { display: flex; flex: 1 1 0; gap: 10px; align-items: center; min-width: 0; }
   .seat0 { --seat: var(--seat0); }
   .seat1 { --seat: var(--seat1); }
-  .side.seat1 { flex-direction: row-reverse; text-align: right; }
+  :not(.many) > .side.seat1 { flex-direction: row-reverse; text-align: right; }
+  .scoreboard.many { display: grid; gap: 6px 20px; grid-template-columns: repeat(auto-fit, minmax(125px, 1fr)); }
+  .many .points { font-size: 1.15em; }
+  .many .side, .picture .side, .minds:has(.seat2) .odds { --seat: var(--ink); }
+  .thinking small::after {
+    content: ""; display: inline-block; width: 0.9em; height: 0.9em; margin-left: 6px;
+    border: 2px solid var(--line); border-top-color: var(--seat); border-radius: 50%;
+    vertical-align: -0.1em;
+  }
+  @media (prefers-reduced-motion: no-preference) {
+    .thinking small::after { animation: turn 1s linear infinite; }
+  }
+  @keyframes turn { to { rotate: 1turn; } }
   .who { display: grid; flex: 1; min-width: 0; line-height: 1.25; }
   .who b { overflow: hidden; color: var(--seat); text-overflow: ellipsis; white-space: nowrap; }
   .who small { color: var(--muted); font-size: 0.8em; }
@@ -50,6 +69,11 @@ export const courtStyles = css`
   .scene text { white-space: pre; }
   .scene .mono { font-family: ui-monospace, Menlo, Consolas, monospace; }
   .words { min-height: 1.45em; margin-top: 6px; color: var(--muted); font-size: 0.87em; }
+  .words.result { color: var(--ink); font-weight: 650; overflow-wrap: anywhere; }
+  .arena .result {
+    order: -1; margin: 0 0 10px; padding: 12px; border-radius: 8px; background: var(--accent);
+    color: var(--paper); font-size: 1.35em; text-align: center;
+  }
   .transport { display: flex; flex-wrap: wrap; gap: 6px; align-items: center; }
   .transport input { flex: 1 1 110px; min-width: 0; height: 36px; margin: 0 4px; }
   .transport .quiet { white-space: nowrap; }

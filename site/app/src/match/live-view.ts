@@ -1,17 +1,23 @@
 /** What a live match shows beside its court. */
 
 import { css, html } from "lit";
+import type { Study } from "../data/study";
 import { count } from "../ui/words";
-import type { Odds } from "../worker/clock";
+import type { Frame } from "../worker/clock";
 
-export function oddsView(name: string, seat: number, odds: Odds[], late: number, search: string) {
-  const rows = odds.map(
-    ({ name, share, text, chosen }) => html`<li class=${chosen ? "chosen" : ""}>
-      <span title=${name}>${name}</span>
+export function oddsView({ protocol, provision }: Study, name: string, seat: number, frame: Frame) {
+  const [late, search] = [(protocol.game.rate && frame.late[seat]) || 0, frame.searched[seat]];
+  const rows = (frame.odds[seat] ?? []).map(({ name, share, text, chosen }) => {
+    const label =
+      provision.guide.actions[seat]?.[Number(name.match(/^action (\d+)$/)?.[1])] ?? name;
+    return html`<li class=${chosen ? "chosen" : ""}>
+      <span title=${label}>${label}</span>
       <i><i style="width:${100 * Number(share)}%"></i></i><span>${text}</span>
-    </li>`,
-  );
+    </li>`;
+  });
+  const among = frame.odds.length > 2 && rows.length > 0;
   return html`<div class="odds seat${seat}">
+    <p ?hidden=${!among}><b>${protocol.game.seats[seat]}</b></p>
     <ul aria-label="${search ? "Visits" : "Action probabilities"} of ${name}">${rows}</ul>
     <p class="searched" ?hidden=${!search}>${search}</p>
     <p class="late" title="Its last action was used again" ?hidden=${!late}>Late on ${count(late, "step")}</p>
@@ -21,8 +27,8 @@ export function oddsView(name: string, seat: number, odds: Odds[], late: number,
 export const liveStyles = css`
   .arena { display: grid; gap: 8px; grid-template-columns: minmax(0, 1fr); border-radius: 4px; }
   .arena:focus-visible { outline-offset: 6px; }
-  .minds { display: flex; gap: 20px; }
-  .odds { flex: 1 1 0; min-width: 0; color: var(--muted); font-size: 0.8em; }
+  .minds { display: grid; gap: 8px 20px; grid-template-columns: repeat(auto-fit, minmax(140px, 1fr)); }
+  .odds { min-width: 0; color: var(--muted); font-size: 0.8em; }
   .odds li {
     display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 5fr) 3.2em; gap: 6px;
     align-items: center;
@@ -31,7 +37,7 @@ export const liveStyles = css`
   .odds span:last-child { overflow: visible; text-align: right; }
   .odds .chosen { color: var(--ink); font-weight: 700; }
   .odds i { display: block; height: 7px; border-radius: 4px; background: var(--board); }
-  .odds i i { background: var(--seat); }
+  .odds i i { background: var(--seat, var(--accent)); }
   .searched { margin-top: 4px; }
   .pad { display: flex; flex-wrap: wrap; gap: 6px; }
   .pad > * { flex: 1 1 auto; min-height: 44px; user-select: none; -webkit-user-select: none; }
@@ -42,6 +48,15 @@ export const liveStyles = css`
     min-width: 1.6em; padding: 0 4px; border: 1px solid currentColor; border-radius: 4px;
     font: inherit; font-size: 0.8em;
   }
-  .setup { padding-top: 12px; border-top: 1px solid var(--line); }
+  .starts button { flex: 1 1 auto; max-width: 100%; min-height: 42px; }
+  .join span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+  .loading:empty { position: absolute; }
+  .guide, .guide details > :not(summary) { margin-top: 6px; }
+  .guide { margin-top: 0; font-size: 0.9em; overflow-wrap: anywhere; }
+  .guide ul { padding-left: 1.2em; }
+  .guide summary { margin-top: 4px; padding: 3px 0; color: var(--accent); cursor: pointer; }
+  .guide .key { display: inline-block; margin-right: 6px; }
+  .guide kbd { display: inline-block; text-align: center; }
+  .arena:has(.picture) .odds { --seat: var(--accent); }
   .badge.on { color: var(--accent); }
 `;

@@ -1,61 +1,51 @@
-/** Live play: who sits where, and the match that is running. */
+/** Live play: the lineup that is chosen, and the match that is loading or running. */
 
 import { html, nothing } from "lit";
 import { property, state } from "lit/decorators.js";
+import { guard } from "lit/directives/guard.js";
 import { reason } from "../data/files";
-import { requireRunnable, type Study } from "../data/study";
+import type { Study } from "../data/study";
+import type { MatchRecord } from "../generated/record";
 import type { Standby } from "../runtime/workers";
-import { numberField, type Option, playerOptions, selectField, sliderField } from "../ui/fields";
-import { icon, iconButton } from "../ui/icons";
+import { icon } from "../ui/icons";
 import { definePart, Part } from "../ui/part";
-import { count, MAX_SEED, outcome, versus } from "../ui/words";
-import type { Frame } from "../worker/clock";
-import { court } from "./court";
-import { oddsView } from "./live-view";
-import { Pad } from "./pad";
-import { nameOf, type Seated, Session } from "./session";
-
-export interface Lineup {
-  /** A seat that no player of the study takes has no name. */
-  names: (string | undefined)[];
-  /** The seat of the visitor, or -1. */
-  person: number;
-  seed: number;
-}
-
-// No player's name holds a control character.
-const [PERSON, OWN, BROWSE] = ["\tperson", "\town", "\tbrowse"];
+import { versus } from "../ui/words";
+import type { Arena, Comforts } from "./arena";
+import "./arena";
+import { guideView } from "./guide";
+import { isBrisk, joined, type Lineup, nameOf } from "./lineup";
+import "./lineup-form";
+import { Session } from "./session";
 
 class Live extends Part {
   @property({ attribute: false }) study!: Study;
   @property({ attribute: false }) standby!: Standby;
   @property({ attribute: false }) suggested!: Lineup;
-  /** Whether the form shows from the start. */
+  /** The recorded match that is on show. */
+  @property({ attribute: false }) record?: MatchRecord;
+  /** Whether the form and the rules show from the start. */
   @property({ attribute: false }) opened = false;
+  /** Whether the suggested match starts unasked. */
+  @property({ attribute: false }) eager = false;
   @property({ attribute: false }) onLive!: (lineup: Lineup | undefined) => void;
-  @state() private chosen?: { seats: Seated[]; seed: number };
+  @state() private chosen?: Lineup;
   @state() private loading?: Session;
   @state() private running?: Session;
-  @state() private frame?: Frame;
-  @state() private paused = false;
   @state() private problem = "";
-  #words = "";
-  #pad?: Pad;
-  #browsingFor = 0;
-  /** The simulations to which the visitor has lowered players. */
-  #limits = new Map<Seated, number>();
+  /** Whether the running match can go no further. */
+  @state() private stopped = false;
+  readonly #comforts: Comforts = { limits: new Map() };
 
-  get #wanted(): { seats: Seated[]; seed: number } {
-    const { names, person, seed } = this.suggested;
-    const seats = names.map((name, seat) => (seat === person ? null : (name as string)));
-    return this.chosen ?? { seats, seed };
+  get #wanted(): Lineup {
+    return this.chosen ?? this.suggested;
   }
 
-  #onHidden = () => this.running?.pause(document.hidden || this.paused);
+  get #arena(): Arena | null {
+    return this.querySelector("mp-arena");
+  }
 
   override connectedCallback(): void {
     super.connectedCallback();
-    document.addEventListener("visibilitychange", this.#onHidden);
     // A file may be dropped anywhere on the card, the recorded match included.
     this.parentElement?.addEventListener("dragover", (event) => event.preventDefault());
     this.parentElement?.addEventListener("drop", this.#onDrop);
@@ -63,225 +53,144 @@ class Live extends Part {
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
-    document.removeEventListener("visibilitychange", this.#onHidden);
     this.loading?.close();
     this.running?.close();
   }
 
-  /** Whatever is on show goes on until the new players have loaded, and only the latest may. */
-  async #start(focus = false): Promise<void> {
-    const { seats, seed } = this.#wanted;
-    this.chosen = { seats, seed };
+  protected override willUpdate(): void {
+    if (!this.hasUpdated && this.eager) void this.#start(this.#wanted);
+  }
+
+  /** Whatever is on show stays until the new players have loaded, and only the latest may. */
+  async #start(lineup: Lineup): Promise<void> {
+    const before = this.#wanted;
     this.loading?.close();
-    const session = new Session(this.study, this.standby.runtime, seats, seed);
-    [this.loading, this.problem] = [session, ""];
+    const session = new Session(this.study, this.standby, lineup);
+    [this.chosen, this.loading, this.problem] = [lineup, session, ""];
+    if (lineup.seats.includes(null)) this.#arena?.focus();
     try {
-      requireRunnable(this.study.provision, seats);
-      const first = await session.prepare();
-      if (this.loading !== session) return;
-      this.#begin(session, first);
-      await this.updateComplete;
-      if (focus) this.querySelector<HTMLElement>(".arena")?.focus({ preventScroll: true });
-      for (const [seat, seated] of seats.entries()) {
-        const limit = this.#limits.get(seated);
-        if (limit) await session.limit(seat, limit);
-      }
-      await session.run((frame) => this.running === session && this.#show(frame));
+      if (this.running) await this.#makeRoom(this.running);
+      await session.prepare();
+      if (this.loading !== session) return session.close();
+      await this.#begin(session);
+      await session.run(() => this.running === session && this.#arena?.show());
     } catch (error) {
       if (this.loading === session) {
         this.loading = undefined;
-        this.problem = `${versus(seats.map(nameOf))} could not start. ${reason(error)}`;
+        this.problem = `${versus(lineup.seats.map(nameOf))} could not start. ${reason(error)}`;
+        // The form goes back to what plays, and never keeps a file that was refused.
+        const hasFile = lineup.seats.some((seated) => seated instanceof File);
+        this.chosen = this.running?.lineup ?? (hasFile ? this.#withoutFiles(before) : lineup);
       } else if (this.running === session) {
-        this.problem = `The match stopped. ${reason(error)}`;
+        this.stopped = true;
+        if (!this.loading) this.problem = `The match stopped. ${reason(error)}`;
       }
       session.close();
     }
   }
 
-  #begin(session: Session, first: Frame): void {
-    this.running?.close();
-    [this.running, this.loading, this.paused, this.#words] = [session, undefined, false, ""];
-    const { person, seats, seed } = session;
-    const press = (components: number[]) => session.press(components);
-    this.#pad = person < 0 ? undefined : new Pad(this.study.protocol.game, person, press);
-    this.#show(first);
-    this.onLive({
-      names: seats.map((name) => (typeof name === "string" ? name : undefined)),
-      person,
-      seed,
-    });
+  #withoutFiles(lineup: Lineup): Lineup {
+    return lineup.seats.some((seated) => seated instanceof File) ? this.suggested : lineup;
   }
 
-  #show(frame: Frame): void {
-    this.#words = frame.events.join(" ") || this.#words;
-    this.frame = frame;
+  /** A game of turns is first held, so that no further thought begins. */
+  async #makeRoom(running: Session): Promise<void> {
+    await this.updateComplete;
+    await this.#arena?.updateComplete;
+    running.giveWay();
+  }
+
+  async #begin(session: Session): Promise<void> {
+    const first = !this.running;
+    this.running?.close();
+    [this.running, this.loading, this.stopped] = [session, undefined, false];
+    this.onLive(session.lineup);
+    await this.updateComplete;
+    await this.#arena?.updateComplete;
+    if (!first && session.person < 0) return;
+    this.#arena?.focus();
+    this.querySelector(".court")?.scrollIntoView({ block: "nearest" });
   }
 
   #leave(): void {
     this.loading?.close();
     this.running?.close();
-    this.loading = this.running = this.frame = this.chosen = undefined;
+    this.running?.giveWay();
+    this.loading = this.running = this.chosen = undefined;
     this.problem = "";
     this.onLive(undefined);
     void this.updateComplete.then(() => this.querySelector<HTMLElement>(".start")?.focus());
   }
 
   /** Before anything has been started, a change only fills in the form. */
-  #change(change: { seats?: Seated[]; seed?: number }, focus = false): void {
-    this.chosen = { ...this.#wanted, ...change };
-    if (this.running || this.loading || this.problem) void this.#start(focus);
-  }
-
-  #seat(seat: number, seated: Seated): void {
-    const { seats } = this.#wanted;
-    // There is one keyboard, so a person who changes seats swaps with whoever sat there.
-    const others = seats.map((other) =>
-      other === null && !seated ? (seats[seat] ?? null) : other,
-    );
-    this.#change({ seats: others.with(seat, seated) }, seated === null);
-  }
-
-  #pick(seat: number, value: string): void {
-    if (value === BROWSE) {
-      this.#browsingFor = seat;
-      this.querySelector<HTMLElement>("input[type=file]")?.click();
-      this.requestUpdate();
-    } else if (value !== OWN) {
-      this.#seat(seat, value === PERSON ? null : value);
-    }
-  }
-
-  #seatFile(seat: number, file: File | undefined): void {
-    if (!file) return;
-    this.chosen = { ...this.#wanted, seats: this.#wanted.seats.with(seat, file) };
-    void this.#start();
-  }
-
-  #onDrop = (event: DragEvent): void => {
-    event.preventDefault();
-    const { left, width } = this.getBoundingClientRect();
-    const second = this.#wanted.seats.length === 2 && event.clientX > left + width / 2;
-    this.#seatFile(Number(second), event.dataTransfer?.files[0]);
+  #onChange = (lineup: Lineup): void => {
+    if (this.running || this.loading || this.problem) void this.#start(lineup);
+    else this.chosen = lineup;
   };
 
-  #seatField(label: string, seat: number) {
-    const seated = this.#wanted.seats[seat] as Seated;
-    const own: Option[] = seated instanceof File ? [[OWN, seated.name]] : [];
-    const visitors: Option[] = [[PERSON, "You"], ...own, [BROWSE, "Your own .onnx file…"]];
-    const value = seated instanceof File ? OWN : (seated ?? PERSON);
-    const all = [...visitors, ...playerOptions(this.study)];
-    const title = label.charAt(0).toUpperCase() + label.slice(1);
-    return selectField(title, `seat${seat}`, all, value, (value) => this.#pick(seat, value));
-  }
+  #onFile = (seat: number, file: File | undefined): void => {
+    if (file) void this.#start({ ...this.#wanted, seats: this.#wanted.seats.with(seat, file) });
+  };
 
-  #limit(session: Session, seated: Seated, simulations: number): void {
-    this.#limits.set(seated, simulations);
-    for (const [seat, other] of session.seats.entries()) {
-      // If the Worker has failed, `run` reports it.
-      if (other === seated) session.limit(seat, simulations).catch(() => {});
-    }
-    this.requestUpdate();
-  }
+  /** On a seat's field or name; else, in a game of two, on its half of the court. */
+  #onDrop = (event: DragEvent): void => {
+    event.preventDefault();
+    const field = (event.target as Element).closest("label, .side");
+    const name = field?.querySelector("select")?.name ?? field?.className;
+    const { left, width } = (
+      this.parentElement?.querySelector(".shown") ?? this
+    ).getBoundingClientRect();
+    const second = this.#wanted.seats.length === 2 && event.clientX > left + width / 2;
+    this.#onFile(Number(name?.match(/seat(\d+)/)?.[1] ?? second), event.dataTransfer?.files[0]);
+  };
 
-  #limitFields(session: Session, { budgets }: Frame) {
-    const sliders = session.seats.map((seated, seat) => {
-      const most = budgets[seat] ?? 0;
-      if (most < 2 || session.seats.indexOf(seated) !== seat) return nothing;
-      const now = this.#limits.get(seated) ?? most;
-      const label = `${nameOf(seated)} searches ${count(now, "simulation")} a move`;
-      return sliderField(label, `simulations${seat}`, [1, most], now, (simulations) =>
-        this.#limit(session, seated, simulations),
-      );
-    });
-    return budgets.some((most) => most > 1) ? html`<div class="fields">${sliders}</div>` : nothing;
-  }
+  /** A player that thinks for minutes is started only from the form, which says so. */
+  #onStart = (): void => {
+    const lineup = this.#wanted;
+    const unseen = !this.opened && !this.chosen;
+    if (unseen && !lineup.seats.every((seated) => isBrisk(this.study, seated)))
+      this.chosen = lineup;
+    else void this.#start(lineup);
+  };
 
-  #form() {
-    const { seats, seed } = this.#wanted;
-    const [first, second] = this.study.protocol.game.seats.map((label, seat) =>
-      this.#seatField(label, seat),
-    );
-    const swap = iconButton("swap", "Swap seats", () =>
-      this.#change({ seats: seats.toReversed() }),
-    );
-    return html`<div class="fields">
-        ${first}${second ? [swap, second] : nothing}
-        ${numberField("Seed", "seed", [0, MAX_SEED], seed, (seed) => this.#change({ seed }))}
-      </div>
-      <input type="file" accept=".onnx" hidden @change=${(event: Event) => {
-        const input = event.target as HTMLInputElement;
-        this.#seatFile(this.#browsingFor, input.files?.[0]);
-        input.value = "";
-      }} />
-      <p class="quiet">Or drop an .onnx file on a seat. It never leaves your machine.</p>`;
-  }
-
-  #caption(session: Session, frame: Frame): string {
-    if (frame.ending) return `${outcome(session.seats.map(nameOf), frame)} ${frame.trouble}`;
-    const searcher = frame.asked.find((seat) => frame.budgets[seat]);
-    if (searcher !== undefined && !this.study.protocol.game.rate) {
-      return `${this.#words} ${nameOf(session.seats[searcher] as Seated)} is thinking…`;
-    }
-    if (!frame.asked.includes(session.person)) return this.#words;
-    if (!this.study.protocol.game.rate) return `${this.#words} Your move.`;
-    return frame.step ? this.#words : "Press a key or a control below to begin.";
-  }
-
-  #arena(session: Session, frame: Frame) {
-    const [names, pad] = [session.seats.map(nameOf), this.#pad];
-    const { seats, rate } = this.study.protocol.game;
-    const words = this.#caption(session, frame);
-    const key = (event: KeyboardEvent) => pad?.key(event, frame);
-    const pause = () => {
-      this.paused = !this.paused;
-      session.pause(this.paused);
-    };
-    const minds = names.map((name, seat) =>
-      oddsView(
-        name,
-        seat,
-        frame.odds[seat] ?? [],
-        (rate && frame.late[seat]) || 0,
-        frame.searched[seat] ?? "",
-      ),
-    );
-    return html`<div class="row">
-        <span class="badge on">Live · seed ${session.seed}</span>
-        <span class="quiet grow">Counts toward nothing.</span>
-        ${frame.ending ? nothing : iconButton(this.paused ? "play" : "pause", this.paused ? "Resume" : "Pause", pause)}
-      </div>
-      <div class="arena" role="group" aria-label="Live match" tabindex="0" data-step=${frame.step}
-        @keydown=${key} @keyup=${key} @focusout=${() => pad?.release()}>
-        ${court({ names, seats, points: frame.points, scene: frame.scene, words }, pad?.clicks(frame))}
-        <p class="unseen" aria-live="polite">${words}</p>
-        ${pad?.view(frame)}
-        <div class="minds">${minds.filter((_, seat) => seat !== session.person)}</div>
-      </div>
-      ${this.#limitFields(session, frame)}`;
+  #joinButton() {
+    const lineup = joined(this.study, this.#wanted, this.record);
+    const [rival, another] = new Set(lineup.seats.filter((seated) => seated !== null).map(nameOf));
+    const label = another ? "Take a seat" : rival ? `Play against ${rival}` : "Play it yourself";
+    return html`<button type="button" class="primary join" @click=${() => this.#start(lineup)}>
+      ${icon("play")}<span>${label}</span></button>`;
   }
 
   protected override render() {
-    const { running, loading, frame } = this;
-    const busy = running ?? loading;
-    const waiting = `Loading ${versus(loading?.seats.map(nameOf) ?? [])} and checking hashes…`;
-    const some = Object.keys(this.study.provision.barred).length > 0;
-    const offer = some
-      ? "Not all of these players can run in a browser."
-      : "These players, run afresh in your browser.";
-    const hint = this.chosen || this.opened ? "" : offer;
-    return html`${running && frame ? this.#arena(running, frame) : nothing}
-      <div class="setup stack">
-        ${this.chosen || this.opened ? this.#form() : nothing}
-        <p class="problem" role="alert" ?hidden=${!this.problem}>${this.problem}</p>
-        <div class="row">
-          <button type="button" class="primary start" @click=${() => this.#start(true)}>
-            ${icon("play")}${running ? "Restart" : "Play live"}
-          </button>
-          <button type="button" class="leave" ?hidden=${!busy} @click=${() => this.#leave()}>
-            ${running ? "Back to recorded" : "Cancel"}
-          </button>
-          <span class="quiet" style="flex:1 1 160px" role="status">${loading ? waiting : hint}</span>
+    const { study, running, loading } = this;
+    const [lineup, open] = [this.#wanted, this.opened || this.chosen !== undefined];
+    const person = lineup.seats.indexOf(null);
+    const held = this.stopped || (loading !== undefined && !study.protocol.game.rate);
+    const arena = html`<mp-arena class="shown" .study=${study} .session=${running} .held=${held}
+      .comforts=${this.#comforts} .onAgain=${this.#onStart}></mp-arena>`;
+    const form = html`<mp-lineup class="stack" .study=${study} .lineup=${lineup}
+      .onChange=${this.#onChange} .onFile=${this.#onFile}></mp-lineup>`;
+    const anticipate = () => this.standby.anticipate();
+    const seat = person < 0 ? joined(study, lineup, this.record).seats.indexOf(null) : person;
+    return html`${running ? arena : nothing}
+      <div class="aside stack">
+        <div class="stack" @pointermove=${anticipate} @pointerdown=${anticipate} @focusin=${anticipate}>
+          <div class="row starts">
+            ${person < 0 ? this.#joinButton() : nothing}
+            <button type="button" class=${person < 0 ? "start" : "primary start"} @click=${this.#onStart}>
+              ${running ? "Restart" : person < 0 ? "Watch live" : "Play"}
+            </button>
+            <button type="button" class="leave" ?hidden=${!running && !loading} @click=${() => this.#leave()}>
+              ${running ? "Back to recorded" : "Cancel"}
+            </button>
+          </div>
+          <p class="quiet loading" role="status">${
+            loading ? `Loading ${versus(lineup.seats.map(nameOf))} and checking hashes…` : nothing
+          }</p>
+          <p class="problem" role="alert" ?hidden=${!this.problem}>${this.problem}</p>
+          ${open ? form : nothing}
         </div>
+        ${guard([open, seat], () => guideView(study, open, seat))}
       </div>`;
   }
 }

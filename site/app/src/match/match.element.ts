@@ -2,22 +2,23 @@
 
 import { css, html, nothing, type PropertyValues } from "lit";
 import { property, state } from "lit/decorators.js";
-import { isBarred, type Study } from "../data/study";
+import { validator } from "../data/schemas";
+import { isDuel } from "../data/seats";
+import type { Study } from "../data/study";
 import type { Catalog } from "../generated/catalog";
 import { Standby } from "../runtime/workers";
 import { type Option, options, valueIn } from "../ui/fields";
 import { StudyElement } from "../ui/study-element";
 import { base } from "../ui/styles";
-import { versus, whole } from "../ui/words";
+import { cast, versus, whole } from "../ui/words";
 import { courtStyles } from "./court";
-import type { Lineup } from "./live";
+import { guideView } from "./guide";
+import { type Lineup, queryOf, suggest } from "./lineup";
 import "./live";
 import { liveStyles } from "./live-view";
 import { Recorded, Unavailable } from "./recorded";
 import "./replay";
 import type { Reel } from "./trace";
-
-const SEATS = ["a", "b"];
 
 export default class MatchElement extends StudyElement {
   static override styles = [
@@ -27,17 +28,25 @@ export default class MatchElement extends StudyElement {
     css`
       .picker { flex: 1 1 150px; width: 0; }
       .both { display: inline-flex; gap: 4px; align-items: center; min-height: 36px; }
+      .ignored { order: -1; grid-column: 1 / -1; }
+      mp-live { display: contents; }
+      .shown { align-content: start; }
+      .aside { align-content: start; padding-top: 12px; border-top: 1px solid var(--line); }
+      @container (min-width: 760px) {
+        .card { grid-template-columns: minmax(0, 1fr) 320px; gap: 18px; }
+        .aside { padding: 0 0 0 18px; border-top: 0; border-left: 1px solid var(--line); }
+      }
     `,
   ];
 
   /** A line of matches.jsonl, from 0. */
   @property() match?: string;
   @property({ type: Boolean }) pair = false;
-  /** Who plays live, and on what seed. By default, as in the match that is shown. */
+  /** Who plays live, and on what seed. Later seats and setups are attributes alone. */
   @property() a?: string;
   @property() b?: string;
   @property() seed?: string;
-  /** The seat that the visitor takes: "a" or "b". */
+  /** The seat that the visitor takes: "a", "b" and so on. */
   @property() you?: string;
   @state() private reels: Reel[] = [];
   @state() private status = "";
@@ -45,7 +54,8 @@ export default class MatchElement extends StudyElement {
   #recorded?: Recorded;
   #standby?: Standby;
   #from?: number;
-  #opensLive = false;
+  #eager = false;
+  #asked = new URLSearchParams();
   #request = 0;
 
   protected override async prepare(study: Study): Promise<void> {
@@ -56,12 +66,13 @@ export default class MatchElement extends StudyElement {
       : { protocol: study.digest, matches: [] };
     this.#recorded = new Recorded(study, catalog, this.#standby);
     const query = this.query;
-    for (const name of ["match", "a", "b", "seed", "you"] as const) {
-      this[name] = query.get(name) ?? this[name];
-    }
+    this.#asked = query;
+    this.match = query.get("match") ?? this.match;
     this.pair ||= query.has("pair");
     this.#from = whole(query.get("step"));
-    this.#opensLive = query.has("live");
+    this.#eager = query.has("live") && query.has("you");
+    // Now, because a script that is first asked for while offline stays lost.
+    validator("record").catch(() => {});
   }
 
   override disconnectedCallback(): void {
@@ -77,14 +88,16 @@ export default class MatchElement extends StudyElement {
   }
 
   get #line(): number | undefined {
-    return whole(this.match) ?? this.#recorded?.catalog.matches[0]?.match;
+    return this.match ? whole(this.match) : this.#recorded?.catalog.matches[0]?.match;
   }
 
   async #show(recorded: Recorded): Promise<void> {
     const [request, match] = [++this.#request, this.#line];
     const isLatest = () => request === this.#request;
     if (match === undefined) {
-      this.status = this.study?.provision.objection ?? "This study has no matches to replay.";
+      const none = this.study?.provision.objection ?? "This study has no matches to replay.";
+      this.status = this.match ? `This study has no match “${this.match.slice(0, 60)}”.` : none;
+      this.reels = [];
       return;
     }
     try {
@@ -111,12 +124,13 @@ export default class MatchElement extends StudyElement {
   }
 
   #picker(study: Study, recorded: Recorded) {
-    const line = String(this.#line);
+    const line = String(this.#line ?? "");
     const known: Option[] = recorded.catalog.matches.map(({ match, reason, record }) => [
       String(match),
-      `${reason}: ${versus(record.seats)}`,
+      `${reason}: ${versus(cast(record))}`,
     ]);
-    if (!known.some(([value]) => value === line)) known.unshift([line, `Match ${line}`]);
+    if (!known.some(([value]) => value === line))
+      known.unshift([line, line ? `Match ${line}` : "Choose a match…"]);
     const both = html`<label class="both quiet">
       <input type="checkbox" name="pair" .checked=${this.pair}
         @change=${() => this.#choose(line, !this.pair)} />Both seatings</label>`;
@@ -124,33 +138,19 @@ export default class MatchElement extends StudyElement {
         @change=${(event: Event) => this.#choose(valueIn(event), this.pair)}>
         ${options(known, line)}
       </select>
-      ${study.protocol.game.seats.length === 2 ? both : nothing}`;
+      ${isDuel(study.protocol.game) ? both : nothing}`;
   }
 
-  #lineup({ protocol, provision }: Study): Lineup {
-    const record = this.reels[0]?.record;
-    const known = protocol.players.map(({ name }) => name);
-    const names = protocol.game.seats.map((_, seat) => {
-      const wanted = [[this.a, this.b][seat], record?.seats[seat], known[seat], known[0]];
-      const named = [...wanted, ...known].filter((name) => name && known.includes(name));
-      // One that was asked for keeps its seat, and starting says why it cannot play.
-      const seated = named.find((name) => name === wanted[0] || !isBarred(provision, name));
-      return (seated ?? named[0]) as string;
-    });
-    const person = SEATS.indexOf(this.you ?? "");
-    return { names, person, seed: whole(this.seed) ?? record?.seed ?? 1 };
-  }
+  #setting = (name: string): string | undefined => {
+    const { a, b, seed, you } = this;
+    const own: Record<string, string | undefined> = { a, b, seed, you };
+    return this.#asked.get(name) ?? own[name] ?? this.getAttribute(name) ?? undefined;
+  };
 
   #onLive = (lineup: Lineup | undefined): void => {
     this.isLive = lineup !== undefined;
-    const [a, b] = lineup?.names ?? [];
-    this.remember({
-      live: lineup && 1,
-      a,
-      b,
-      you: SEATS[lineup?.person ?? -1],
-      seed: lineup?.seed,
-    });
+    if (!lineup) this.#asked = new URLSearchParams();
+    this.remember(queryOf(lineup));
   };
 
   #recordedView(study: Study, recorded: Recorded) {
@@ -160,20 +160,34 @@ export default class MatchElement extends StudyElement {
     ></mp-replay>`;
     return html`<div class="row">
         <span class="badge">Recorded${seed === undefined ? "" : ` · seed ${seed}`}</span>
-        ${this.#line === undefined ? nothing : this.#picker(study, recorded)}
+        ${recorded.catalog.matches.length === 0 ? nothing : this.#picker(study, recorded)}
       </div>
       <p class="notice" role="status" ?hidden=${!this.status}>${this.status}</p>
       ${this.reels.length ? replay : nothing}`;
   }
 
-  protected override view(study: Study) {
+  #liveView(study: Study) {
     const { objection } = study.provision;
-    const live = objection
-      ? html`<p class="notice off"><strong>Live play is off.</strong> ${objection}</p>`
-      : html`<mp-live .study=${study} .standby=${this.#standby} .suggested=${this.#lineup(study)}
-          .opened=${this.#opensLive} .onLive=${this.#onLive}></mp-live>`;
+    if (objection) {
+      return html`<div class="aside stack">
+        <p class="notice off"><strong>Live play is off.</strong> ${objection}</p>
+        ${guideView(study, this.url)}
+      </div>`;
+    }
+    const record = this.reels[0]?.record ?? this.#recorded?.entry(this.#line ?? -1)?.record;
+    const { lineup, ignored } = suggest(study, this.#setting, record);
+    const notice = html`<p class="notice ignored" role="status">${ignored.join(" ")}</p>`;
+    return html`<mp-live .study=${study} .standby=${this.#standby} .suggested=${lineup}
+        .record=${record} .opened=${this.url} .eager=${this.#eager && !ignored.length}
+        .onLive=${this.#onLive}></mp-live>
+      ${ignored.length && !this.isLive ? notice : nothing}`;
+  }
+
+  protected override view(study: Study) {
+    const recorded = () =>
+      html`<div class="shown stack">${this.#recordedView(study, this.#recorded as Recorded)}</div>`;
     return html`<div class="card padded stack">
-      ${this.isLive ? nothing : this.#recordedView(study, this.#recorded as Recorded)} ${live}
+      ${this.isLive ? nothing : recorded()} ${this.#liveView(study)}
     </div>`;
   }
 }

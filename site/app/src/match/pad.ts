@@ -1,71 +1,86 @@
 /** A person's controls, for any action space: keys, buttons to touch, and sliders. */
 
 import { html, nothing } from "lit";
-import type { GameEntry } from "../generated/protocol";
 import { valueIn } from "../ui/fields";
 import type { Clicks } from "../ui/scene";
 import type { Frame } from "../worker/clock";
+import { type Controls, KEY_SIGNS } from "./controls";
 
-const KEY_SIGNS: Record<string, string> = {
-  ArrowLeft: "←",
-  ArrowUp: "↑",
-  ArrowDown: "↓",
-  ArrowRight: "→",
-  " ": "space",
-};
-const MOST_BUTTONS = 64;
 const UNBOUNDED = 1e30;
 
-function defaultKeys(count: number, isChoice: boolean): Record<string, number> {
-  if (count === 2 && isChoice) return { ArrowLeft: 0, ArrowRight: 1 };
-  return Object.fromEntries(Array.from({ length: Math.min(count, 9) }, (_, at) => [at + 1, at]));
-}
-
 export class Pad {
+  /** Whether the match takes no move just now, as in a pause. */
+  still = false;
   /** Each component of the action that the person holds. */
   #held: number[];
-  readonly #keys: Record<string, number>;
-  readonly #style: "buttons" | "choice" | "sliders";
+  readonly #rest: number[];
 
   constructor(
-    private readonly game: GameEntry,
+    private readonly controls: Controls,
     private readonly seat: number,
+    /** Whether the game runs against a clock. */
+    private readonly timed: boolean,
     private readonly send: (components: number[]) => void,
   ) {
-    const { kind, sizes, low, high } = game.actions;
-    const [first = 0] = sizes;
-    const isChoice = kind === "discrete" && sizes.length === 1 && first <= MOST_BUTTONS;
-    this.#style = kind === "buttons" ? "buttons" : isChoice ? "choice" : "sliders";
-    this.#held = sizes.map((_, at) => Math.min(Math.max(0, low?.[at] ?? 0), high?.[at] ?? 0));
-    const keyed = this.#style === "sliders" ? 0 : isChoice ? first : sizes.length;
-    this.#keys = game.keys?.[seat] ?? defaultKeys(keyed, isChoice);
+    const { sizes, low, high } = controls.space;
+    const nearestZero = (at: number) => Math.min(Math.max(0, low?.[at] ?? 0), high?.[at] ?? 0);
+    this.#rest = controls.idle < 0 ? sizes.map((_, at) => nearestZero(at)) : [controls.idle];
+    this.#held = this.#rest;
   }
 
-  key(event: KeyboardEvent, frame: Frame): void {
-    const [at, down] = [this.#keys[event.key], event.type === "keydown"];
-    const inField = (event.target as Element).matches("input, select");
-    if (at === undefined || inField || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    if (this.#style === "buttons") this.#hold(at, Number(down));
-    else if (down && !event.repeat) this.#choose(at, frame);
+  /** Gives whether the key is one of the game's. */
+  key({ key, type, repeat }: KeyboardEvent, frame: Frame): boolean {
+    const { keys, style } = this.controls;
+    const [at, down] = [keys[key], type === "keydown"];
+    if (at === undefined) return false;
+    if (style === "buttons") {
+      if (this.timed) this.#hold(at, Number(down));
+      else if (down && !repeat) this.#hold(at, Number(!this.#held[at]));
+      return true;
+    }
+    const value = style === "choice" ? at : this.#range(0)[at];
+    if (!down) {
+      if (this.#held[0] === value) this.release();
+    } else if (style === "sliders") {
+      this.#hold(0, value as number);
+    } else if (!repeat) {
+      this.#choose(at, frame);
+    }
+    return true;
   }
 
   /** Keys that are let go elsewhere would otherwise stay down. */
   release(): void {
-    if (this.#style !== "buttons" || !this.game.rate || !this.#held.some(Boolean)) return;
-    this.#held = this.#held.map(() => 0);
+    const { style, idle, keys } = this.controls;
+    const springs =
+      style === "choice" ? idle >= 0 : Object.keys(keys).length || style === "buttons";
+    if (!this.timed || !springs || `${this.#held}` === `${this.#rest}`) return;
+    this.#held = this.#rest;
     this.send(this.#held);
   }
 
   clicks(frame: Frame): Clicks {
     return ({ action, seat }) => {
       const mine = action != null && (seat ?? this.seat) === this.seat;
-      return mine && frame.choices[action]?.legal ? () => this.#choose(action, frame) : undefined;
+      return mine && this.#may(action, frame)
+        ? this.#click(() => this.#choose(action, frame))
+        : undefined;
     };
   }
 
+  /** A double click is one move, though the next turn may begin between its halves. */
+  #click(move: () => void) {
+    return ({ detail }: MouseEvent) => {
+      if (this.timed || detail === 0 || detail % 2 === 1) move();
+    };
+  }
+
+  #may(action: number, frame: Frame): boolean {
+    return !this.still && Boolean(frame.choices[action]?.legal);
+  }
+
   #choose(action: number, frame: Frame): void {
-    if (!frame.choices[action]?.legal) return;
+    if (!this.#may(action, frame)) return;
     this.#held = [action];
     this.send(this.#held);
   }
@@ -73,64 +88,75 @@ export class Pad {
   #hold(at: number, value: number): void {
     if (this.#held[at] === value) return;
     this.#held = this.#held.with(at, value);
-    if (this.game.rate) this.send(this.#held);
+    if (this.timed) this.send(this.#held);
   }
 
-  #label(at: number, name: string | undefined) {
-    const key = Object.keys(this.#keys).find((key) => this.#keys[key] === at);
+  #label(at: number, name = "") {
+    const { keys, names } = this.controls;
+    const key = Object.keys(keys).find((key) => keys[key] === at);
     const hint = key ? html`<kbd>${KEY_SIGNS[key] ?? key}</kbd>` : nothing;
-    return html`${hint}${name || this.game.actions.names?.[at] || `action ${at}`}`;
+    const own = name === `action ${at}` ? "" : name;
+    return html`${hint}${own || names[at] || `action ${at}`}`;
   }
 
   #button(at: number) {
     const hold = (value: number) => (event: Event) => {
       if (event instanceof KeyboardEvent && ![" ", "Enter"].includes(event.key)) return;
-      if (this.game.rate) this.#hold(at, value);
+      if (this.timed) this.#hold(at, value);
     };
     const toggle = (event: Event) => {
-      if (this.game.rate) return;
+      if (this.timed) return;
       this.#hold(at, Number(!this.#held[at]));
       (event.currentTarget as Element).ariaPressed = String(Boolean(this.#held[at]));
     };
     return html`<button type="button" data-button=${at} aria-pressed=${Boolean(this.#held[at])}
       @pointerdown=${hold(1)} @pointerup=${hold(0)} @pointerleave=${hold(0)}
       @pointercancel=${hold(0)} @keydown=${hold(1)} @keyup=${hold(0)} @click=${toggle}
-      @contextmenu=${(event: Event) => event.preventDefault()}>${this.#label(at, "")}</button>`;
+      @contextmenu=${(event: Event) => event.preventDefault()}>${this.#label(at)}</button>`;
   }
 
-  #slider(size: number, at: number) {
-    const { kind, low, high } = this.game.actions;
-    const [least, most] = [low?.[at] ?? 0, high?.[at] ?? size - 1];
+  #range(at: number): [number, number] {
+    const { sizes, low, high } = this.controls.space;
+    const [least, most] = [low?.[at] ?? 0, high?.[at] ?? (sizes[at] ?? 1) - 1];
+    return [least < -UNBOUNDED ? -1 : least, most > UNBOUNDED ? 1 : most];
+  }
+
+  #slider(at: number) {
+    const [least, most] = this.#range(at);
     return html`<label class="quiet">Action ${at + 1}
-      <input type="range" min=${least < -UNBOUNDED ? -1 : least} max=${most > UNBOUNDED ? 1 : most}
-        step=${kind === "box" ? "any" : 1} .value=${String(this.#held[at])}
+      <input type="range" min=${least} max=${most}
+        step=${this.controls.space.kind === "box" ? "any" : 1} .value=${String(this.#held[at])}
         @input=${(event: Event) => this.#hold(at, Number(valueIn(event)))} /></label>`;
   }
 
   view(frame: Frame) {
-    const { sizes } = this.game.actions;
-    const myTurn = frame.asked.includes(this.seat);
+    const { space, style, keys } = this.controls;
+    const myTurn = frame.asked.includes(this.seat) && !this.still;
     let controls: unknown[];
-    if (this.#style === "choice") {
+    if (style === "choice") {
       // Buttons stay focusable out of turn, so that a keyboard keeps its place.
-      controls = Array.from({ length: sizes[0] ?? 0 }, (_, at) => {
-        const { name, legal } = frame.choices[at] ?? {};
-        return html`<button type="button" data-choice=${at} aria-disabled=${!legal}
-          @click=${() => this.#choose(at, frame)}>${this.#label(at, name)}</button>`;
-      });
-    } else if (this.#style === "buttons") {
+      controls = Array.from(
+        { length: space.sizes[0] ?? 0 },
+        (
+          _,
+          at,
+        ) => html`<button type="button" data-choice=${at} aria-disabled=${!this.#may(at, frame)}
+          @click=${this.#click(() => this.#choose(at, frame))}>
+          ${this.#label(at, frame.choices[at]?.name)}</button>`,
+      );
+    } else if (style === "buttons") {
       // Arrows are laid out as on a keyboard, whichever way the seat faces.
       const signs = Object.keys(KEY_SIGNS);
-      const place = (at: number) => signs.findIndex((key) => this.#keys[key] === at);
-      const order = [...sizes.keys()].sort((one, other) => place(one) - place(other));
+      const place = (at: number) => signs.findIndex((key) => keys[key] === at);
+      const order = [...space.sizes.keys()].sort((one, other) => place(one) - place(other));
       controls = order.map((at) => this.#button(at));
     } else {
-      controls = sizes.map((size, at) => this.#slider(size, at));
+      controls = space.sizes.map((_, at) => this.#slider(at));
     }
     const confirm = html`<button type="button" class="primary" aria-disabled=${!myTurn}
-      @click=${() => myTurn && this.send(this.#held)}>Play this move</button>`;
+      @click=${this.#click(() => myTurn && this.send(this.#held))}>Play this move</button>`;
     return html`<div class="pad" role="group" aria-label="Your controls">
-      ${controls}${this.game.rate || this.#style === "choice" ? nothing : confirm}
+      ${controls}${this.timed || style === "choice" ? nothing : confirm}
     </div>`;
   }
 }

@@ -14,8 +14,11 @@ export class Unavailable extends Error {}
 
 const same = (first: unknown, second: unknown) => JSON.stringify(first) === JSON.stringify(second);
 
-function isOtherSeating(record: MatchRecord, other: MatchRecord): boolean {
-  return record.seed === other.seed && same(record.seats.toReversed(), other.seats);
+/** The players have changed seats. On a bench their setups go with them; if dealt, they stay. */
+function isOtherSeating(record: MatchRecord, other: MatchRecord, carried: boolean): boolean {
+  if (record.seed !== other.seed || !same(record.seats.toReversed(), other.seats)) return false;
+  if (same(record.seats, other.seats) && same(record.setups, other.setups)) return false;
+  return same(carried ? record.setups?.toReversed() : record.setups, other.setups);
 }
 
 export class Recorded {
@@ -35,14 +38,16 @@ export class Recorded {
     return record;
   }
 
-  /** The match of the same seed with the seats swapped. Schedules keep the two together. */
+  /** The match of the same seed with the seats swapped. Most schedules keep the two together. */
   async partner(match: number): Promise<number | undefined> {
     const [record, next] = [await this.record(match), match ^ 1];
     const neighbour = await this.record(next).catch(() => undefined);
-    if (neighbour && isOtherSeating(record, neighbour)) return next;
+    if (neighbour && isOtherSeating(record, neighbour, true)) return next;
     const records = await this.study.records();
-    const at = records.findIndex((other, at) => at !== match && isOtherSeating(record, other));
-    return at < 0 ? undefined : at;
+    const places = [true, false].map((carried) =>
+      records.findIndex((other) => isOtherSeating(record, other, carried)),
+    );
+    return places.find((at) => at >= 0);
   }
 
   async reel(match: number): Promise<Reel> {
@@ -61,7 +66,7 @@ export class Recorded {
     if (provision.objection) {
       throw new Unavailable(`Only the catalog's matches replay here. ${provision.objection}`);
     }
-    const { runtime } = this.standby;
+    const runtime = await this.standby.runtime();
     const [each, all] = [protocol.logs_per_file, (await this.study.records()).length];
     const [file, place] = [Math.floor(match / each), match % each];
     const logs = await this.study.bytes(`actions/${String(file).padStart(5, "0")}.bin`);

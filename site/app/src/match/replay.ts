@@ -6,7 +6,7 @@ import type { GameEntry } from "../generated/protocol";
 import { type Option, options, valueIn } from "../ui/fields";
 import { iconButton } from "../ui/icons";
 import { definePart, Part } from "../ui/part";
-import { number, outcome } from "../ui/words";
+import { number, OPENING, outcome } from "../ui/words";
 import { court } from "./court";
 import { latestWords, positionAt, type Reel } from "./trace";
 
@@ -84,8 +84,16 @@ class Replay extends Part {
   #court(reel: Reel) {
     const names = reel.record.seats;
     const over = this.step >= reel.steps;
-    const words = over ? outcome(names, reel.record) : latestWords(reel, this.step);
-    return court({ names, seats: this.game.seats, words, ...positionAt(reel, this.step) });
+    const { game, step } = this;
+    const told = `${game.opening && step <= game.opening ? OPENING : ""} ${latestWords(reel, step)}`;
+    const words = over ? outcome(game, names, reel.record) : told;
+    return court(game, {
+      names,
+      setups: reel.record.setups,
+      words,
+      over,
+      ...positionAt(reel, step),
+    });
   }
 
   protected override render() {

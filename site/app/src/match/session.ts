@@ -1,46 +1,58 @@
 /** One live match, from loading its players to its end. */
 
 import { createEndpoint, proxy, transfer } from "comlink";
-import type { Study } from "../data/study";
-import { type Runtime, Spawned } from "../runtime/workers";
+import { requireRunnable, type Study } from "../data/study";
+import type { Runtime, Spawned, Standby } from "../runtime/workers";
 import type { Frame } from "../worker/clock";
 import type { Networks } from "../worker/networks";
 import type { Sitter } from "../worker/python.worker";
-
-/** A player of the study by name, the visitor's own model, or the visitor. */
-export type Seated = string | File | null;
+import { type Lineup, nameOf, type Seated } from "./lineup";
 
 const MAX_MODEL_BYTES = 256 * 2 ** 20;
+/** How long a thinker may hold up a change of players. One against a clock is soon done. */
+const PATIENCE_MILLISECONDS = { turns: 500, clock: 4000 };
 let keys = 0;
 
-export const nameOf = (seated: Seated): string =>
-  seated instanceof File ? seated.name : (seated ?? "You");
-
 export class Session {
+  /** The latest, from when `prepare` has settled. */
+  frame!: Frame;
   readonly #key = ++keys;
   /** Its own, so that ending the match frees its models and stops one that hangs. */
-  readonly #models = new Spawned<Networks>("inference");
+  readonly #models: Spawned<Networks>;
+  #runtime?: Runtime;
 
   constructor(
     private readonly study: Study,
-    private readonly runtime: Runtime,
-    readonly seats: Seated[],
-    readonly seed: number,
-  ) {}
-
-  get person(): number {
-    return this.seats.indexOf(null);
+    private readonly standby: Standby,
+    readonly lineup: Lineup,
+  ) {
+    this.#models = standby.takeModels();
   }
 
-  /** Loads and checks every player, and gives the first frame. Nothing moves until `run`. */
-  async prepare(): Promise<Frame> {
-    const [sitters, port] = await Promise.all([
-      Promise.all(this.seats.map((seated) => this.#load(seated))),
+  /** The visitor's seat, or -1. */
+  get person(): number {
+    return this.lineup.seats.indexOf(null);
+  }
+
+  /** The seats whose players have been asked for a move. */
+  get thinkers(): number[] {
+    return this.frame.asked.filter((seat) => seat !== this.person);
+  }
+
+  /** Loads and checks every player. Nothing moves until `run`. */
+  async prepare(): Promise<void> {
+    const { seats, seed, setups } = this.lineup;
+    requireRunnable(this.study.provision, seats);
+    const [sitters, port, runtime] = await Promise.all([
+      Promise.all(seats.map((seated) => this.#load(seated))),
       this.#models.use((networks) => networks[createEndpoint]()),
-      this.runtime.ready,
+      this.standby.runtime().then((runtime) => runtime.ready.then(() => runtime)),
     ]);
+    if (this.#models.ended) throw new Error("Cancelled.");
     const line = transfer(port as MessagePort, [port as MessagePort]);
-    return this.runtime.use((engine) => engine.prepareLive(this.#key, this.seed, sitters, line));
+    this.#runtime = runtime;
+    const table = { seed, sitters, setups };
+    this.frame = await runtime.use((engine) => engine.prepareLive(this.#key, table, line));
   }
 
   async #load(seated: Seated): Promise<Sitter> {
@@ -48,8 +60,10 @@ export class Session {
     if (seated === null) return { kind: "person", name, digest: "" };
     if (seated instanceof File) {
       if (seated.size > MAX_MODEL_BYTES) throw new Error(`${name} is over the limit of 256 MB.`);
-      const data = new Uint8Array(await seated.arrayBuffer());
-      const digest = await this.#models.use((networks) => networks.hold(data));
+      const data = await seated.arrayBuffer().catch(() => {
+        throw new Error(`${name} has changed or moved since it was chosen. Choose it again.`);
+      });
+      const digest = await this.#models.use((networks) => networks.hold(new Uint8Array(data)));
       return { kind: "file", name, digest };
     }
     const { path, model } = this.study.protocol.players.find((entry) => entry.name === name) ?? {};
@@ -57,21 +71,36 @@ export class Session {
     return { kind: "player", name, digest: "" };
   }
 
-  run(show: (frame: Frame) => void): Promise<void> {
-    return this.runtime.use((engine) => engine.runLive(this.#key, proxy(show)));
+  async run(changed: () => void): Promise<void> {
+    const show = (frame: Frame) => {
+      this.frame = frame;
+      changed();
+    };
+    await this.#runtime?.use((engine) => engine.runLive(this.#key, proxy(show)));
   }
 
   press(components: number[]): void {
-    this.#tell((engine) => engine.press(this.#key, components));
+    const { step } = this.frame;
+    this.#tell((engine) => engine.press(this.#key, step, components));
   }
 
   pause(paused: boolean): void {
     this.#tell((engine) => engine.pause(this.#key, paused));
   }
 
+  pace(speed: number): void {
+    this.#tell((engine) => engine.pace(this.#key, speed));
+  }
+
   /** Lowers the simulations of a seat that searches. */
-  limit(seat: number, simulations: number): Promise<unknown> {
-    return this.runtime.use((engine) => engine.call("live.limit", this.#key, seat, simulations));
+  limit(seat: number, simulations: number): void {
+    this.#tell((engine) => engine.call("live.limit", this.#key, seat, simulations));
+  }
+
+  /** Frees Python for other work. That ends this match if a player will not stop thinking. */
+  giveWay(): void {
+    if (!this.thinkers.length || this.#runtime?.ended) return;
+    this.standby.reclaim(PATIENCE_MILLISECONDS[this.study.protocol.game.rate ? "clock" : "turns"]);
   }
 
   close(): void {
@@ -81,6 +110,6 @@ export class Session {
 
   /** If the Worker has failed, `run` reports it. */
   #tell(message: Parameters<Runtime["use"]>[0]): void {
-    this.runtime.ready.then(() => this.runtime.use(message)).catch(() => {});
+    this.#runtime?.use(message).catch(() => {});
   }
 }

@@ -3,6 +3,7 @@
 import { type Remote, wrap } from "comlink";
 import { siteUrl } from "../data/files";
 import type { Study } from "../data/study";
+import type { Networks } from "../worker/networks";
 import type { Engine } from "../worker/python.worker";
 
 const MOST_WORKERS = 4;
@@ -23,7 +24,10 @@ export class Spawned<Exposed> {
     const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
     this.#worker = new Worker(address, { type: "module" });
     this.#worker.onerror = (event) => {
-      this.end(`A Worker failed: ${event.message ?? `${script}.worker.js did not load`}.`);
+      console.warn(event.message);
+      this.end(
+        `${script}.worker.js did not load, or failed. Check your connection, and try again.`,
+      );
     };
     this.#remote = wrap<Exposed>(this.#worker);
   }
@@ -72,18 +76,54 @@ export class Runtime extends Spawned<Engine> {
   }
 }
 
-/** One Worker that starts when first needed, and again if it has ended. */
+/** One Python that starts when first needed, and again if it has ended. */
 export class Standby {
   #runtime?: Runtime;
+  #models?: Spawned<Networks>;
+  #reclaiming: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly study: Study) {}
 
-  get runtime(): Runtime {
+  async runtime(): Promise<Runtime> {
+    await this.#reclaiming;
     if (!this.#runtime || this.#runtime.ended) this.#runtime = new Runtime(this.study);
     return this.#runtime;
   }
 
+  /** A Worker for models, which is the caller's to end. */
+  takeModels(): Spawned<Networks> {
+    const spare = this.#models;
+    this.#models = undefined;
+    return spare && !spare.ended ? spare : new Spawned<Networks>("inference");
+  }
+
+  /** Starts loading ahead of a click. What fails here is tried again, and reported, then. */
+  anticipate(): void {
+    if (this.#runtime || savesData()) return;
+    this.#runtime = new Runtime(this.study);
+    this.#runtime.call("live.warm").catch(() => {});
+    if (!this.study.protocol.players.some((player) => player.model)) return;
+    const models = new Spawned<Networks>("inference");
+    models.use((networks) => networks.start()).catch(() => models.end());
+    this.#models = models;
+  }
+
+  /** Python cannot be interrupted, so a Worker that is lost in thought is ended. */
+  reclaim(milliseconds: number): void {
+    const runtime = this.#runtime;
+    if (!runtime) return;
+    const timer = setTimeout(() => runtime.end(), milliseconds);
+    this.#reclaiming = runtime.ready
+      .then(() => runtime.use((engine) => engine.answer()))
+      .catch(() => {})
+      .finally(() => clearTimeout(timer));
+  }
+
   end(): void {
     this.#runtime?.end();
+    this.#models?.end();
   }
 }
+
+export const savesData = (): boolean =>
+  Boolean((navigator as { connection?: { saveData?: boolean } }).connection?.saveData);

@@ -27,7 +27,7 @@ export interface Scene {
 }
 
 /** What a click on a shape does, if anything. */
-export type Clicks = (shape: Shape) => (() => void) | undefined;
+export type Clicks = (shape: Shape) => ((event: MouseEvent) => void) | undefined;
 
 const ROLES = new Set(["seat0", "seat1", "ink", "muted", "paper", "panel", "accent"]);
 const ANCHORS: Record<string, string> = { center: "middle", right: "end" };
@@ -64,6 +64,8 @@ function outline(shape: Shape) {
       return nothing;
   }
 }
+
+export const isPicture = ({ shapes }: Scene): boolean => shapes[0]?.kind === "image";
 
 export function drawScene(scene: Scene, label: string, clicks?: Clicks) {
   const shapes = scene.shapes.map((shape) => {

@@ -54,6 +54,8 @@ export abstract class StudyElement extends LitElement {
     if (this.failure) {
       return html`<p class="problem failure" role="alert">
         <strong>This cannot be shown.</strong> ${this.failure}
+        <button type="button" class="link retry" @click=${() => this.#open(this.folder).catch(this.fail)}>
+          Try again</button>
       </p>`;
     }
     return this.study ? this.view(this.study) : html`<slot></slot>`;

@@ -1,8 +1,11 @@
 /** Numbers and results, in the site's words. */
 
+import { isDuel } from "../data/seats";
+import type { GameEntry } from "../generated/protocol";
 import type { MatchRecord } from "../generated/record";
 
 export const MAX_SEED = 2 ** 32 - 1;
+export const OPENING = "The opening is drawn at random.";
 
 export const number = (value: number, digits = 2): string =>
   value.toLocaleString("en", { maximumFractionDigits: digits }).replace("-", "−");
@@ -13,20 +16,44 @@ export const count = (value: number, one: string, many = `${one}s`): string =>
 export const score = (points: number[]): string =>
   points.map((value) => number(value)).join(points.some((value) => value < 0) ? " to " : "–");
 
-export const versus = (names: string[]): string => names.join(" against ");
+export const versus = (names: string[]): string =>
+  names.length > 2 ? [...new Set(names)].join(", ") : names.join(" against ");
+
+/** Each player, with its setup if it has one. */
+export const cast = ({ seats, setups }: { seats: string[]; setups?: string[] }): string[] =>
+  seats.map((name, seat) => (setups?.[seat] ? `${name} with ${setups[seat]}` : name));
 
 export const wasPlayed = ({ ending }: MatchRecord): boolean =>
   ending !== "failed" && ending !== "unrun";
 
-export function outcome(
-  names: string[],
-  { points, result, ending }: { points: number[]; result?: number | null; ending: string | null },
-): string {
+interface Ended {
+  points: number[];
+  result?: number | null;
+  ending: string | null;
+  setups?: string[];
+  forfeits?: (string | null)[];
+}
+
+export function outcome(game: GameEntry, names: string[], ended: Ended): string {
+  const { points, result, ending, setups, forfeits } = ended;
   const how = { cap: " at the step limit", forfeit: " by forfeit" }[ending ?? ""] ?? "";
   if (names.length === 1) return `Final score ${score(points)}${how}.`;
-  if (result === 0.5) return `A draw${how}, ${score(points)}.`;
-  const [winner, ordered] = result === 1 ? [names[0], points] : [names[1], points.toReversed()];
-  return `${winner} won${how}, ${score(ordered)}.`;
+  const called = names.map((name, seat) => {
+    const shared = names.indexOf(name) !== names.lastIndexOf(name);
+    const mark = new Set(setups).size === names.length ? setups : game.seats;
+    return shared ? `${name} (${mark?.[seat]})` : name;
+  });
+  if (isDuel(game)) {
+    if (result === 0.5) return `A draw${how}, ${score(points)}.`;
+    const [winner, ordered] = result === 1 ? [called[0], points] : [called[1], points.toReversed()];
+    return `${winner} won${how}, ${score(ordered)}.`;
+  }
+  const quitters = called.filter((_, seat) => forfeits?.[seat]);
+  if (quitters.length) return `${quitters.join(" and ")} forfeited.`;
+  const most = Math.max(...points);
+  const best = called.filter((_, seat) => points[seat] === most);
+  if (best.length === names.length) return `It ended${how}, with ${number(most)} for every seat.`;
+  return `It ended${how}. Most points, with ${number(most)}: ${best.join(", ")}.`;
 }
 
 /** A whole number from a field or a query, if that is what it holds. */

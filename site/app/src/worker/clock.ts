@@ -16,6 +16,8 @@ export interface Frame {
   ending: "rules" | "cap" | "forfeit" | null;
   result: number | null;
   trouble: string;
+  forfeits: (string | null)[];
+  setups: string[];
   asked: number[];
   points: number[];
   odds: Odds[][];
@@ -39,6 +41,7 @@ const sleep = (milliseconds: number) => new Promise((wake) => setTimeout(wake, m
 export class Clock {
   #paused = false;
   #stopped = false;
+  #speed = 1;
   #pressed: number[] | null = null;
   /** A press so brief that it ended before the next step. It still counts, once. */
   #tapped: number[] | null = null;
@@ -53,10 +56,16 @@ export class Clock {
     private readonly person: number,
   ) {}
 
-  press(components: number[]): void {
+  /** In turns, a move counts only for the step at which it was made, and not in a pause. */
+  press(step: number, components: number[]): void {
+    if (!this.rate && (this.#paused || step !== this.frame.step)) return;
     this.#pressed = components;
-    if (components.some(Boolean)) this.#tapped = components;
+    if (components.some(Boolean) && !this.#paused) this.#tapped = components;
     this.#wake();
+  }
+
+  pace(speed: number): void {
+    this.#speed = speed;
   }
 
   pause(paused: boolean): void {
@@ -83,11 +92,11 @@ export class Clock {
     while (!this.frame.ending) {
       const asksPerson = this.frame.asked.includes(this.person);
       if (this.rate) {
-        const [period, now] = [1000 / this.rate, performance.now()];
+        const [period, now] = [1000 / (this.rate * this.#speed), performance.now()];
         due = due < now - MOST_STEPS_BEHIND * period ? now + period : due + period;
         await sleep(due - now);
       } else {
-        await Promise.all([thoughts, sleep(asksPerson ? 0 : TURN_MILLISECONDS)]);
+        await Promise.all([thoughts, sleep(asksPerson ? 0 : TURN_MILLISECONDS / this.#speed)]);
       }
       while (!this.#stopped && (this.#paused || (asksPerson && !this.#pressed))) {
         await new Promise<void>((wake) => {

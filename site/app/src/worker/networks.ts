@@ -1,7 +1,7 @@
 /** Runs models with onnxruntime-web, on one thread, as players/runtime.py does natively. */
 
 import type * as Ort from "onnxruntime-web";
-import { type Bytes, hash, reason, requireFile, siteUrl } from "../data/files";
+import { type Bytes, hash, plainly, requireFile, siteUrl } from "../data/files";
 import type { ModelEntry, Tensor } from "../generated/protocol";
 
 type Plain = new (values: Float32Array) => Ort.Tensor.DataType;
@@ -20,7 +20,12 @@ const size = ({ shape }: Tensor) => Math.abs(shape.reduce((all, side) => all * s
 
 async function loadOrt(): Promise<typeof Ort> {
   const [ort, binary] = await Promise.all([
-    import(siteUrl("matchproof/runtime/ort.js").href) as Promise<typeof Ort>,
+    import(siteUrl("matchproof/runtime/ort.js").href).catch((cause) => {
+      throw plainly(
+        "The models' runtime did not load. Check your connection, and try again.",
+        cause,
+      );
+    }) as Promise<typeof Ort>,
     requireFile("matchproof/runtime/ort.wasm"),
   ]);
   Object.assign(ort.env.wasm, { wasmBinary: binary, numThreads: 1 });
@@ -91,9 +96,12 @@ export class Networks {
       const [data] = await Promise.all([reading, this.start()]);
       try {
         session = await this.#ort.InferenceSession.create(data, { logSeverityLevel: 4 });
-      } catch (error) {
-        const cause = reason(error).split("ERROR_MESSAGE: ").at(-1);
-        throw new Error(`${path} is not a self-contained ONNX model that loads here: ${cause}`);
+      } catch (cause) {
+        const fault = `${path} is not a self-contained ONNX model that loads here.`;
+        throw plainly(
+          `${fault} matchproof export makes one, or says what stands in the way.`,
+          cause,
+        );
       }
       this.#sessions.set(digest, session);
     }
@@ -161,7 +169,9 @@ export class Networks {
       const values = convert(numbers, input.dtype);
       feeds[input.name] = new this.#ort.Tensor(input.dtype as Ort.Tensor.Type, values, shape);
     }
-    const results = await network.session.run(feeds, network.outputs);
+    const results = await network.session.run(feeds, network.outputs).catch((cause) => {
+      throw plainly("its graph cannot be run on this position", cause);
+    });
     return (tensor: Tensor): Float32Array => {
       const data = results[tensor.name]?.data as ArrayLike<number | bigint>;
       if (data.length !== count * size(tensor)) {

@@ -3,7 +3,7 @@
 import type { loadPyodide, PyodideAPI } from "pyodide";
 import type { PyCallable, PyProxy } from "pyodide/ffi";
 import { fromBinary, toBinary } from "../data/binary";
-import { reason, requireFile, siteUrl } from "../data/files";
+import { plainly, reason, requireFile, siteUrl } from "../data/files";
 import { outsideFiles } from "../data/outside";
 import { isBarred, type Provision } from "../data/study";
 import type { Protocol } from "../generated/protocol";
@@ -62,8 +62,9 @@ export class Python {
         files.map(async ([path, hash]) => [path, await requireFile(path, hash)] as const),
       );
     const [pyodide, archives, sources] = await Promise.all([
-      startPyodide().catch((error) => {
-        throw new Error(`Python could not start from ${RUNTIME} (${reason(error)}).`);
+      startPyodide().catch((cause) => {
+        const fault = `Python could not start: a file of ${RUNTIME} is missing, damaged or out of reach.`;
+        throw plainly(`${fault} Check your connection, and try again.`, cause);
       }),
       read(Object.entries(provision.archives)),
       read(code),

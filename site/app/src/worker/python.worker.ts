@@ -15,6 +15,13 @@ export interface Sitter {
   digest: string;
 }
 
+export interface Table {
+  seed: number;
+  sitters: Sitter[];
+  /** By seat. The seed deals any that is empty. */
+  setups: string[];
+}
+
 /** How a verification reaches the page, which shares its jobs among Workers. */
 export interface Overseer {
   progress(label: string, done: number, total: number): void;
@@ -86,14 +93,14 @@ export class Engine {
   }
 
   /** Sets up a live match, whose models run in the Worker at the other end of `port`. */
-  async prepareLive(key: number, seed: number, sitters: Sitter[], port: MessagePort) {
+  async prepareLive(key: number, { seed, sitters, setups }: Table, port: MessagePort) {
     const services: Services = {
       ...inference(wrap<Networks>(port)),
       pause: () => clock.breathe(),
     };
     const call = <Value>(name: string, ...given: unknown[]) =>
       this.#python.call<Value>(`live.${name}`, [key, ...given], services);
-    const frame = await call<Frame>("prepare", seed, sitters);
+    const frame = await call<Frame>("prepare", seed, sitters, setups);
     const match = {
       think: (seat: number) => call<void>("think", seat),
       step: (pressed: number[] | null) => call<Frame>("step", pressed),
@@ -109,8 +116,15 @@ export class Engine {
     await this.#clocks.get(key)?.run(show);
   }
 
-  press(key: number, components: number[]): void {
-    this.#clocks.get(key)?.press(components);
+  /** Shows that the Worker is not lost in thought. */
+  answer(): void {}
+
+  press(key: number, step: number, components: number[]): void {
+    this.#clocks.get(key)?.press(step, components);
+  }
+
+  pace(key: number, speed: number): void {
+    this.#clocks.get(key)?.pace(speed);
   }
 
   pause(key: number, paused: boolean): void {

@@ -1,0 +1,72 @@
+"""A guide from an outside game's docstring, as Gymnasium and PettingZoo write theirs."""
+
+import inspect
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from matchproof.games.contract import GameEntry
+from matchproof.games.guide import Guide, read_guide
+from matchproof.games.seats import action_spaces
+
+_MOST_RULES = 4
+_HEADING = re.compile(r"^#{2,} *(.+)$", re.MULTILINE)
+_NOT_PROSE = re.compile(r"```.*?```|^[ \t]*(?:[|#!]|[-*] |\d\. )[^\n]*", re.DOTALL | re.MULTILINE)
+_MARKUP = re.compile(r"<[^>\n]+>|(?<=\])\([^)]*\)|[`*]")
+_PREAMBLE = re.compile(r"This environment (is part of|corresponds)|Please read|https?:")
+_GOAL = re.compile(r"\b(goal is|goal of|objective|winner|wins?|must connect|wants? to)\b")
+_NUMBERED = re.compile(r"^[ \t]*[-*] *(\d+): *(.+?)\.?$", re.MULTILINE)
+_LISTED = re.compile(r"action space: `\[([\w, ]+)\]`$", re.MULTILINE)
+
+
+def read_docs(entry: GameEntry, env: Any) -> Guide:
+    """A game's `metadata["guide"]` comes first."""
+    text = _docstring(type(env.unwrapped))
+    opening, *parts = _HEADING.split(text)
+    sections = {title.lower(): body for title, body in zip(parts[::2], parts[1::2], strict=True)}
+    told = _sentences(sections.get("description", opening))
+    if goal := next(filter(_GOAL.search, told), None):
+        told.remove(goal)
+    own = (getattr(env, "metadata", None) or {}).get("guide")
+    lines = [goal or read_guide(entry, "")["goal"], *told[:_MOST_RULES]]
+    guide = read_guide(entry, str(own or "\n".join(lines)))
+    # A wrapper may have given the numbers other meanings.
+    if not _remaps(env):
+        spaces = action_spaces(entry)
+        names = _action_names(sections.get("action space", ""), text)
+        fitting = (
+            space["kind"] == "discrete" and space["sizes"] == [len(names)] for space in spaces
+        )
+        guide["actions"] = [names if fits else [] for fits in fitting]
+    return guide
+
+
+def _remaps(env: Any) -> bool:
+    layers = [env]
+    while (inner := vars(layers[-1]).get("env")) is not None:
+        layers.append(inner)
+    return any(base.__name__ == "ActionWrapper" for one in layers for base in type(one).__mro__)
+
+
+def _docstring(kind: type) -> str:
+    """The class's own, or its module's where that is the one with headings."""
+    own, module = vars(kind).get("__doc__") or "", inspect.getmodule(kind)
+    whole = (module.__doc__ if module else None) or ""
+    own, whole = inspect.cleandoc(own), inspect.cleandoc(whole)
+    return whole if _HEADING.search(whole) and not _HEADING.search(own) else own
+
+
+def _sentences(text: str) -> list[str]:
+    found: list[str] = []
+    for paragraph in re.split(r"\n\s*\n", _NOT_PROSE.sub("", text)):
+        plain = " ".join(_MARKUP.sub("", paragraph).split())
+        found += re.split(r"(?<=[.!?]) (?=[A-Z])", plain)
+    return [one for one in found if one.endswith((".", "!")) and not _PREAMBLE.search(one)]
+
+
+def _action_names(section: str, text: str) -> list[str]:
+    numbered: Sequence[tuple[str, str]] = _NUMBERED.findall(section)
+    if numbered and [int(number) for number, _ in numbered] == [*range(len(numbered))]:
+        return [name for _, name in numbered]
+    listed = {*_LISTED.findall(text)}
+    return listed.pop().replace("_", " ").split(", ") if len(listed) == 1 else []
