@@ -9,6 +9,8 @@ from matchproof.api.result import Result
 from matchproof.errors import InputError
 from matchproof.kinds.imported.evidence import Account, imported_evidence
 from matchproof.kinds.imported.reading.matches import Dialect, read_results
+from matchproof.kinds.suite.imported import imported_suite
+from matchproof.kinds.suite.reading import read_scores
 from matchproof.publish.reports import study_tables
 from matchproof.store.files import project_root
 from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SUMS
@@ -32,7 +34,8 @@ def import_results(
     encoding: str = "utf-8",
     overwrite: bool = False,
 ) -> Result:
-    """Make evidence/NAME from a CSV, JSON Lines or PGN file of matches. Returns its analysis.
+    """Make evidence/NAME from a CSV, JSON Lines or PGN file of matches, or from a table or arrays
+    of methods' scores on tasks. Returns its analysis.
 
     `columns` maps a field, such as "player_a", to the file's own heading, or to "" to ignore it.
     `results` maps other values of the result to "win", "draw", "loss" or "skip".
@@ -43,13 +46,23 @@ def import_results(
             f'"{name}" cannot name a folder in evidence/. Use letters, digits, "-" and "_", and '
             "give anything longer as --title."
         )
-    dialect = Dialect(columns or {}, results or {}, decimal)
-    matches = read_results(Path(file).expanduser(), str(file), encoding, dialect)
-    listed = [baselines] if isinstance(baselines, str) else baselines
-    account = Account(title or name, game or "A game played elsewhere", description, listed, anchor)
+    path = Path(file).expanduser()
     folder = project_root(Path.cwd()) / "evidence" / name
     workspace = Workspace(folder)
-    protocol, evidence = imported_evidence(matches, account, workspace, overwrite)
+    if scores := read_scores(path, str(file), encoding, columns or {}, decimal):
+        if game or baselines or anchor or results:
+            raise InputError(
+                f"{file} holds scores, and --game, --baseline, --anchor and --result are for "
+                "matches. Leave them out."
+            )
+        protocol, evidence = imported_suite(scores, title or name, description)
+    else:
+        dialect = Dialect(columns or {}, results or {}, decimal)
+        matches = read_results(path, str(file), encoding, dialect)
+        listed = [baselines] if isinstance(baselines, str) else baselines
+        played = game or "A game played elsewhere"
+        account = Account(title or name, played, description, listed, anchor)
+        protocol, evidence = imported_evidence(matches, account, workspace, overwrite)
     folder.parent.mkdir(exist_ok=True)
     with workspace.locked():
         _require_room(folder, evidence.files[PROTOCOL], overwrite)

@@ -1,12 +1,16 @@
 """`matchproof report`."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 from matchproof.api.result import Result
 from matchproof.errors import InputError, suggest
-from matchproof.pages.tables import as_csv, as_json, as_latex
+from matchproof.pages.latex import as_latex
+from matchproof.pages.tables import Cell, Column, Table, as_csv, as_json, whole
 from matchproof.publish.reports import study_tables
+from matchproof.store.formats import SETTINGS, SUMS
+from matchproof.studies.labels import label_study
 from matchproof.studies.stored import StoredStudy, study_folder
 
 log = logging.getLogger(__name__)
@@ -17,26 +21,78 @@ class StudyReport(Result):
         if self._tables[1:]:
             keys = ", ".join(table.key for table in self._tables)
             raise InputError(f"A CSV file holds one table. Name one of: {keys}.")
-        return as_csv(self._tables[0], self.data["protocol"])
+        return as_csv(self._tables[0], self.data.get("protocol"))
 
     def latex(self) -> str:
-        return "\n".join(as_latex(table, self.data["protocol"]) for table in self._tables)
+        return "\n".join(as_latex(table, self.data.get("protocol")) for table in self._tables)
 
 
-def report_study(study: str | Path, *, table: str | None = None) -> StudyReport:
+def report_study(
+    study: str | Path, *, table: str | None = None, columns: Sequence[str] = ()
+) -> StudyReport:
     """A study's headline table, the one named, or "all".
 
-    The result's data is the whole analysis; or, if `table` is given, `tables` by name.
+    The result's data is the whole analysis; or, if `table` or `columns` is given, `tables` by name.
+    `columns` picks some by their headings. For a project or its evidence folder, it lists `studies`.
     """
-    stored = StoredStudy(study_folder(study))
+    folder = study_folder(study)
+    wanted = [columns] if isinstance(columns, str) else columns
+    if studies := _studies_in(folder):
+        if table is not None:
+            raise InputError(f"{study} holds studies. Name one, such as {studies[0].name}, in it.")
+        return _listing(studies, wanted)
+    stored = StoredStudy(folder)
     tables = {found.key: found for found in study_tables(stored.protocol, stored.analysis)}
     headline, *others = tables
-    if table is None:
+    if table is None and not wanted:
         if others:
             log.info("Other tables, for --table: %s.", ", ".join(others))
         return StudyReport(stored.analysis, [tables[headline]])
+    table = headline if table is None else table
     if table not in ("all", *tables):
         raise InputError(f'This study has no table "{table}". {suggest(table, tables)}')
     chosen = list(tables.values()) if table == "all" else [tables[table]]
+    if wanted and chosen[1:]:
+        raise InputError("--columns picks from one table. Name it with --table.")
+    chosen = [_pick(one, wanted) for one in chosen]
     data = {"protocol": stored.digest, "tables": {one.key: as_json(one) for one in chosen}}
     return StudyReport(data, chosen)
+
+
+def _pick(table: Table, wanted: Sequence[str]) -> Table:
+    """Each is a heading, or several with commas between them."""
+    known = {column.heading.casefold() for column in table.columns}
+    pieces = ([one] if one.casefold() in known else one.split(",") for one in wanted)
+    headings = [heading for piece in pieces for heading in piece if heading.strip()]
+    return table.pick(headings) if headings else table
+
+
+def _studies_in(folder: Path) -> list[Path]:
+    marks = (SETTINGS, SUMS)
+    if any((folder / mark).exists() for mark in marks):
+        return []
+    home = folder / "evidence" if (folder / "evidence").is_dir() else folder
+    return sorted({path.parent for mark in marks for path in home.glob(f"[!.]*/{mark}")})
+
+
+def _listing(folders: Sequence[Path], wanted: Sequence[str]) -> StudyReport:
+    keys = ("study", "kind", "title", "status", "matches", "protocol")
+    studies = [dict(zip(keys, (one.name, *_describe(one)), strict=True)) for one in folders]
+    columns = [Column(key.capitalize(), whole if key == "matches" else None) for key in keys[:-1]]
+    rows = [[study[key] for key in keys[:-1]] for study in studies]
+    notes = [f"For a study's results: matchproof report {folders[0].parent.name}/{folders[0].name}"]
+    table = Table("studies", "Studies", columns, rows, notes)
+    return StudyReport({"studies": studies}, [_pick(table, wanted)])
+
+
+def _describe(folder: Path) -> Sequence[Cell]:
+    if not (folder / SUMS).exists():
+        return None, None, "not run", None, None
+    stored = StoredStudy(folder)
+    try:
+        protocol, analysis = stored.protocol, stored.analysis
+    except InputError as error:
+        log.warning(str(error))
+        return None, None, "unreadable", None, None
+    status = label_study(protocol, analysis).status
+    return protocol["kind"], protocol["title"], status, analysis.get("matches"), stored.digest

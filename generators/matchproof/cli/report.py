@@ -14,11 +14,15 @@ def command(
     form: Annotated[
         Literal["table", "json", "csv", "latex"], typer.Option("--format", help="How to print it.")
     ] = "table",
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="Only the columns with these headings, in this order."),
+    ] = None,
 ) -> None:
-    """Print a study's results."""
+    """Print a study's results, or list the studies in a folder."""
     from matchproof.api.report import report_study
 
-    report = report_study(study, table=table)
+    report = report_study(study, table=table, columns=columns or ())
     if form in ("csv", "latex"):
         emit(report.csv() if form == "csv" else report.latex())
     else:

@@ -18,6 +18,7 @@ _STYLE = Markup(
     ".span{fill:#0b7a6b;opacity:.14}svg{color:#0b7a6b}.whisker,.curve{stroke:currentColor;"
     "stroke-width:2;fill:none}.mark{fill:currentColor}.dot{fill:none;stroke:#1b2430}"
     ".series0{color:#1f63c6}.series1{color:#b8480a}.series2{color:#0b7a6b}"
+    ".shade{fill:currentColor;opacity:.14}"
     ".series3{color:#8a3fb5}.series4{color:#8a6d00}.series5{color:#566171}"
 )
 

@@ -15,6 +15,7 @@ from matchproof.players.preprocessing import steps_in_effect
 from matchproof.store.records import UNPLAYED
 
 UNAUDITED = "Imported and unaudited: nothing here shows that these matches took place."
+_UNAUDITED_SCORES = "Imported and unaudited: nothing here shows how these scores were reached."
 _PARTIAL = "Partial study: some matches failed or were not played, and it does not verify."
 
 
@@ -53,7 +54,7 @@ def handicaps(entry: PlayerEntry) -> list[str]:
 def caveat(study: Study) -> str | None:
     """What must go with any one table of it."""
     if study.protocol["origin"] == "imported":
-        return UNAUDITED
+        return UNAUDITED if study.has_game else _UNAUDITED_SCORES
     return _PARTIAL if study.summary.get("left_out") else None
 
 

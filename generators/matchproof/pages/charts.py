@@ -15,6 +15,7 @@ from matchproof.pages.templates import render
 
 _HEIGHT = 240
 _COLOURS = 6
+_MARKS = 8
 # Seven shapes and six colours, so that neither alone has to tell many series apart.
 _SHAPES = (
     "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
@@ -39,8 +40,8 @@ class Point(NamedTuple):
 class Series:
     name: str
     points: Sequence[Point]
-    style: Literal["line", "dots", "stems"] = "line"
-    """Stems rise from the chart's reference."""
+    style: Literal["line", "dots", "stems", "band"] = "line"
+    """Stems rise from the chart's reference. A band is a line with its intervals shaded."""
 
 
 @dataclass(frozen=True)
@@ -118,15 +119,28 @@ class Chart:
             return tag("line", **ends, x2=_x(across, end[0]), y2=_y(up, end[1]), css=css)
 
         series, parts = self.series[at], []
-        if series.style == "line":
+        if series.style == "band":
+            parts.append(_band(series.points, across, up, f"series{at % _COLOURS}"))
+        if series.style in ("line", "band"):
             parts += [line(one[:2], two[:2], "curve") for one, two in pairwise(series.points)]
-        for point in series.points:
+        # On a dense line a few marks tell it from others, and are staggered so as not to hide them.
+        every = len(series.points) // _MARKS + 1 if series.style == "band" else 1
+        for point in series.points[2 * at % every :: every]:
             if series.style == "stems":
                 parts.append(line((point.x, self.reference or 0), point[:2], "curve"))
-            if point.low is not None and point.high is not None:
+            if series.style != "band" and point.low is not None and point.high is not None:
                 parts.append(line((point.x, point.low), (point.x, point.high), "whisker"))
             parts.append(_marker(at, _x(across, point.x), _y(up, point.y), point.description))
         return tag("g", parts, css=f"series{at % _COLOURS}")
+
+
+def _band(points: Sequence[Point], across: Axis, up: Axis, css: str) -> Markup:
+    tops = [(one.x, one.y if one.high is None else one.high) for one in points]
+    bottoms = [(one.x, one.y if one.low is None else one.low) for one in reversed(points)]
+    corners = " ".join(f"{across.place(x):g},{_y(up, y):g}" for x, y in tops + bottoms)
+    stretched: Attributes = {"viewBox": f"0 0 100 {_HEIGHT}", "preserveAspectRatio": "none"}
+    shape = tag("polygon", points=corners, css="shade")
+    return tag("svg", shape, width="100%", height=_HEIGHT, css=css, **stretched)
 
 
 def _x(axis: Axis, value: float) -> str:

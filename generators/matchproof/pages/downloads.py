@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
+from matchproof.pages.latex import as_latex
 from matchproof.pages.links import slug
-from matchproof.pages.tables import Table, as_csv, as_latex
+from matchproof.pages.pdf import as_pdf
+from matchproof.pages.tables import Table, as_csv
 
 _Note = typing.TypeVar("_Note")
 
@@ -25,6 +27,8 @@ class Downloads:
     digest: str
     caveat: str | None = None
     """What a reader must know even of one table that has left its page."""
+    pdf: bool = False
+    """Whether charts come as PDF too."""
     files: dict[str, str] = field(default_factory=dict)
 
     def show(self, view: View | None) -> Markup:
@@ -36,6 +40,8 @@ class Downloads:
     def offer(self, key: str, table: Table | None, chart: str | None) -> dict[str, str]:
         """The path of each form, by its name."""
         forms = [("SVG", "svg", chart)] if chart else []
+        if chart and self.pdf and (printable := as_pdf(chart)):
+            forms.append(("PDF", "pdf", printable))
         if table:
             latex = as_latex(replace(table, notes=self.noted(table.notes)), self.digest)
             csv = as_csv(table, self.digest, self.caveat)

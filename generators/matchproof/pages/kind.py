@@ -38,3 +38,5 @@ class KindPages(Generic[Design, Analysis]):
     stages: Callable[[ProtocolOf[Design]], Mapping[str, str]] = lambda _: {}
     """Where other studies played all its matches, the hash of each one's protocol, by its role.
     Its seeds, cautions and labels are then theirs."""
+    for_papers: bool = False
+    """Its charts can be downloaded as PDF too."""

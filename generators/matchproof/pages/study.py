@@ -118,6 +118,11 @@ class StudyOf(Generic[Design, Analysis_co]):
         return labels
 
     @property
+    def has_game(self) -> bool:
+        """False where its parts each have their own."""
+        return self.protocol["game"] != formats.NO_GAME
+
+    @property
     def watchable(self) -> bool:
         """Whether it has matches with actions to show."""
         return bool(self.catalog and self.catalog["matches"])

@@ -45,6 +45,7 @@ class TableView:
 
     def render(self, downloads: Downloads) -> Markup:
         table, plot, shown = self.table, self.plot, self.table.shown()[:MAX_ROWS]
+        visible = [(at, table.columns[at]) for at in table.visible()]
         hidden = {*self.hide, *((plot.low, plot.high, plot.band) if plot else ())}
         drawing = _Drawing(table, plot) if plot else None
         chart = drawing.file(downloads, shown) if drawing else None
@@ -56,8 +57,9 @@ class TableView:
             "pages/table.html",
             view=table,
             files=files,
-            columns=[one for one in enumerate(table.columns) if one[1].heading not in hidden],
+            columns=[one for one in visible if one[1].heading not in hidden],
             shown=shown,
+            printed=replace(table, rows=table.rows[:MAX_ROWS]).printed(),
             targets=self.targets,
             plot=drawing,
             label=plot.label if plot else 0,

@@ -4,31 +4,17 @@ import csv
 import html
 import io
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from matchproof.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from matchproof.stats.interval import Interval
 
 Cell: TypeAlias = str | float | None
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\texttt{\char34}",
-    "`": r"\textasciigrave{}",
-    "[": "{[}",
-    "*": "{*}",
-    "−": "$-$",
-    "–": "--",
-    "×": r"$\times$",
-}
 
 
 def percent(value: float) -> str:
@@ -59,6 +45,23 @@ class Column:
     heading: str
     show: Callable[[float], str] | None = None
     """How its numbers read. None for a column of text."""
+    bounded: bool = False
+    """The next two columns are the ends of its interval, and are shown within its cells."""
+
+
+class Printed(NamedTuple):
+    """A cell as it is read."""
+
+    text: str
+    spread: tuple[str, str] | None = None
+    best: bool = False
+
+    def __str__(self) -> str:
+        return (
+            self.text
+            + "*" * self.best
+            + (" ({} to {})".format(*self.spread) if self.spread else "")
+        )
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,64 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[str] = ()
+    best: Collection[tuple[int, int]] = ()
+    """The row and column of each cell that is marked as the best."""
+
+    def visible(self) -> list[int]:
+        """The columns that are not shown within another."""
+        bounded = [at for at, column in enumerate(self.columns) if column.bounded]
+        ends = {at + step for at in bounded for step in (1, 2)}
+        return [at for at in range(len(self.columns)) if at not in ends]
+
+    def printed(self) -> list[dict[int, Printed]]:
+        """Each row's visible cells, by column."""
+        visible = self.visible()
+
+        def cell(row: int, words: Sequence[str], at: int) -> Printed:
+            bounded = self.columns[at].bounded and self.rows[row][at + 1] is not None
+            spread = (words[at + 1], words[at + 2]) if bounded else None
+            return Printed(words[at], spread, (row, at) in self.best)
+
+        rows = enumerate(self.shown())
+        return [{at: cell(row, words, at) for at in visible} for row, words in rows]
+
+    def pick(self, headings: Sequence[str]) -> "Table":
+        """These columns, in this order. Of two with one heading, the next to the right is meant."""
+        kept: list[int] = []
+        for heading in headings:
+            fits = [
+                at for at in self.visible() if _plain(self.columns[at].heading) == _plain(heading)
+            ]
+            if not fits:
+                known = dict.fromkeys(self.columns[at].heading for at in self.visible())
+                raise InputError(
+                    f'The table {self.key} has no column "{heading}". {suggest(heading, known)}'
+                )
+            at = next((at for at in fits if kept and at > kept[-1]), fits[0])
+            kept += range(at, at + (3 if self.columns[at].bounded else 1))
+        return replace(
+            self,
+            columns=[self.columns[at] for at in kept],
+            rows=[[row[at] for at in kept] for row in self.rows],
+            best={(row, kept.index(at)) for row, at in self.best if at in kept},
+        )
 
     def shown(self) -> list[list[str]]:
         return [
             [_show(cell, column) for cell, column in zip(row, self.columns, strict=True)]
             for row in self.rows
         ]
+
+
+def _plain(heading: str) -> str:
+    return " ".join(heading.casefold().split())
+
+
+def bounded_columns(heading: str, show: Callable[[float], str]) -> list[Column]:
+    return [
+        Column(heading, show, True),
+        *(Column(f"{heading} {end}", show) for end in ("low", "high")),
+    ]
 
 
 def interval_columns(heading: str, show: Callable[[float], str]) -> list[Column]:
@@ -102,14 +157,16 @@ def as_json(table: Table) -> dict[str, object]:
         "columns": [column.heading for column in table.columns],
         "rows": [list(row) for row in table.rows],
         "notes": list(table.notes),
+        **({"best": sorted(map(list, table.best))} if table.best else {}),
     }
 
 
-def as_csv(table: Table, protocol: str, caveat: str | None = None) -> str:
+def as_csv(table: Table, protocol: str | None, caveat: str | None = None) -> str:
     """Numbers are unrounded, and every row carries the protocol's hash and any caveat."""
     out = io.StringIO()
     rows: list[list[Cell]] = [[*(column.heading for column in table.columns), "Protocol"]]
     rows += [[*row, protocol] for row in table.rows]
+    rows = rows if protocol else [row[:-1] for row in rows]
     if caveat:
         rows = [[*row, caveat if at else "Caveat"] for at, row in enumerate(rows)]
     csv.writer(out, lineterminator="\n").writerows(map(_inert, row) for row in rows)
@@ -122,44 +179,14 @@ def _inert(cell: Cell) -> Cell:
     return f"'{cell}" if is_formula else cell
 
 
-def latex_text(text: str) -> str:
-    plain = printable(" ".join(text.split())).replace("--", "-\0-")
-    return "".join(_LATEX.get(character, character) for character in plain).replace("\0", "{}")
-
-
-def as_latex(table: Table, protocol: str) -> str:
-    """Needs the booktabs package."""
-
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(latex_text, cells)) + r" \\"
-
-    alignment = "".join("r" if column.show else "l" for column in table.columns)
-    lines = [
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{latex_text(' '.join([f'{table.title}.', *table.notes]))}}}",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        line([column.heading for column in table.columns]),
-        r"\midrule",
-        *map(line, table.shown()),
-        r"\bottomrule",
-        r"\end{tabular}",
-        "",
-        rf"{{\scriptsize Protocol \texttt{{{protocol}}}}}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
 def as_html(table: Table) -> str:
     """For notebooks."""
 
     def line(tag: str, cells: Sequence[str]) -> str:
         return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
-    head = line("th", [column.heading for column in table.columns])
-    body = "".join(line("td", row) for row in table.shown())
+    head = line("th", [table.columns[at].heading for at in table.visible()])
+    body = "".join(line("td", [*map(str, row.values())]) for row in table.printed())
     notes = "".join(f"<p>{html.escape(note)}</p>" for note in table.notes)
     return f"<table><caption>{html.escape(table.title)}</caption>{head}{body}</table>{notes}"
 
@@ -171,12 +198,13 @@ def as_text(table: Table) -> str:
     import rich.table
 
     grid = rich.table.Table.grid(padding=(0, 2))
-    for column in table.columns:
+    columns = [table.columns[at] for at in table.visible()]
+    for column in columns:
         grid.add_column(justify="right" if column.show else "left", no_wrap=True)
-    grid.add_row(*(printable(column.heading) for column in table.columns))
-    grid.add_row(*(rich.rule.Rule() for _ in table.columns))
-    for row in table.shown():
-        grid.add_row(*row)
+    grid.add_row(*(printable(column.heading) for column in columns))
+    grid.add_row(*(rich.rule.Rule() for _ in columns))
+    for row in table.printed():
+        grid.add_row(*map(str, row.values()))
     console = rich.console.Console(width=10**6, file=io.StringIO(), markup=False, emoji=False)
     rendered = console.render_lines(grid, pad=False)
     lines = ["".join(piece.text for piece in line).rstrip() for line in rendered]

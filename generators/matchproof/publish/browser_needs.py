@@ -14,7 +14,7 @@ from matchproof.browser.preflight import Needs, PreflightRequest
 from matchproof.engine.match import FAULT_WORDS
 from matchproof.players.entries import PlayerEntry, player_files
 from matchproof.players.kind import kind_of
-from matchproof.store.formats import MATCHES
+from matchproof.store.formats import MATCHES, NO_GAME
 from matchproof.store.records import slot_of
 from matchproof.studies.stored import StoredStudy
 from matchproof.verify.verification import runs_any_outside_code
@@ -31,10 +31,27 @@ class BrowserNeeds(NamedTuple):
 
 
 def browser_needs(study: StoredStudy) -> BrowserNeeds:
+    if study.protocol["game"] == NO_GAME:
+        return _of_parts(study)
     if study.protocol["origin"] == "imported" or not runs_any_outside_code(study.protocol):
         # Built-in rules and scripts import only the standard library.
         return BrowserNeeds(_nothing(None), {})
     return _find(study, tuple(study.hashes.values()))
+
+
+def _of_parts(study: StoredStudy) -> BrowserNeeds:
+    """Checking a study with no game of its own runs the games of those that it rests on."""
+    needs, barred = _nothing(None), dict[str, str]()
+    for folder in study.protocol.get("uses", ()):
+        part = StoredStudy(study.root / folder)
+        own, theirs = browser_needs(part)
+        if own["objection"]:
+            title = part.protocol["game"]["title"]
+            return BrowserNeeds(_nothing(f"includes {title}, which {own['objection']}"), {})
+        needs["files"] |= own["files"]
+        needs["numpy"] |= own["numpy"]
+        barred |= theirs
+    return BrowserNeeds(needs, barred)
 
 
 @cache

@@ -34,6 +34,18 @@ SIGNATURE = "SHA256SUMS.sig"
 RUN = "run.json"
 UNHASHED = (SUMS, SIGNATURE, RUN)
 
+NO_GAME: GameEntry = {
+    "id": "none:",
+    "title": "A set of tasks",
+    "outcome": "points",
+    "seats": ["none"],
+    "observation": [],
+    "actions": {"kind": "discrete", "sizes": [1]},
+    "cap": 0,
+    "opening": 0,
+}
+"""The game of a study whose parts each have their own."""
+
 Points = Annotated[float, Fits(minimum=-MAX_POINTS, maximum=MAX_POINTS)]
 Design = TypeVar("Design")
 

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from matchproof.engine.canary import canary, require_determinism
 from matchproof.engine.workers.spec import WorkerSpec
@@ -14,7 +14,7 @@ from matchproof.games.load import is_builtin, is_own, load_game
 from matchproof.games.user_code import forget_modules, split_reference
 from matchproof.store.action_logs import logs_per_file
 from matchproof.store.files import canonical_json, path_from_root, read_json
-from matchproof.store.formats import FORMAT, Protocol, outside_files
+from matchproof.store.formats import FORMAT, NO_GAME, Protocol, outside_files
 from matchproof.store.parsing import parse_json
 from matchproof.store.schema import require_schema, schema_problem
 from matchproof.studies.kind import FindKind
@@ -42,10 +42,11 @@ def freeze(
     canonical_json(dict(settings))
     _check_keys(find_kind, settings, label)
     check_declared(settings.get("declared", {}), label)
+    gameless = "game" not in settings
     files, whole = declared_files(root, settings.get("files", ())), True
-    if stored and (not like or like["format"] > 1):
+    if stored and not gameless and (not like or like["format"] > 1):
         files, whole = _try_game(settings, root, files)
-    game = open_game(settings, root, stored)
+    game = cast(Game, _NoGame()) if gameless else open_game(settings, root, stored)
     seats = len(game.entry["seats"])
     name = settings.get("kind", "").lower() or ("arena" if seats == 2 else "solo")
     kind = find_kind(name)
@@ -60,9 +61,10 @@ def freeze(
     edition = FORMAT, kind.versions[-1]
     if like and like["kind"] == name and like["analysis_version"] in kind.versions:
         edition = like["format"], like["analysis_version"]
-    seeds = parse_seeds(settings.get("seeds", DEFAULT_SEEDS))
-    planner = StudyPlanner(root, game, _corpus(settings, game, root), settings.get("mode"), stored)
-    if not is_builtin(game.entry["id"]):
+    seeds = [] if gameless else parse_seeds(settings.get("seeds", DEFAULT_SEEDS))
+    corpus = [] if gameless else _corpus(settings, game, root)
+    planner = StudyPlanner(root, game, corpus, settings.get("mode"), stored)
+    if not (gameless or is_builtin(game.entry["id"])):
         require_determinism(game, planner.setups)
     planner.seeds, planner.played = seeds, like["players"] if like else ()
     planner.sources, planner.format = files, edition[0]
@@ -76,7 +78,6 @@ def freeze(
         "kind": name,
         "origin": "run",
         "game": game.entry,
-        "canary": canary(game, planner.setups),
         "players": list(planner.players.values()),
         "seeds": planner.seeds,
         "setups": planner.setups,
@@ -86,12 +87,24 @@ def freeze(
     }
     optional = {key: settings.get(key) for key in ("description", "published", "declared")}
     optional |= {"uses": planner.uses, "sources": planner.sources, "unhashed": not whole}
+    optional["canary"] = None if gameless else canary(game, planner.setups)
     # Read back, so that the run works from exactly what a verifier will read.
     frozen: Protocol = parse_json(
         canonical_json({**protocol, **{key: value for key, value in optional.items() if value}})
     )
     require_schema("protocol", frozen, f"The protocol from {label}")
     return frozen
+
+
+class _NoGame:
+    entry = NO_GAME
+
+
+def parts_of(find_kind: FindKind, settings: Mapping[str, Any], root: Path, label: str) -> list[str]:
+    """The studies to play before this one can be frozen."""
+    _check_keys(find_kind, settings, label)
+    parts = None if "game" in settings else find_kind(settings["kind"].lower()).parts
+    return [*parts(settings, root)] if parts else []
 
 
 def open_game(settings: Mapping[str, Any], root: Path, stored: bool = True) -> Game:

@@ -104,6 +104,9 @@ class StudyKind(Generic[Requested, Design, Analysis]):
     """A record's `notes`, from its action logs. A replay checks them."""
     without_own_code: Callable[[ProtocolOf[Design]], ProtocolOf[Design]] = _same
     """The protocol less whatever has `annotate` run the project's Python, or the same object."""
+    parts: Callable[[Requested, Path], Sequence[str]] | None = None
+    """For a kind with no game of its own: the studies that `run` plays first, where they need it,
+    by folder from the project's root. Its planner has no game either."""
     run: "Callable[[StudyRun], StudyFiles] | None" = None
     """For a kind that is more than a schedule of matches."""
     check: "Callable[[Verification, Evidence, ProtocolOf[Design]], Awaitable[None]] | None" = None

@@ -24,7 +24,7 @@ from matchproof.store.sums import sha256
 from matchproof.store.workspace import Workspace
 from matchproof.studies.earlier import freeze_as_stored, meet_earlier
 from matchproof.studies.evidence import StudyFiles, match_evidence
-from matchproof.studies.freeze import freeze, worker_spec
+from matchproof.studies.freeze import freeze, parts_of, worker_spec
 from matchproof.studies.kind import FindKind, Kind
 from matchproof.studies.play import play_slots
 from matchproof.studies.seeds import open_study
@@ -53,7 +53,9 @@ def run(
     executor: Executor | None,
     extend: bool = False,
     overwrite: bool = False,
+    as_part: bool = False,
 ) -> StoredStudy:
+    """A study that is run `as_part` of another is left alone if its evidence is current."""
     workspace = Workspace(folder)
     if not (folder / SETTINGS).is_file() and not workspace.exists():
         raise InputError(
@@ -66,9 +68,24 @@ def run(
         prefix = path_from_root(root, folder)
         label = f"{prefix}/{SETTINGS}"
         written = read_file(folder / SETTINGS, MAX_SETTINGS_BYTES, label)
-        freezing = partial(freeze, find_kind, parse_settings(written, label), root, label, True)
+        settings = parse_settings(written, label)
+        if as_part and "game" not in settings and "kind" in settings:
+            raise InputError(f"{prefix} has no game, so it cannot be a task. Remove it from tasks.")
+        for part in parts_of(find_kind, settings, root, label):
+            if part == prefix:
+                raise InputError(f"{label} names itself as a task. Remove it from tasks.")
+            if (root / part / SETTINGS).is_file():
+                run(find_kind, root / part, executor, extend, overwrite, as_part=True)
+        freezing = partial(freeze, find_kind, settings, root, label, True)
         protocol = freeze_as_stored(freezing, workspace, replacing=overwrite and not extend)
         kind = find_kind(protocol["kind"])
+        if as_part:
+            if _is_current(folder, protocol, written):
+                return StoredStudy(folder)
+            _log.info("Running %s", prefix)
+        if kind.parts and extend:
+            # It holds no matches to keep. Its parts say whether they were extended.
+            extend, overwrite = False, True
         earlier = meet_earlier(kind, folder, prefix, protocol, extend, overwrite)
         open_study(root, prefix, protocol, resuming=workspace.exists())
         warn_of_clones(root, [label, *outside_files(protocol)])
@@ -159,6 +176,14 @@ def _require_readable(files: Mapping[str, bytes]) -> None:
                 f"{name} would be over the limit of {limit >> 20} MB, so nobody could verify it. "
                 "Use fewer players, opponents or seeds."
             )
+
+
+def _is_current(folder: Path, protocol: Protocol, written: bytes) -> bool:
+    if not _is_whole(folder):
+        return False
+    stored = StoredStudy(folder)
+    same = {**stored.protocol, "extends": None} == {**protocol, "extends": None}
+    return same and stored.hashes.get(SETTINGS) == sha256(written)
 
 
 def _is_whole(folder: Path) -> bool:

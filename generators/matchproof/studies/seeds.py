@@ -9,7 +9,7 @@ from matchproof.bounds import MAX_SEED
 from matchproof.errors import InputError
 from matchproof.players.entries import PlayerEntry, player_files
 from matchproof.store.files import canonical_json
-from matchproof.store.formats import SUMS, Protocol
+from matchproof.store.formats import NO_GAME, SUMS, Protocol
 from matchproof.store.ledger import (
     Entry,
     Ledger,
@@ -30,6 +30,8 @@ _MUST_BE_FRESH = ("fresh", "protected", "final")
 
 def open_study(root: Path, name: str, protocol: Protocol, resuming: bool) -> None:
     """Call before the first match. A crash does not give the seeds back."""
+    if protocol["game"] == NO_GAME:
+        return
     ledger, entry = Ledger(root), _opening(name, protocol, sha256(canonical_json(protocol)))
     with ledger.locked():
         entries = standing(ledger)
@@ -81,7 +83,8 @@ def standing(ledger: Ledger, studies: bool = True) -> list[Entry]:
     entries = ledger.entries()
     known = {entry.get("protocol") for entry in entries}
     for study in _studies(ledger) if studies else ():
-        if study.digest not in known and study.protocol["origin"] != "imported":
+        played = study.protocol["origin"] != "imported" and study.protocol["game"] != NO_GAME
+        if played and study.digest not in known:
             name = study.folder.relative_to(study.root).as_posix()
             entries.append(_opening(name, study.protocol, study.digest))
     for at, entry in enumerate(entries):

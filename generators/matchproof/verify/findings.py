@@ -73,6 +73,7 @@ class Report:
     own: list[Beside] = field(default_factory=list)
     own_analysis: Any = field(default=None, compare=False)
     """With the verifier's own matches in place, for a study that rests on this one."""
+    own_records: Any = field(default=None, compare=False)
 
     @property
     def ok(self) -> bool:
@@ -118,7 +119,7 @@ class Report:
         return {
             "ok": self.ok,
             "verdict": self.verdict,
-            **{key: value for key, value in vars(self).items() if key != "own_analysis"},
+            **{key: value for key, value in vars(self).items() if not key.startswith("own_")},
             **{name: [row._asdict() for row in rows] for name, rows in lists.items()},
             "counts": dict(self.counts),
         }

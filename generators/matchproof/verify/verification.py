@@ -8,7 +8,7 @@ from typing import Any
 from matchproof.games.load import is_builtin
 from matchproof.players.kind import kind_of
 from matchproof.stats.quantiles import Quantiles
-from matchproof.store.formats import Protocol
+from matchproof.store.formats import NO_GAME, Protocol
 from matchproof.store.signature import Signature
 from matchproof.store.sources import Source
 from matchproof.studies.kind import Kind
@@ -104,4 +104,5 @@ def runs_any_outside_code(protocol: Protocol) -> bool:
     """Whether checking all of it needs Python that matchproof does not ship."""
     own_files = any(path.endswith(".py") for path in protocol.get("sources", ()))
     players = any(kind_of(entry).runs_own_code for entry in protocol["players"])
-    return own_files or players or not is_builtin(protocol["game"]["id"])
+    game = protocol["game"] != NO_GAME and not is_builtin(protocol["game"]["id"])
+    return own_files or players or game

@@ -62,7 +62,7 @@ def means_view(scores: Table) -> TableView:
 
 
 def spread_view(scores: Table) -> TableView:
-    note = "P10 and P90 are percentiles; IQM is the mean of the middle half of the games."
+    note = "P10 and P90 are percentiles; Middle half is the mean of the middle half of the games."
     table = replace(scores, key="spread", title="The spread of scores", notes=[note])
     view = player_view(table, hide=("Low", "High"))
     capped = [links.matches(str(row[0]), ending="cap") for row in table.rows]

@@ -18,7 +18,7 @@ from matchproof.pages.tables import (
 from matchproof.pages.training import training_tables
 from matchproof.players.kind import is_repeatable, kind_of
 
-SPREAD = ("Median", "P10", "P90", "Min", "Max", "IQM")
+SPREAD = ("Median", "P10", "P90", "Min", "Max", "Middle half")
 
 
 def tables(protocol: SoloProtocol, analysis: SoloAnalysis) -> list[Table]:

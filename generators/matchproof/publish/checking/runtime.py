@@ -38,7 +38,8 @@ async def runtime_problems(
         path = f"matchproof/{folder}.json"
         provision = _parse(await _read(source, path))
         archives = provision.get("archives")
-        own_code = runs_any_outside_code(protocol)
+        parts = [studies[part] for part in protocol.get("uses", ()) if part in studies]
+        own_code = any(map(runs_any_outside_code, [protocol, *parts]))
         if provision.get("sums") != sha256(await _read(source, f"{folder}/{SUMS}")):
             problems.append((path, f"does not name this {SUMS}"))
         elif not isinstance(archives, dict) or not (own_code or [*archives] == [OWN_PYTHON]):

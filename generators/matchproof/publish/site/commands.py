@@ -6,8 +6,9 @@ from matchproof.verify.verification import runs_any_outside_code
 
 
 def needs_trust(study: Study) -> bool:
-    """Whether an audit runs code that the study, or one of its stages, names."""
-    protocols = [one.protocol for one in (study, *study.stages.values()) if one]
+    """Whether an audit runs code that the study, or one that it rests on, names."""
+    used = map(study.others.get, study.protocol.get("uses", {}).values())
+    protocols = [one.protocol for one in (study, *used) if one]
     return any(one["origin"] != "imported" and runs_any_outside_code(one) for one in protocols)
 
 

@@ -44,8 +44,8 @@ class Page:
 
 class Frame:
     def __init__(self, study: Study) -> None:
-        self.study, self.downloads = study, Downloads(study.digest, caveat(study))
         own = find_kind(study.protocol["kind"]).pages.load()
+        self.study, self.downloads = study, Downloads(study.digest, caveat(study), own.for_papers)
         for role, digest in own.stages(study.protocol).items():
             study.stages[role] = study.others.get(digest)
         self.headline, self._tabs = own.headline(study), own.tabs

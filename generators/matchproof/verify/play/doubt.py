@@ -118,6 +118,7 @@ class _Weighing:
         theirs, _ = self._measure(matches.protocol, matches.records)
         in_place, analysis = self._measure(matches.protocol, records)
         ours, report.own_analysis = in_place, analysis
+        report.own_records = records
         moved = {
             name: abs(theirs[name]["value"] - ours[name]["value"])
             for name in theirs

@@ -1,0 +1,295 @@
+"""From the scores to the analysis."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import combinations
+from typing import Literal, TypeAlias, TypedDict, get_args
+
+import numpy as np
+
+from matchproof.games.draws import draw_from, stream_key
+from matchproof.kinds.suite.design import Score, SuiteProtocol
+from matchproof.kinds.suite.references import Reference, references
+from matchproof.kinds.suite.scores import Part, SuiteScores, TaskScores, gather
+from matchproof.stats import suite
+from matchproof.stats.estimate import Floats, best_first
+from matchproof.stats.interval import Interval, above, below
+from matchproof.stats.quantiles import Quantiles
+from matchproof.store.formats import Summary
+from matchproof.studies.claims import ahead
+from matchproof.studies.labels import MEANINGS, label_study
+
+Aggregate: TypeAlias = Literal["iqm", "mean", "median", "optimality_gap"]
+AGGREGATES: tuple[Aggregate, ...] = get_args(Aggregate)
+MAX_CURVE_POINTS = 21
+_THRESHOLDS = 50
+
+
+class RunScore(TypedDict):
+    run: str
+    player: str | None
+    step: int | None
+    score: float
+    normalised: float
+
+
+class OnTask(TypedDict):
+    score: Interval
+    """The mean over runs, before normalising."""
+    runs: list[RunScore]
+
+
+class TaskResult(TypedDict):
+    name: str
+    study: str | None
+    low: Reference
+    high: Reference
+    baselines: dict[str, float]
+    best: str | None
+    """The method that is clearly ahead of every other here, if one is."""
+
+
+class Stage(TypedDict):
+    step: int
+    iqm: Interval
+
+
+class MethodResult(TypedDict):
+    name: str
+    audited: bool
+    tasks: list[OnTask | None]
+    """In the order of the suite's tasks. A method that lacks one has no aggregates."""
+    iqm: Interval | None
+    mean: Interval | None
+    median: Interval | None
+    optimality_gap: Interval | None
+    profile: list[Interval]
+    """The share of its runs above each threshold."""
+    curve: list[Stage]
+    """At steps where every one of its runs has a checkpoint."""
+    steps: int
+    """How many different steps its checkpoints have."""
+
+
+class MethodPair(TypedDict):
+    first: str
+    second: str
+    improvement: Interval
+    """The probability that a run of the first beats one of the second."""
+    iqm_difference: Interval
+
+
+class SuiteAnalysis(Summary):
+    """The summary totals the studies that it rests on."""
+
+    labels: dict[str, str]
+    tasks: list[TaskResult]
+    methods: list[MethodResult]
+    """By falling IQM, and then those that have none."""
+    best: dict[str, str | None]
+    """By aggregate, the method that is clearly ahead of every other that has it."""
+    pairs: list[MethodPair]
+    thresholds: list[float]
+    unused_tasks: list[str]
+    """Those that an import has, and the suite does not list."""
+    unused_methods: list[str]
+
+
+def conclude(
+    protocol: SuiteProtocol,
+    digest: str,
+    parts: Mapping[str, Part],
+    own: Sequence[Score],
+    quantiles: Quantiles,
+) -> SuiteAnalysis:
+    """The whole of analysis.json. `own` are the scores of a suite that was itself imported."""
+    scores = gather(protocol["design"], parts, own)
+    work = _Work(scores, quantiles)
+    methods = [work.method(name) for name in work.order]
+    records = [record for part in parts.values() for record in part.records]
+    return {
+        "protocol": digest,
+        "matches": len(records),
+        "steps": sum(record["steps"] for record in records),
+        "decisions": sum(sum(record["decisions"]) for record in records),
+        "endings": dict(sorted(Counter(record["ending"] for record in records).items())),
+        "blocks": sum(len({record["seed"] for record in one.records}) for one in parts.values()),
+        "left_out": [],
+        "labels": _weakest_labels(parts),
+        "tasks": [work.task(at) for at in range(len(scores.tasks))],
+        "methods": methods,
+        "best": {key: work.best_overall(key) for key in AGGREGATES},
+        "pairs": [work.pair(*pair) for pair in combinations(work.order[: len(work.whole)], 2)],
+        "thresholds": work.thresholds,
+        "unused_tasks": scores.unused_tasks,
+        "unused_methods": scores.unused_methods,
+    }
+
+
+def measures(analysis: SuiteAnalysis) -> dict[str, Interval]:
+    return {
+        f"the {key.replace('iqm', 'IQM').replace('_', ' ')} of {method['name']}": estimate
+        for method in analysis["methods"]
+        for key in AGGREGATES
+        if (estimate := method[key])
+    }
+
+
+def claims(analysis: SuiteAnalysis) -> Iterator[str]:
+    places = {
+        **analysis["best"],
+        **{f"task {one['name']}": one["best"] for one in analysis["tasks"]},
+    }
+    yield from (f"{best} is best on the {place}" for place, best in places.items() if best)
+    for pair in analysis["pairs"]:
+        yield from ahead(pair["first"], pair["second"], pair["iqm_difference"])
+        runs = (f"a run of {pair[side]}" for side in ("first", "second"))
+        yield from ahead(next(runs), next(runs), pair["improvement"], 0.5)
+
+
+class _Work:
+    def __init__(self, scores: SuiteScores, quantiles: Quantiles) -> None:
+        self._scores, self._quantiles, self._ends = scores, quantiles, references(scores)
+        # Only the spread of the resamples is used, so all methods can share their draws.
+        self._resampler = suite.Resampler(partial(draw_from, stream_key(0, 0)))  # type: ignore[arg-type]
+        self._finals = {
+            name: [
+                self._normalise(at, [point.score for _, point in task.last(name).values()])
+                for at, task in enumerate(scores.tasks)
+            ]
+            for name in scores.audited
+        }
+        self.whole = {
+            name: self._aggregates(runs)
+            for name, runs in self._finals.items()
+            if all(task.size for task in runs)
+        }
+        names = list(self.whole)
+        self.order = [names[at] for at in best_first([self.whole[n]["iqm"].value for n in names])]
+        self.order += [name for name in scores.audited if name not in self.whole]
+        self.thresholds = _thresholds([task for name in names for task in self._finals[name]])
+
+    def _normalise(self, task: int, scores: Sequence[float]) -> Floats:
+        low, high = (end["score"] for end in self._ends[task])
+        return (np.array(scores, dtype=np.float64) - low) / (high - low)
+
+    def _aggregates(self, runs: suite.Runs) -> dict[Aggregate, suite.Estimate]:
+        return {
+            "iqm": suite.interquartile_mean(runs, self._resampler),
+            "mean": suite.mean(runs),
+            "median": suite.median(runs, self._resampler),
+            "optimality_gap": suite.optimality_gap(runs),
+        }
+
+    def method(self, name: str) -> MethodResult:
+        found = {
+            key: one.interval(self._quantiles) for key, one in self.whole.get(name, {}).items()
+        }
+        if found and (low := found["optimality_gap"]["low"]) is not None:
+            found["optimality_gap"]["low"] = max(low, 0.0)
+        tasks = self._scores.tasks
+        runs = [{*steps} - {None} for one in tasks for steps in one.methods.get(name, {}).values()]
+        shared = sorted(step or 0 for step in set.intersection(*runs)) if found else []
+        return {
+            "name": name,
+            "audited": self._scores.audited[name],
+            "tasks": [self._on_task(name, at, task) for at, task in enumerate(tasks)],
+            "iqm": found.get("iqm"),
+            "mean": found.get("mean"),
+            "median": found.get("median"),
+            "optimality_gap": found.get("optimality_gap"),
+            "profile": suite.profile(self._finals[name], self.thresholds) if found else [],
+            "curve": [self._stage(name, step) for step in _thinned(shared)],
+            "steps": len(set.union(*runs)),
+        }
+
+    def _on_task(self, name: str, at: int, task: TaskScores) -> OnTask | None:
+        last = task.last(name)
+        if not last:
+            return None
+        scores = np.array([point.score for _, point in last.values()])
+        runs: list[RunScore] = [
+            {"run": run, "player": one.player, "step": step, "score": one.score, "normalised": norm}
+            for (run, (step, one)), norm in zip(
+                last.items(), self._finals[name][at].tolist(), strict=True
+            )
+        ]
+        return {"score": suite.mean([scores]).interval(self._quantiles), "runs": runs}
+
+    def _stage(self, name: str, step: int) -> Stage:
+        runs = [
+            self._normalise(at, [steps[step].score for steps in task.methods[name].values()])
+            for at, task in enumerate(self._scores.tasks)
+        ]
+        estimate = suite.interquartile_mean(runs, self._resampler)
+        return {"step": step, "iqm": estimate.interval(self._quantiles)}
+
+    def task(self, at: int) -> TaskResult:
+        scores = self._scores.tasks[at]
+        present = {name: runs[at] for name, runs in self._finals.items() if runs[at].size}
+        return {
+            "name": scores.task["name"],
+            "study": scores.task.get("study"),
+            "low": self._ends[at][0],
+            "high": self._ends[at][1],
+            "baselines": scores.baselines,
+            "best": self._clearly_best({name: suite.mean([one]) for name, one in present.items()}),
+        }
+
+    def best_overall(self, key: Aggregate) -> str | None:
+        estimates = {name: found[key] for name, found in self.whole.items()}
+        return self._clearly_best(estimates, least=key == "optimality_gap")
+
+    def _clearly_best(self, found: Mapping[str, suite.Estimate], least: bool = False) -> str | None:
+        """Passing every two-sided test needs no correction for their number: Gutmann and Maymin
+        (1987), "Is the selected population the best?"."""
+        if len(found) < 2:
+            return None
+        names, beyond = list(found), below if least else above
+        best = names[best_first([(-1 if least else 1) * one.value for one in found.values()])[0]]
+        gaps = (found[best].less(found[name]) for name in names if name != best)
+        return best if all(beyond(gap.interval(self._quantiles), 0) for gap in gaps) else None
+
+    def pair(self, first: str, second: str) -> MethodPair:
+        gap = self.whole[first]["iqm"].less(self.whole[second]["iqm"])
+        return {
+            "first": first,
+            "second": second,
+            "improvement": suite.improvement(self._finals[first], self._finals[second]),
+            "iqm_difference": gap.interval(self._quantiles),
+        }
+
+
+def _thresholds(runs: suite.Runs) -> list[float]:
+    """Round numbers over 0 to 1, and as far beyond as all but a twentieth of runs at each end."""
+    if not runs:
+        return []
+    rising = np.sort(np.concatenate(runs)).tolist()
+    spare = len(rising) // 20
+    low, high = min(rising[spare], 0.0), max(rising[-1 - spare], 1.0)
+    exponent = int(f"{(high - low) / _THRESHOLDS:e}".partition("e")[2])
+    steps = (float(f"{digits}e{exponent}") for digits in (1, 2, 2.5, 5, 10))
+    step = next(step for step in steps if step * _THRESHOLDS >= (high - low) * (1 - 1e-6))
+    counts = range(math.floor(low / step), math.ceil(high / step) + 1)
+    return [float(f"{count * step:.12g}") for count in counts]
+
+
+def _thinned(steps: Sequence[int]) -> list[int]:
+    """Evenly, with both ends."""
+    gaps = min(len(steps), MAX_CURVE_POINTS) - 1
+    return [steps[at * (len(steps) - 1) // max(gaps, 1)] for at in range(gaps + 1)]
+
+
+def _weakest_labels(parts: Mapping[str, Part]) -> dict[str, str]:
+    labels = [vars(label_study(part.protocol, part.analysis)) for part in parts.values()]
+    orders = {
+        "evidence": [*MEANINGS["evidence"]],
+        "reads": ["public", "unknown", "diagnostic", "oracle"],
+    }
+    return {
+        key: max((one[key] for one in labels), key=order.index)
+        for key, order in orders.items()
+        if labels
+    }

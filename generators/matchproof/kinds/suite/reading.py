@@ -1,0 +1,322 @@
+"""Scores from elsewhere: a table with a line for each, or rliable's arrays of runs by tasks."""
+
+import csv
+import json
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from matchproof.errors import InputError, suggest
+from matchproof.export.arrays import read_arrays
+from matchproof.kinds.imported.reading import files, values
+from matchproof.kinds.imported.reading.headings import plain
+from matchproof.kinds.imported.reading.rows import Literal
+from matchproof.kinds.suite.design import MAX_SCORES, MAX_TASKS, Score, Task
+from matchproof.store.files import read_file
+
+_NEEDED = ("method", "task", "run", "score")
+_HEADINGS = {
+    "method": ("method", "algorithm", "algo", "agent"),
+    "task": ("task", "env", "envid", "environment", "game"),
+    "run": ("run", "seed"),
+    "score": ("score", "return", "meanreturn", "reward", "meanreward"),
+    "step": ("step", "steps", "timestep", "timesteps"),
+    "low": ("low",),
+    "high": ("high",),
+}
+_DELIMITERS, _TITLE_LINES = ",;\t|", 50
+_NO_STEP = ("", "-", "na", "n/a", "nan", "none", "null")
+Cells = dict[str, str]
+
+
+@dataclass
+class Imported:
+    scores: list[Score] = field(default_factory=list)
+    tasks: dict[str, Task] = field(default_factory=dict)
+    """By name, in lower case."""
+
+
+def read_scores(
+    path: Path, label: str, encoding: str, columns: Mapping[str, str], decimal: str | None
+) -> Imported | None:
+    """None where the file is not one of scores, and so may be one of matches."""
+    if zipfile.is_zipfile(path):
+        return _from_archive(path, label)
+    if path.suffix.lower() == ".npy" and read_file(path, files.MAX_IMPORT_BYTES)[1:6] == b"NUMPY":
+        raise InputError(
+            f"{label} is a NumPy .npy array, which names no method. Save one array of runs by "
+            'tasks for each: numpy.savez("scores.npz", **scores).'
+        )
+    text = files.read_text(path, label, encoding)
+    if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\[', text) and (arrays := _json_arrays(text)):
+        return _from_arrays(arrays, label)
+    if re.match(r"\s*(\[\s*)?\{", text):
+        rows, delimiter = _json_rows(text, label, columns), ""
+    else:
+        rows, delimiter = _csv_rows(text, label, columns)
+    if rows is None:
+        return None
+    if decimal not in (None, ".", ","):
+        raise InputError(f'"{decimal}" is no decimal mark. Give "." or ",".')
+    try:
+        return _from_rows(list(islice(rows, MAX_SCORES + 1)), label, decimal, delimiter)
+    except InputError as error:
+        if files.shows_undecoded_bytes(error):
+            raise files.wrong_encoding(label, encoding) from None
+        raise
+
+
+def _places(headings: Sequence[str], columns: Mapping[str, str]) -> dict[str, list[int]]:
+    """The columns that could hold each field. Its own name beats the usual others."""
+    names, found = [*map(plain, headings)], {}
+    taken = {plain(heading) for heading in columns.values()}
+    for key, usual in _HEADINGS.items():
+        wanted = {key} if key in names and key not in taken else {*usual} - taken
+        wanted = {plain(columns[key])} - {""} if key in columns else wanted
+        if fits := [at for at, name in enumerate(names) if name in wanted]:
+            found[key] = fits
+    return found
+
+
+def _is_of_scores(headings: Sequence[str], columns: Mapping[str, str]) -> bool:
+    """A file of matches may have a game, a seed and a score, but it has two players."""
+    names = {*map(plain, headings)}
+    if names & {"playera", "playerb"} or columns.keys() & {"player_a", "player_b"}:
+        return False
+    found = _places(headings, columns).keys() & _NEEDED
+    return len(found) == len(_NEEDED) or len((names | columns.keys()) & {*_NEEDED}) > 2
+
+
+def _layout(headings: Sequence[str], columns: Mapping[str, str], where: str) -> dict[str, int]:
+    for key in columns.keys() - _HEADINGS.keys():
+        raise InputError(f'There is no field "{key}" to map. {suggest(key, _HEADINGS)}')
+    found = _places(headings, columns)
+    for key in (*_NEEDED, *filter(columns.get, columns)):
+        if key not in found:
+            raise InputError(
+                f"{where} has no {columns.get(key) or key}. A table of scores needs method, task, "
+                f"run and score. Map another name with --column {key}=NAME."
+            )
+    for key, fits in found.items():
+        if fits[1:]:
+            first, second = (headings[at].strip() for at in fits[:2])
+            raise InputError(
+                f"{where} could have its {key} in {first} or in {second}. Remove one, or say which "
+                f"with --column {key}=NAME."
+            )
+    return {key: fits[0] for key, fits in found.items()}
+
+
+def _csv_rows(
+    text: str, label: str, columns: Mapping[str, str]
+) -> tuple[Iterator[tuple[int, Cells]] | None, str]:
+    opening = re.split(r"\r\n?|\n", text[:1_000_000], maxsplit=_TITLE_LINES)[:_TITLE_LINES]
+    for skip, line in enumerate(opening, 1):
+        for mark in _DELIMITERS:
+            headings = next(csv.reader([line[:100_000]], delimiter=mark, skipinitialspace=True), [])
+            if _is_of_scores(headings, columns):
+                places = _layout(headings, columns, f"{label}, line {skip},")
+                return _csv_body(text, label, mark, skip, headings, places), mark
+    return None, ""
+
+
+def _csv_body(
+    text: str, label: str, mark: str, skip: int, headings: Sequence[str], places: Mapping[str, int]
+) -> Iterator[tuple[int, Cells]]:
+    lines = (found[0] for found in re.finditer(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+", text))
+    reader = csv.reader(
+        islice(lines, skip, None), delimiter=mark, skipinitialspace=True, strict=True
+    )
+    names = [*map(plain, headings)]
+    width = max(at for at, name in enumerate(names) if name) + 1
+    try:
+        for row in reader:
+            line, cells = skip + reader.line_num, [*map(str.strip, row)]
+            if not any(cells) or [*map(plain, cells)] == names:
+                continue
+            if len(cells) < width or any(cells[len(headings) :]):
+                raise InputError(
+                    f"{label}, line {line}, has {len(cells)} cell(s), and the heading has {width}. "
+                    f"Remove the line if it is no score, and quote any value that holds {mark!r}."
+                )
+            yield line, {key: cells[at] for key, at in places.items()}
+    except csv.Error as error:
+        line = skip + reader.line_num
+        raise InputError(f"{label}, line {line}, is not CSV: {error}. Check its quotes.") from None
+
+
+def _json_rows(
+    text: str, label: str, columns: Mapping[str, str]
+) -> Iterator[tuple[int, Cells]] | None:
+    """Objects in a row, inside a list or not."""
+    decoder = json.JSONDecoder(parse_float=Literal, parse_int=Literal, parse_constant=str)
+    between = re.compile(r"[\s,\[\]]*")
+
+    def objects() -> Iterator[tuple[int, dict[str, Any]]]:
+        line, start, end = 1, 0, 0
+        while (gap := between.match(text, end)) and gap.end() < len(text):
+            line, start = line + text.count("\n", start, gap.end()), gap.end()
+            try:
+                members, end = decoder.raw_decode(text, start)
+            except (ValueError, RecursionError):
+                members = None
+            if not isinstance(members, dict):
+                raise InputError(f"{label}, line {line}, is no valid JSON object. Mend it.")
+            yield line, members
+
+    def rows() -> Iterator[tuple[int, Cells]]:
+        layouts: dict[tuple[str, ...], dict[str, int]] = {}
+        for line, members in objects():
+            if (keys := tuple(members)) not in layouts:
+                layouts[keys] = _layout(keys, columns, f"{label}, line {line},")
+            cells = {key: members[keys[at]] for key, at in layouts[keys].items()}
+            if any(isinstance(cell, list | dict) for cell in cells.values()):
+                raise InputError(f"{label}, line {line}, has a nested value. Give one a field.")
+            yield line, {key: one if isinstance(one, str) else "" for key, one in cells.items()}
+
+    try:
+        return rows() if _is_of_scores([*next(objects())[1]], columns) else None
+    except InputError:
+        return None
+
+
+def _from_rows(
+    rows: Sequence[tuple[int, Cells]], label: str, decimal: str | None, delimiter: str
+) -> Imported:
+    _require_count(len(rows), label)
+    texts = {cells.get(key, "") for _, cells in rows for key in ("score", "low", "high")}
+    point = decimal or values.decimal_mark(texts - {""}, delimiter)
+    found, methods, seen = Imported(), dict[str, str](), dict[tuple[object, ...], int]()
+    for line, cells in rows:
+        read: dict[str, Any] = {"step": None}
+        for key, text in cells.items():
+            try:
+                if key in _NEEDED or text.casefold() not in _NO_STEP:
+                    read[key] = _value(key, text, point)
+            except values.UnreadableError as error:
+                raise InputError(f'{label}, line {line}: the {key} "{text[:80]}" {error}') from None
+        method = methods.setdefault(read["method"].casefold(), read["method"])
+        task = found.tasks.setdefault(read["task"].casefold(), {"name": read["task"]})
+        for end in ("low", "high"):
+            if end in read and task.setdefault(end, read[end]) != read[end]:
+                raise InputError(
+                    f"{label}, line {line}, gives {task['name']} another {end} than an earlier "
+                    "line. Low and high are a task's references, for normalising. If these are "
+                    f"something else, ignore them with --column {end}="
+                )
+        place = method, task["name"], read["run"], read["step"]
+        if seen.setdefault(place, line) != line:
+            raise InputError(
+                f"{label}, lines {seen[place]} and {line}, both score run {read['run']} of {method} "
+                f"on {task['name']}. Give each run's mean over its episodes, or add a step."
+            )
+        found.scores.append(_score(*place, read["score"]))
+    return found
+
+
+def _value(key: str, text: str, point: str | None) -> str | float:
+    if key in ("score", "low", "high"):
+        return values.read_number(text, point)
+    if key != "step":
+        name = values.read_name(text)
+        # Spreadsheets and pandas write run 1 as 1.0.
+        return re.sub(r"^(\d+)[.,]0$", r"\1", name) if key == "run" else name
+    whole = {one for one in values.readings(text).values() if one.is_integer() and 0 <= one < 2**53}
+    if len(whole) > 1:
+        whole = {values.read_number(text, point)}
+    if not whole:
+        raise values.UnreadableError("is no whole number. Give the count of training steps.")
+    return int(whole.pop())
+
+
+def _score(method: str, task: str, run: str, step: int | None, score: float) -> Score:
+    return {"method": method, "task": task, "run": run, "step": step, "score": score}
+
+
+def _json_arrays(text: str) -> dict[str, Any] | None:
+    try:
+        found = {name: np.array(rows) for name, rows in json.loads(text).items()}
+    except (ValueError, RecursionError):
+        return None
+    return found if any(array.ndim > 1 for array in found.values()) else None
+
+
+def _from_archive(path: Path, label: str) -> Imported | None:
+    with zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+    # Stable-Baselines3's evaluations.npz is one run's episodes.
+    if not names or not all(name.endswith(".npy") for name in names) or "results.npy" in names:
+        return None
+    arrays = read_arrays(path)
+    if len(arrays) < len(names):
+        raise InputError(f"{label} has two arrays whose names differ only in case. Rename one.")
+    return _from_arrays({name[:-4]: arrays[name[:-4].lower()] for name in names}, label)
+
+
+def _from_arrays(arrays: dict[str, Any], label: str) -> Imported:
+    """Each is a method's, as runs × tasks or runs × tasks × steps, but for those that name these."""
+    names, steps = (arrays.pop(key, None) for key in ("tasks", "steps"))
+    _require_count(sum(array.size for array in arrays.values()), label)
+    for method, array in arrays.items():
+        if array.ndim not in (2, 3) or array.dtype.kind not in "fiub" or not array.size:
+            raise InputError(
+                f"{method} in {label} is no NumPy array of runs by tasks: its shape is "
+                f"{array.shape}. Give one for each method, or write the results out as CSV."
+            )
+        if re.fullmatch(r"arr_\d+", method):
+            raise InputError(f'{label} names no method. Save it as numpy.savez("…", **scores).')
+        if not (np.abs(array.astype(float)) <= 1e100).all():
+            raise InputError(
+                f"{method} in {label} has a score that is NaN or too large. Where runs are missing, "
+                "write a table with a line for each score that there is."
+            )
+        if array.ndim == 3 and not _are_steps(steps, array.shape[2]):
+            raise InputError(
+                f"{method} in {label} has {array.shape[2]} scores for each run and task. Add an "
+                "array called steps, with the whole number of training steps of each."
+            )
+    widths = {method: array.shape[1] for method, array in arrays.items()}
+    widths |= {} if names is None else {"tasks": names.size}
+    if len({*widths.values()}) > 1 or max(widths.values()) > MAX_TASKS:
+        listed = ", ".join(f"{name} {width}" for name, width in widths.items())[:200]
+        raise InputError(
+            f"The arrays in {label} must have the same tasks, and {MAX_TASKS} at most, but have: "
+            f"{listed}. Each row is a run, and each column a task."
+        )
+    numbered = (f"task {at + 1}" for at in range(max(widths.values())))
+    try:
+        tasks = [
+            *map(
+                values.read_name, numbered if names is None else names.astype(str).ravel().tolist()
+            )
+        ]
+        methods = {values.read_name(method): array for method, array in arrays.items()}
+    except (values.UnreadableError, UnicodeError) as error:
+        raise InputError(f"A method or a task in {label} {error}") from None
+    found = Imported(tasks={name.casefold(): {"name": name} for name in tasks})
+    if len(found.tasks) < len(tasks) or len(methods) < len(arrays):
+        raise InputError(f"{label} names a task or a method twice. Rename one.")
+    for method, array in methods.items():
+        for (run, task, *at), score in np.ndenumerate(array):
+            step = int(steps[at[0]]) if at else None
+            found.scores.append(_score(method, tasks[task], str(run + 1), step, float(score)))
+    return found
+
+
+def _are_steps(steps: Any, count: int) -> bool:
+    if steps is None or steps.shape != (count,) or steps.dtype.kind not in "fiu":
+        return False
+    return bool(((steps >= 0) & (steps < 2**53) & (steps % 1 == 0)).all())
+
+
+def _require_count(count: int, label: str) -> None:
+    if not count:
+        raise InputError(f"{label} holds no scores. Give one for each method, task and run.")
+    if count > MAX_SCORES:
+        raise InputError(f"{label} has over {MAX_SCORES:,} scores, the limit. Give fewer steps.")

@@ -1,0 +1,107 @@
+"""Reads the studies that a suite rests on, and writes its analysis."""
+
+from collections import Counter
+from pathlib import Path
+from typing import cast
+
+from matchproof.errors import InputError
+from matchproof.kinds import find_kind
+from matchproof.kinds.suite.analysis import conclude
+from matchproof.kinds.suite.design import (
+    SCORES,
+    SuiteDesign,
+    SuiteSettings,
+    Task,
+    TaskSettings,
+    task_studies,
+)
+from matchproof.kinds.suite.references import references
+from matchproof.kinds.suite.scores import Part, gather, pinned_files, require_import, require_task
+from matchproof.stats.native import NativeQuantiles
+from matchproof.store.files import canonical_json, path_from_root, read_json
+from matchproof.store.formats import ANALYSIS, SUMS
+from matchproof.store.parsing import dump_json
+from matchproof.store.sums import sha256
+from matchproof.studies.evidence import StudyFiles
+from matchproof.studies.kind import Planner
+from matchproof.studies.runner import StudyRun
+from matchproof.studies.stored import StoredStudy, study_folder
+
+
+def parts(settings: SuiteSettings, root: Path) -> list[str]:
+    return [task["study"] for task in _asked(settings, root) if "study" in task]
+
+
+def plan(settings: SuiteSettings, planner: Planner) -> SuiteDesign:
+    root = planner.root
+    imports = [_folder(root, path) for path in settings.get("imports", [])]
+    found = _read_parts(root, parts(settings, root), imports)
+    asked = _asked(settings, root)
+    if not asked:
+        named = (
+            task["name"] for part in found.values() for task in part.protocol["design"]["tasks"]
+        )
+        asked = [{"name": name} for name in {name.casefold(): name for name in named}.values()]
+    if not asked:
+        raise InputError('A suite needs tasks. List their studies: tasks = ["evidence/…"].')
+    titles = {folder: part.protocol["game"]["title"] for folder, part in found.items()}
+    uses = Counter(titles.values())
+    for task in asked:
+        if "name" not in task:
+            title = titles[task["study"]]
+            task["name"] = title if uses[title] == 1 else task["study"].rpartition("/")[2]
+    design: SuiteDesign = {"tasks": cast(list[Task], asked), "imports": imports}
+    if "methods" in settings:
+        design["methods"] = settings["methods"]
+    references(gather(design, found, ()))
+    for folder, part in found.items():
+        planner.uses[folder] = part.analysis["protocol"]
+        sums = sha256((root / folder / SUMS).read_bytes())
+        planner.sources |= pinned_files(folder, sums, part.protocol)
+    return design
+
+
+def run(job: StudyRun) -> StudyFiles:
+    design, digest = job.protocol["design"], sha256(canonical_json(job.protocol))
+    found = _read_parts(job.root, task_studies(design), design["imports"])
+    analysis = dict(conclude(job.protocol, digest, found, (), NativeQuantiles()))
+    return StudyFiles(analysis, {ANALYSIS: dump_json(analysis)})
+
+
+def _asked(settings: SuiteSettings, root: Path) -> list[TaskSettings]:
+    tasks: list[TaskSettings] = []
+    for given in settings.get("tasks", []):
+        task: TaskSettings = {"study": given} if isinstance(given, str) else given.copy()
+        if "study" in task:
+            task["study"] = _folder(root, task["study"])
+        elif "name" not in task:
+            raise InputError("A task of the suite has neither a study nor a name. Give one.")
+        tasks.append(task)
+    return tasks
+
+
+def _folder(root: Path, path: str) -> str:
+    folder = study_folder(root / path.strip().replace("\\", "/"))
+    if not folder.is_dir():
+        raise InputError(
+            f"The suite names {path}, and there is no such study. Paths start from the project's "
+            'root, as in "evidence/cartpole".'
+        )
+    return path_from_root(root, folder)
+
+
+def _read_parts(root: Path, tasks: list[str], imports: list[str]) -> dict[str, Part]:
+    found = {}
+    for folder in (*tasks, *imports):
+        study = StoredStudy(root / folder)
+        kind = find_kind(study.protocol["kind"])
+        part = Part(kind, study.protocol, study.analysis)
+        if folder in tasks:
+            require_task(folder, kind, study.protocol)
+            part = part._replace(records=study.records)
+        if folder in imports:
+            require_import(folder, study.protocol)
+            study.read(SCORES)
+            part = part._replace(scores=read_json(study.folder / SCORES, "suite.scores")["scores"])
+        found[folder] = part
+    return found

@@ -1,0 +1,238 @@
+"""From a suite's parts to one score for each task, method, run and step."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from matchproof.errors import InputError, suggest
+from matchproof.kinds.suite.design import (
+    MAX_METHODS,
+    MAX_RUNS,
+    MAX_SCORES,
+    Score,
+    SuiteDesign,
+    Task,
+    task_studies,
+)
+from matchproof.players.entries import PlayerEntry, player_files
+from matchproof.players.kind import kind_of
+from matchproof.store.formats import SUMS, Protocol, Record, outside_files
+from matchproof.studies.kind import Kind
+from matchproof.studies.results import broken_seeds
+
+RANDOM = "random"
+
+
+class Part(NamedTuple):
+    """A study that a suite rests on. It has records if it was played, and scores if imported."""
+
+    kind: Kind
+    protocol: Protocol
+    analysis: Any
+    records: Sequence[Record] = ()
+    scores: Sequence[Score] = ()
+
+
+class Checkpoint(NamedTuple):
+    score: float
+    player: str | None = None
+
+
+@dataclass
+class TaskScores:
+    task: Task
+    """With any references that came with imported scores."""
+    methods: dict[str, dict[str, dict[int | None, Checkpoint]]] = field(default_factory=dict)
+    """By method, run and step."""
+    random: float | None = None
+    baselines: dict[str, float] = field(default_factory=dict)
+    shares: bool = False
+    """Its scores are shares of matches won."""
+
+    def add(self, method: str, run: str, step: int | None, point: Checkpoint) -> None:
+        steps = self.methods.setdefault(method, {}).setdefault(run, {})
+        if step in steps or (steps and (step is None or None in steps)):
+            other = steps.get(step) or next(iter(steps.values()))
+            both = f" ({other.player} and {point.player})" if point.player else ""
+            raise InputError(
+                f"On {self.task['name']}, run {run} of {method} has two scores that no step tells "
+                f"apart{both}. Give each its own method, run or step."
+            )
+        steps[step] = point
+
+    def last(self, method: str) -> dict[str, tuple[int | None, Checkpoint]]:
+        """Each run's last step, and what it scored there."""
+        runs = self.methods.get(method, {})
+        return {run: max(runs[run].items(), key=lambda item: item[0] or 0) for run in runs}
+
+
+@dataclass
+class SuiteScores:
+    tasks: list[TaskScores]
+    audited: dict[str, bool]
+    """By method."""
+    unused_tasks: list[str]
+    unused_methods: list[str]
+
+
+def require_task(folder: str, kind: Kind, protocol: Protocol) -> None:
+    if protocol["origin"] != "run" or kind.parts or kind.run:
+        way_out = "List it under imports." if kind.parts else "Remove it from tasks."
+        what = "holds imported results" if protocol["origin"] != "run" else f"is a {kind.name}"
+        raise InputError(f"{folder} {what}, which cannot be a task. {way_out}")
+
+
+def require_import(folder: str, protocol: Protocol) -> None:
+    if (protocol["kind"], protocol["origin"]) != ("suite", "imported"):
+        raise InputError(f"{folder} holds no imported scores. Remove it from imports.")
+
+
+def pinned_files(folder: str, sums: str, protocol: Protocol) -> dict[str, str]:
+    """What a suite hashes of a part: its sums, and any code that a browser must load first."""
+    models = {entry.get("path") for entry in protocol["players"]}
+    code = {path: one for path, one in outside_files(protocol).items() if path not in models}
+    return {f"{folder}/{SUMS}": sums, **code}
+
+
+def gather(design: SuiteDesign, parts: Mapping[str, Part], own: Sequence[Score]) -> SuiteScores:
+    """`own` are the scores of a suite that was itself imported."""
+    _require_distinct(design, parts)
+    tasks = {task["name"].casefold(): TaskScores(task.copy()) for task in design["tasks"]}
+    for scores in tasks.values():
+        if folder := scores.task.get("study"):
+            _add_played(scores, folder, parts[folder])
+    audited = {method: True for scores in tasks.values() for method in scores.methods}
+    imports, unused = [parts[folder] for folder in design["imports"]], dict[str, None]()
+    played = {method.casefold() for method in audited}
+    for row in [*own, *(row for part in imports for row in part.scores)]:
+        if row["task"].casefold() not in tasks:
+            unused[row["task"]] = None
+        elif row["method"].casefold() in played:
+            raise InputError(
+                f"{row['method']} is both played here and imported, and one name cannot be audited "
+                'and not. Import it under another, such as "' + row["method"] + ' (paper)".'
+            )
+        else:
+            point = Checkpoint(float(row["score"]))
+            tasks[row["task"].casefold()].add(row["method"], row["run"], row["step"], point)
+    for scores in tasks.values():
+        _take_references(scores, imports)
+        audited |= {method: False for method in scores.methods if method not in audited}
+    wanted = design.get("methods", list(audited))
+    for method in wanted:
+        if method not in audited:
+            raise InputError(f'No task has the method "{method}". {suggest(method, audited)}')
+    others = [method for method in audited if method not in wanted]
+    found = SuiteScores([*tasks.values()], {one: audited[one] for one in wanted}, [*unused], others)
+    _require_sizes(found)
+    return found
+
+
+def _require_distinct(design: SuiteDesign, parts: Mapping[str, Part]) -> None:
+    names = Counter(task["name"].casefold() for task in design["tasks"])
+    for name, count in names.most_common(1):
+        if count > 1:
+            raise InputError(
+                f'Two tasks have the name "{name}". Rename one: {{ study = "…", name = "…" }}.'
+            )
+    seen: dict[str, str] = {}
+    for folder in (*task_studies(design), *design["imports"]):
+        if (digest := parts[folder].analysis["protocol"]) in seen:
+            raise InputError(
+                f"{seen[digest]} and {folder} are one study, which would count twice. Remove one."
+            )
+        seen[digest] = folder
+
+
+def _add_played(scores: TaskScores, folder: str, part: Part) -> None:
+    if broken_seeds(part.records):
+        raise InputError(f"{folder} has matches that failed or are unrun. Run it to its end.")
+    players = {entry["name"]: entry for entry in part.protocol["players"]}
+    # From the records, which are exact: an analysis may be off by enough to break a tie.
+    blocks = part.kind.block_scores(part.protocol, part.records)
+    if not blocks or not blocks.keys() <= players.keys():
+        raise InputError(
+            f"{folder} is a {part.kind.name} study, which gives its players no score. Remove it "
+            "from tasks."
+        )
+    scores.shares = all("result" in record for record in part.records)
+    for name, own in blocks.items():
+        entry, mean = players[name], _mean(own)
+        if kind_of(entry).by_chance and "method" not in entry:
+            scores.random = mean if scores.random is None else scores.random
+            scores.baselines[name] = mean
+        elif name in part.protocol["design"].get("baselines", ()):
+            scores.baselines[name] = mean
+        else:
+            method, run = entry.get("method", name), entry.get("run", "1")
+            scores.add(method, run, entry.get("step"), Checkpoint(mean, name))
+    for method in scores.methods:
+        last = [players[point.player or ""] for _, point in scores.last(method).values()]
+        _require_different(folder, method, last)
+
+
+def _mean(values: Sequence[float]) -> float:
+    """Rounded, so that runs which did equally well tie."""
+    return float(f"{math.fsum(values) / len(values):.13g}")
+
+
+def _require_different(folder: str, method: str, runs: Sequence[PlayerEntry]) -> None:
+    seen: dict[str, str] = {}
+    for entry in runs:
+        parts = [entry.get(key) for key in ("script", "parameters")]
+        same = repr([sorted(player_files(entry).values()), entry.get("code"), parts])
+        if seen.setdefault(same, entry["name"]) != entry["name"]:
+            raise InputError(
+                f"In {folder}, {seen[same]} and {entry['name']} are the same player, but stand as "
+                f"two runs of {method}. Remove one."
+            )
+
+
+def _take_references(scores: TaskScores, imports: Sequence[Part]) -> None:
+    """An imported method called random is a reference. The suite's own come first."""
+    for method in [one for one in scores.methods if one.casefold() == RANDOM]:
+        points = [point for _, point in scores.last(method).values()]
+        if not any(point.player for point in points):
+            del scores.methods[method]
+            if scores.random is None:
+                scores.random = _mean([point.score for point in points])
+                scores.baselines[f"{method} (unaudited)"] = scores.random
+    name = scores.task["name"]
+    theirs = [task for part in imports for task in part.protocol["design"]["tasks"]]
+    for end in ("low", "high"):
+        given = {
+            one[end] for one in theirs if end in one and one["name"].casefold() == name.casefold()
+        }
+        if given and end not in scores.task:
+            if len(given) > 1:
+                raise InputError(f"The imports differ on the {end} of {name}. Give it in tasks.")
+            scores.task[end] = given.pop()
+
+
+def _require_sizes(found: SuiteScores) -> None:
+    for scores in found.tasks:
+        if not scores.methods.keys() & found.audited.keys():
+            raise InputError(
+                f"No method has a score on {scores.task['name']}. Correct its name, or remove it "
+                "from tasks."
+            )
+    if len(found.audited) > MAX_METHODS:
+        raise InputError(
+            f"There are {len(found.audited):,} methods, over the limit of {MAX_METHODS}. Name some "
+            "under methods, and see that each player declares its method."
+        )
+    total = 0
+    for method in found.audited:
+        runs = [
+            steps for scores in found.tasks for steps in scores.methods.get(method, {}).values()
+        ]
+        total += sum(map(len, runs))
+        if len(runs) > MAX_RUNS:
+            raise InputError(
+                f"{method} has {len(runs):,} runs over its tasks, and the limit is {MAX_RUNS:,}. "
+                "Give one score for each training run, and not for each episode."
+            )
+    if total > MAX_SCORES:
+        raise InputError(f"There are over {MAX_SCORES:,} scores, the limit. Use fewer steps.")

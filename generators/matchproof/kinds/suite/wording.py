@@ -1,0 +1,125 @@
+"""What a suite found, and what it leaves out, in sentences computed from its analysis."""
+
+from collections.abc import Iterable, Sequence
+
+from matchproof.kinds.suite.analysis import MethodResult, SuiteAnalysis
+from matchproof.pages.markup import counted
+from matchproof.stats.interval import above
+
+HEADINGS = {"iqm": "IQM", "mean": "Mean", "median": "Median", "optimality_gap": "Optimality gap"}
+ENOUGH_RUNS = 3
+_SOURCES = {
+    "random": "random play",
+    "best run": "the best run",
+    "given": "the author's reference",
+}
+
+
+def label(method: MethodResult) -> str:
+    return method["name"] if method["audited"] else f"{method['name']} (unaudited)"
+
+
+def labels(analysis: SuiteAnalysis) -> dict[str, str]:
+    return {method["name"]: label(method) for method in analysis["methods"]}
+
+
+def whole_methods(analysis: SuiteAnalysis) -> list[MethodResult]:
+    """Those that have every task."""
+    return [method for method in analysis["methods"] if method["iqm"]]
+
+
+def _run_counts(methods: Iterable[MethodResult]) -> list[int]:
+    return [len(task["runs"]) for method in methods for task in method["tasks"] if task] or [0]
+
+
+def fewest_runs(methods: Iterable[MethodResult]) -> int:
+    return min(_run_counts(methods))
+
+
+def runs_in_words(methods: Sequence[MethodResult]) -> str:
+    least, most = fewest_runs(methods), max(_run_counts(methods))
+    return f"{f'{least} to ' if least < most else ''}{counted(most, 'training run')} a task"
+
+
+def interval_note(methods: Sequence[MethodResult]) -> str:
+    if max(_run_counts(methods)) < 2:
+        return "One run gives no interval over training."
+    return "Intervals are 95%, over runs; one run, or runs that all agree, give none."
+
+
+def reference_note(analysis: SuiteAnalysis) -> str:
+    lows = {task["low"]["source"] for task in analysis["tasks"]}
+    highs = {task["high"]["source"] for task in analysis["tasks"]}
+    if lows == {"as imported"}:
+        return "The scores came with no references, and are taken as normalised already."
+    low, high = (
+        " or ".join(sorted(_SOURCES.get(source, share) for source in sources))
+        for sources, share in ((lows, "losing every match"), (highs, "winning every match"))
+    )
+    return f"On each task, 0 is {low} and 1 is {high}."
+
+
+def omissions(analysis: SuiteAnalysis) -> list[str]:
+    lacking: dict[str, list[str]] = {}
+    for method in analysis["methods"]:
+        pairs = zip(analysis["tasks"], method["tasks"], strict=True)
+        if missing := [task["name"] for task, own in pairs if not own]:
+            lacking.setdefault(_and(missing), []).append(label(method))
+    notes = []
+    if lacking:
+        gaps = "; ".join(f"{_and(names)} (no {tasks})" for tasks, names in lacking.items())
+        notes.append(f"A method that lacks a task has no score over all tasks: {gaps}.")
+    for what, unused in (("methods", "unused_methods"), ("imported tasks", "unused_tasks")):
+        if names := analysis[unused]:  # type: ignore[literal-required]
+            notes.append(f"The author left out these {what}: {_and(names)}.")
+    return notes
+
+
+def finding(analysis: SuiteAnalysis) -> tuple[str, str]:
+    """A sentence, and then how sure it is."""
+    methods, name = whole_methods(analysis), labels(analysis)
+    tasks = counted(len(analysis["tasks"]), "task")
+    if not methods:
+        return (
+            "No method has a score on every task, so none is ranked over them.",
+            "The table shows each method on the tasks that it has.",
+        )
+    first, rivals = methods[0], methods[1:]
+    iqm, top = first["iqm"], label(first)
+    assert iqm is not None
+    score = f"{iqm['value']:z.2f}"
+    if iqm["low"] is not None:
+        score += f" (95% interval {iqm['low']:z.2f} to {iqm['high']:z.2f})"
+    score = score.replace("-", "−")
+    detail = f"The interquartile mean (IQM) of {top} is {score}, from {runs_in_words([first])}."
+    if not rivals:
+        which = "has a score on all" if analysis["methods"][1:] else "was tried on the"
+        return f"Only {top} {which} {tasks}, so nothing is compared over them.", detail
+    if single := [label(method) for method in methods if fewest_runs([method]) < 2]:
+        who = "Every method" if len(single) == len(methods) else _and(single)
+        verb = "have" if 1 < len(single) < len(methods) else "has"
+        return (
+            f"The runs are too few to say which method is best over {tasks}.",
+            f"{who} {verb} only one run on some task, which cannot show what training again would "
+            f"give. None scored above {top}. {detail}",
+        )
+    if fewest_runs(methods) < ENOUGH_RUNS:
+        detail += " With two runs on a task, a method's rare failures are easily missed."
+    pairs = [pair for pair in analysis["pairs"] if pair["first"] == first["name"]]
+    level = [name[pair["second"]] for pair in pairs if not above(pair["iqm_difference"], 0)]
+    if not level:
+        others = label(rivals[0]) if len(rivals) == 1 else f"the other {len(rivals)} methods"
+        others += (
+            " that have every task" if rivals[1:] and analysis["methods"][len(methods) :] else ""
+        )
+        return f"{top} is clearly ahead of {others}, over {tasks}.", detail
+    if behind := [label(method) for method in rivals if label(method) not in level]:
+        detail += f" It is clearly ahead of {_and(behind)}."
+    return f"The runs are too few to tell {top} from {_and(level, 'or')}, over {tasks}.", detail
+
+
+def _and(names: Sequence[str], word: str = "and", most: int = 6) -> str:
+    items = list(names)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
