@@ -51,6 +51,7 @@ models: .venv/.package
 	"$(BIN)/python" -m showcase.volleyball $(if $(OUT),--out "$(OUT)")
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.battler $(if $(OUT),--out "$(OUT)")
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.connect_four $(if $(OUT),--out "$(OUT)")
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.suite $(if $(OUT),--out "$(OUT)")
 
 evidence: .venv/.package
 	"$(BIN)/matchproof" run evidence/$(or $(STUDY),volleyball) --overwrite

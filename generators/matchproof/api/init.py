@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,10 @@ from matchproof.export.destination import folder_name
 from matchproof.games.contract import Game
 from matchproof.games.load import is_builtin, load_game
 from matchproof.games.user_code import source_hashes, split_reference
-from matchproof.pages.tables import Column, Table
+from matchproof.pages.tables import Column, Table, whole
 from matchproof.publish.starter import hosting
 from matchproof.publish.starter.scaffold import write_site_sources
-from matchproof.publish.starter.study import study_text
+from matchproof.publish.starter.study import study_text, suite_text
 from matchproof.store.cloning import warn_of_clones
 from matchproof.store.files import canonical_json, write_file
 from matchproof.store.formats import SETTINGS
@@ -32,11 +32,17 @@ def init_project(
     game: str | None = None,
     arguments: Mapping[str, Any] | None = None,
     outcome: str | None = None,
+    logs: str | Path | None = None,
+    pattern: str | None = None,
 ) -> Result:
     """Write a project with one study of this game, its site, and a workflow that publishes it.
 
     Python files that the game or the outcome rule names are copied in. No file is replaced.
     Without a game, the study ranks connect four's scripted players, and runs as it is.
+
+    With `logs`, a folder of training runs, it exports every checkpoint there, and writes a study
+    for each game and a suite over them. `pattern` says what paths mean outside RL Zoo's layout.
+    Loading a checkpoint can run code that it holds.
     """
     root = Path(directory).expanduser().resolve()
     if (root / _STUDY).exists():
@@ -44,12 +50,14 @@ def init_project(
     if root.exists() and not root.is_dir():
         raise InputError(f"{directory} is a file. Name a folder.")
     canonical_json(dict(arguments or {}))
+    if logs is not None:
+        return _from_runs(str(directory), root, Path(logs), pattern, game, arguments, outcome)
+    if pattern is not None:
+        raise InputError("--pattern describes the paths of runs. Name their folder with --from.")
     game_id, code = _bring_in((game or _DEMO_GAME).strip(), root)
     rule, more_code = _bring_in(outcome or "", root)
     files = code | more_code
-    for name, data in files.items():
-        if (root / name).exists() and (root / name).read_bytes() != data:
-            raise InputError(f"{root / name} exists, and is not the file named. Rename one.")
+    _require_room(root, files)
     # The game is tried before anything is written, from the copies that the project will have.
     with tempfile.TemporaryDirectory() as spare:
         for name, data in files.items():
@@ -62,7 +70,53 @@ def init_project(
         files |= _own_files(loaded, home, title, rule or None, demo=game is None)
     done = _write(root, files, title)
     warn_of_clones(root, code | more_code)
-    return _report(str(directory), done, demo=game is None)
+    return _report(str(directory), done, ready=game is None)
+
+
+def _from_runs(
+    directory: str,
+    root: Path,
+    logs: Path,
+    pattern: str | None,
+    game: str | None,
+    arguments: Mapping[str, Any] | None,
+    outcome: str | None,
+) -> Result:
+    from matchproof.api.tasks import export_tasks
+    from matchproof.export.runs import find_runs
+
+    groups, left = find_runs(logs.expanduser().absolute(), pattern, game)
+    rule, code = _bring_in(outcome or "", root)
+    for group in groups:
+        group.game, own = _bring_in(group.game, root)
+        group.arguments |= arguments or {}
+        code |= own
+    _require_room(root, code)
+    for name, data in code.items():
+        write_file(root / name, data)
+    tasks, skipped = export_tasks(root, groups, rule or None)
+    skipped = [*left.values(), *skipped]
+    title = " ".join(root.name.split()) or "Suite"
+    files = code | _project_files([task.game for task in tasks], root, title)
+    files |= {f"{task.study}/{SETTINGS}": task.settings.encode() for task in tasks}
+    # A project is published, and the paths of its author's machine should not be.
+    reasons = [one.replace(str(logs.expanduser().absolute()), "LOGS") for one in skipped]
+    files[_STUDY] = suite_text(title, {task.name: task.study for task in tasks}, reasons).encode()
+    made = _report(directory, _write(root, files, title), ready=True)
+    warn_of_clones(root, code)
+    rows = [(task.name, task.study, task.models, ", ".join(task.methods)) for task in tasks]
+    columns = [Column("Task"), Column("Study"), Column("Models", whole), Column("Methods")]
+    notes = [*(f"Left out: {one}" for one in skipped), *_next_steps(directory, ready=True)]
+    keys = ("name", "study", "models", "methods")
+    data = {"tasks": [{key: getattr(task, key) for key in keys} for task in tasks]}
+    table = Table("tasks", f"A suite in {directory}", columns, rows, notes)
+    return Result({**made.data, **data, "skipped": skipped}, [table])
+
+
+def _require_room(root: Path, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        if (root / name).exists() and (root / name).read_bytes() != data:
+            raise InputError(f"{root / name} exists, and is not the file named. Rename one.")
 
 
 def _bring_in(reference: str, root: Path) -> tuple[str, dict[str, bytes]]:
@@ -82,21 +136,28 @@ def _bring_in(reference: str, root: Path) -> tuple[str, dict[str, bytes]]:
 def _own_files(
     game: Game, root: Path, title: str, outcome: str | None, demo: bool
 ) -> dict[str, bytes]:
-    entry, source = game.entry, hosting.installed_source()
-    models = f"models/{folder_name(entry['id'])}"
-    needed: list[str] = []
-    if not is_builtin(entry["id"]):
-        from matchproof.games.adapters.needs import modules_needed
+    models = f"models/{folder_name(game.entry['id'])}"
+    return {
+        f"{models}/.gitkeep": b"",
+        **_project_files([game], root, title),
+        _STUDY: study_text(game, models, outcome, demo).encode(),
+    }
 
-        needed += modules_needed(entry, root, list(game.corpus()))
+
+def _project_files(games: Sequence[Game], root: Path, title: str) -> dict[str, bytes]:
+    source, needed = hosting.installed_source(), list[str]()
+    for game in games:
+        if not is_builtin(game.entry["id"]):
+            from matchproof.games.adapters.needs import modules_needed
+
+            found = modules_needed(game.entry, root, list(game.corpus()))
+            needed += [module for module in found if module not in needed]
     texts = {
-        f"{models}/.gitkeep": "",
         "README.md": hosting.readme_text(title, source),
         "requirements.txt": hosting.requirements_text(needed),
         ".gitattributes": hosting.GIT_ATTRIBUTES,
         ".gitignore": hosting.GIT_IGNORE,
         hosting.WORKFLOW: hosting.workflow_text(source),
-        _STUDY: study_text(game, models, outcome, demo),
     }
     return {name: text.encode() for name, text in texts.items()}
 
@@ -122,10 +183,14 @@ def _write(root: Path, files: Mapping[str, bytes], title: str) -> dict[str, str]
     return dict(sorted(done.items()))
 
 
-def _report(directory: str, done: Mapping[str, str], demo: bool) -> Result:
+def _next_steps(directory: str, ready: bool) -> list[str]:
     steps = ["matchproof run evidence/main", "matchproof serve"]
-    steps = steps if demo else ["matchproof export CHECKPOINT...", *steps]
-    notes = [f"Next, in {directory}:", *(f"  {step}" for step in steps)]
+    steps = steps if ready else ["matchproof export CHECKPOINT...", *steps]
+    return [f"Next, in {directory}:", *(f"  {step}" for step in steps)]
+
+
+def _report(directory: str, done: Mapping[str, str], ready: bool) -> Result:
+    notes = _next_steps(directory, ready)
     columns = [Column("File"), Column("")]
     table = Table("files", f"A project in {directory}", columns, [*done.items()], notes)
     return Result({"directory": directory, "files": done}, [table])

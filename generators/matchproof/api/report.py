@@ -33,7 +33,7 @@ def report_study(
     """A study's headline table, the one named, or "all".
 
     The result's data is the whole analysis; or, if `table` or `columns` is given, `tables` by name.
-    `columns` picks some by their headings. For a project or its evidence folder, it lists `studies`.
+    `columns` picks some by their headings. For a folder of studies, it lists `studies`.
     """
     folder = study_folder(study)
     wanted = [columns] if isinstance(columns, str) else columns

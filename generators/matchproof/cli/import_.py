@@ -35,7 +35,7 @@ def command(
     ] = False,
     form: Format = "table",
 ) -> None:
-    """Analyse results that were played elsewhere."""
+    """Analyse matches or scores that come from elsewhere."""
     from matchproof.api.import_ import import_results
 
     imported = import_results(

@@ -23,10 +23,27 @@ def command(
             metavar="RULE", help="What decides a match: return, info:KEY or FILE.py:name."
         ),
     ] = None,
+    logs: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="LOGS", help="A folder of runs, to export and compare as a suite."
+        ),
+    ] = None,
+    pattern: Annotated[
+        str | None,
+        typer.Option(help="What its paths mean, as in '{game}/{method}/seed{run}/model.zip'."),
+    ] = None,
     form: Format = "table",
 ) -> None:
     """Start a project: a study, its site and a publishing workflow."""
     from matchproof.api.init import init_project
 
-    made = init_project(directory, game=game, arguments=parse_pairs(arguments), outcome=outcome)
+    made = init_project(
+        directory,
+        game=game,
+        arguments=parse_pairs(arguments),
+        outcome=outcome,
+        logs=logs,
+        pattern=pattern,
+    )
     show(made, form)

@@ -97,26 +97,31 @@ def fill(option: str, template: str, fields: Mapping[str, str]) -> str:
     return _PLACEHOLDER.sub(lambda found: fields[found[1]], template)
 
 
-def _capture(path: Path, pattern: str) -> dict[str, str]:
-    """The pattern is matched against the end of the path."""
-    expression, seen = "", set()
+def match_pattern(path: Path, pattern: str, more: Mapping[str, str]) -> dict[str, str] | None:
+    """The pattern is matched against the end of the path. `more` has further fields."""
+    expression, seen, fields = "", set(), {**_FIELDS, **more}
     pieces = _PLACEHOLDER.split(re.sub(r"^(\.\.?/)+", "", pattern.replace("\\", "/")))
     for at, piece in enumerate(pieces):
         if at % 2 == 0:
             expression += "[^/]*?".join(map(re.escape, re.split(r"\*+", piece)))
-        elif piece not in _FIELDS:
-            raise InputError(f"--pattern cannot capture {{{piece}}}. {suggest(piece, _FIELDS)}")
+        elif piece not in fields:
+            raise InputError(f"--pattern cannot capture {{{piece}}}. {suggest(piece, fields)}")
         else:
-            expression += f"(?P={piece})" if piece in seen else f"(?P<{piece}>{_FIELDS[piece]})"
+            expression += f"(?P={piece})" if piece in seen else f"(?P<{piece}>{fields[piece]})"
             seen.add(piece)
     ending = f"(?:{re.escape(path.suffix)})?$"
     found = re.search(f"(?:^|/){expression}{ending}", path.absolute().as_posix())
-    if not found:
+    return found.groupdict() if found else None
+
+
+def _capture(path: Path, pattern: str) -> dict[str, str]:
+    found = match_pattern(path, pattern, {})
+    if found is None:
         raise InputError(
             f"{path} does not fit the pattern {pattern}. A pattern describes the end of each "
             "path, as in '{method}/seed{run}/rl_model_{step}_steps.zip'; * skips a part."
         )
-    return found.groupdict()
+    return found
 
 
 def _distinct_names(paths: Sequence[Path]) -> list[str]:

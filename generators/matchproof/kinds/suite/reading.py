@@ -213,8 +213,8 @@ def _from_rows(
         place = method, task["name"], read["run"], read["step"]
         if seen.setdefault(place, line) != line:
             raise InputError(
-                f"{label}, lines {seen[place]} and {line}, both score run {read['run']} of {method} "
-                f"on {task['name']}. Give each run's mean over its episodes, or add a step."
+                f"{label}, lines {seen[place]} and {line}, both score run {read['run']} of "
+                f"{method} on {task['name']}. Give each run's mean over its episodes, or add a step."
             )
         found.scores.append(_score(*place, read["score"]))
     return found
@@ -260,7 +260,7 @@ def _from_archive(path: Path, label: str) -> Imported | None:
 
 
 def _from_arrays(arrays: dict[str, Any], label: str) -> Imported:
-    """Each is a method's, as runs × tasks or runs × tasks × steps, but for those that name these."""
+    """Each but `tasks` and `steps` is a method's: runs × tasks, or runs × tasks × steps."""
     names, steps = (arrays.pop(key, None) for key in ("tasks", "steps"))
     _require_count(sum(array.size for array in arrays.values()), label)
     for method, array in arrays.items():
@@ -273,8 +273,8 @@ def _from_arrays(arrays: dict[str, Any], label: str) -> Imported:
             raise InputError(f'{label} names no method. Save it as numpy.savez("…", **scores).')
         if not (np.abs(array.astype(float)) <= 1e100).all():
             raise InputError(
-                f"{method} in {label} has a score that is NaN or too large. Where runs are missing, "
-                "write a table with a line for each score that there is."
+                f"{method} in {label} has a score that is NaN or too large. Where runs are "
+                "missing, write a table with a line for each score that there is."
             )
         if array.ndim == 3 and not _are_steps(steps, array.shape[2]):
             raise InputError(

@@ -1,4 +1,4 @@
-"""A suite's tables. An unaudited method is marked in its name, so that no view can drop the mark."""
+"""A suite's tables. An unaudited method is marked in its name, which every view shows."""
 
 from collections.abc import Iterator, Sequence
 

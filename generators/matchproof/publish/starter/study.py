@@ -1,7 +1,7 @@
 """A first study.toml, fitted to its game."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from matchproof.errors import InputError
@@ -11,10 +11,30 @@ from matchproof.verify.contract.review import ignores_seed
 
 _SEEDS = 30
 _CHEAP_SECONDS = 1e-4
+_GAUNTLET = (
+    "# Players meet only these, so that no run's score depends on another.",
+    "opponents = 0",
+)
+_SAMPLED = (
+    "# Models sample their actions where they can. For their first choice each time:",
+    '# mode = "greedy"',
+)
+_GREEDY = (
+    "# Models take their first choice, as RL Zoo evaluates them. Without this, they sample.",
+    'mode = "greedy"',
+)
 
 
-def study_text(game: Game, folder: str, outcome: str | None, demo: bool) -> str:
-    """A `demo` ranks the game's scripted players, and so runs before anything is exported."""
+def study_text(
+    game: Game,
+    folder: str,
+    outcome: str | None,
+    demo: bool = False,
+    task: bool = False,
+    greedy: bool = False,
+) -> str:
+    """A `demo` ranks the game's scripted players, and so runs before anything is exported. A `task`
+    is one of a suite's."""
     entry, models = game.entry, f"{folder}/*.onnx"
     scripts = [one.name for one in game.scripts if one.seconds(one.parameters) < _CHEAP_SECONDS]
     two_seats = len(entry["seats"]) == 2
@@ -30,12 +50,12 @@ def study_text(game: Game, folder: str, outcome: str | None, demo: bool) -> str:
         _pair("players", scripts if demo else [models]),
         "# These take part, but are not ranked.",
         _pair("baselines", ["random"] if demo else ["random", *scripts]),
+        *(_GAUNTLET if task and two_seats else ()),
         "",
         f'# Seeds 1 to {_SEEDS}. More give narrower intervals. A list or "101-200" works too.',
         _pair("seeds", _SEEDS),
         "",
-        "# Models sample their actions where they can. For their first choice each time:",
-        '# mode = "greedy"',
+        *(_GREEDY if greedy else _SAMPLED),
         "",
         "# A match ends after this many steps, on the points so far.",
         f"# cap = {entry['cap']}",
@@ -49,6 +69,25 @@ def study_text(game: Game, folder: str, outcome: str | None, demo: bool) -> str:
             "# steps are random instead, and the same from both seats.",
             _pair("opening", 2),
         ]
+    return "\n".join(lines) + "\n"
+
+
+def suite_text(title: str, tasks: Mapping[str, str], skipped: Sequence[str]) -> str:
+    """`tasks` has each one's study, by its name."""
+    listed = (f"  {_value({'study': study, 'name': name})}," for name, study in tasks.items())
+    lines = [
+        _pair("title", title),
+        _pair("kind", "suite"),
+        "",
+        "# On each task, 0 is random play and 1 is the best run; with two seats, the score is the",
+        "# share of matches won. For references of your own, add them: low = -1200, high = -150.",
+        *("tasks = [", *listed, "]"),
+        "",
+        "# Only a method that has every task is ranked over them. To show only some methods:",
+        '# methods = ["ppo", "a2c"]',
+        *(["", "# Left out when this project was made:"] if skipped else []),
+        *(f"# {_value(reason)[1:-1]}" for reason in skipped),
+    ]
     return "\n".join(lines) + "\n"
 
 

@@ -1,0 +1,85 @@
+"""For `init --from`: each game's runs, exported, and the study that scores them."""
+
+import contextlib
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from matchproof.api.export import export_models
+from matchproof.engine.canary import require_determinism
+from matchproof.errors import InputError
+from matchproof.export.destination import folder_name
+from matchproof.export.runs import GameRuns
+from matchproof.games.contract import Game
+from matchproof.games.load import is_builtin, load_game
+from matchproof.publish.starter.study import study_text
+from matchproof.store.formats import SETTINGS
+
+_log = logging.getLogger(__name__)
+# Enough to check a model against its source. The study is what scores it.
+_TRIAL_MATCHES = 3
+
+
+@dataclass(frozen=True)
+class ExportedTask:
+    name: str
+    game: Game
+    study: str
+    settings: str
+    """The text of its study.toml."""
+    models: int
+    methods: list[str]
+
+
+def export_tasks(
+    root: Path, groups: Sequence[GameRuns], outcome: str | None
+) -> tuple[list[ExportedTask], list[str]]:
+    """Then why each game or checkpoint that is left out was refused."""
+    tasks, skipped, taken = list[ExportedTask](), list[str](), {"main"}
+    (root / "evidence").mkdir(parents=True, exist_ok=True)
+    for group in groups:
+        name = stem = folder_name(group.game)
+        for number in range(2, len(taken) + 2):
+            name = f"{stem}-{number}" if name.casefold() in taken else name
+        taken.add(name.casefold())
+        if (root / "evidence" / name / SETTINGS).exists():
+            raise InputError(f"{root} has a study called {name} already. Name a new folder.")
+        _log.info("Exporting %s checkpoints of %s", len(group.checkpoints), group.game)
+        try:
+            task, refused = _export(root, group, name, outcome)
+        except InputError as error:
+            skipped.append(f"All of {group.game}: {error}")
+        else:
+            tasks.append(task)
+            skipped += refused
+    if not tasks:
+        raise InputError("\n".join(["No checkpoint could be exported.", *skipped]))
+    return tasks, skipped
+
+
+def _export(
+    root: Path, group: GameRuns, name: str, outcome: str | None
+) -> tuple[ExportedTask, list[str]]:
+    game = load_game(group.game, root, arguments=group.arguments or None, outcome=outcome)
+    if not is_builtin(group.game):
+        require_determinism(game, game.corpus())
+    with contextlib.chdir(root):
+        exported = export_models(
+            *group.checkpoints,
+            game=group.game,
+            arguments=group.arguments or None,
+            outcome=outcome,
+            out=f"models/{name}",
+            pattern=group.pattern,
+            matches=_TRIAL_MATCHES,
+            skip_refused=True,
+        )
+    # RL Zoo itself samples on these.
+    greedy = group.from_zoo and not any(
+        word in group.game for word in ("NoFrameskip", "ALE/", "MiniGrid")
+    )
+    settings = study_text(game, f"models/{name}", outcome, task=True, greedy=greedy)
+    methods = sorted({model["method"] or model["name"] for model in exported["models"]})
+    task = ExportedTask(name, game, f"evidence/{name}", settings, len(exported["models"]), methods)
+    return task, [*exported["skipped"].values()]

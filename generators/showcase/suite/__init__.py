@@ -1,0 +1,1 @@
+"""Three ways to train a linear policy, on three games."""
