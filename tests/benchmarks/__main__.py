@@ -8,6 +8,7 @@ ALL = (
     "workers",
     "adapters",
     "elo",
+    "suite",
     "startup",
     "growth",
     "limits",

@@ -86,3 +86,12 @@ def coverage(world, tasks, runs, studies, resamples=0):
             low, high = np.percentile(values, [2.5, 97.5])
             theirs[key] += low <= truth[key] <= high
     return {key: (hits[key] / studies, theirs[key] / studies) for key in AGGREGATES}
+
+
+if __name__ == "__main__":
+    print("Coverage in percent: ours/percentile.", *AGGREGATES)
+    for world in WORLDS:
+        for shape in SHAPES:
+            found = coverage(world, *shape, studies=600, resamples=1000).values()
+            cells = (f"{100 * own:.0f}/{100 * theirs:.0f}" for own, theirs in found)
+            print(world.__name__, "{}×{}".format(*shape), *cells, flush=True)

@@ -108,9 +108,9 @@ def _from_runs(
     columns = [Column("Task"), Column("Study"), Column("Models", whole), Column("Methods")]
     notes = [*(f"Left out: {one}" for one in skipped), *_next_steps(directory, ready=True)]
     keys = ("name", "study", "models", "methods")
-    data = {"tasks": [{key: getattr(task, key) for key in keys} for task in tasks]}
+    listed = [{key: getattr(task, key) for key in keys} for task in tasks]
     table = Table("tasks", f"A suite in {directory}", columns, rows, notes)
-    return Result({**made.data, **data, "skipped": skipped}, [table])
+    return Result({**made.data, "tasks": listed, "skipped": skipped}, [table])
 
 
 def _require_room(root: Path, files: Mapping[str, bytes]) -> None:

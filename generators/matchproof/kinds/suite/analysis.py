@@ -12,7 +12,7 @@ import numpy as np
 from matchproof.games.draws import draw_from, stream_key
 from matchproof.kinds.suite.design import Score, SuiteProtocol
 from matchproof.kinds.suite.references import Reference, references
-from matchproof.kinds.suite.scores import Part, SuiteScores, TaskScores, gather
+from matchproof.kinds.suite.scores import SuitePart, SuiteScores, TaskScores, gather
 from matchproof.stats import suite
 from matchproof.stats.estimate import Floats, best_first
 from matchproof.stats.interval import Interval, above, below
@@ -51,7 +51,7 @@ class TaskResult(TypedDict):
     """The method that is clearly ahead of every other here, if one is."""
 
 
-class Stage(TypedDict):
+class CurvePoint(TypedDict):
     step: int
     iqm: Interval
 
@@ -67,7 +67,7 @@ class MethodResult(TypedDict):
     optimality_gap: Interval | None
     profile: list[Interval]
     """The share of its runs above each threshold."""
-    curve: list[Stage]
+    curve: list[CurvePoint]
     """At steps where every one of its runs has a checkpoint."""
     steps: int
     """How many different steps its checkpoints have."""
@@ -100,7 +100,7 @@ class SuiteAnalysis(Summary):
 def conclude(
     protocol: SuiteProtocol,
     digest: str,
-    parts: Mapping[str, Part],
+    parts: Mapping[str, SuitePart],
     own: Sequence[Score],
     quantiles: Quantiles,
 ) -> SuiteAnalysis:
@@ -152,6 +152,7 @@ def claims(analysis: SuiteAnalysis) -> Iterator[str]:
 class _Work:
     def __init__(self, scores: SuiteScores, quantiles: Quantiles) -> None:
         self._scores, self._quantiles, self._ends = scores, quantiles, references(scores)
+        self._all_shares = all(end["source"] == "share" for pair in self._ends for end in pair)
         # Only the spread of the resamples is used, so all methods can share their draws.
         self._resampler = suite.Resampler(partial(draw_from, stream_key(0, 0)))  # type: ignore[arg-type]
         self._finals = {
@@ -187,8 +188,10 @@ class _Work:
         found = {
             key: one.interval(self._quantiles) for key, one in self.whole.get(name, {}).items()
         }
-        if found and (low := found["optimality_gap"]["low"]) is not None:
-            found["optimality_gap"]["low"] = max(low, 0.0)
+        if found and self._all_shares:
+            found = {key: _within(one, 0, 1) for key, one in found.items()}
+        elif found:
+            found["optimality_gap"] = _within(found["optimality_gap"], 0, math.inf)
         tasks = self._scores.tasks
         runs = [{*steps} - {None} for one in tasks for steps in one.methods.get(name, {}).values()]
         shared = sorted(step or 0 for step in set.intersection(*runs)) if found else []
@@ -216,15 +219,16 @@ class _Work:
                 last.items(), self._finals[name][at].tolist(), strict=True
             )
         ]
-        return {"score": suite.mean([scores]).interval(self._quantiles), "runs": runs}
+        mean = suite.mean([scores]).interval(self._quantiles)
+        return {"score": _within(mean, 0, 1) if task.shares else mean, "runs": runs}
 
-    def _stage(self, name: str, step: int) -> Stage:
+    def _stage(self, name: str, step: int) -> CurvePoint:
         runs = [
             self._normalise(at, [steps[step].score for steps in task.methods[name].values()])
             for at, task in enumerate(self._scores.tasks)
         ]
-        estimate = suite.interquartile_mean(runs, self._resampler)
-        return {"step": step, "iqm": estimate.interval(self._quantiles)}
+        iqm = suite.interquartile_mean(runs, self._resampler).interval(self._quantiles)
+        return {"step": step, "iqm": _within(iqm, 0, 1) if self._all_shares else iqm}
 
     def task(self, at: int) -> TaskResult:
         scores = self._scores.tasks[at]
@@ -262,6 +266,14 @@ class _Work:
         }
 
 
+def _within(found: Interval, least: float, most: float) -> Interval:
+    """Without the part of it where no true value can lie."""
+    low, high = found["low"], found["high"]
+    if low is None or high is None:
+        return found
+    return {**found, "low": float(max(low, least)), "high": float(min(high, most))}
+
+
 def _thresholds(runs: suite.Runs) -> list[float]:
     """Round numbers over 0 to 1, and as far beyond as all but a twentieth of runs at each end."""
     if not runs:
@@ -282,7 +294,7 @@ def _thinned(steps: Sequence[int]) -> list[int]:
     return [steps[at * (len(steps) - 1) // max(gaps, 1)] for at in range(gaps + 1)]
 
 
-def _weakest_labels(parts: Mapping[str, Part]) -> dict[str, str]:
+def _weakest_labels(parts: Mapping[str, SuitePart]) -> dict[str, str]:
     labels = [vars(label_study(part.protocol, part.analysis)) for part in parts.values()]
     orders = {
         "evidence": [*MEANINGS["evidence"]],

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from matchproof.errors import InputError
 from matchproof.kinds.suite.analysis import SuiteAnalysis, claims, conclude, measures
 from matchproof.kinds.suite.design import SCORES, Score, SuiteProtocol, task_studies
-from matchproof.kinds.suite.scores import Part, pinned_files, require_import, require_task
+from matchproof.kinds.suite.scores import SuitePart, pinned_files, require_import, require_task
 from matchproof.stats.interval import NOISE
 from matchproof.store.formats import ANALYSIS, NO_GAME, PROTOCOL, SETTINGS, SUMS
 from matchproof.store.sums import is_safe_path, sha256
@@ -36,7 +36,7 @@ async def check(verification: Verification, evidence: Evidence, protocol: SuiteP
     ):
         raise Stop("protocol.invalid", path, f"{path} misstates what its suite rests on.")
     evidence.require_only([PROTOCOL, ANALYSIS, SCORES if imported else SETTINGS])
-    parts, pinned = dict[str, Part](), dict[str, str]()
+    parts, pinned = dict[str, SuitePart](), dict[str, str]()
     for folder in folders:
         parts[folder] = part = await _read_part(evidence, protocol, folder)
         pinned |= pinned_files(folder, evidence.outside[f"{folder}/{SUMS}"], part.protocol)
@@ -62,10 +62,10 @@ async def _check_parts(
     verification: Verification,
     evidence: Evidence,
     protocol: SuiteProtocol,
-    parts: Mapping[str, Part],
+    parts: Mapping[str, SuitePart],
     published: SuiteAnalysis,
 ) -> None:
-    report, depths, replayed = verification.report, list[Depth](), dict[str, Part]()
+    report, depths, replayed = verification.report, list[Depth](), dict[str, SuitePart]()
     for folder, part in parts.items():
         found = await check_study(verification.host, folder, verification.scope)
         report.absorb(found)
@@ -108,7 +108,7 @@ def _conclude(
     verification: Verification,
     evidence: Evidence,
     protocol: SuiteProtocol,
-    parts: Mapping[str, Part],
+    parts: Mapping[str, SuitePart],
     own: Sequence[Score],
 ) -> SuiteAnalysis:
     try:
@@ -118,7 +118,7 @@ def _conclude(
         raise Stop("records.analysis", path, f"No suite follows from the scores: {error}") from None
 
 
-async def _read_part(evidence: Evidence, protocol: SuiteProtocol, folder: str) -> Part:
+async def _read_part(evidence: Evidence, protocol: SuiteProtocol, folder: str) -> SuitePart:
     path, design = evidence.path(PROTOCOL), protocol["design"]
     used = await open_evidence(evidence.host, folder)
     named = protocol["uses"][folder], evidence.outside.get(f"{folder}/{SUMS}")
@@ -133,7 +133,7 @@ async def _read_part(evidence: Evidence, protocol: SuiteProtocol, folder: str) -
             require_task(folder, kind, own)
     except InputError as error:
         raise Stop("protocol.invalid", path, f"{path} cannot be followed: {error}") from None
-    part = Part(kind, own, await used.json(ANALYSIS, f"{kind.name}.analysis"))
+    part = SuitePart(kind, own, await used.json(ANALYSIS, f"{kind.name}.analysis"))
     if folder in design["imports"]:
         return part._replace(scores=await _read_scores(used, own))
     return part._replace(records=await read_records(used))

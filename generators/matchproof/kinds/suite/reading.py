@@ -214,7 +214,7 @@ def _from_rows(
         if seen.setdefault(place, line) != line:
             raise InputError(
                 f"{label}, lines {seen[place]} and {line}, both score run {read['run']} of "
-                f"{method} on {task['name']}. Give each run's mean over its episodes, or add a step."
+                f"{method} on {task['name']}. Give each run's mean, or add a step."
             )
         found.scores.append(_score(*place, read["score"]))
     return found

@@ -16,7 +16,13 @@ from matchproof.kinds.suite.design import (
     task_studies,
 )
 from matchproof.kinds.suite.references import references
-from matchproof.kinds.suite.scores import Part, gather, pinned_files, require_import, require_task
+from matchproof.kinds.suite.scores import (
+    SuitePart,
+    gather,
+    pinned_files,
+    require_import,
+    require_task,
+)
 from matchproof.stats.native import NativeQuantiles
 from matchproof.store.files import canonical_json, path_from_root, read_json
 from matchproof.store.formats import ANALYSIS, SUMS
@@ -90,12 +96,12 @@ def _folder(root: Path, path: str) -> str:
     return path_from_root(root, folder)
 
 
-def _read_parts(root: Path, tasks: list[str], imports: list[str]) -> dict[str, Part]:
+def _read_parts(root: Path, tasks: list[str], imports: list[str]) -> dict[str, SuitePart]:
     found = {}
     for folder in (*tasks, *imports):
         study = StoredStudy(root / folder)
         kind = find_kind(study.protocol["kind"])
-        part = Part(kind, study.protocol, study.analysis)
+        part = SuitePart(kind, study.protocol, study.analysis)
         if folder in tasks:
             require_task(folder, kind, study.protocol)
             part = part._replace(records=study.records)

@@ -25,7 +25,7 @@ from matchproof.studies.results import broken_seeds
 RANDOM = "random"
 
 
-class Part(NamedTuple):
+class SuitePart(NamedTuple):
     """A study that a suite rests on. It has records if it was played, and scores if imported."""
 
     kind: Kind
@@ -35,7 +35,7 @@ class Part(NamedTuple):
     scores: Sequence[Score] = ()
 
 
-class Checkpoint(NamedTuple):
+class ScoredStep(NamedTuple):
     score: float
     player: str | None = None
 
@@ -44,14 +44,14 @@ class Checkpoint(NamedTuple):
 class TaskScores:
     task: Task
     """With any references that came with imported scores."""
-    methods: dict[str, dict[str, dict[int | None, Checkpoint]]] = field(default_factory=dict)
+    methods: dict[str, dict[str, dict[int | None, ScoredStep]]] = field(default_factory=dict)
     """By method, run and step."""
     random: float | None = None
     baselines: dict[str, float] = field(default_factory=dict)
     shares: bool = False
     """Its scores are shares of matches won."""
 
-    def add(self, method: str, run: str, step: int | None, point: Checkpoint) -> None:
+    def add(self, method: str, run: str, step: int | None, point: ScoredStep) -> None:
         steps = self.methods.setdefault(method, {}).setdefault(run, {})
         if step in steps or (steps and (step is None or None in steps)):
             other = steps.get(step) or next(iter(steps.values()))
@@ -62,7 +62,7 @@ class TaskScores:
             )
         steps[step] = point
 
-    def last(self, method: str) -> dict[str, tuple[int | None, Checkpoint]]:
+    def last(self, method: str) -> dict[str, tuple[int | None, ScoredStep]]:
         """Each run's last step, and what it scored there."""
         runs = self.methods.get(method, {})
         return {run: max(runs[run].items(), key=lambda item: item[0] or 0) for run in runs}
@@ -96,7 +96,9 @@ def pinned_files(folder: str, sums: str, protocol: Protocol) -> dict[str, str]:
     return {f"{folder}/{SUMS}": sums, **code}
 
 
-def gather(design: SuiteDesign, parts: Mapping[str, Part], own: Sequence[Score]) -> SuiteScores:
+def gather(
+    design: SuiteDesign, parts: Mapping[str, SuitePart], own: Sequence[Score]
+) -> SuiteScores:
     """`own` are the scores of a suite that was itself imported."""
     _require_distinct(design, parts)
     tasks = {task["name"].casefold(): TaskScores(task.copy()) for task in design["tasks"]}
@@ -115,7 +117,7 @@ def gather(design: SuiteDesign, parts: Mapping[str, Part], own: Sequence[Score])
                 'and not. Import it under another, such as "' + row["method"] + ' (paper)".'
             )
         else:
-            point = Checkpoint(float(row["score"]))
+            point = ScoredStep(float(row["score"]))
             tasks[row["task"].casefold()].add(row["method"], row["run"], row["step"], point)
     for scores in tasks.values():
         _take_references(scores, imports)
@@ -130,7 +132,7 @@ def gather(design: SuiteDesign, parts: Mapping[str, Part], own: Sequence[Score])
     return found
 
 
-def _require_distinct(design: SuiteDesign, parts: Mapping[str, Part]) -> None:
+def _require_distinct(design: SuiteDesign, parts: Mapping[str, SuitePart]) -> None:
     names = Counter(task["name"].casefold() for task in design["tasks"])
     for name, count in names.most_common(1):
         if count > 1:
@@ -146,7 +148,7 @@ def _require_distinct(design: SuiteDesign, parts: Mapping[str, Part]) -> None:
         seen[digest] = folder
 
 
-def _add_played(scores: TaskScores, folder: str, part: Part) -> None:
+def _add_played(scores: TaskScores, folder: str, part: SuitePart) -> None:
     if broken_seeds(part.records):
         raise InputError(f"{folder} has matches that failed or are unrun. Run it to its end.")
     players = {entry["name"]: entry for entry in part.protocol["players"]}
@@ -167,7 +169,7 @@ def _add_played(scores: TaskScores, folder: str, part: Part) -> None:
             scores.baselines[name] = mean
         else:
             method, run = entry.get("method", name), entry.get("run", "1")
-            scores.add(method, run, entry.get("step"), Checkpoint(mean, name))
+            scores.add(method, run, entry.get("step"), ScoredStep(mean, name))
     for method in scores.methods:
         last = [players[point.player or ""] for _, point in scores.last(method).values()]
         _require_different(folder, method, last)
@@ -190,7 +192,7 @@ def _require_different(folder: str, method: str, runs: Sequence[PlayerEntry]) ->
             )
 
 
-def _take_references(scores: TaskScores, imports: Sequence[Part]) -> None:
+def _take_references(scores: TaskScores, imports: Sequence[SuitePart]) -> None:
     """An imported method called random is a reference. The suite's own come first."""
     for method in [one for one in scores.methods if one.casefold() == RANDOM]:
         points = [point for _, point in scores.last(method).values()]

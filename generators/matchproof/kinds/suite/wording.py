@@ -48,15 +48,16 @@ def interval_note(methods: Sequence[MethodResult]) -> str:
 
 
 def reference_note(analysis: SuiteAnalysis) -> str:
-    lows = {task["low"]["source"] for task in analysis["tasks"]}
-    highs = {task["high"]["source"] for task in analysis["tasks"]}
-    if lows == {"as imported"}:
-        return "The scores came with no references, and are taken as normalised already."
-    low, high = (
-        " or ".join(sorted(_SOURCES.get(source, share) for source in sources))
-        for sources, share in ((lows, "losing every match"), (highs, "winning every match"))
-    )
-    return f"On each task, 0 is {low} and 1 is {high}."
+    groups: dict[str, list[str]] = {}
+    for task in analysis["tasks"]:
+        if task["low"]["source"] == "as imported":
+            return "The scores came with no references, and are taken as normalised already."
+        low = _SOURCES.get(task["low"]["source"], "losing every match")
+        high = _SOURCES.get(task["high"]["source"], "winning every match")
+        groups.setdefault(f"0 is {low} and 1 is {high}", []).append(task["name"])
+    if len(groups) == 1:
+        return f"On each task, {next(iter(groups))}."
+    return " ".join(f"On {_and(tasks)}, {ends}." for ends, tasks in groups.items())
 
 
 def omissions(analysis: SuiteAnalysis) -> list[str]:
@@ -64,13 +65,14 @@ def omissions(analysis: SuiteAnalysis) -> list[str]:
     for method in analysis["methods"]:
         pairs = zip(analysis["tasks"], method["tasks"], strict=True)
         if missing := [task["name"] for task, own in pairs if not own]:
-            lacking.setdefault(_and(missing), []).append(label(method))
+            lacking.setdefault(_and(missing, "or"), []).append(label(method))
     notes = []
     if lacking:
         gaps = "; ".join(f"{_and(names)} (no {tasks})" for tasks, names in lacking.items())
         notes.append(f"A method that lacks a task has no score over all tasks: {gaps}.")
-    for what, unused in (("methods", "unused_methods"), ("imported tasks", "unused_tasks")):
-        if names := analysis[unused]:  # type: ignore[literal-required]
+    unused = {"methods": analysis["unused_methods"], "imported tasks": analysis["unused_tasks"]}
+    for what, names in unused.items():
+        if names:
             notes.append(f"The author left out these {what}: {_and(names)}.")
     return notes
 

@@ -1,0 +1,48 @@
+"""A suite of 6 methods, 57 tasks and 10 runs, beside rliable at as many resamples."""
+
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+from matchproof.kinds.suite.imported import imported_suite
+from matchproof.kinds.suite.reading import read_scores
+from matchproof.stats.suite import RESAMPLES
+from tests.benchmarks.measuring import cost, cpu_seconds, row, use_one_core
+
+METHODS, TASKS, RUNS = 6, 57, 10
+
+
+def with_rliable(scores):
+    # rliable's pinned arch calls this decorator as pandas 2 had it.
+    with mock.patch("pandas.util._decorators.deprecate_kwarg", lambda *_: lambda plain: plain):
+        from rliable import library, metrics
+
+    def aggregates(runs):
+        names = ("iqm", "mean", "median", "optimality_gap")
+        return np.array([getattr(metrics, f"aggregate_{name}")(runs) for name in names])
+
+    return cpu_seconds(lambda: library.get_interval_estimates(scores, aggregates, reps=RESAMPLES))
+
+
+def main():
+    use_one_core()
+    chance = np.random.default_rng(0)
+    scores = {f"m{at}": chance.lognormal(at / 9 - 1, 1, (RUNS, TASKS)) for at in range(METHODS)}
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "scores.npz")
+        np.savez(file, **scores)
+        whole = cost("import", file, "--name", "main", cwd=folder)
+        found = read_scores(file, "scores", "utf-8", {}, None)
+    ours, (_, evidence) = cpu_seconds(lambda: imported_suite(found, "Bench", None))
+    theirs, (points, _) = with_rliable(scores)
+    for method in evidence.analysis["methods"]:
+        assert abs(method["iqm"]["value"] - points[method["name"]][0]) < 1e-9
+    work = "A suite's whole analysis, beside rliable's four aggregates"
+    row(work, theirs / ours, "×", least=10, detail=f"{ours:.2f} s and {theirs:.1f} s")
+    row("The whole import's memory", whole.megabytes, "MB", most=500, detail=f"{whole.cpu:.1f} s")
+
+
+if __name__ == "__main__":
+    main()
