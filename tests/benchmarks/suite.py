@@ -1,6 +1,7 @@
 """A suite of 6 methods, 57 tasks and 10 runs, beside rliable at as many resamples."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -9,7 +10,7 @@ import numpy as np
 from matchproof.kinds.suite.imported import imported_suite
 from matchproof.kinds.suite.reading import read_scores
 from matchproof.stats.suite import RESAMPLES
-from tests.benchmarks.measuring import cost, cpu_seconds, row, use_one_core
+from tests.benchmarks.measuring import cost, in_turn, row, use_one_core
 
 METHODS, TASKS, RUNS = 6, 57, 10
 
@@ -23,7 +24,7 @@ def with_rliable(scores):
         names = ("iqm", "mean", "median", "optimality_gap")
         return np.array([getattr(metrics, f"aggregate_{name}")(runs) for name in names])
 
-    return cpu_seconds(lambda: library.get_interval_estimates(scores, aggregates, reps=RESAMPLES))
+    return partial(library.get_interval_estimates, scores, aggregates, reps=RESAMPLES)
 
 
 def main():
@@ -35,8 +36,10 @@ def main():
         np.savez(file, **scores)
         whole = cost("import", file, "--name", "main", cwd=folder)
         found = read_scores(file, "scores", "utf-8", {}, None)
-    ours, (_, evidence) = cpu_seconds(lambda: imported_suite(found, "Bench", None))
-    theirs, (points, _) = with_rliable(scores)
+    analyses = partial(imported_suite, found, "Bench", None), with_rliable(scores)
+    # This first round also takes each side's imports out of its time.
+    (_, evidence), (points, _) = (analyse() for analyse in analyses)
+    ours, theirs = in_turn(*analyses)
     for method in evidence.analysis["methods"]:
         assert abs(method["iqm"]["value"] - points[method["name"]][0]) < 1e-9
     work = "A suite's whole analysis, beside rliable's four aggregates"

@@ -99,7 +99,7 @@ def interquartile_mean(runs: Runs, resampler: Resampler) -> Estimate:
     value = float(trimmed(weights))
     if sizes.min() < 2:
         return Estimate(value)
-    again = [trimmed(counts[:, order] * weights) for counts in resampler.counts(sizes)]
+    again = [trimmed(counts.take(order, 1) * weights) for counts in resampler.counts(sizes)]
     quartiles = np.quantile(pooled, [0.25, 0.75])
     parts = _variances([task.clip(*quartiles) for task in runs])
     return _resampled(value, np.concatenate(again), runs, parts)

@@ -63,7 +63,7 @@ def test_run_plays_only_the_studies_that_need_it(suite):
 def test_verifying_a_suite_audits_every_study_under_it(suite):
     report = suite.check()
     assert (report.verdict, report.depth_reached) == ("verified", "full")
-    assert report.counts["matches"] == 8 * 4 * 2 + 9 * 4
+    assert report.matches == report.audited == 8 * 4 * 2 + 9 * 4
     suite.add("models/drop/a1-100.onnx", b"other")
     assert [one.path for one in suite.check().findings] == ["models/drop/a1-100.onnx"]
 

@@ -51,7 +51,7 @@ class TaskResult(TypedDict):
     """The method that is clearly ahead of every other here, if one is."""
 
 
-class CurvePoint(TypedDict):
+class IqmAtStep(TypedDict):
     step: int
     iqm: Interval
 
@@ -67,7 +67,7 @@ class MethodResult(TypedDict):
     optimality_gap: Interval | None
     profile: list[Interval]
     """The share of its runs above each threshold."""
-    curve: list[CurvePoint]
+    curve: list[IqmAtStep]
     """At steps where every one of its runs has a checkpoint."""
     steps: int
     """How many different steps its checkpoints have."""
@@ -222,7 +222,7 @@ class _Work:
         mean = suite.mean([scores]).interval(self._quantiles)
         return {"score": _within(mean, 0, 1) if task.shares else mean, "runs": runs}
 
-    def _stage(self, name: str, step: int) -> CurvePoint:
+    def _stage(self, name: str, step: int) -> IqmAtStep:
         runs = [
             self._normalise(at, [steps[step].score for steps in task.methods[name].values()])
             for at, task in enumerate(self._scores.tasks)
