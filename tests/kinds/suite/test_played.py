@@ -65,7 +65,7 @@ def test_verifying_a_suite_audits_every_study_under_it(suite):
     assert (report.verdict, report.depth_reached) == ("verified", "full")
     assert report.matches == report.audited == 8 * 4 * 2 + 9 * 4
     suite.add("models/drop/a1-100.onnx", b"other")
-    assert [one.path for one in suite.check().findings] == ["models/drop/a1-100.onnx"]
+    assert [one.file for one in suite.check().findings] == ["models/drop/a1-100.onnx"]
 
 
 def test_an_edited_analysis_or_a_swapped_study_fails(suite):
