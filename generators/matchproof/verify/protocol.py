@@ -6,6 +6,7 @@ from pathlib import Path
 from matchproof.errors import InputError
 from matchproof.games.load import is_builtin, restore_game
 from matchproof.games.seats import entry_at
+from matchproof.players.entries import player_files
 from matchproof.players.kind import PARTS, kind_of
 from matchproof.players.preprocessing import check_preprocessing
 from matchproof.store.formats import FORMAT, PROTOCOL, Protocol, outside_files
@@ -18,6 +19,8 @@ async def read_protocol(evidence: Evidence) -> Protocol:
     protocol: Protocol = await evidence.json(PROTOCOL, "protocol")
     path = evidence.path(PROTOCOL)
     check_protocol(evidence.host, protocol, path)
+    if protocol["origin"] != ("imported" if protocol["kind"] == "imported" else "run"):
+        raise Stop("protocol.invalid", path, f"{path} misstates its origin.")
     named = outside_files(protocol)
     for file in sorted(named.keys() | evidence.outside.keys()):
         if named.get(file) != evidence.outside.get(file):
@@ -63,6 +66,12 @@ def _problems(protocol: Protocol) -> Iterator[str]:
             yield f"It names a {what} twice."
     if len({one["code"].get("move_seconds") for one in protocol["players"] if "code" in one}) > 1:
         yield "Its Python players have different time limits."
+    named = outside_files(protocol).items()
+    parts = [protocol["game"].get("sources", {}), protocol.get("sources", {})]
+    for entry in protocol["players"]:
+        parts += [entry.get("files", {}), player_files(entry)]
+    if not all(part.items() <= named for part in parts):
+        yield "It gives one file two hashes."
     played = protocol["origin"] != "imported"
     if played:
         yield from _game_problems(protocol)
@@ -72,6 +81,8 @@ def _problems(protocol: Protocol) -> Iterator[str]:
             yield f"{entry['name']} lacks a part that its kind needs, or has one too many."
         if kind.plays != played:
             yield f"{entry['name']} does not suit the study's origin, {protocol['origin']}."
+        if "preprocessing" in entry and not kind.takes_preprocessing:
+            yield f"It gives preprocessing to {entry['name']}, which takes none."
         game = entry_at(protocol["game"], entry.get("seat", 0))
         if played:
             check_preprocessing(entry["name"], game, entry.get("preprocessing", {}))

@@ -92,6 +92,9 @@ def scheduled(kind: Kind, protocol: Protocol, path: str) -> list[Slot]:
     seated = {name for slot in slots for name in slot.seats}
     if seated - {entry["name"] for entry in protocol["players"]} or len(set(slots)) < len(slots):
         raise Stop("protocol.invalid", path, f"{path} schedules a stranger, or a match twice.")
+    # A kind with checks of its own has other parts for players to take.
+    if not kind.check and len(seated) < len(protocol["players"]):
+        raise Stop("protocol.invalid", path, f"{path} names a player that it never schedules.")
     game = protocol["game"]
     alike = [like_seats(game, seat) for seat in range(len(game["seats"]))]
     bound = {entry["name"]: entry.get("seat", 0) for entry in protocol["players"]}

@@ -99,5 +99,8 @@ def layout(protocol: ArchetypeProtocol) -> Layout:
 
 
 def schedule(protocol: ArchetypeProtocol) -> list[Slot]:
-    benches.require_variants(protocol, protocol["design"]["committed"], benches.committed_self)
+    design = protocol["design"]
+    if design["committed"] and design["committed"].keys() != {*design["policies"], design["field"]}:
+        raise InputError("It has the key move made for some of its players, and not for others.")
+    benches.require_variants(protocol, design["committed"], benches.committed_self)
     return benches.schedule_of(protocol["seeds"], layout(protocol))

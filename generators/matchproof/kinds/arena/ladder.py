@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NotRequired
 
+from matchproof.engine.match import Slot
+from matchproof.errors import InputError
 from matchproof.kinds.arena import smoke
-from matchproof.kinds.arena.design import ArenaDesign
+from matchproof.kinds.arena.design import ArenaDesign, ArenaProtocol
 from matchproof.players.entries import PlayerRequest
 from matchproof.stats.elo import Rating, elo
 from matchproof.stats.interval import Interval
@@ -58,6 +60,12 @@ def plan(settings: LadderSettings, planner: Planner) -> LadderDesign:
     if incumbent and incumbent not in (*design["ranked"], design["anchor"]):
         design["ranked"].append(incumbent)
     return {**design, "incumbent": incumbent}
+
+
+def schedule(protocol: ArenaProtocol) -> list[Slot]:
+    if "opponents" in protocol["design"]:
+        raise InputError("On a ladder, every pair of players meets.")
+    return smoke.schedule(protocol)
 
 
 def analyse(

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
+from matchproof.engine.match import Slot
 from matchproof.errors import InputError
 from matchproof.kinds.arena.design import ArenaDesign, ArenaProtocol
+from matchproof.kinds.arena.design import schedule as arena_schedule
 from matchproof.players.entries import PlayerRequest
 from matchproof.players.kind import kind_of
 from matchproof.stats.interval import NOISE, Interval
@@ -53,6 +55,15 @@ def enter_with_random(roster: Roster, requests: Sequence[PlayerRequest]) -> Aren
 
 def plan(settings: SmokeSettings, planner: Planner) -> ArenaDesign:
     return {**enter_with_random(Roster(planner), settings["players"]), "opponents": 0}
+
+
+def schedule(protocol: ArenaProtocol) -> list[Slot]:
+    """Pages call the one baseline random play, so a stranger's design must have it so."""
+    design = protocol["design"]
+    chance = [entry["name"] for entry in protocol["players"] if kind_of(entry).by_chance]
+    if design["anchor"] not in chance or design["baselines"] != [design["anchor"]]:
+        raise InputError("It measures from a player that is not random play.")
+    return arena_schedule(protocol)
 
 
 def against_random(design: ArenaDesign, matchups: Sequence[Matchup]) -> list[Smoke]:

@@ -13,9 +13,9 @@ from matchproof.verify.verification import Verification
 async def check(verification: Verification, evidence: Evidence, protocol: ImportedProtocol) -> None:
     path, design = evidence.path(MATCHES), protocol["design"]
     names = sorted(entry["name"] for entry in protocol["players"])
-    if protocol["origin"] != "imported" or sorted(design["ranked"] + design["baselines"]) != names:
+    if sorted(design["ranked"] + design["baselines"]) != names:
         file = evidence.path(PROTOCOL)
-        raise Stop("protocol.invalid", file, f"{file} misstates its origin or its players.")
+        raise Stop("protocol.invalid", file, f"{file} misstates its players.")
     evidence.require_only([PROTOCOL, MATCHES, ANALYSIS])
     records = await read_records(evidence)
     verification.report.matches = len(records)

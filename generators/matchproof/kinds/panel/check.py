@@ -2,9 +2,11 @@
 
 import math
 import secrets
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from matchproof.errors import InputError
 from matchproof.kinds.panel import samples
@@ -17,18 +19,22 @@ from matchproof.kinds.panel.design import (
     RANKINGS,
     RETURNS,
     SCENES,
+    TIE_TOLERANCE,
     ActionValues,
     PanelDesign,
     PanelProtocol,
     Position,
     Scenes,
+    tie_order,
 )
 from matchproof.kinds.panel.public import comparable, public, ranking_of
 from matchproof.players.kind import kind_of
+from matchproof.stats.interval import NOISE
 from matchproof.store.formats import MATCHES, PROTOCOL
 from matchproof.store.parsing import FormatError
 from matchproof.verify.findings import Stop
 from matchproof.verify.integrity import Evidence, read_hashed, refusal
+from matchproof.verify.play.doubt import ASK_FOR_MORE, half_width
 from matchproof.verify.play.examine import AuditJob
 from matchproof.verify.play.replay import check_play
 from matchproof.verify.records import Matches, check_records, first_difference
@@ -75,7 +81,10 @@ def _check_design(evidence: Evidence, protocol: PanelProtocol) -> None:
     parts = {"player": set(), "actor": {"futures"}, "diagnostic": {"script"}}
     needed = {design["reference"], design["recipe"]["continuation"], *design["candidates"]}
     sound = (
-        sorted(design["ties"]["order"]) == list(range(min(actions["sizes"][0], 100)))
+        design["ties"]["order"] == tie_order(protocol["game"]["id"], min(actions["sizes"][0], 100))
+        and design["ties"]["tolerance"] == TIE_TOLERANCE
+        and bool(design["gates"]) == bool(design["candidates"])
+        and design["reference"] not in design["candidates"]
         and {design["recipe"]["origin"], design["recipe"]["continuation"]} <= players
         and len(set(rankers)) == len(rankers)
         and (not rankers or needed <= set(rankers))
@@ -87,7 +96,7 @@ def _check_design(evidence: Evidence, protocol: PanelProtocol) -> None:
     )
     if not sound:
         path = evidence.path(PROTOCOL)
-        raise Stop("protocol.invalid", path, f"{path} misstates its rankers or its tie rule.")
+        raise Stop("protocol.invalid", path, f"{path} misstates its rankers, gates or tie rule.")
 
 
 async def _read(evidence: Evidence, design: PanelDesign, name: str) -> bytes:
@@ -196,5 +205,36 @@ async def _check_samples(
         AuditJob(matches.kind, protocol, paths[name], own=partial(work[name], paths[name]))
         for name in work
     ]
-    async for _ in verification.examine(jobs):
-        pass
+    redone: dict[Hashable, Any] = {}
+    async for found in verification.examine(jobs):
+        redone |= found.redone
+    if redone and report.ok:
+        _weigh_near_ties(verification, matches, panel, rankings, redone)
+
+
+def _weigh_near_ties(
+    verification: Verification,
+    matches: Matches,
+    panel: Panel,
+    rankings: dict[str, list[ActionValues]],
+    redone: Mapping[Hashable, Any],
+) -> None:
+    """Judges the rankers again, with the verifier's own returns and rankings in place."""
+    returns = np.array([redone.get(at, stored) for at, stored in enumerate(panel.returns)])
+    own = judge(
+        matches.protocol,
+        Panel(with_labels(panel.positions, returns), returns),
+        {
+            name: [redone.get((name, at), stored) for at, stored in enumerate(rows)]
+            for name, rows in rankings.items()
+        },
+        verification.host.quantiles,
+    )
+    for theirs, ours in zip(matches.analysis["rankers"], own["rankers"], strict=True):
+        gaps = zip(theirs["against_reference"].values(), ours["against_reference"].values(), strict=True)
+        gates = zip(theirs["gates"], ours["gates"], strict=True)
+        if any(one["passed"] != other["passed"] for one, other in gates) or any(
+            abs(one["value"] - other["value"]) > half_width(other) / 2 + NOISE for one, other in gaps
+        ):
+            what = f"The verifier's own labels and rankings give {ours['name']} other results."
+            verification.report.leave_open(what, "A model's near ties decide them.", ASK_FOR_MORE)

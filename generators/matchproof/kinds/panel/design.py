@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from matchproof.bounds import MAX_STEPS, Count, Fits, Name, Sha256, Share, Steps
 from matchproof.engine.match import Slot, deal
+from matchproof.games.panel_hooks import panel_hooks
 from matchproof.games.scene import Shape
 from matchproof.games.strata import MOST_FUTURES
 from matchproof.players.entries import PlayerRequest, ScriptEntry, player_files
@@ -17,6 +18,7 @@ from matchproof.studies.settings import Settings
 POSITIONS, RETURNS, SCENES = "positions.jsonl", "returns.bin", "scenes.json"
 PANEL_FILES = (POSITIONS, RETURNS, SCENES)
 RANKINGS = "rankings.jsonl"
+TIE_TOLERANCE = 1e-9
 MAX_ACTIONS, MAX_POSITIONS, MAX_RETURNS, MAX_RANKERS = 64, 10_000, 50_000_000, 32
 
 Metric: TypeAlias = Literal["top1", "pairwise", "regret"]
@@ -193,6 +195,10 @@ class PanelResults(TypedDict):
 
 class PanelAnalysis(Summary, PanelResults):
     pass
+
+
+def tie_order(game_id: str, actions: int) -> list[int]:
+    return list(panel_hooks(game_id).tie_order or range(actions))
 
 
 def schedule(protocol: PanelProtocol) -> list[Slot]:

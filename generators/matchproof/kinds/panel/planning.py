@@ -12,12 +12,14 @@ from matchproof.kinds.panel.design import (
     MAX_RETURNS,
     PANEL_FILES,
     POSITIONS,
+    TIE_TOLERANCE,
     PanelDesign,
     PanelSettings,
     RankerEntry,
     Recipe,
     fingerprint,
     panel_id,
+    tie_order,
 )
 from matchproof.players.entries import PlayerEntry, PlayerRequest, PlayerSettings
 from matchproof.players.kind import is_repeatable
@@ -29,7 +31,6 @@ from matchproof.studies.kind import Planner
 from matchproof.studies.planner import parse_player
 from matchproof.studies.stored import StoredStudy, study_folder
 
-_TIE_TOLERANCE = 1e-9
 _RECIPE_KEYS = ("seeds", *Recipe.__annotations__)
 
 
@@ -50,8 +51,8 @@ def plan(settings: PanelSettings, planner: Planner) -> PanelDesign:
     design: PanelDesign = {
         "recipe": recipe,
         "ties": {
-            "order": list(panel_hooks(planner.game.entry["id"]).tie_order or range(actions)),
-            "tolerance": _TIE_TOLERANCE,
+            "order": tie_order(planner.game.entry["id"], actions),
+            "tolerance": TIE_TOLERANCE,
             "tied_labels": settings.get("tied_labels", "half"),
         },
         "rankers": _distinct([*named, reference, *everyone]) if named else [],

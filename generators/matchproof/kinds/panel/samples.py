@@ -76,6 +76,7 @@ async def relabel(
         what = f"No future was played again: {name} is too slow here."
         return Examination(open=[budget.left_open(what, count)])
     checked = futures = 0
+    found = Examination()
     try:
         if (await engine.player(name)).misdescribed():
             raise InputError(f"The protocol misstates the inputs or outputs of {name}.")
@@ -88,6 +89,9 @@ async def relabel(
             if not np.array_equal(stored, again) and not (inexact and _odd_ones(stored, again)):
                 message = f"The futures of position {at + 1} give other returns than {file} holds."
                 return Examination([Finding("audit.labels", file, message)])
+            if not np.array_equal(stored, again):
+                own = found.redone[at] = panel.returns[at].copy()
+                own[*np.transpose(pairs)] = again
             checked, futures = checked + 1, futures + len(pairs)
             if futures * cost >= budget.seconds:
                 break
@@ -96,8 +100,10 @@ async def relabel(
     whole = "every label" if engine.compiled else "one future"
     note = f"{futures:,} futures were played again: {whole} of {checked:,} of {count:,} positions."
     if engine.compiled and checked == count:
-        return Examination(notes=[note])
-    return Examination(open=[budget.left_open(f"Only {note}", count)])
+        found.notes.append(note)
+    else:
+        found.open.append(budget.left_open(f"Only {note}", count))
+    return found
 
 
 def _odd_ones(stored: Floats, again: Floats) -> bool:
@@ -141,9 +147,11 @@ async def rerank(
         if wrong:
             message = f"In position {wrong[0] + 1}, {name} ranks otherwise than {file} says."
             found.findings.append(Finding("audit.ranking", file, message))
-        turned = sum(_order(rankings[name][at]) != _order(again[at]) for at in again)
-        if is_model and not wrong and turned > 1 + _NEAR_TIES * len(again):
-            message = f"Near ties of {name} fall otherwise in {turned} of {len(again)} positions."
+        turned = [at for at in again if _order(rankings[name][at]) != _order(again[at])]
+        found.redone |= {(name, at): again[at] for at in turned}
+        if is_model and not wrong and len(turned) > 1 + _NEAR_TIES * len(again):
+            share = f"{len(turned)} of {len(again)} positions"
+            message = f"Near ties of {name} fall otherwise in {share}."
             found.findings.append(Finding("audit.near_ties", file, message))
         sizes[name] = len(sample)
     if sampled := [f"{name} {size:,}" for name, size in sizes.items() if size < count]:

@@ -87,7 +87,10 @@ def layout(protocol: PilotProtocol) -> Layout:
 
 
 def schedule(protocol: PilotProtocol) -> list[Slot]:
-    benches.require_variants(protocol, protocol["design"]["greedy"], benches.greedy_self)
+    design = protocol["design"]
+    if design["pilots"][-1] != design["incumbent"]:
+        raise InputError("Its incumbent is not the last of its pilots.")
+    benches.require_variants(protocol, design["greedy"], benches.greedy_self)
     return benches.schedule_of(protocol["seeds"], layout(protocol))
 
 

@@ -71,8 +71,6 @@ class SearchKind(PlayerKind):
     def problems(self, entry: PlayerEntry, game: GameEntry) -> Iterator[str]:
         if options.settle(entry["name"], entry["parameters"], self.known) != entry["parameters"]:
             yield f"It leaves out a parameter of {entry['name']}."
-        if "preprocessing" in entry and not self.takes_preprocessing:
-            yield f"It gives preprocessing to {entry['name']}, which takes none."
 
     def effort(self, entry: PlayerEntry) -> int:
         return int(entry["parameters"]["simulations"])

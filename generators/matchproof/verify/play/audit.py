@@ -53,6 +53,11 @@ class SeatAudit:
         """How many of the recorded actions took longer here than the protocol allows."""
         return sum(one > self._limit for one in self.state.seconds[: len(self._actions)])
 
+    @property
+    def _names_its_faults(self) -> bool:
+        """Format 1, which has no trials, sorted the faults of Python players otherwise."""
+        return "code" not in self.player.entry or "trial" in self.player.entry["code"]
+
     def _set_slack(self, number: int) -> None:
         ran_out = number == len(self._actions) and self._claimed == "time"
         self.state.slack = 1 if ran_out else SPEED_RATIO
@@ -120,5 +125,8 @@ class SeatAudit:
         elif bool(fault) != bool(self._fault):
             words = "forfeits, but does not fail" if fault else "fails, but does not forfeit"
             self.problem = Problem("audit.forfeit", f"{name} {words} at the last step")
-        elif totals != own_totals and not self.doubts["search"]:
+        elif self._names_its_faults and (fault == "illegal") != (self._fault == "illegal"):
+            words = f'{name} forfeits by "{self._fault}", and the record says "{fault}"'
+            self.problem = Problem("audit.forfeit", words)
+        elif totals != own_totals:
             self.problem = Problem("audit.metrics", f"{name} reports other totals than recorded")

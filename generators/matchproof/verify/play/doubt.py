@@ -1,12 +1,14 @@
 """In doubt, the verifier plays the match itself, and analyses the study with its own results.
 
-Every allowance comes from those results, and none from the published numbers.
+Every allowance comes from those results. The published numbers can only call for a closer look.
 """
 
+import math
 import secrets
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import fmean, pstdev
 from typing import Any
 
 from matchproof.bounds import MAX_SEED
@@ -32,6 +34,8 @@ _FURTHER_TIMES, _FEWEST_SEEDS = 4, 40
 # honest studies, whatever its rate.
 _RARE_MATCHES = 3
 _FLOORS_TRIED = 16
+# Two honest plays seldom differ by more: in an interval's width, and in a metric's standard errors.
+_WIDTH_RATIO, _METRIC_ERRORS = 3, 4
 _LAST_BITS = 1e-6
 _OF_TIME = {"time", "speed"}
 BORDERLINE = "That is borderline, and matches in doubt decide it."
@@ -124,14 +128,17 @@ class _Weighing:
             for name in theirs
             if name in ours and not _same(theirs[name]["value"], ours[name]["value"])
         }
-        allowed = {name: _half_width(ours[name]) / 2 for name in moved}
+        allowed = {name: half_width(ours[name]) / 2 for name in moved}
         seen = list(records)
-        if self._adrift and any(moved[name] > allowed[name] for name in moved):
+        # A few picked seeds can make the verifier's own interval as wide as a forger likes.
+        widths = {name: min(half_width(theirs[name]), half_width(ours[name])) for name in moved}
+        if self._adrift and any(moved[name] > widths[name] / 2 for name in moved):
             report.drifted = report.doubted
-            allowed, ours = await self._chance(ours, moved, seen)
+            allowed, ours = await self._chance(ours, moved, widths, seen)
             moved = {name: abs(theirs[name]["value"] - ours[name]["value"]) for name in moved}
         beyond = [name for name in moved if moved[name] > allowed[name]]
-        floors = self._floors(own, records, seen, in_place) if beyond else {}
+        unlike = [name for name in theirs if name in ours and self._unlike(theirs[name], in_place[name])]
+        floors = self._floors(own, records, seen, in_place) if beyond or unlike else {}
         if report.drifted or beyond:
             report.own += [
                 Beside(name, theirs[name]["value"], ours[name]["value"], allowed.get(name))
@@ -158,8 +165,26 @@ class _Weighing:
             else:
                 why = "So few matches can turn either way between two honest machines."
                 report.leave_open(f"{words[0].upper()}{words[1:]}.", why, ASK_FOR_MORE)
-        if report.ok:
-            self._compare_claims(analysis, own)
+        if not report.ok:
+            return
+        self._compare_claims(analysis, own)
+        others = list(_unlike_metrics(matches.records, records))
+        for name in unlike:
+            published, here = half_width(theirs[name]), half_width(in_place[name])
+            if abs(published - here) > _RARE_MATCHES * floors.get(name, 0.0):
+                others.append((f"half-width of the interval for {name}", published, here))
+        for name, published, here in others[:1]:
+            what = f"The {name} is {here:.4g} here, not {published:.4g}."
+            report.leave_open(what, "Matches in doubt decide it.", ASK_FOR_MORE)
+
+    def _unlike(self, theirs: Interval, ours: Interval) -> bool:
+        """A true mean may stand on invented scores, which then show in its interval."""
+        published, here = half_width(theirs), half_width(ours)
+        if abs(published - here) <= _LAST_BITS * max(abs(ours["value"]), 1):
+            return False
+        if self._adrift:
+            return max(published, here) > _WIDTH_RATIO * min(published, here)
+        return abs(published - here) > here / 2
 
     def _measure(
         self, protocol: Protocol, records: Sequence[Record]
@@ -175,21 +200,26 @@ class _Weighing:
         return {f"the mean of {name}": means[name] for name in means}, analysis
 
     async def _chance(
-        self, ours: Mapping[str, Interval], moved: Mapping[str, float], seen: list[Record]
+        self,
+        ours: Mapping[str, Interval],
+        moved: Mapping[str, float],
+        widths: Mapping[str, float],
+        seen: list[Record],
     ) -> tuple[dict[str, float], Mapping[str, Interval]]:
         """The gaps that chance allows, and the verifier's estimates, sharpened where suspect."""
         blocks = len({record["seed"] for record in seen})
 
-        def allowance(estimate: Interval, measured_on: int, alpha: float) -> float:
-            return chance_allowance(_half_width(estimate), blocks, measured_on, len(moved), alpha)
+        def allowance(width: float, measured_on: int, alpha: float) -> float:
+            return chance_allowance(width, blocks, measured_on, len(moved), alpha)
 
-        allowed = {name: allowance(ours[name], blocks, SUSPICION) for name in moved}
+        allowed = {name: allowance(widths[name], blocks, SUSPICION) for name in moved}
         suspect = [name for name in moved if moved[name] > allowed[name]]
         if not suspect:
             return allowed, ours
         sharper, measured_on = (ours, blocks) if self._barred else await self._play_further(seen)
         sharper = {name: sharper[name] for name in suspect if name in sharper}
-        allowed |= {name: allowance(sharper[name], measured_on, FALSE_ALARM) for name in sharper}
+        for name, estimate in sharper.items():
+            allowed[name] = allowance(half_width(estimate), measured_on, FALSE_ALARM)
         return allowed, {**ours, **sharper}
 
     async def _play_further(self, seen: list[Record]) -> tuple[Mapping[str, Interval], int]:
@@ -284,7 +314,30 @@ def _points_by_player(records: Iterable[Record]) -> dict[str, list[float]]:
     return points
 
 
-def _half_width(estimate: Interval) -> float:
+def _unlike_metrics(
+    published: Sequence[Record], own: Sequence[Record]
+) -> Iterator[tuple[str, float, float]]:
+    """Each metric whose mean is not borne out: its name, and both means."""
+    theirs, ours = _metrics_by_player(published), _metrics_by_player(own)
+    for player, metric in sorted({*theirs, *ours}):
+        stated, found = (one.get((player, metric), [0.0]) for one in (theirs, ours))
+        before, after = fmean(stated), fmean(found)
+        error = pstdev(found) * math.sqrt(2 / len(found))
+        if abs(before - after) > _METRIC_ERRORS * error and not _same(before, after):
+            yield f"mean {metric} of {player}", before, after
+
+
+def _metrics_by_player(records: Iterable[Record]) -> dict[tuple[str, str], list[float]]:
+    values: dict[tuple[str, str], list[float]] = {}
+    for record in records:
+        for seats in (record.get("metrics", ()), record.get("player_metrics", ())):
+            for name, metrics in zip(record["seats"], seats, strict=False):
+                for metric, value in metrics.items():
+                    values.setdefault((name, metric), []).append(value)
+    return values
+
+
+def half_width(estimate: Interval) -> float:
     low, high = estimate["low"], estimate["high"]
     return 0.0 if low is None or high is None else (high - low) / 2
 

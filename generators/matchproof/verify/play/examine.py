@@ -2,17 +2,19 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from matchproof.engine.match import Outcome, Slot
 from matchproof.engine.play import Engine, ReplayError
 from matchproof.engine.referee import Referee
 from matchproof.engine.trace import positions
 from matchproof.errors import InputError
+from matchproof.games.user_code import source_hashes
 from matchproof.players.player import Player
 from matchproof.store.action_logs import inflate_logs
-from matchproof.store.formats import Protocol, Record, Trace
+from matchproof.store.formats import Protocol, Record, Trace, outside_files
 from matchproof.store.records import UNPLAYED, describe, make_record, slot_of
 from matchproof.studies.kind import Kind
 from matchproof.verify.findings import Finding, LeftOpen
@@ -74,6 +76,8 @@ class Examination:
     unheard: set[str] = field(default_factory=set)
     doubts: dict[int, Doubt] = field(default_factory=dict)
     played: dict[Slot, Record] = field(default_factory=dict)
+    redone: dict[Hashable, Any] = field(default_factory=dict)
+    """What a kind's own work found to be otherwise here, for it to weigh."""
 
 
 @dataclass
@@ -101,7 +105,16 @@ async def examine(engine: Engine, job: AuditJob) -> Examination:
 
 
 async def look_at_game(protocol: Protocol, engine: Engine) -> Examination:
-    return Examination(here=try_game(engine, protocol))
+    found, hashed = Examination(here=try_game(engine, protocol)), outside_files(protocol)
+    code = [one["code"]["reference"].rpartition(":")[0] for one in protocol["players"] if "code" in one]
+    for file in (*code, *(path for path in protocol.get("sources", ()) if path.endswith(".py"))):
+        # Code that cannot be read is reported where it is run.
+        with contextlib.suppress(InputError):
+            if unhashed := source_hashes(engine.resources.root, file).keys() - hashed.keys():
+                what = f"{file} imports {min(unhashed)}, which was not checked."
+                why = "The protocol does not give its hash."
+                found.open.append(LeftOpen(what, why, "Verify the study's archive, which has only hashed files."))
+    return found
 
 
 async def play_alone(job: AuditJob, slots: Sequence[Slot], engine: Engine) -> Examination:
