@@ -31,6 +31,15 @@ def test_labels_follow_from_the_evidence(changes, analysis, expected):
 
 
 @pytest.mark.parametrize(
+    ("game", "declared"), [("connect_four", ()), ("cards.py:make", ("reads",))]
+)
+def test_what_a_search_sees_of_an_outside_game_is_its_authors_word(game, declared):
+    searcher = {"name": "mcts@9", "kind": "mcts", "parameters": {"simulations": 9}}
+    protocol = {"origin": "run", "game": {"id": game}, "players": [searcher]}
+    assert label_study(protocol, {}).declared == declared
+
+
+@pytest.mark.parametrize(
     ("declared", "complaint"),
     [
         ({"status": "completed"}, "follows from the evidence"),

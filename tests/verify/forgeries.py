@@ -121,6 +121,12 @@ def a_forfeit_by_a_player_whose_turn_it_was_not(forger):
 
 
 @forgery("audit.forfeit", "fragile")
+def an_error_relabelled_as_an_illegal_move(forger):
+    record = forger.records[forger.first(lambda record: "forfeits" in record)]
+    record["forfeits"] = [fault and "illegal" for fault in record["forfeits"]]
+
+
+@forgery("audit.forfeit", "fragile")
 def a_forfeit_shared_with_the_opponent(forger):
     match = forger.first(lambda record: "forfeits" in record)
     forger.records[match] |= {"forfeits": ["error", "error"], "result": 0.5}

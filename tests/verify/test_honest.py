@@ -102,6 +102,7 @@ def test_every_built_in_game_and_kind_has_a_fixture():
 def test_an_experiment_of_a_released_format_still_verifies(project):
     report = matchproof.verify_study(project / "experiment.json")
     assert (report["findings"], report["depth_reached"], report["audited"]) == ([], "full", 4)
+    assert "genetic-1 played with: mode " in " ".join(report["notes"])
 
 
 @pytest.mark.parametrize("name", ["verify", "report", "run"])

@@ -1,9 +1,9 @@
-"""Protocols that `run` would never freeze, whose matches are then played honestly."""
+"""Protocols that `run` would never freeze. Played honestly, each would give a false page."""
 
 import pytest
 
-from matchproof.studies import runner
 from tests.support.networks import random_model
+from tests.verify.forger import Forger
 
 pytestmark = pytest.mark.slow
 TURNS = {"game": "connect_four", "cap": None, "seeds": 2, "players": ["tactician", "nets/a.onnx"]}
@@ -100,15 +100,8 @@ def a_tolerance_under_which_all_values_tie(protocol):
 @pytest.mark.parametrize("name", TWISTS)
 def test_a_protocol_that_nothing_would_freeze_is_a_finding(name, project):
     alter, settings = TWISTS[name]
-    project.add("nets/a.onnx", random_model(1, 84, 7)).configure(**settings)
-    freeze = runner.freeze_as_stored
-
-    def twisted(*arguments, **options):
-        alter(protocol := freeze(*arguments, **options))
-        return protocol
-
-    with pytest.MonkeyPatch.context() as patches:
-        patches.setattr(runner, "freeze_as_stored", twisted)
-        project.run()
-    report = project.check()
-    assert [*report.counts] == ["protocol.invalid"], report.verdict
+    project.add("nets/a.onnx", random_model(1, 84, 7)).configure(**settings).run()
+    forger = Forger(project)
+    alter(forger.protocol)
+    forger.write(careful=True)
+    assert [*project.check(depth="records").counts] == ["protocol.invalid"]

@@ -1,16 +1,19 @@
 """Forgers who choose the model's graph and every optional field, and recompute all the rest."""
 
 import base64
-from array import array
+import contextlib
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from onnx import helper
 
+from matchproof.errors import InputError
+from matchproof.players.model.graph import playable
 from matchproof.players.model.review import draw_batches
 from matchproof.players.player import Stretch
-from tests.support.networks import mlp, random_model
+from tests.support.networks import graph_bytes, mlp, random_model
 from tests.support.projects import Project, command
 from tests.verify import physics
 from tests.verify.forger import Forger
@@ -117,9 +120,8 @@ def test_a_false_canary_excuses_no_invented_points(marks, tmp_path):
     forger.protocol["canary"] = "0" * 64
     for record in forger.records:
         record["points"] = [497]
-        first, *rest = base64.b64decode(record["marks"])
         if marks == "of drift":
-            record["marks"] = base64.b64encode(array("B", [first ^ 1, *rest])).decode()
+            pass_off_as_drift(record)
         elif marks != "kept":
             del record["marks"]
     if marks == "of format 1":
@@ -136,6 +138,64 @@ def test_a_game_of_whole_numbers_cannot_drift(tmp_path):
     forger.records[forger.first(lambda record: record["points"] == [0])]["points"] = [1]
     forger.write(careful=True)
     assert codes(project) == {"replay.outcome"}
+
+
+def pass_off_as_drift(record, **changes):
+    first, *rest = base64.b64decode(record["marks"])
+    record |= {"marks": base64.b64encode(bytes([first ^ 1, *rest])).decode(), **changes}
+
+
+@slow
+def test_two_picked_seeds_do_not_widen_the_allowance_for_drift(tmp_path):
+    project = physics.study(tmp_path, "CartPole-v1", {}, players=["random"], seeds=30)
+    least, *_, most = sorted(project.records(), key=lambda record: record["points"])
+    seeds = [least["seed"], most["seed"]]
+    project = physics.study(tmp_path / "two", "CartPole-v1", {}, players=["random"], seeds=seeds)
+    forger = Forger(project)
+    for record, points in zip(forger.records, (300, 301), strict=True):
+        pass_off_as_drift(record, points=[points])
+    forger.write(careful=True)
+    assert codes(project) == {"replay.drift"}
+
+
+@slow
+@pytest.mark.parametrize("invented", ["interval", "is_success"])
+def test_a_true_mean_vouches_for_no_other_figure(invented, tmp_path):
+    project = physics.study(tmp_path, "CartPole-v1", {}, players=["random"])
+    forger = Forger(project)
+    if invented == "interval":
+        total = sum(record["points"][0] for record in forger.records)
+        for record, points in zip(forger.records, [total - 9 * 500, *[500] * 9], strict=True):
+            pass_off_as_drift(record, points=[points])
+    else:
+        pass_off_as_drift(forger.records[0], metrics=[{invented: 10}])
+    forger.write(careful=True)
+    report = project.check(trust_code=True)
+    assert (report.verdict, invented in report.open[0].what) == ("partial", True)
+
+
+@pytest.mark.parametrize("training", [True, False])
+def test_a_graph_cannot_count_its_calls_by_a_seeded_dropout(training):
+    nodes = [helper.make_node("Dropout", ["x", "ratio", "training"], ["y"], seed=1)]
+    constants = {"ratio": np.array(0.5, np.float32), "training": np.array(training)}
+    data = graph_bytes(nodes, {"x": [1, 4]}, {"y": [1, 4]}, constants)
+    with pytest.raises(InputError, match="Dropout") if training else contextlib.nullcontext():
+        assert playable("m.onnx", data, {"outputs": [{"name": "y"}]}) == data
+
+
+@slow
+def test_code_that_the_protocol_does_not_hash_is_left_open(project):
+    project.add("helper.py", "def pick(legal):\n    return legal.index(1)\n")
+    project.add(
+        "first.py", "import helper\ndef play(_, legal, luck):\n    return helper.pick(legal)"
+    )
+    project.configure(game="connect_four", cap=None, players=["first.py:play", "tactician"]).run()
+    forger = Forger(project)
+    code = forger.player("play")["code"]
+    del code["sources"]["helper.py"], code["trial"]
+    forger.write(careful=True)
+    report = project.check(trust_code=True)
+    assert (report.verdict, "imports helper.py" in report.open[0].what) == ("partial", True)
 
 
 def test_an_unused_python_file_excuses_nothing(project):

@@ -129,7 +129,7 @@ def _check_expected(reports: Sequence[Report], wanted: str) -> None:
     """One of the studies must be the one meant."""
     for report in reports:
         if any(name and name.startswith(wanted) for name in (report.protocol, report.sums)):
-            report.note(f"{report.study} has the expected hash.")
+            report.note("It has the expected hash.")
             return
     for report in (report for report in reports if report.study != PAGES):
         message = f"Its protocol's hash is {report.protocol}, not the expected {wanted}."

@@ -35,7 +35,8 @@ def verdict_tables(
         )
         for report in reports
     ]
-    notes = [note for report in reports for note in _notes(report, len(reports) > 1)]
+    alone = sum(report.study != PAGES for report in reports) == 1
+    notes = [note for report in reports for note in _notes(report, len(reports) > 1, alone)]
     columns = [Column("Study"), Column("Holds"), Column("Depth passed"), *counts]
     return [
         Table("verdict", _TITLES[overall(reports)], columns, rows, notes),
@@ -48,7 +49,7 @@ def verdict_tables(
     ]
 
 
-def _notes(report: Report, named: bool) -> list[str]:
+def _notes(report: Report, named: bool, alone: bool) -> list[str]:
     notes = [f"{finding.code}: {finding.message}" for finding in report.findings]
     if unlisted := report.counts.total() - len(report.findings):
         notes.append(f"{unlisted:,} more findings are not listed.")
@@ -59,7 +60,7 @@ def _notes(report: Report, named: bool) -> list[str]:
     notes += report.notes
     if report.signed_by:
         notes.append(f"Signed by the key {report.signed_by}.")
-    if report.protocol and not named:
+    if report.protocol and alone:
         notes += [f"Protocol:   {report.protocol}", f"SHA256SUMS: {report.sums}"][
             : 1 + bool(report.sums)
         ]

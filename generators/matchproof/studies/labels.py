@@ -1,11 +1,13 @@
 """Three words on every study: how it stands, what backs it, and what its players could see."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from matchproof.errors import InputError, suggest
-from matchproof.players.kind import is_repeatable
+from matchproof.games.contract import GameEntry
+from matchproof.games.load import is_builtin
+from matchproof.players.kind import is_repeatable, kind_of
 from matchproof.store.formats import Protocol
 
 MEANINGS = {
@@ -80,7 +82,16 @@ def label_study(protocol: Protocol, analysis: Mapping[str, Any]) -> Labels:
         derived["evidence"] = "recorded"
     if protocol["origin"] == "imported":
         derived |= {"evidence": "recorded", "reads": "unknown"}
-    return _with_declared(derived, protocol.get("declared", {}))
+    labels = _with_declared(derived, protocol.get("declared", {}))
+    # A search is handed copies of the whole game, which only a declaration says hide nothing.
+    searched = any(kind_of(entry).effort(entry) for entry in protocol["players"])
+    if searched and "reads" not in labels.declared and not _known_to_hide_nothing(protocol["game"]):
+        return replace(labels, declared=(*labels.declared, "reads"))
+    return labels
+
+
+def _known_to_hide_nothing(game: GameEntry) -> bool:
+    return is_builtin(game["id"]) and not game.get("perfect_information")
 
 
 def label_unrun(status: str, declared: Mapping[str, str]) -> Labels:

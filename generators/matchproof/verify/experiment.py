@@ -9,10 +9,11 @@ from pathlib import Path
 from matchproof.engine.play import complete
 from matchproof.engine.workers.executor import Executor
 from matchproof.errors import InputError
+from matchproof.players.entries import only
 from matchproof.store.action_logs import inflate_logs
 from matchproof.store.experiment import Experiment
 from matchproof.store.files import canonical_json, read_file, write_file
-from matchproof.store.formats import FORMAT, Protocol, Record, outside_files
+from matchproof.store.formats import FORMAT, Record, outside_files
 from matchproof.store.parsing import MAX_FILE_BYTES, MAX_JSON_BYTES, FormatError, parse_json
 from matchproof.store.records import UNPLAYED
 from matchproof.store.sources import FolderSource
@@ -27,6 +28,8 @@ from matchproof.verify.protocol import check_protocol
 from matchproof.verify.records import Matches, scheduled
 from matchproof.verify.verdict import check_stated_result, contenders
 from matchproof.verify.verification import Scope, Verification
+
+_PLAYS_WITH = ("mode", "temperature", "epsilon", "commit", "script", "parameters", "preprocessing")
 
 
 def check_experiment(
@@ -56,7 +59,7 @@ async def _check(
     if not verification.passed("bytes"):
         return
     streams = _check_records(verification, experiment)
-    _name_what_was_tested(report, protocol)
+    _name_what_was_tested(report, experiment)
     whole = whole_blocks(records)
     report.matches = len(whole)
     if whole and verification.passed("records"):
@@ -142,7 +145,9 @@ def _check_records(verification: Verification, experiment: Experiment) -> list[b
     return streams
 
 
-def _name_what_was_tested(report: Report, protocol: Protocol) -> None:
+def _name_what_was_tested(report: Report, experiment: Experiment) -> None:
+    """Nothing here ties it to that study, so the reader is given what to compare."""
+    protocol = experiment["protocol"]
     models = [f"{e['name']} ({e['model']['sha256']})" for e in protocol["players"] if "model" in e]
     studies = [f"{folder} ({digest})" for folder, digest in protocol.get("uses", {}).items()]
     report.note(
@@ -151,6 +156,15 @@ def _name_what_was_tested(report: Report, protocol: Protocol) -> None:
     )
     if models:
         report.note(f"Compare its models with that study's: {', '.join(models)}.")
+    for entry in protocol["players"]:
+        terms = (f"{key} {value!s:.200}" for key, value in only(entry, _PLAYS_WITH).items())
+        report.note(f"{entry['name']} played with: {', '.join(terms)}.")
+    if result := experiment["verdict"]:
+        cast = " against ".join(entry["name"] for entry in protocol["players"])
+        report.note(
+            f"Its result for {cast} is {result['estimate']['value']:.4g}, on "
+            f"{result['seeds']} seeds that whoever ran it could have picked."
+        )
 
 
 def _decode(text: str) -> bytes:

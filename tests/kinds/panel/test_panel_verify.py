@@ -16,6 +16,7 @@ from matchproof.kinds.panel import run as runner
 from matchproof.verify.check import check_study
 from matchproof.verify.native import NativeHost
 from matchproof.verify.verification import Scope
+from tests.support.networks import mlp
 
 pytestmark = pytest.mark.slow
 
@@ -114,3 +115,32 @@ def test_rankings_that_the_ranker_did_not_give_are_found(project, run_panel):
         forger.setattr(rankers, "ranking_of", lambda at, given, ties: honest(at, given[::-1], ties))
         run_panel("one", RANKED)
     assert check(project).counts == {"audit.ranking": 3}
+
+
+def test_a_models_near_ties_do_not_open_a_gate(project, run_panel):
+    """Its outputs all tie, so it takes the first action, and could be said to take any."""
+    (project / "flat.onnx").write_bytes(mlp([(np.zeros((1, 3)), np.zeros(3))]))
+    settings = (
+        'seeds = 2\norigin = "flat.onnx:mode=greedy"\npositions = 10\nfutures = 63\nhorizon = 3\n'
+        'rankers = ["flat.onnx:mode=greedy"]\nreference = "rankers.py:foolish"\n'
+    )
+    flat, foolish = (one["regret"] for one in run_panel("honest", settings)["rankers"])
+    ranking_of, returns_of, turned = rankers.ranking_of, contents.returns_of, []
+
+    def one_turned(position, given, ties):
+        if not turned and not any(given) and position.observation[0] % 3 == 1:
+            turned.append(given := [0, 1e-5, 0])
+        return ranking_of(position, given, ties)
+
+    async def one_raised(*arguments):
+        returns = np.array(await returns_of(*arguments))
+        returns[0] = returns.max()
+        return returns
+
+    settings += f"[gates]\nregret_ratio = {flat / foolish - 1e-6}"
+    for patch in ((rankers, "ranking_of", one_turned), (contents, "returns_of", one_raised)):
+        with forging() as forger:
+            forger.setattr(*patch)
+            assert run_panel(patch[1], settings)["rankers"][0]["gates"][0]["passed"]
+        report = check(project, patch[1], sample=10)
+        assert (report.verdict, "give flat other" in report.open[0].what) == ("partial", True)

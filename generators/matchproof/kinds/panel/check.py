@@ -24,6 +24,7 @@ from matchproof.kinds.panel.design import (
     PanelDesign,
     PanelProtocol,
     Position,
+    RankerResult,
     Scenes,
     tie_order,
 )
@@ -231,10 +232,14 @@ def _weigh_near_ties(
         verification.host.quantiles,
     )
     for theirs, ours in zip(matches.analysis["rankers"], own["rankers"], strict=True):
-        gaps = zip(theirs["against_reference"].values(), ours["against_reference"].values(), strict=True)
-        gates = zip(theirs["gates"], ours["gates"], strict=True)
-        if any(one["passed"] != other["passed"] for one, other in gates) or any(
-            abs(one["value"] - other["value"]) > half_width(other) / 2 + NOISE for one, other in gaps
-        ):
+        if _differ(theirs, ours):
             what = f"The verifier's own labels and rankings give {ours['name']} other results."
             verification.report.leave_open(what, "A model's near ties decide them.", ASK_FOR_MORE)
+
+
+def _differ(theirs: RankerResult, ours: RankerResult) -> bool:
+    passed = [[gate["passed"] for gate in one["gates"]] for one in (theirs, ours)]
+    return passed[0] != passed[1] or any(
+        abs(theirs["against_reference"][name]["value"] - gap["value"]) > half_width(gap) / 2 + NOISE
+        for name, gap in ours["against_reference"].items()
+    )

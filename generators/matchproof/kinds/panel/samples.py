@@ -147,11 +147,10 @@ async def rerank(
         if wrong:
             message = f"In position {wrong[0] + 1}, {name} ranks otherwise than {file} says."
             found.findings.append(Finding("audit.ranking", file, message))
-        turned = [at for at in again if _order(rankings[name][at]) != _order(again[at])]
-        found.redone |= {(name, at): again[at] for at in turned}
-        if is_model and not wrong and len(turned) > 1 + _NEAR_TIES * len(again):
-            share = f"{len(turned)} of {len(again)} positions"
-            message = f"Near ties of {name} fall otherwise in {share}."
+        turned = sum(_order(rankings[name][at]) != _order(again[at]) for at in again)
+        found.redone |= {(name, at): again[at] for at in again if again[at] != rankings[name][at]}
+        if is_model and not wrong and turned > 1 + _NEAR_TIES * len(again):
+            message = f"Near ties of {name} fall otherwise in {turned} of {len(again)} positions."
             found.findings.append(Finding("audit.near_ties", file, message))
         sizes[name] = len(sample)
     if sampled := [f"{name} {size:,}" for name, size in sizes.items() if size < count]:

@@ -58,7 +58,7 @@ def read_graph(label: str, data: bytes) -> "onnx.ModelProto":
 def playable(label: str, data: bytes, binding: Binding) -> bytes:
     """What to open in order to play: the file, less any branch that draws random numbers."""
     model = read_graph(label, data)
-    if not any(map(_draws, _parts_of_type(model, "NodeProto"))):
+    if not any(_draws(model, node) for node in _parts_of_type(model, "NodeProto")):
         return data
     prune(model, [tensor["name"] for tensor in binding["outputs"]])
     require_no_draws(label, model, model.graph.node)
@@ -83,7 +83,7 @@ def random_nodes(
     waiting, uncalled = list(nodes), list(model.functions)
     while waiting:
         for node in _parts_of_type(waiting.pop(), "NodeProto"):
-            if _draws(node):
+            if _draws(model, node):
                 yield node
             waiting += [inner for one in uncalled if one.name == node.op_type for inner in one.node]
             uncalled = [one for one in uncalled if one.name != node.op_type]
@@ -139,8 +139,26 @@ def _keep(items: Any, wanted: Callable[[Any], bool]) -> None:
             del items[at]
 
 
-def _draws(node: "onnx.NodeProto") -> bool:
+def _draws(model: "onnx.ModelProto", node: "onnx.NodeProto") -> bool:
+    """A seeded generator also counts the calls, by which a graph could read off a stored match."""
+    if node.op_type == "Dropout" and any(node.input[2:]):
+        return not _is_false(model, node.input[2])
     return node.domain in _STANDARD_DOMAINS and node.op_type.startswith(_RANDOM_OPERATORS)
+
+
+def _is_false(model: "onnx.ModelProto", name: str) -> bool:
+    """Whether this name is a constant false in every scope."""
+    values = [one for one in _parts_of_type(model, "TensorProto") if one.name == name]
+    inner = [one for one in _parts_of_type(model, "GraphProto") if one is not model.graph]
+    given = [*(one.name for graph in inner for one in graph.input)]
+    given += [one for function in model.functions for one in function.input]
+    for node in _parts_of_type(model, "NodeProto"):
+        if name in node.output:
+            if node.op_type != "Constant" or not all(one.HasField("t") for one in node.attribute):
+                return False
+            values += [one.t for one in node.attribute]
+    set_bits = any(any(one.raw_data) or any(one.int32_data) for one in values)
+    return bool(values) and name not in given and not set_bits
 
 
 def _named(node: "onnx.NodeProto") -> str:

@@ -137,7 +137,9 @@ class _Weighing:
             allowed, ours = await self._chance(ours, moved, widths, seen)
             moved = {name: abs(theirs[name]["value"] - ours[name]["value"]) for name in moved}
         beyond = [name for name in moved if moved[name] > allowed[name]]
-        unlike = [name for name in theirs if name in ours and self._unlike(theirs[name], in_place[name])]
+        unlike = [
+            name for name in theirs if name in ours and self._unlike(theirs[name], in_place[name])
+        ]
         floors = self._floors(own, records, seen, in_place) if beyond or unlike else {}
         if report.drifted or beyond:
             report.own += [

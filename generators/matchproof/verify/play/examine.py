@@ -4,6 +4,7 @@ import contextlib
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from matchproof.engine.match import Outcome, Slot
@@ -105,16 +106,25 @@ async def examine(engine: Engine, job: AuditJob) -> Examination:
 
 
 async def look_at_game(protocol: Protocol, engine: Engine) -> Examination:
-    found, hashed = Examination(here=try_game(engine, protocol)), outside_files(protocol)
-    code = [one["code"]["reference"].rpartition(":")[0] for one in protocol["players"] if "code" in one]
-    for file in (*code, *(path for path in protocol.get("sources", ()) if path.endswith(".py"))):
+    unhashed = [*_unhashed_imports(protocol, engine.resources.root)]
+    return Examination(open=unhashed, here=try_game(engine, protocol))
+
+
+def _unhashed_imports(protocol: Protocol, root: Path) -> Iterator[LeftOpen]:
+    """A folder, unlike an address or an archive, may hold code that no hash covers."""
+    players = (entry["code"] for entry in protocol["players"] if "code" in entry)
+    files = [code["reference"].rpartition(":")[0] for code in players]
+    files += [path for path in protocol.get("sources", ()) if path.endswith(".py")]
+    hashed = outside_files(protocol)
+    for file in dict.fromkeys(files):
         # Code that cannot be read is reported where it is run.
         with contextlib.suppress(InputError):
-            if unhashed := source_hashes(engine.resources.root, file).keys() - hashed.keys():
-                what = f"{file} imports {min(unhashed)}, which was not checked."
-                why = "The protocol does not give its hash."
-                found.open.append(LeftOpen(what, why, "Verify the study's archive, which has only hashed files."))
-    return found
+            if others := source_hashes(root, file).keys() - hashed.keys():
+                yield LeftOpen(
+                    f"{file} imports {min(others)}, which was not checked.",
+                    "The protocol does not give its hash.",
+                    "Verify the study's archive, which holds only hashed files.",
+                )
 
 
 async def play_alone(job: AuditJob, slots: Sequence[Slot], engine: Engine) -> Examination:
