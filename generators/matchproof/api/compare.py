@@ -16,9 +16,10 @@ from matchproof.api.result import Result
 from matchproof.engine.workers.opening import open_executor
 from matchproof.errors import InputError
 from matchproof.kinds import find_kind
-from matchproof.pages.benches import REPEATS, UNREPLICATED, points
+from matchproof.pages.benches import REPEATS, UNREPLICATED, in_words, points, side_of
+from matchproof.pages.measures import disagreement
 from matchproof.pages.standings.tables import matchup_table
-from matchproof.pages.tables import Column, Table, amount, interval_columns, percent
+from matchproof.pages.tables import Column, Table, amount, interval_columns, percent, signed
 from matchproof.publish.reports import study_tables
 from matchproof.stats.estimate import mean_interval, varies
 from matchproof.stats.experiments import paired_difference, seeds_needed
@@ -27,9 +28,9 @@ from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.sequential import BettingTest, SequentialResult
 from matchproof.studies.benches import unreplicated
 from matchproof.studies.kind import analyse_study
-from matchproof.studies.results import broken_seeds, whole_blocks
+from matchproof.studies.results import RankBy, broken_seeds, measure_of, whole_blocks
 from matchproof.studies.seeds import open_for_a_look
-from matchproof.studies.standings import Matchup, direct_matchups
+from matchproof.studies.standings import Matchup, direct_matchups, lead_of, score_of
 
 EDGE = 0.05
 Shown = tuple[dict[str, Any], list[Table]]
@@ -44,6 +45,7 @@ def compare_players(
     edge: float | None = None,
     greedy_gap: bool = False,
     workers: int | None = None,
+    rank_by: RankBy | None = None,
     **options: Unpack[GameOptions],
 ) -> Result:
     """Play the first player against each other one, from both seats, or all on a one-seat game.
@@ -52,11 +54,17 @@ def compare_players(
     first player is shown to be better, or to lack the `edge`.
     """
     budget = (2000 if sequential else 10) if seeds is None else given_seeds(seeds)
-    settings = given(game=game, seeds=budget, **options)
+    settings = given(game=game, seeds=budget, rank_by=rank_by, **options)
     protocol = comparing.plan_comparison([os.fspath(player) for player in players], settings)
     solo = len(protocol["game"]["seats"]) == 1
-    if edge is not None and not 1e-6 <= edge < (math.inf if solo else 0.5):
-        wanted = "a positive number of points" if solo else "a share below 0.5, such as 0.02"
+    by_points = solo or rank_by == "points"
+    if sequential and rank_by == "points":
+        raise InputError(
+            "The sequential test needs results with known bounds, and points have none. Fix the "
+            "number of seeds instead: --edge says how many it takes."
+        )
+    if edge is not None and not 1e-6 <= edge < (math.inf if by_points else 0.5):
+        wanted = "a positive number of points" if by_points else "a share below 0.5, such as 0.02"
         raise InputError(f"The edge {edge:g} cannot be looked for. Give {wanted}.")
     if sequential and greedy_gap:
         raise InputError("Stopping early would bias the greedy gap. Ask for one at a time.")
@@ -68,7 +76,8 @@ def compare_players(
         else:
             played = comparing.play_comparison(protocol, executor)
         again = comparing.play_comparison(greedy, executor) if greedy else None
-    data, tables = _one_seat(played, edge) if solo else _two_seats(played, edge or EDGE)
+    edge = edge if by_points else edge or EDGE
+    data, tables = (_one_seat if solo else _two_seats)(played, edge)
     names = [entry["name"] for entry in protocol["players"]]
     data["unreplicated"] = unreplicated(protocol["players"], names)
     data["left_out"] = sorted(broken_seeds(played.records + (again.records if again else [])))
@@ -77,24 +86,34 @@ def compare_players(
     if again:
         pairs = [(name, None) for name in changed] if solo else [(names[0], n) for n in names[1:]]
         data["greedy"] = [_greedy_gap(played, again, *pair) for pair in pairs]
-        tables.append(_greedy_table(data["greedy"], solo))
+        tables.append(_greedy_table(data["greedy"], by_points))
     favourable = not sequential or data["sequential"]["verdict"] == "promote"
     return Result(data, tables, ok=favourable and not data["left_out"])
 
 
-def _two_seats(played: Comparison, edge: float) -> Shown:
-    matchups = direct_matchups(
-        played.protocol["players"], whole_blocks(played.records), NativeQuantiles()
-    )
+def _two_seats(played: Comparison, edge: float | None) -> Shown:
+    rank_by, whole = measure_of(played.protocol["design"]), whole_blocks(played.records)
+    matchups = direct_matchups(played.protocol["players"], whole, NativeQuantiles(), "points")
+    torn = [one for one in matchups if side_of(one["score"], 0.5) * side_of(*lead_of(one)) < 0]
+    for one in matchups if rank_by == "wins" else ():
+        del one["points"]
     data, notes = dict[str, Any](), [REPEATS] * any(row["repeats"] for row in matchups)
     if played.sequential:
         data["sequential"], verdict = _conclude(played.sequential, matchups[0])
         notes.append(verdict)
+    if pairs := [[one["first"], one["second"]][:: side_of(*lead_of(one))] for one in torn]:
+        data["disagreements"] = pairs
+        notes.append(disagreement(rank_by, pairs, "give --rank-by {}"))
     rows = []
     for row in matchups:
-        needed = _seeds_needed(list(played.scores(row["first"], row["second"]).values()), edge)
-        rows.append({**row, **_flat("score", row["score"]), "seeds_needed": needed})
-        notes += _plan_in_words(f"{100 * edge:g} points over {row['second']}", needed)
+        scores = list(played.scores(row["first"], row["second"]).values())
+        needed = _seeds_needed(scores, edge) if edge else None
+        rows.append({**row, **_flat("score", score_of(row)), "seeds_needed": needed})
+        size = (edge or 0) * (1 if rank_by == "points" else 100)
+        notes += _plan_in_words(f"{size:g} points over {row['second']}", needed)
+        if "points" in row:
+            margin = in_words(row["points"]["margin"], signed(amount), " points")
+            notes.append(f"Its margin over {row['second']} is {margin}.")
     table = matchup_table(matchups)
     data |= {**rows[0], "matchups": rows, "edge": edge}
     return data, [replace(table, notes=list(dict.fromkeys([*table.notes, *notes])))]
@@ -155,15 +174,18 @@ def _greedy_gap(
     before, after = sampled.scores(player, opponent), greedy.scores(player, opponent)
     seeds, quantiles = [seed for seed in before if seed in after], NativeQuantiles()
     old, new = (np.array([scores[seed] for seed in seeds], float) for scores in (before, after))
+    rank_by = measure_of(sampled.protocol["design"])
     gap = (
-        paired_difference(new, old, quantiles) if opponent else mean_interval(new - old, quantiles)
+        paired_difference(new, old, quantiles, rank_by == "points")
+        if opponent
+        else mean_interval(new - old, quantiles)
     )
     means = {"sampled": float(old.mean()), "greedy": float(new.mean())}
     return {"name": player, "against": opponent, **means, **_flat("gap", gap)}
 
 
-def _greedy_table(gaps: Sequence[Mapping[str, Any]], solo: bool) -> Table:
-    show = amount if solo else percent
+def _greedy_table(gaps: Sequence[Mapping[str, Any]], by_points: bool) -> Table:
+    show = amount if by_points else percent
     return Table(
         "greedy",
         "The greedy gap",
@@ -171,11 +193,11 @@ def _greedy_table(gaps: Sequence[Mapping[str, Any]], solo: bool) -> Table:
             Column("Player"),
             Column("Sampled", show),
             Column("Greedy", show),
-            *interval_columns("Gap", amount if solo else points),
+            *interval_columns("Gap", amount if by_points else points),
         ],
         [
             [
-                gap["name"] if solo else f"{gap['name']} against {gap['against']}",
+                f"{gap['name']} against {gap['against']}" if gap["against"] else gap["name"],
                 *(gap["sampled"], gap["greedy"], gap["gap"], *(gap["interval"] or (None, None))),
             ]
             for gap in gaps

@@ -8,6 +8,7 @@ from typing import Any
 from matchproof.engine.workers.executor import Executor
 from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
+from matchproof.games.seats import is_duel
 from matchproof.kinds import find_kind
 from matchproof.players.entries import PlayerRequest
 from matchproof.stats.sequential import BettingTest
@@ -15,7 +16,7 @@ from matchproof.store.formats import Protocol, Record
 from matchproof.studies.benches import greedy_self
 from matchproof.studies.freeze import freeze, open_game, worker_spec
 from matchproof.studies.play import play_slots
-from matchproof.studies.results import block_scores, whole_blocks
+from matchproof.studies.results import block_scores, measure_of, whole_blocks
 
 _FIRST_BATCH = 32
 
@@ -29,15 +30,24 @@ class Comparison:
 
     def scores(self, player: str, opponent: str | None = None) -> dict[int, float]:
         """By seed, and against that opponent alone if one is named."""
-        own = (r for r in whole_blocks(self.records) if opponent in (None, *r["seats"]))
-        return block_scores(own)[player]
+        own = [r for r in whole_blocks(self.records) if opponent in (None, *r["seats"])]
+        return block_scores(own, measure_of(self.protocol["design"]))[player]
 
 
 def plan_comparison(players: Sequence[PlayerRequest], settings: Mapping[str, Any]) -> Protocol:
     """With two seats, the first player meets each of the others."""
     root = Path.cwd()
-    if len(open_game(settings, root, stored=False).entry["seats"]) == 1:
+    game = open_game(settings, root, stored=False).entry
+    if len(game["seats"]) == 1:
+        if settings.get("rank_by") == "wins":
+            raise InputError(f"{game['id']} has one seat, so nobody wins. Leave --rank-by out.")
+        settings = {key: value for key, value in settings.items() if key != "rank_by"}
         design = {"kind": "solo", "players": list(players)}
+    elif not is_duel(game):
+        raise InputError(
+            f"compare takes games of one seat, or of two that are alike, and {game['id']} has "
+            f"{', '.join(game['seats'])}. Run a study of it: `matchproof init` writes one."
+        )
     elif len(players) < 2:
         raise InputError(f"{settings['game']} has two seats. Name a second player, such as random.")
     else:

@@ -16,6 +16,7 @@ from matchproof.games.user_code import source_hashes, split_reference
 from matchproof.pages.tables import Column, Table, whole
 from matchproof.publish.starter import hosting
 from matchproof.publish.starter.scaffold import write_site_sources
+from matchproof.publish.starter.seating import sides_of
 from matchproof.publish.starter.study import study_text, suite_text
 from matchproof.store.cloning import warn_of_clones
 from matchproof.store.files import canonical_json, write_file
@@ -70,7 +71,7 @@ def init_project(
         files |= _own_files(loaded, home, title, rule or None, demo=game is None)
     done = _write(root, files, title)
     warn_of_clones(root, code | more_code)
-    return _report(str(directory), done, ready=game is None)
+    return _report(str(directory), done, game is None, [*sides_of(loaded.entry)])
 
 
 def _from_runs(
@@ -139,6 +140,7 @@ def _own_files(
     models = f"models/{folder_name(game.entry['id'])}"
     return {
         f"{models}/.gitkeep": b"",
+        **{f"{models}/{side}/.gitkeep": b"" for side in sides_of(game.entry)},
         **_project_files([game], root, title),
         _STUDY: study_text(game, models, outcome, demo).encode(),
     }
@@ -183,14 +185,18 @@ def _write(root: Path, files: Mapping[str, bytes], title: str) -> dict[str, str]
     return dict(sorted(done.items()))
 
 
-def _next_steps(directory: str, ready: bool) -> list[str]:
+def _next_steps(directory: str, ready: bool, sides: Sequence[str] = ()) -> list[str]:
     steps = ["matchproof run evidence/main", "matchproof serve"]
-    steps = steps if ready else ["matchproof export CHECKPOINT...", *steps]
+    exports = [f"matchproof export CHECKPOINT... --seat {side}" for side in sides]
+    if not ready:
+        steps[:0] = exports or ["matchproof export CHECKPOINT..."]
     return [f"Next, in {directory}:", *(f"  {step}" for step in steps)]
 
 
-def _report(directory: str, done: Mapping[str, str], ready: bool) -> Result:
-    notes = _next_steps(directory, ready)
+def _report(
+    directory: str, done: Mapping[str, str], ready: bool, sides: Sequence[str] = ()
+) -> Result:
+    notes = _next_steps(directory, ready, sides)
     columns = [Column("File"), Column("")]
     table = Table("files", f"A project in {directory}", columns, [*done.items()], notes)
     return Result({"directory": directory, "files": done}, [table])

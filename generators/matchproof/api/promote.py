@@ -11,6 +11,7 @@ from matchproof.engine.workers.opening import open_executor
 from matchproof.kinds.promotion.decision import pull_request_summary, reasons, tables
 from matchproof.kinds.promotion.promote import Candidacy, promote
 from matchproof.store.files import path_from_root, project_root
+from matchproof.studies.results import RankBy
 from matchproof.studies.settings import parse_seeds
 
 
@@ -29,6 +30,7 @@ def promote_candidate(
     name: str | None = None,
     overwrite: bool = False,
     workers: int | None = None,
+    rank_by: RankBy | None = None,
     **options: Unpack[GameOptions],
 ) -> Result:
     """Decide whether a candidate should replace the incumbent, by gate, ladder and pilot bench.
@@ -59,6 +61,7 @@ def promote_candidate(
         shared,
         gate=given(checks=checks and path_from_root(root, from_root(checks))),
         pilot=given(featured=featured, margin=margin, greedy_gap=greedy_gap or None),
+        measure=given(rank_by=None if rank_by == "wins" else rank_by),
     )
     with open_executor(workers) as executor:
         study = promote(root, candidacy, name, executor, overwrite)

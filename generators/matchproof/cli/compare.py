@@ -1,6 +1,6 @@
 import functools
 from collections.abc import Callable
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 
@@ -15,6 +15,12 @@ Game = Annotated[str, typer.Option(help="A built-in name, FILE.py, gymnasium:ID,
 Seeds = Annotated[str, typer.Option(help='A count, a list, or a range such as "101-200".')]
 GreedyGap = Annotated[
     bool, typer.Option("--greedy-gap", help="Also play greedily, and show the difference.")
+]
+
+
+RankBy = Annotated[
+    Literal["wins", "points"] | None,
+    typer.Option(help="What counts where there are two seats. [default: wins]"),
 ]
 
 
@@ -53,12 +59,13 @@ def command(
         float | None,
         typer.Option(
             help=(
-                "The edge worth detecting: above a score of 0.5 [default: 0.05], or with one "
-                "seat in points."
+                "The edge worth detecting: above a score of 0.5 [default: 0.05], or in points "
+                "where those count."
             )
         ),
     ] = None,
     greedy_gap: GreedyGap = False,
+    rank_by: RankBy = None,
     workers: Workers = None,
     form: Format = "table",
     **options: Any,
@@ -73,6 +80,7 @@ def command(
         sequential=sequential,
         edge=edge,
         greedy_gap=greedy_gap,
+        rank_by=rank_by,
         workers=workers,
         **options,
     )

@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from matchproof.cli.compare import Game, GreedyGap, Seeds, with_game_options
+from matchproof.cli.compare import Game, GreedyGap, RankBy, Seeds, with_game_options
 from matchproof.cli.gate import Checks
 from matchproof.cli.output import Workers, emit, show
 
@@ -29,9 +29,11 @@ def command(
         typer.Option(metavar="SETUP", help="The setup to pilot, or a tag. [default: any]"),
     ] = None,
     margin: Annotated[
-        float | None, typer.Option(help="The loss of score to rule out. [default: 0.02]")
+        float | None,
+        typer.Option(help="The loss to rule out: of score [default: 0.02], or of points."),
     ] = None,
     greedy_gap: GreedyGap = False,
+    rank_by: RankBy = None,
     seeds: Seeds = "2000",
     name: Annotated[
         str | None,
@@ -62,6 +64,7 @@ def command(
         featured=featured,
         margin=margin,
         greedy_gap=greedy_gap,
+        rank_by=rank_by,
         seeds=seeds,
         name=name,
         overwrite=overwrite,

@@ -37,10 +37,6 @@ def gap_cells(estimate: Interval) -> list[Cell]:
     return in_points(*ends(estimate))
 
 
-def spread(error: float) -> str:
-    return f"{100 * error:.2f}"
-
-
 def in_words(estimate: Interval, show: Callable[[float], str], unit: str = "") -> str:
     low, high = estimate["low"], estimate["high"]
     reach = "no interval" if low is None or high is None else f"{show(low)} to {show(high)}"

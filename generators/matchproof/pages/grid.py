@@ -43,6 +43,8 @@ class Grid:
     notes: Sequence[Text] = ()
     table: Table | None = None
     """The same numbers, to download."""
+    players: Sequence[str] = ()
+    """Whose page each row leads to, where the rows are not players."""
 
     def render(self, downloads: Downloads) -> Markup:
         files = downloads.offer(self.key, self.table, self._file(downloads))

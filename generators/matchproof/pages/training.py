@@ -34,7 +34,7 @@ def training_tables(analysis: Methods, show: Show) -> list[Table]:
             [gap["first"], gap["second"], *ends(gap["difference"])]
             for gap in analysis["method_gaps"]
         ],
-        ["Welch's 95% intervals over runs. Each holds alone; among many, expect a few to miss."],
+        ["95% intervals over unpaired runs. Each holds alone; among many, expect a few to miss."],
     )
     return [table for table in (scores, gaps, _runs_by_steps(methods, show)) if table.rows]
 

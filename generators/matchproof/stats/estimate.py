@@ -11,6 +11,7 @@ from matchproof.stats.quantiles import Quantiles
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 ALPHA = 0.05
 
@@ -63,17 +64,39 @@ def mean_interval(values: ArrayLike, quantiles: Quantiles, *, scale: float = 0.0
     return around(mean, quantiles.t(1 - ALPHA / 2, array.size - 1) * error)
 
 
-def unpaired_difference(first: ArrayLike, second: ArrayLike, quantiles: Quantiles) -> Interval:
+def points_interval(values: ArrayLike, quantiles: Quantiles) -> Interval:
+    """The mean of points, which have no known bounds and are often skewed.
+
+    It is padded with the values' own extremes, and has no bounds where nothing varies.
+    """
+    array = sample(values)
+    mean = float(array.mean())
+    if not varies(array):
+        return interval(mean)
+    padded = np.concatenate([array, [array.min(), array.max()] * 2])
+    centre = float(padded.mean())
+    reach = quantiles.t(1 - ALPHA / 2, array.size - 1) * math.sqrt(padded.var(ddof=1) / array.size)
+    return interval(mean, min(centre - reach, mean), max(centre + reach, mean))
+
+
+def unpaired_difference(
+    first: ArrayLike, second: ArrayLike, quantiles: Quantiles, version: int = 2
+) -> Interval:
     """first − second for independent values. An interval needs two of each, and some variation.
 
-    Welch (1947), "The generalization of 'Student's' problem when several different population
-    variances are involved".
+    Each side's error takes its own t, which covers whatever the two variances are: Banerjee (1961),
+    "On confidence interval for two-means problem based on separate estimates of variances and
+    tabulated values of t-table". Version 1 of the analysis pools the degrees of freedom as
+    Welch (1947) does, which falls short when the smaller sample is the noisier.
     """
     left, right = sample(first), sample(second)
     gap = float(left.mean() - right.mean())
     if min(left.size, right.size) < 2 or not (varies(left) or varies(right)):
         return interval(gap)
     of_left, of_right = (float(runs.var(ddof=1)) / runs.size for runs in (left, right))
+    if version > 1:
+        t_left, t_right = (quantiles.t(1 - ALPHA / 2, runs.size - 1) for runs in (left, right))
+        return around(gap, math.sqrt(t_left**2 * of_left + t_right**2 * of_right))
     share = of_left / (of_left + of_right)
     df = 1 / (share**2 / (left.size - 1) + (1 - share) ** 2 / (right.size - 1))
     return around(gap, quantiles.t(1 - ALPHA / 2, df) * math.sqrt(of_left + of_right))

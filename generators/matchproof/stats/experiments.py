@@ -1,4 +1,4 @@
-"""Paired experiments of fixed size, on per-seed scores in [0, 1], and how large to make them."""
+"""Paired experiments of fixed size, on each seed's score or points, and how large to make them."""
 
 import math
 from typing import TypedDict
@@ -6,7 +6,7 @@ from typing import TypedDict
 from numpy.typing import ArrayLike
 
 from matchproof.errors import InputError
-from matchproof.stats.estimate import ALPHA, Floats, differences, padded_interval
+from matchproof.stats.estimate import ALPHA, Floats, differences, padded_interval, points_interval
 from matchproof.stats.interval import NOISE, Interval, above, around, withhold
 from matchproof.stats.quantiles import Quantiles
 
@@ -34,9 +34,17 @@ class PairedGap(TypedDict):
     """To detect an edge the size of the margin."""
 
 
-def paired_difference(candidate: ArrayLike, incumbent: ArrayLike, quantiles: Quantiles) -> Interval:
+def paired_difference(
+    candidate: ArrayLike, incumbent: ArrayLike, quantiles: Quantiles, by_points: bool = False
+) -> Interval:
     """candidate − incumbent on the same seeds, with the padded interval."""
-    return padded_interval(differences(candidate, incumbent), quantiles, (-1.0, 1.0))
+    return _contrast(differences(candidate, incumbent), 1, quantiles, by_points)
+
+
+def _contrast(values: Floats, most: float, quantiles: Quantiles, by_points: bool) -> Interval:
+    if by_points:
+        return points_interval(values, quantiles)
+    return padded_interval(values, quantiles, (-most, most))
 
 
 def two_by_two(
@@ -46,25 +54,31 @@ def two_by_two(
     y11: ArrayLike,
     quantiles: Quantiles,
     repeats: bool = False,
+    by_points: bool = False,
 ) -> Effects:
     """`ypf` is pilot p's score on each seed against field f; 0 is incumbent, 1 candidate."""
     against_old, against_new = differences(y10, y00), differences(y11, y01)
     field = (differences(y01, y00) + differences(y11, y10)) / 2
-    interaction = padded_interval(against_new - against_old, quantiles, (-2.0, 2.0))
-    pilot = padded_interval((against_old + against_new) / 2, quantiles, (-1.0, 1.0))
+    interaction = _contrast(against_new - against_old, 2, quantiles, by_points)
+    pilot = _contrast((against_old + against_new) / 2, 1, quantiles, by_points)
     return {
         "pilot": withhold(pilot, repeats),
-        "field": withhold(padded_interval(field, quantiles, (-1.0, 1.0)), repeats),
+        "field": withhold(_contrast(field, 1, quantiles, by_points), repeats),
         "interaction": withhold(interaction, repeats),
     }
 
 
 def paired_gap(
-    candidate: Floats, incumbent: Floats, margin: float, quantiles: Quantiles, repeats: bool = False
+    candidate: Floats,
+    incumbent: Floats,
+    margin: float,
+    quantiles: Quantiles,
+    repeats: bool = False,
+    by_points: bool = False,
 ) -> PairedGap:
     """From `scores[seed, game]`. "At least as good" rules out a loss of `margin`."""
     own, other, seeds = candidate.mean(axis=1), incumbent.mean(axis=1), len(candidate)
-    difference = withhold(paired_difference(own, other, quantiles), repeats)
+    difference = withhold(paired_difference(own, other, quantiles, by_points), repeats)
     error = apart = reach = needed = None
     if difference["low"] is not None:
         deviation = float((own - other).std(ddof=1))

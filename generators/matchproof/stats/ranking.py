@@ -7,20 +7,21 @@ keep it open when a pair happens to show none.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from matchproof.errors import InputError
-from matchproof.stats.estimate import ALPHA, Floats, Ints, best_first, sample
+from matchproof.stats.estimate import ALPHA, Floats, Ints, best_first, points_interval, sample
 from matchproof.stats.interval import NOISE, Interval, interval, withhold
 from matchproof.stats.quantiles import Quantiles
 from matchproof.stats.tally import Tally, sums
 
 _CELLS_AT_ONCE = 1 << 18
 _GREATEST_VARIANCE = 0.25
+_SKEW_RESIDUALS = 10
 
 
 class Place(TypedDict):
@@ -50,12 +51,13 @@ class Ranking:
 
 
 def rank_scores(
-    names: Sequence[str], scores: ArrayLike, step: ArrayLike, quantiles: Quantiles
+    names: Sequence[str], scores: ArrayLike, step: ArrayLike, quantiles: Quantiles, version: int = 2
 ) -> Ranking:
     """Ranks from `scores[block, player]`, each on [0, 1].
 
     `step`, for all players or for each, is what one game can move a block's score by:
-    1/(2m) against m opponents.
+    1/(2m) against m opponents. From version 2 of the analysis, the floor under a pair's variance is
+    higher, since players that never meet each other share less of their luck.
     """
     table = sample(scores, dimensions=2)
     blocks, players = table.shape
@@ -63,14 +65,56 @@ def rank_scores(
     centred = table - means
     covariance = centred.T @ centred / (blocks * max(blocks - 1, 1))
     floors = np.broadcast_to(np.asarray(step, dtype=np.float64) ** 2 / blocks, players)
-    return _rank(names, means, covariance, floors, np.full(players, blocks - 1), quantiles)
+    df = np.full(players, blocks - 1)
+    return _rank(names, means, covariance, floors, df, quantiles, 0.75 if version > 1 else 0.5)
 
 
-def rank_arena(results: Tally, ranked: Sequence[str], quantiles: Quantiles) -> Ranking:
+def points_step(points: ArrayLike, matches: ArrayLike) -> Floats:
+    """What one of a block's `matches` typically moves its mean by. For wins and losses in equal
+    numbers, this is the step of `rank_scores`."""
+    return 2 * float(np.std(np.asarray(points))) / np.asarray(matches, dtype=np.float64)
+
+
+def rank_points(
+    names: Sequence[str], points: ArrayLike, step: ArrayLike, quantiles: Quantiles
+) -> Ranking:
+    """Ranks from `points[block, player]`. See `points_step`."""
+    table = sample(points, dimensions=2)
+    span = max(float(np.ptp(table)), float(np.max(step)))
+    still = span <= NOISE * float(np.abs(table).max())
+    scaled = np.zeros_like(table) if still else (table - table.min()) / span
+    ranking = rank_scores(names, scaled, np.asarray(step) / (span or 1), quantiles)
+    scores = dict(zip(names, (points_interval(own, quantiles) for own in table.T), strict=True))
+    return replace(
+        ranking,
+        places=[{**place, "score": scores[place["name"]]} for place in ranking.places],
+        bands=[[width and width * span for width in row] for row in ranking.bands],
+    ).withheld(still)
+
+
+def reversals(first: Ranking, second: Ranking) -> list[list[str]]:
+    """Pairs in which one is clearly ahead in the first ranking, and behind in the second."""
+    contrary = {(lower, higher) for higher, lower in _separated(second)}
+    return [list(pair) for pair in _separated(first) if pair in contrary]
+
+
+def _separated(ranking: Ranking) -> list[tuple[str, str]]:
+    return [
+        (higher["name"], lower["name"])
+        for higher, widths in zip(ranking.places, ranking.bands, strict=True)
+        for lower, width in zip(ranking.places, widths, strict=True)
+        if width is not None and higher["score"]["value"] - lower["score"]["value"] > width + NOISE
+    ]
+
+
+def rank_arena(
+    results: Tally, ranked: Sequence[str], quantiles: Quantiles, version: int = 2
+) -> Ranking:
     """Ranks the players `ranked` by their mean score over every opponent they met.
 
-    Where each block holds a pair of games for every pairing, this is `rank_scores`. Otherwise a
-    pairing varies over the blocks that hold it, and pairings covary through those they share.
+    Where each block holds a pair of games for every pairing, this is version 1 of `rank_scores`.
+    Otherwise a pairing varies over the blocks that hold it, and pairings covary through
+    those they share.
     """
     chosen = np.array([results.names.index(name) for name in ranked], dtype=np.int64)
     ones = np.ones(results.low.size)
@@ -83,12 +127,21 @@ def rank_arena(results: Tally, ranked: Sequence[str], quantiles: Quantiles) -> R
     # A pairing seen in a few blocks, or in single games, often shows too little variance.
     # It gets two imaginary residuals, as large as a score's standard deviation can be.
     sparse = (met < results.blocks) | (results.by_pairing(results.games) < 2 * met)
-    unseen = np.where(sparse, _GREATEST_VARIANCE * np.minimum(met, 2) / met**2, 0.0)
+    imagined = np.minimum(met, 2)
+    if version > 1:
+        # With few opponents to average over, a lopsided pairing's skew shows in full.
+        rivals = results.by_player(ones, ones)
+        imagined += _SKEW_RESIDUALS / np.maximum(rivals[results.low], rivals[results.high]) ** 2
+    unseen = np.where(sparse, _GREATEST_VARIANCE * imagined / met**2, 0.0)
     products += np.diag(results.by_player(unseen, unseen))
+    if version > 1:
+        # What one of the two would gain by such a residual, the other would lose.
+        products[results.low, results.high] -= unseen
+        products[results.high, results.low] -= unseen
     covariance = products[np.ix_(chosen, chosen)] / np.outer(opponents, opponents)
     floors = results.by_player(1 / met, 1 / met)[chosen] / opponents / (2 * opponents) ** 2
     df = _degrees_of_freedom(results, met, blocks)[chosen]
-    return _rank(ranked, means, covariance, floors, df, quantiles)
+    return _rank(ranked, means, covariance, floors, df, quantiles, 0.5)
 
 
 def _degrees_of_freedom(results: Tally, met: Floats, blocks: Ints) -> Ints:
@@ -132,8 +185,9 @@ def _rank(
     floors: Floats,
     df: Ints,
     quantiles: Quantiles,
+    least_share: float,
 ) -> Ranking:
-    critical_value, half_widths = _band(covariance, floors, df, quantiles)
+    critical_value, half_widths = _band(covariance, floors, df, quantiles, least_share)
     beats = means[:, None] - means[None, :] > half_widths + NOISE
     variances = np.diag(covariance) + floors
     order = best_first(means)
@@ -159,16 +213,19 @@ def _score(mean: float, variance: float, df: int, quantiles: Quantiles) -> Inter
 
 
 def _band(
-    covariance: Floats, floors: Floats, df: Ints, quantiles: Quantiles
+    covariance: Floats, floors: Floats, df: Ints, quantiles: Quantiles, least_share: float
 ) -> tuple[float | None, Floats]:
-    """The critical value and each pair's half-width, infinite where there is none."""
+    """The critical value and each pair's half-width, infinite where there is none.
+
+    No pair's variance is taken to be under `least_share` of the mean pair's.
+    """
     measured = df > 0
     compared = np.outer(measured, measured) & ~np.eye(df.size, dtype=bool)
     if not compared.any():
         return None, np.full(covariance.shape, np.inf)
     own = np.diag(covariance)
     variances = own[:, None] + own[None, :] - 2 * covariance
-    floor = np.maximum(np.maximum.outer(floors, floors), variances[compared].mean() / 2)
+    floor = np.maximum(np.maximum.outer(floors, floors), variances[compared].mean() * least_share)
     groups, least_df = int(measured.sum()), int(df[measured].min())
     critical_value = quantiles.studentized_range(1 - ALPHA, groups, least_df) / math.sqrt(2)
     half_widths = critical_value * np.sqrt(np.maximum(variances, floor))

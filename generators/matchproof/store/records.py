@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from matchproof.engine.match import Fault, Outcome, Slot, action_bytes
@@ -25,10 +26,17 @@ def slot_of(record: Record) -> Slot:
     return Slot(record["seed"], tuple(record["seats"]), tuple(record.get("setups", ())))
 
 
+def cast_of(seats: Sequence[str]) -> str:
+    """In the order of the seats. One player in several that adjoin is named once."""
+    if len(seats) == 2:
+        return " against ".join(seats)
+    runs = ((name, len(list(run))) for name, run in groupby(seats))
+    return ", ".join(f"{count} × {name}" if count > 1 else name for name, count in runs)
+
+
 def describe(slot: Slot) -> str:
     dealt = f" with {' and '.join(slot.setups)}" if slot.setups else ""
-    cast = (" against " if len(slot.seats) == 2 else ", ").join(slot.seats)
-    return f"{cast} on seed {slot.seed}{dealt}"
+    return f"{cast_of(slot.seats)} on seed {slot.seed}{dealt}"
 
 
 def result_of(points: Sequence[float], forfeits: Sequence[Fault | None]) -> float:

@@ -21,7 +21,7 @@ from matchproof.stats.estimate import Floats
 from matchproof.store.formats import Protocol, Record
 from matchproof.store.records import slot_of
 from matchproof.studies.kind import Planner, require_slots
-from matchproof.studies.results import game_of, seat_results
+from matchproof.studies.results import counted_results, game_of, measure_of
 
 Probes: TypeAlias = dict[str, float]
 """The mean of each of the game's metrics. They explain a result, and nothing is ranked on them."""
@@ -182,8 +182,10 @@ class BenchScores:
         self.rows = [
             [(records[lines[slot]], seat) for slot, seat in layout(seed)] for seed in self.seeds
         ]
+        results = counted_results(records, measure_of(protocol["design"]))
         self.scores: Floats = np.array(
-            [[seat_results(record)[seat] for record, seat in row] for row in self.rows], float
+            [[results[lines[slot_of(record)]][seat] for record, seat in row] for row in self.rows],
+            float,
         )
         games = {tuple(game_of(record) for record, _ in row) for row in self.rows}
         self.repeats = len(games) <= len({row[0][1] for row in self.rows}) < len(self.rows)

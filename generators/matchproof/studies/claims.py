@@ -24,6 +24,10 @@ def ranks(places: Sequence[Place]) -> Iterator[str]:
             yield f"{place['name']} is not among the best {count}"
 
 
+def disagreements(pairs: Iterable[Sequence[str]]) -> Iterator[str]:
+    return (f"wins and points disagree about {first} and {second}" for first, second in pairs)
+
+
 def method_claims(analysis: Methods) -> Iterator[str]:
     for gap in analysis["method_gaps"]:
         yield from ahead(f"the method {gap['first']}", gap["second"], gap["difference"])

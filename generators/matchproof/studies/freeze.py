@@ -17,6 +17,7 @@ from matchproof.store.files import canonical_json, path_from_root, read_json
 from matchproof.store.formats import FORMAT, NO_GAME, Protocol, outside_files
 from matchproof.store.parsing import parse_json
 from matchproof.store.schema import require_schema, schema_problem
+from matchproof.studies.choosing import choose_kind, require_suited, review_wins
 from matchproof.studies.kind import FindKind
 from matchproof.studies.labels import check_declared
 from matchproof.studies.planner import StudyPlanner
@@ -24,6 +25,7 @@ from matchproof.studies.settings import parse_seeds
 from matchproof.studies.trials import declared_files, try_game
 
 DEFAULT_SEEDS = 10
+_UNNAMED = ("solo", "tables", "partners")
 _log = logging.getLogger(__name__)
 
 
@@ -47,25 +49,20 @@ def freeze(
     if stored and not gameless and (not like or like["format"] > 1):
         files, whole = _try_game(settings, root, files)
     game = cast(Game, _NoGame()) if gameless else open_game(settings, root, stored)
-    seats = len(game.entry["seats"])
-    name = settings.get("kind", "").lower() or ("arena" if seats == 2 else "solo")
+    corpus = [] if gameless else _corpus(settings, game, root)
+    if not (gameless or is_builtin(game.entry["id"])):
+        require_determinism(game, corpus)
+    name = settings.get("kind", "").lower() or choose_kind(settings, game, corpus, like)
     kind = find_kind(name)
+    require_suited(kind, game)
     require_schema(f"{name}.settings", dict(settings), label)
-    if "spaces" in game.entry:
-        raise InputError(f"The seats of {game.entry['id']} differ, so no player can take them all.")
-    if seats not in kind.seats:
-        raise InputError(
-            f"{game.entry['id']} has {seats} seat{'s' * (seats > 1)}, which does not suit the kind "
-            f'"{name}". Leave kind out, and the right one is chosen.'
-        )
+    if not (like or gameless) and len(game.entry["seats"]) == 2 and not kind.unlike_seats:
+        review_wins(settings, game, corpus)
     edition = FORMAT, kind.versions[-1]
     if like and like["kind"] == name and like["analysis_version"] in kind.versions:
         edition = like["format"], like["analysis_version"]
     seeds = [] if gameless else parse_seeds(settings.get("seeds", DEFAULT_SEEDS))
-    corpus = [] if gameless else _corpus(settings, game, root)
     planner = StudyPlanner(root, game, corpus, settings.get("mode"), stored)
-    if not (gameless or is_builtin(game.entry["id"])):
-        require_determinism(game, planner.setups)
     planner.seeds, planner.played = seeds, like["players"] if like else ()
     planner.sources, planner.format = files, edition[0]
     planner.move_seconds = settings.get("move_seconds")
@@ -152,7 +149,9 @@ def _check_keys(find_kind: FindKind, settings: Mapping[str, Any], label: str) ->
     if isinstance(named, str):
         find_kind(named.lower())
         require_schema(f"{named.lower()}.settings", dict(settings), label)
-    elif schema_problem("solo.settings", dict(settings)):
+    elif "sides" in settings:
+        require_schema("sides.settings", dict(settings), label)
+    elif all(schema_problem(f"{name}.settings", dict(settings)) for name in _UNNAMED):
         require_schema("arena.settings", dict(settings), label)
 
 

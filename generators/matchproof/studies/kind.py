@@ -2,7 +2,7 @@
 
 import typing
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -74,7 +74,7 @@ def _same(protocol: Protocol) -> Protocol:
 @dataclass(frozen=True)
 class StudyKind(Generic[Requested, Design, Analysis]):
     name: str
-    seats: tuple[int, ...]
+    seats: Collection[int]
     settings: type[Requested]
     """TypedDicts: study.toml, the protocol's `design`, and analysis.json."""
     design: type[Design]
@@ -111,6 +111,8 @@ class StudyKind(Generic[Requested, Design, Analysis]):
     """For a kind that is more than a schedule of matches."""
     check: "Callable[[Verification, Evidence, ProtocolOf[Design]], Awaitable[None]] | None" = None
     """Likewise. It is called once bytes and protocol have passed."""
+    unlike_seats: bool = False
+    """Whether it can study a game whose seats have different spaces."""
     versions: tuple[int, ...] = (1,)
     """Of the analysis, the current one last. `analyse` finds which in the protocol."""
     schemas: Mapping[str, object] = field(default_factory=dict)

@@ -38,7 +38,7 @@ class MethodGap(TypedDict):
     first: str
     second: str
     difference: Interval
-    """Welch's interval. Runs are not paired: a shared number need not mean shared luck."""
+    """Runs are not paired: a shared number need not mean shared luck."""
 
 
 class Methods(TypedDict):
@@ -47,7 +47,10 @@ class Methods(TypedDict):
 
 
 def compare_methods(
-    players: Sequence[PlayerEntry], scores: Mapping[str, float], quantiles: Quantiles
+    players: Sequence[PlayerEntry],
+    scores: Mapping[str, float],
+    quantiles: Quantiles,
+    version: int = 2,
 ) -> Methods:
     groups: dict[str, list[Checkpoint]] = {}
     for entry in players:
@@ -67,7 +70,7 @@ def compare_methods(
             "first": first["name"],
             "second": second["name"],
             "difference": unpaired_difference(
-                _scores(first["runs"]), _scores(second["runs"]), quantiles
+                _scores(first["runs"]), _scores(second["runs"]), quantiles, version
             ),
         }
         for first, second in combinations(methods[:_MAX_COMPARED], 2)

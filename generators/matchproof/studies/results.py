@@ -4,15 +4,26 @@ A block is all the matches of one seed. Every analysis, `compare` and experiment
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 
-from matchproof.stats.estimate import Floats, Ints
+from matchproof.stats.estimate import Flags, Floats, Ints
 from matchproof.store.formats import Protocol, Record, Summary
 from matchproof.store.records import UNPLAYED
 
+RankBy = Literal["wins", "points"]
 DuelColumns = tuple[Ints, Ints, Ints, Floats]
+
+
+def measure_of(holder: Mapping[str, Any]) -> RankBy:
+    """Of settings, a design or an analysis, in which wins go without saying."""
+    return "points" if holder.get("rank_by") == "points" else "wins"
+
+
+def other_measure(rank_by: RankBy) -> RankBy:
+    return "wins" if rank_by == "points" else "points"
 
 
 def broken_seeds(records: Iterable[Record]) -> set[int]:
@@ -34,16 +45,54 @@ def seat_results(record: Record) -> Sequence[float]:
     return (record["result"], 1 - record["result"]) if "result" in record else record["points"]
 
 
+def forfeits_of(records: Sequence[Record]) -> Flags:
+    """A flag for each match and seat."""
+    flags = np.zeros((len(records), len(records[0]["seats"])), dtype=bool)
+    for row, record in enumerate(records):
+        if "forfeits" in record:
+            flags[row] = [fault is not None for fault in record["forfeits"]]
+    return flags
+
+
+def settle_forfeits(points: Floats, forfeits: Flags) -> Floats:
+    """Both are by match and then by seat or side.
+
+    A forfeit cuts a match short, which could bank a lead or dodge a loss. So whoever forfeits
+    takes the fewest points that the study saw in that place, and the others take the most.
+    """
+    cut = forfeits.any(axis=1, keepdims=True)
+    if not cut.any():
+        return points
+    whole = points if cut.all() else points[~forfeits.any(axis=1)]
+    least, most = np.minimum(points, whole.min(axis=0)), whole.max(axis=0)
+    return np.where(forfeits, least, np.where(cut, most, points))
+
+
+def counted_points(records: Sequence[Record]) -> Floats:
+    """By match and seat."""
+    points = np.array([record["points"] for record in records], dtype=np.float64)
+    return settle_forfeits(points, forfeits_of(records))
+
+
+def counted_results(records: Sequence[Record], rank_by: RankBy) -> list[Sequence[float]]:
+    """By match and seat."""
+    if rank_by == "points" and records:
+        return [*counted_points(records).tolist()]
+    return [*map(seat_results, records)]
+
+
 def game_of(record: Record) -> Hashable:
     """Equal for matches that went the same way, whatever their seeds."""
     return (record["actions"], *record["points"], *record.get("setups", ()))
 
 
-def block_scores(records: Iterable[Record]) -> dict[str, dict[int, float]]:
+def block_scores(
+    records: Sequence[Record], rank_by: RankBy = "wins"
+) -> dict[str, dict[int, float]]:
     """Each entrant's mean result on each seed, from whole blocks, in the order of the records."""
     blocks: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for record in records:
-        for name, result in zip(record["seats"], seat_results(record), strict=True):
+    for record, row in zip(records, counted_results(records, rank_by), strict=True):
+        for name, result in zip(record["seats"], row, strict=True):
             blocks[name][record["seed"]].append(result)
     return {
         name: {seed: sum(results) / len(results) for seed, results in own.items()}

@@ -1,24 +1,32 @@
 """The analysis of two-seat results: ranking, matchups, and the second opinions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
-from typing import TypedDict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import compress
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
 from matchproof.players.entries import PlayerEntry
 from matchproof.stats.elo import Rating, elo, well_placed
-from matchproof.stats.estimate import best_first, padded_interval
+from matchproof.stats.estimate import Flags, best_first, padded_interval
 from matchproof.stats.interval import Interval, above, below, interval, withhold
 from matchproof.stats.matchup import cycles, pentanomial
 from matchproof.stats.profile import Profile, profiles
 from matchproof.stats.quantiles import Quantiles
-from matchproof.stats.ranking import Place, Ranking, rank_arena
+from matchproof.stats.ranking import Place, Ranking, rank_arena, reversals
 from matchproof.stats.tally import Tally, tally
 from matchproof.store.formats import Record
+from matchproof.studies.by_points import (
+    MatchupPoints,
+    matchup_points,
+    points_by_seed,
+    points_ranking,
+)
 from matchproof.studies.methods import Methods, compare_methods
 from matchproof.studies.results import (
     DuelColumns,
+    RankBy,
     block_scores,
     duel_columns,
     game_of,
@@ -53,6 +61,8 @@ class Matchup(TypedDict):
     distinct_games: int
     repeats: bool
     """Every seed gave the same games, which is one observation."""
+    points: NotRequired[MatchupPoints]
+    """Where points are what counts. `score` is the share of wins even so."""
 
 
 class Ladder(TypedDict):
@@ -69,7 +79,7 @@ class Upset(TypedDict):
     higher: str
     lower: str
     score: Interval
-    """The higher-ranked player's, wholly below a half."""
+    """The higher-ranked player's, wholly below a half; or its margin of points, wholly below 0."""
 
 
 class Standings(Methods):
@@ -88,6 +98,12 @@ class Standings(Methods):
     cycles: list[list[str]]
     without: list[Without]
     """The ranking again, with each training method's players left out."""
+    rank_by: NotRequired[Literal["points"]]
+    """The measure of `ranking`, `upsets`, `cycles`, `without` and methods, if it is not wins."""
+    other_ranking: NotRequired[list[Place]]
+    """By the other measure. From version 2, where the players met the same opponents."""
+    disagreements: NotRequired[list[list[str]]]
+    """The first is clearly ahead in the ranking, and clearly behind in the other."""
 
 
 def analyse_standings(
@@ -96,20 +112,40 @@ def analyse_standings(
     anchor: str | None,
     records: Sequence[Record],
     quantiles: Quantiles,
+    version: int,
+    *,
     uneven: bool = False,
+    measures: Sequence[RankBy] = ("wins",),
 ) -> Standings:
-    """`uneven` is for schedules in which some players play far less than others."""
+    """`uneven` is for schedules in which some players play far less than others.
+
+    The first of `measures` ranks, and any second is held against it.
+    """
     names = [entry["name"] for entry in players]
     columns = duel_columns(names, records)
-    totals, direct = tally(names, *columns), direct_matchups(players, records, quantiles)
-    ranking = rank_arena(totals, ranked, quantiles).withheld(all(m["repeats"] for m in direct))
+    rank_by = measures[0]
+    totals, direct = tally(names, *columns), direct_matchups(players, records, quantiles, rank_by)
+
+    def rank(measure: RankBy, among: Sequence[str], rows: Flags | None = None) -> Ranking:
+        if measure == "points":
+            kept = records if rows is None else list(compress(records, rows))
+            return points_ranking(among, kept, quantiles)
+        own = totals if rows is None else tally(names, *(column[rows] for column in columns))
+        return rank_arena(own, among, quantiles, version)
+
+    repeats = all(matchup["repeats"] for matchup in direct)
+    ranking, *others = (rank(measure, ranked).withheld(repeats) for measure in measures)
     places = ranking.places
     scores = {place["name"]: place["score"]["value"] for place in places}
     among = [m for m in direct if m["first"] in scores and m["second"] in scores]
     cycle_count, rings = cycles(len(names), _clear_wins(names, direct))
     unmeasured = all(place["score"]["low"] is None for place in (places if uneven else places[:1]))
     middle = _middle(places, totals) if uneven else places[len(places) // 2]["name"]
-    return {
+    if rank_by == "points":
+        # Points that never vary have no interval of their own, and may still have a band.
+        unmeasured = ranking.critical_value is None
+    methods = compare_methods(players, scores, quantiles, version)
+    found: Standings = {
         "ranking": _standings(ranking, profiles(names, *columns, ranked), records),
         "critical_value": None if unmeasured else ranking.critical_value,
         "ranked_pairs": len(ranked) * (len(ranked) - 1) // 2,
@@ -121,24 +157,52 @@ def analyse_standings(
         "ladders": _ladders(totals, anchor, middle, unmeasured, quantiles),
         "cycle_count": cycle_count,
         "cycles": [[names[at] for at in ring] for ring in rings],
-        "without": _without_each_method(players, ranked, columns, unmeasured, quantiles),
-        **compare_methods(players, scores, quantiles),
+        "without": [
+            {"method": method, "ranking": rank(rank_by, rest, rows).withheld(unmeasured).places}
+            for method, rest, rows in _without_each_method(players, ranked, columns)
+        ],
+        "methods": methods["methods"],
+        "method_gaps": methods["method_gaps"],
     }
+    if rank_by == "points":
+        found["rank_by"] = "points"
+    for other in others:
+        found["other_ranking"], found["disagreements"] = other.places, reversals(ranking, other)
+    return found
 
 
 def direct_matchups(
-    players: Sequence[PlayerEntry], records: Sequence[Record], quantiles: Quantiles
+    players: Sequence[PlayerEntry],
+    records: Sequence[Record],
+    quantiles: Quantiles,
+    rank_by: RankBy = "wins",
 ) -> list[Matchup]:
     """Of each two players that met, from the side of the one that is listed first."""
     index = {entry["name"]: at for at, entry in enumerate(players)}
     met: dict[tuple[int, ...], list[Record]] = defaultdict(list)
     for record in records:
         met[tuple(sorted(index[name] for name in record["seats"]))].append(record)
-    return [
+    matchups = [
         _matchup(players[low]["name"], players[high]["name"], own, quantiles)
         for (low, high), own in sorted(met.items())
         if low != high
     ]
+    if rank_by == "points":
+        means = points_by_seed(records)
+        for one in matchups:
+            own, other = means[one["first"], one["second"]], means[one["second"], one["first"]]
+            one["points"] = matchup_points(own, other, one["repeats"], quantiles)
+    return matchups
+
+
+def lead_of(matchup: Matchup) -> tuple[Interval, float]:
+    """What decides it, from the first player's side, and the value at which the two are level."""
+    return (matchup["points"]["margin"], 0.0) if "points" in matchup else (matchup["score"], 0.5)
+
+
+def score_of(matchup: Matchup) -> Interval:
+    """The first player's, in the measure that counts."""
+    return matchup["points"]["first"] if "points" in matchup else matchup["score"]
 
 
 def _matchup(first: str, second: str, records: Sequence[Record], quantiles: Quantiles) -> Matchup:
@@ -168,24 +232,31 @@ def facing(matchup: Matchup, player: str) -> Matchup:
     """The matchup from this player's side."""
     if matchup["first"] == player:
         return matchup
-    score = matchup["score"]
-    low, high = (None if end is None else 1 - end for end in (score["high"], score["low"]))
-    return {
+    turned: Matchup = {
         **matchup,
         "first": matchup["second"],
         "second": matchup["first"],
-        "score": interval(1 - score["value"], low, high),
+        "score": _taken_from(1, matchup["score"]),
         "pentanomial": matchup["pentanomial"] and matchup["pentanomial"][::-1],
         "wins": matchup["losses"],
         "losses": matchup["wins"],
         "mean_margin": 0 - matchup["mean_margin"],
     }
+    if points := matchup.get("points"):
+        margin = _taken_from(0, points["margin"])
+        turned["points"] = {"first": points["second"], "second": points["first"], "margin": margin}
+    return turned
+
+
+def _taken_from(whole: float, part: Interval) -> Interval:
+    low, high = (None if end is None else whole - end for end in (part["high"], part["low"]))
+    return interval(whole - part["value"], low, high)
 
 
 def _clear_wins(names: Sequence[str], matchups: Sequence[Matchup]) -> list[tuple[int, int]]:
     index = {name: at for at, name in enumerate(names)}
-    won = [(m["first"], m["second"]) for m in matchups if above(m["score"], 0.5)]
-    won += [(m["second"], m["first"]) for m in matchups if below(m["score"], 0.5)]
+    won = [(m["first"], m["second"]) for m in matchups if above(*lead_of(m))]
+    won += [(m["second"], m["first"]) for m in matchups if below(*lead_of(m))]
     return [(index[winner], index[loser]) for winner, loser in won]
 
 
@@ -217,8 +288,8 @@ def _upsets(among: Sequence[Matchup], scores: Mapping[str, float]) -> list[Upset
     rank, found = {name: at for at, name in enumerate(scores)}, list[Upset]()
     for matchup in among:
         higher, lower = sorted((matchup["first"], matchup["second"]), key=rank.__getitem__)
-        score = facing(matchup, higher)["score"]
-        if below(score, 0.5) and scores[higher] > scores[lower] + 1e-9:
+        score, level = lead_of(facing(matchup, higher))
+        if below(score, level) and scores[higher] > scores[lower] + 1e-9:
             found.append({"higher": higher, "lower": lower, "score": score})
     found.sort(key=lambda upset: rank[upset["higher"]] - rank[upset["lower"]])
     return [found[at] for at in best_first([-(upset["score"]["high"] or 0) for upset in found])]
@@ -246,22 +317,16 @@ def _ladders(
 
 
 def _without_each_method(
-    players: Sequence[PlayerEntry],
-    ranked: Sequence[str],
-    columns: DuelColumns,
-    repeats: bool,
-    quantiles: Quantiles,
-) -> list[Without]:
+    players: Sequence[PlayerEntry], ranked: Sequence[str], columns: DuelColumns
+) -> Iterator[tuple[str, list[str], Flags]]:
+    """The method, with the ranked players and the matches that are left."""
     entries = {entry["name"]: entry for entry in players}
     methods = dict.fromkeys(entries[name]["method"] for name in ranked if "method" in entries[name])
-    names, (_, first, second, _), opinions = list(entries), columns, list[Without]()
+    names, (_, first, second, _) = list(entries), columns
     for method in methods if len(methods) <= _MAX_LEFT_OUT else ():
         gone = np.array([entry.get("method") == method for entry in players])
         rows = ~gone[first] & ~gone[second]
         present = {names[at] for at in np.union1d(first[rows], second[rows])}
         rest = [name for name in ranked if name in present]
         if len(rest) > 1:
-            totals = tally(names, *(column[rows] for column in columns))
-            ranking = rank_arena(totals, rest, quantiles).withheld(repeats)
-            opinions.append({"method": method, "ranking": ranking.places})
-    return opinions
+            yield method, rest, rows

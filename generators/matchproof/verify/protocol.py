@@ -50,6 +50,8 @@ def check_protocol(host: Host, protocol: Protocol, path: str) -> None:
             raise InputError("Its format or analysis is unknown here. Upgrade matchproof.")
         if len(protocol["game"]["seats"]) not in kind.seats:
             raise InputError("Its game has the wrong number of seats for its kind.")
+        if "spaces" in protocol["game"] and not kind.unlike_seats:
+            raise InputError("Its game's seats differ, which does not suit its kind.")
         for problem in _problems(protocol):
             raise InputError(problem)
     except (InputError, KeyError, IndexError, ValueError) as error:

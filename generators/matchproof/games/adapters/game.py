@@ -117,9 +117,10 @@ def load_adapted(
 
 
 def unbalanced_returns(game: AdaptedGame) -> list[float] | None:
-    """Two like seats' returns that do not sum to zero, if random play finds any."""
+    """Two like seats' returns from random play, if they neither cancel nor are always shared."""
     if not is_duel(game.entry):
         return None
+    unbalanced, shared = None, True
     for seed in range(_TRIAL_MATCHES):
         try:
             returns = _random_returns(game, seed)
@@ -127,7 +128,10 @@ def unbalanced_returns(game: AdaptedGame) -> list[float] | None:
             # A game that needs its setups cannot start here. Other faults show in the next check.
             return None
         if not math.isclose(returns[0], -returns[1], rel_tol=1e-6, abs_tol=1e-6):
-            return returns
+            unbalanced = returns
+        shared &= returns[0] == returns[1]
+        if unbalanced and not shared:
+            return unbalanced
     return None
 
 

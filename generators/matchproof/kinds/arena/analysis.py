@@ -9,8 +9,8 @@ from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.studies import results
-from matchproof.studies.claims import ahead, method_claims, ranks, rating_measures
-from matchproof.studies.standings import Standings, analyse_standings
+from matchproof.studies.claims import ahead, disagreements, method_claims, ranks, rating_measures
+from matchproof.studies.standings import Standings, analyse_standings, lead_of, score_of
 
 
 class ArenaAnalysis(Summary, Standings):
@@ -18,9 +18,13 @@ class ArenaAnalysis(Summary, Standings):
 
 
 def analyse(protocol: ArenaProtocol, records: Sequence[Record], quantiles: Quantiles) -> Standings:
-    design = protocol["design"]
+    design, version = protocol["design"], protocol["analysis_version"]
+    measures = [results.measure_of(design)]
+    if version > 1 and not design.get("opponents"):
+        measures.append(results.other_measure(measures[0]))
+    players, ranked, anchor = protocol["players"], design["ranked"], design["anchor"]
     return analyse_standings(
-        protocol["players"], design["ranked"], design["anchor"], records, quantiles
+        players, ranked, anchor, records, quantiles, version, measures=measures
     )
 
 
@@ -49,17 +53,19 @@ def measures(analysis: ArenaAnalysis) -> dict[str, Interval]:
     for ladder in analysis["ladders"][:1]:
         scores |= rating_measures(ladder["ratings"], ladder["anchor"])
     return scores | {
-        f"{m['first']} against {m['second']}": m["score"] for m in analysis["matchups"]
+        f"{m['first']} against {m['second']}": score_of(m) for m in analysis["matchups"]
     }
 
 
 def claims(analysis: ArenaAnalysis) -> Iterator[str]:
     yield from ranks(analysis["ranking"])
     for one in analysis["matchups"]:
-        yield from ahead(one["first"], one["second"], one["score"], 0.5)
+        yield from ahead(one["first"], one["second"], *lead_of(one))
+    yield from disagreements(analysis.get("disagreements", ()))
     yield from method_claims(analysis)
 
 
 def block_scores(protocol: ArenaProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
-    scores, ranked = results.block_scores(records), protocol["design"]["ranked"]
+    design = protocol["design"]
+    scores, ranked = results.block_scores(records, results.measure_of(design)), design["ranked"]
     return {name: [score for _, score in sorted(scores[name].items())] for name in ranked}

@@ -1,7 +1,7 @@
 """The design: who meets whom."""
 
 from itertools import combinations, product
-from typing import Annotated, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from matchproof.bounds import MAX_PLAYERS, Fits, Names
 from matchproof.engine.match import Slot, deal
@@ -11,6 +11,7 @@ from matchproof.players.entries import PlayerRequest
 from matchproof.players.kind import kind_of
 from matchproof.store.formats import ProtocolOf
 from matchproof.studies.kind import Planner, require_slots
+from matchproof.studies.results import RankBy, measure_of
 from matchproof.studies.settings import Settings
 
 
@@ -22,6 +23,7 @@ class ArenaSettings(Settings):
     """How many other players each meets, where all would be too many. 0 is a gauntlet."""
     anchor: NotRequired[str]
     """The player at Elo 0; random, if it takes part."""
+    rank_by: NotRequired[RankBy]
 
 
 class ArenaDesign(TypedDict):
@@ -29,6 +31,7 @@ class ArenaDesign(TypedDict):
     baselines: Names
     opponents: NotRequired[Annotated[int, Fits(minimum=0, maximum=MAX_PLAYERS)]]
     anchor: str | None
+    rank_by: NotRequired[Literal["points"]]
 
 
 ArenaProtocol = ProtocolOf[ArenaDesign]
@@ -54,12 +57,19 @@ def plan(settings: ArenaSettings, planner: Planner) -> ArenaDesign:
                 f"{len(players)} players cannot each meet {opponents} others. Make opponents even."
             )
         design["opponents"] = opponents
+    if measure_of(settings) == "points":
+        design["rank_by"] = "points"
     if not pairings(design):
         raise InputError("An arena needs two players, or a player and a baseline. Add one.")
     return design
 
 
 def pairings(design: ArenaDesign) -> list[tuple[str, str]]:
+    if design.get("opponents") and "rank_by" in design:
+        raise InputError(
+            "Points won against different opponents cannot be compared. Remove opponents, set it "
+            "to 0 and name baselines, or rank by wins."
+        )
     ranked = design["ranked"]
     rivals = list(combinations(ranked, 2))
     if "opponents" in design:

@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NotRequired
 
+import numpy as np
+
 from matchproof.engine.match import Slot
 from matchproof.errors import InputError
 from matchproof.kinds.arena import smoke
 from matchproof.kinds.arena.design import ArenaDesign, ArenaProtocol
 from matchproof.players.entries import PlayerRequest
 from matchproof.stats.elo import Rating, elo
-from matchproof.stats.interval import Interval
+from matchproof.stats.estimate import points_interval
+from matchproof.stats.interval import Interval, withhold
 from matchproof.stats.quantiles import Quantiles
 from matchproof.stats.tally import tally
 from matchproof.store.formats import ProtocolOf, Record, Summary
@@ -17,9 +20,15 @@ from matchproof.studies.benches import Probes, Roster, mean_metrics, unreplicate
 from matchproof.studies.claims import ahead, method_claims, rating_measures
 from matchproof.studies.kind import Planner
 from matchproof.studies.methods import Methods, compare_methods
-from matchproof.studies.results import duel_columns, first_whole_seed
+from matchproof.studies.results import (
+    RankBy,
+    block_scores,
+    duel_columns,
+    first_whole_seed,
+    measure_of,
+)
 from matchproof.studies.settings import Settings
-from matchproof.studies.standings import Matchup, direct_matchups
+from matchproof.studies.standings import Matchup, direct_matchups, lead_of, score_of
 
 ENOUGH_GAMES = 96
 
@@ -28,6 +37,8 @@ class LadderSettings(Settings):
     players: list[PlayerRequest]
     incumbent: NotRequired[PlayerRequest]
     """Each player's Elo above this one is given too, with an interval of its own."""
+    rank_by: NotRequired[RankBy]
+    """With points, each player's mean points are given too."""
 
 
 class LadderDesign(ArenaDesign):
@@ -38,6 +49,9 @@ class Rung(Rating):
     above_incumbent: Rating | None
     unreplicated: bool
     probes: Probes
+    points: NotRequired[Interval]
+    points_above_incumbent: NotRequired[Interval]
+    """Where points count: the mean over all its opponents, and that less the incumbent's."""
 
 
 class LadderResults(smoke.SmokeResults, Methods):
@@ -59,6 +73,8 @@ def plan(settings: LadderSettings, planner: Planner) -> LadderDesign:
     incumbent = roster.one(settings["incumbent"], "incumbent") if "incumbent" in settings else None
     if incumbent and incumbent not in (*design["ranked"], design["anchor"]):
         design["ranked"].append(incumbent)
+    if measure_of(settings) == "points":
+        design["rank_by"] = "points"
     return {**design, "incumbent": incumbent}
 
 
@@ -74,14 +90,16 @@ def analyse(
     design, players = protocol["design"], protocol["players"]
     names = [entry["name"] for entry in players]
     totals = tally(names, *duel_columns(names, records))
-    matchups = direct_matchups(players, records, quantiles)
+    matchups = direct_matchups(players, records, quantiles, measure_of(design))
     # Games against random always differ, and would hide that all the others repeat.
     among = [one for one in matchups if design["anchor"] not in (one["first"], one["second"])]
     repeats = all(one["repeats"] for one in among or matchups)
     gaps = elo(totals, design["incumbent"], quantiles, repeats) if design["incumbent"] else {}
     rungs: list[Rung] = [
         {
-            **rating,
+            "name": name,
+            "elo": rating["elo"],
+            "prior_dependent": rating["prior_dependent"],
             "above_incumbent": gaps.get(name),
             "unreplicated": unreplicated(players, [name]),
             "probes": mean_metrics(
@@ -91,6 +109,8 @@ def analyse(
         for name, rating in elo(totals, design["anchor"] or "", quantiles, repeats).items()
     ]
     rungs.sort(key=lambda rung: -round(rung["elo"]["value"], 4))
+    if "rank_by" in design:
+        _add_points(rungs, design["incumbent"], records, repeats, quantiles)
     games = min(one["wins"] + one["draws"] + one["losses"] for one in matchups)
     return {
         "rungs": rungs,
@@ -99,9 +119,31 @@ def analyse(
         "too_few_games": games < ENOUGH_GAMES,
         "smoke": smoke.against_random(design, matchups),
         **compare_methods(
-            players, {rung["name"]: rung["elo"]["value"] for rung in rungs}, quantiles
+            players,
+            {rung["name"]: rung["elo"]["value"] for rung in rungs},
+            quantiles,
+            protocol["analysis_version"],
         ),
     }
+
+
+def _add_points(
+    rungs: Sequence[Rung],
+    incumbent: str | None,
+    records: Sequence[Record],
+    repeats: bool,
+    quantiles: Quantiles,
+) -> None:
+    means = {
+        name: np.array([mean for _, mean in sorted(own.items())])
+        for name, own in block_scores(records, "points").items()
+    }
+    for rung in rungs:
+        own = means[rung["name"]]
+        rung["points"] = withhold(points_interval(own, quantiles), repeats)
+        if incumbent:
+            gap = points_interval(own - means[incumbent], quantiles)
+            rung["points_above_incumbent"] = withhold(gap, repeats)
 
 
 def featured(
@@ -121,14 +163,21 @@ def measures(analysis: LadderAnalysis) -> dict[str, Interval]:
     return {
         **rating_measures(analysis["rungs"], "random"),
         **rating_measures(gaps, "the incumbent"),
-        **{f"{m['first']} against {m['second']}": m["score"] for m in analysis["matchups"]},
+        **{f"{m['first']} against {m['second']}": score_of(m) for m in analysis["matchups"]},
+        **{
+            f"the points of {rung['name']} above the incumbent": rung["points_above_incumbent"]
+            for rung in analysis["rungs"]
+            if "points_above_incumbent" in rung
+        },
     }
 
 
 def claims(analysis: LadderAnalysis) -> Iterator[str]:
     for one in analysis["matchups"]:
-        yield from ahead(one["first"], one["second"], one["score"], 0.5)
+        yield from ahead(one["first"], one["second"], *lead_of(one))
     for rung in analysis["rungs"]:
         if gap := rung["above_incumbent"]:
             yield from ahead(f"in Elo {rung['name']}", "the incumbent", gap["elo"])
+        if lead := rung.get("points_above_incumbent"):
+            yield from ahead(f"in points {rung['name']}", "the incumbent", lead)
     yield from method_claims(analysis)

@@ -11,7 +11,7 @@ from matchproof.pages.markup import Link
 from matchproof.pages.standings.tables import matchup_table
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import TableView
-from matchproof.pages.tables import Column, Table, interval_columns, percent, whole
+from matchproof.pages.tables import Column, Table, amount, ends, interval_columns, percent, whole
 from matchproof.store.formats import Protocol
 from matchproof.studies.standings import facing
 
@@ -21,6 +21,7 @@ def tables(protocol: Protocol, analysis: LadderAnalysis) -> list[Table]:
     # A mean of values that may not be shown may not be shown either.
     measured = not any(rung["prior_dependent"] for rung in rungs)
     return [
+        *points_tables(rungs),
         ladder_table(rungs, analysis["games_a_pairing"]),
         *(run_tables(analysis, "Elo", whole) if measured else ()),
         smoke_table(analysis["smoke"]),
@@ -53,8 +54,26 @@ def ladder_table(rungs: Sequence[Rung], games: int) -> Table:
     )
 
 
+def points_tables(rungs: Sequence[Rung]) -> list[Table]:
+    scored = sorted(
+        (one for one in rungs if "points" in one), key=lambda one: -one["points"]["value"]
+    )
+    table = Table(
+        "points",
+        "The ladder by points",
+        [Column("Player"), *interval_columns("Points", amount)],
+        [[rung["name"], *ends(rung["points"])] for rung in scored],
+        ["Mean points over all opponents, with 95% intervals. Elo counts only wins."],
+    )
+    return [table] if scored else []
+
+
 def headline(study: StudyOf[LadderDesign, LadderAnalysis]) -> Headline:
-    top, second, *_ = study.analysis["rungs"]
+    top, second, *_ = rungs = study.analysis["rungs"]
+    if "points" in top:
+        top = max(rungs, key=lambda rung: rung["points"]["value"])
+        mean = benches.in_words(top["points"], amount)
+        return Headline(f"{top['name']} takes the most points: {mean} a match.")
     met = next(
         m
         for m in study.analysis["matchups"]

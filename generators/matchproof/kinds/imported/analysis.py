@@ -44,9 +44,16 @@ def analyse(
     # taken for a repeat, and none is counted as distinct.
     distinct: list[Record] = [{**one, "actions": str(at)} for at, one in enumerate(records)]
     # Version 1 let a player of one match be the anchor, or remove every Elo interval.
-    uneven = protocol["analysis_version"] > 1
+    version = protocol["analysis_version"]
+    uneven = version > 1
     found = analyse_standings(
-        protocol["players"], design["ranked"], design["anchor"], distinct, quantiles, uneven
+        protocol["players"],
+        design["ranked"],
+        design["anchor"],
+        distinct,
+        quantiles,
+        version,
+        uneven=uneven,
     )
     support = _support(design, records, found)
     if not support["complete"]:

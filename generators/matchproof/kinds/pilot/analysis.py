@@ -13,7 +13,7 @@ from matchproof.kinds.pilot.design import (
     layout,
     seated_pilots,
 )
-from matchproof.stats.estimate import Floats, mean_interval, padded_interval
+from matchproof.stats.estimate import Floats, mean_interval, padded_interval, points_interval
 from matchproof.stats.experiments import (
     Effects,
     PairedGap,
@@ -28,7 +28,7 @@ from matchproof.studies import benches
 from matchproof.studies.benches import BenchScores, Probes
 from matchproof.studies.claims import ahead, method_claims
 from matchproof.studies.methods import Method, Methods, compare_methods
-from matchproof.studies.results import seat_results
+from matchproof.studies.results import counted_results, measure_of
 
 
 class GreedyGap(TypedDict):
@@ -80,13 +80,15 @@ def analyse(
         table.repeats,
         len(design["field"]),
     )
+    by_points, margin = "rank_by" in design, design["margin"]
     means = {name: own.mean(axis=1) for name, own in scores.items()}
 
     def score(values: Floats) -> Interval:
-        return withhold(padded_interval(values, quantiles), repeats)
+        estimate = points_interval if by_points else padded_interval
+        return withhold(estimate(values, quantiles), repeats)
 
     def greedy_gap(name: str, twin: str) -> GreedyGap:
-        gap = paired_difference(means[twin], means[name], quantiles)
+        gap = paired_difference(means[twin], means[name], quantiles, by_points)
         return {"score": score(means[twin]), "gap": withhold(gap, repeats)}
 
     greedy = {name: greedy_gap(name, twin) for name, twin in design["greedy"].items()}
@@ -105,16 +107,18 @@ def analyse(
     gaps: list[PilotGap] = [
         {
             "name": name,
-            **paired_gap(scores[name], scores[incumbent], design["margin"], quantiles, repeats),
+            **paired_gap(scores[name], scores[incumbent], margin, quantiles, repeats, by_points),
             "unreplicated": benches.unreplicated(piloting, (name, incumbent)),
         }
         for name in design["pilots"]
         if name != incumbent
     ]
     values = {pilot["name"]: pilot["score"]["value"] for pilot in pilots}
-    methods = compare_methods(protocol["players"], values, quantiles)
+    methods = compare_methods(protocol["players"], values, quantiles, protocol["analysis_version"])
     pairs = combinations(methods["methods"], 2) if design["paired_runs"] else ()
-    paired = (_paired_runs(first, second, means, repeats, quantiles) for first, second in pairs)
+    paired = (
+        _paired_runs(first, second, means, repeats, by_points, quantiles) for first, second in pairs
+    )
     return {
         "pilots": pilots,
         "gaps": gaps,
@@ -132,11 +136,18 @@ def _effects(
         return None
     old_first = design["pilots"][::-1]
     cells = [scores[p][:, design["field"].index(field)] for field in old_first for p in old_first]
-    return two_by_two(cells[0], cells[1], cells[2], cells[3], quantiles, repeats)
+    return two_by_two(
+        cells[0], cells[1], cells[2], cells[3], quantiles, repeats, "rank_by" in design
+    )
 
 
 def _paired_runs(
-    first: Method, second: Method, means: dict[str, Floats], repeats: bool, quantiles: Quantiles
+    first: Method,
+    second: Method,
+    means: dict[str, Floats],
+    repeats: bool,
+    by_points: bool,
+    quantiles: Quantiles,
 ) -> PairedRuns | None:
     """All runs met the same seeds, whose luck their spread cannot show. So both widths add."""
     sides = [{run["run"]: means[run["player"]] for run in one["runs"]} for one in (first, second)]
@@ -146,8 +157,8 @@ def _paired_runs(
     left, right = (np.array([side[run] for run in shared]) for side in sides)
     runs = left.mean(axis=1)
     gaps = runs - right.mean(axis=1)
-    over_runs = mean_interval(gaps, quantiles, scale=float(runs.max()))
-    over_seeds = paired_difference(left.mean(axis=0), right.mean(axis=0), quantiles)
+    over_runs = mean_interval(gaps, quantiles, scale=float(abs(runs).max()))
+    over_seeds = paired_difference(left.mean(axis=0), right.mean(axis=0), quantiles, by_points)
     reach = None
     if len(shared) > 1 and over_seeds["low"] is not None and not repeats:
         reach = math.hypot(_half_width(over_runs), _half_width(over_seeds))
@@ -169,10 +180,11 @@ def featured(
     """Both games of the first seed that each pilot did better on."""
     design, lines, trials = protocol["design"], benches.lines_of(records), layout(protocol)
     fields, reasons = len(design["field"]), dict[int, str]()
+    results = counted_results(records, measure_of(design))
     for own, other in ((0, len(design["pilots"]) - 1), (len(design["pilots"]) - 1, 0)):
         for seed in (seed for seed in protocol["seeds"] if seed not in analysis["left_out"]):
             both = [lines[trials(seed)[(pilot + 1) * fields - 1].slot] for pilot in (own, other)]
-            ahead, behind = (seat_results(records[line])[seed % 2] for line in both)
+            ahead, behind = (results[line][seed % 2] for line in both)
             if ahead > behind:
                 reasons[both[0]] = f"The first seed on which {design['pilots'][own]} did better"
                 reasons[both[1]] = f"The same deal, piloted by {design['pilots'][other]}"

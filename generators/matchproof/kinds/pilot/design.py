@@ -1,8 +1,8 @@
 """The design: each pilot against each field."""
 
-from typing import Annotated, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
-from matchproof.bounds import Fits, SomeNames
+from matchproof.bounds import MAX_POINTS, Fits, SomeNames
 from matchproof.engine.match import Slot
 from matchproof.errors import InputError
 from matchproof.players.entries import PlayerRequest
@@ -10,10 +10,11 @@ from matchproof.store.formats import ProtocolOf
 from matchproof.studies import benches
 from matchproof.studies.benches import Layout, Roster
 from matchproof.studies.kind import Planner
+from matchproof.studies.results import RankBy, measure_of
 from matchproof.studies.settings import Settings
 
 MARGIN = 0.02
-Margin = Annotated[float, Fits(minimum=0.001, maximum=0.5)]
+Margin = Annotated[float, Fits(minimum=1e-6, maximum=MAX_POINTS)]
 
 
 class PilotSettings(Settings):
@@ -26,7 +27,8 @@ class PilotSettings(Settings):
     """The pilot's setup, or a tag to draw it from; any setup, unless given."""
     field_setups: NotRequired[str]
     margin: NotRequired[Margin]
-    """The loss that "at least as good" must rule out."""
+    """The loss that "at least as good" must rule out: of score, or of points if they count."""
+    rank_by: NotRequired[RankBy]
     greedy_gap: NotRequired[bool]
     paired_runs: NotRequired[bool]
     """Runs of the same name share their training seed, from one method to another."""
@@ -42,6 +44,7 @@ class PilotDesign(TypedDict):
     greedy: dict[str, str]
     """The player that is each pilot's greedy self."""
     paired_runs: bool
+    rank_by: NotRequired[Literal["points"]]
 
 
 PilotProtocol = ProtocolOf[PilotDesign]
@@ -60,7 +63,7 @@ def plan(settings: PilotSettings, planner: Planner) -> PilotDesign:
         settings.get("field", pilots if len(pilots) == 2 else [incumbent]), "field"
     )
     greedy = {name: roster.greedy(name) for name in pilots if settings.get("greedy_gap")}
-    return {
+    design: PilotDesign = {
         "pilots": pilots,
         "incumbent": incumbent,
         "field": field,
@@ -70,6 +73,22 @@ def plan(settings: PilotSettings, planner: Planner) -> PilotDesign:
         "greedy": {name: twin for name, twin in greedy.items() if twin != name},
         "paired_runs": settings.get("paired_runs", False),
     }
+    if measure_of(settings) == "points":
+        design["rank_by"] = "points"
+        if "margin" not in settings:
+            raise InputError(
+                "No margin suits the points of every game. Give one: the mean loss a match that "
+                '"at least as good" must rule out.'
+            )
+    _require_margin(design)
+    return design
+
+
+def _require_margin(design: PilotDesign) -> None:
+    if "rank_by" not in design and not 0.001 <= design["margin"] <= 0.5:
+        raise InputError(
+            f"The margin is {design['margin']:g}, and must be a share of wins from 0.001 to 0.5."
+        )
 
 
 def layout(protocol: PilotProtocol) -> Layout:
@@ -91,6 +110,7 @@ def schedule(protocol: PilotProtocol) -> list[Slot]:
     if design["pilots"][-1] != design["incumbent"]:
         raise InputError("Its incumbent is not the last of its pilots.")
     benches.require_variants(protocol, design["greedy"], benches.greedy_self)
+    _require_margin(design)
     return benches.schedule_of(protocol["seeds"], layout(protocol))
 
 

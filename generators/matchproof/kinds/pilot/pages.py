@@ -4,35 +4,40 @@ from collections.abc import Sequence
 
 from matchproof.kinds.pilot.analysis import Pilot, PilotAnalysis, PilotGap
 from matchproof.kinds.pilot.design import PilotDesign, PilotProtocol
+from matchproof.kinds.pilot.units import Units, units_of
 from matchproof.pages import benches, links
-from matchproof.pages.benches import gap_cells, in_points, points, score_columns, spread, tenths
 from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import counted
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView
-from matchproof.pages.tables import Cell, Column, Table, ends, interval_columns, percent, whole
+from matchproof.pages.tables import Cell, Column, Table, ends, interval_columns, whole
 from matchproof.stats.experiments import Effects
 
 
 def tables(protocol: PilotProtocol, analysis: PilotAnalysis) -> list[Table]:
     design, pilots = protocol["design"], analysis["pilots"]
+    units = units_of(design)
     return [
-        gap_table(analysis["gaps"], design["incumbent"], design["margin"], analysis["repeats"]),
-        _score_table(pilots, design["field"]),
-        pairing_table(analysis["gaps"]),
-        *effect_tables(analysis["effects"]),
-        *_greedy_tables(pilots),
-        *benches.run_tables(analysis, "Score", percent),
-        *_paired_run_tables(analysis),
+        gap_table(
+            units, analysis["gaps"], design["incumbent"], design["margin"], analysis["repeats"]
+        ),
+        _score_table(units, pilots, design["field"]),
+        pairing_table(units, analysis["gaps"]),
+        *effect_tables(units, analysis["effects"]),
+        *_greedy_tables(units, pilots),
+        *benches.run_tables(analysis, "Score", units.show_score),
+        *_paired_run_tables(units, analysis),
         *benches.probe_tables("Pilot", {pilot["name"]: pilot["probes"] for pilot in pilots}),
     ]
 
 
-def gap_table(gaps: Sequence[PilotGap], incumbent: str, margin: float, repeats: bool) -> Table:
+def gap_table(
+    units: Units, gaps: Sequence[PilotGap], incumbent: str, margin: float, repeats: bool
+) -> Table:
     notes = [
-        f'In points of score, with 95% intervals. "At least as good" rules out a loss of '
-        f"{100 * margin:g} points. "
-        f'"Seeds needed" is how many it takes to detect an edge of {100 * margin:g} points.'
+        f'In {units.name}, with 95% intervals. "At least as good" rules out a loss of '
+        f"{units.size(margin)}. "
+        f'"Seeds needed" is how many it takes to detect an edge of {units.size(margin)}.'
     ]
     notes += [benches.UNREPLICATED] * any(gap["unreplicated"] for gap in gaps)
     return Table(
@@ -40,14 +45,14 @@ def gap_table(gaps: Sequence[PilotGap], incumbent: str, margin: float, repeats: 
         f"Each pilot's edge over {incumbent}",
         [
             Column("Pilot"),
-            *interval_columns("Edge", tenths),
+            *units.columns("Edge"),
             Column("At least as good"),
             Column("Seeds needed", whole),
         ],
         [
             [
                 gap["name"],
-                *gap_cells(gap["difference"]),
+                *units.cells(gap["difference"]),
                 "yes" if gap["at_least_as_good"] else "not shown",
                 gap["seeds_needed"],
             ]
@@ -57,18 +62,18 @@ def gap_table(gaps: Sequence[PilotGap], incumbent: str, margin: float, repeats: 
     )
 
 
-def pairing_table(gaps: Sequence[PilotGap]) -> Table:
+def pairing_table(units: Units, gaps: Sequence[PilotGap]) -> Table:
     rows: list[list[Cell]] = []
     for gap in gaps:
         rows.append(
-            [gap["name"], "paired", *gap_cells(gap["difference"]), *in_points(gap["error"])]
+            [gap["name"], "paired", *units.cells(gap["difference"]), units.cell(gap["error"])]
         )
         rows.append(
             [
                 gap["name"],
                 "unpaired",
-                *gap_cells(gap["unpaired"]),
-                *in_points(gap["unpaired_error"]),
+                *units.cells(gap["unpaired"]),
+                units.cell(gap["unpaired_error"]),
             ]
         )
     return Table(
@@ -77,73 +82,78 @@ def pairing_table(gaps: Sequence[PilotGap]) -> Table:
         [
             Column("Pilot"),
             Column("Analysis"),
-            *interval_columns("Edge", tenths),
-            Column("Standard error", "{:.2f}".format),
+            *units.columns("Edge"),
+            Column("Standard error", units.show_error),
         ],
         rows,
         ["Unpaired is the same games, counted as if each pilot had had seeds of its own."],
     )
 
 
-def effect_tables(effects: Effects | None) -> list[Table]:
+def effect_tables(units: Units, effects: Effects | None) -> list[Table]:
     if effects is None:
         return []
     rows: list[list[Cell]] = [
-        ["pilot", *gap_cells(effects["pilot"]), "Above 0: the candidate pilots better"],
-        ["field", *gap_cells(effects["field"]), "Below 0: it is the tougher opponent"],
+        ["pilot", *units.cells(effects["pilot"]), "Above 0: the candidate pilots better"],
+        ["field", *units.cells(effects["field"]), "Below 0: it is the tougher opponent"],
         [
             "interaction",
-            *gap_cells(effects["interaction"]),
+            *units.cells(effects["interaction"]),
             "Not 0: its edge depends on the opponent",
         ],
     ]
-    columns = [Column("Effect"), *interval_columns("Points", tenths), Column("How to read it")]
+    columns = [Column("Effect"), *units.columns("Points"), Column("How to read it")]
     return [Table("effects", "The 2×2: pilot and field apart", columns, rows)]
 
 
-def _score_table(pilots: Sequence[Pilot], field: Sequence[str]) -> Table:
-    against = [Column(f"Against {name}", percent) for name in field]
+def _score_table(units: Units, pilots: Sequence[Pilot], field: Sequence[str]) -> Table:
+    against = [Column(f"Against {name}", units.show_score) for name in field]
     rows: list[list[Cell]] = [
         [pilot["name"], *ends(pilot["score"]), *(score["value"] for score in pilot["by_field"])]
         for pilot in pilots
     ]
     return Table(
-        "scores", "Each pilot's score", [Column("Pilot"), *score_columns(), *against], rows
+        "scores",
+        "Each pilot's score",
+        [Column("Pilot"), *interval_columns("Score", units.show_score), *against],
+        rows,
     )
 
 
-def _greedy_tables(pilots: Sequence[Pilot]) -> list[Table]:
+def _greedy_tables(units: Units, pilots: Sequence[Pilot]) -> list[Table]:
     rows: list[list[Cell]] = [
         [
             pilot["name"],
             pilot["score"]["value"],
             greedy["score"]["value"],
-            *gap_cells(greedy["gap"]),
+            *units.cells(greedy["gap"]),
         ]
         for pilot in pilots
         if (greedy := pilot["greedy"])
     ]
-    columns = [Column("Pilot"), Column("Sampled", percent), Column("Greedy", percent)]
+    columns = [
+        Column("Pilot"),
+        Column("Sampled", units.show_score),
+        Column("Greedy", units.show_score),
+    ]
     note = "Greedy less sampled, on the same seeds and against the same field."
-    table = Table(
-        "greedy", "The greedy gap", columns + interval_columns("Gap", tenths), rows, [note]
-    )
+    table = Table("greedy", "The greedy gap", columns + units.columns("Gap"), rows, [note])
     return [table] if rows else []
 
 
-def _paired_run_tables(analysis: PilotAnalysis) -> list[Table]:
+def _paired_run_tables(units: Units, analysis: PilotAnalysis) -> list[Table]:
     rows: list[list[Cell]] = [
         [
             f"{gap['first']} less {gap['second']}",
-            *gap_cells(gap["difference"]),
-            ", ".join(f"{run}: {points(value)}" for run, value in gap["runs"].items()),
+            *units.cells(gap["difference"]),
+            ", ".join(f"{run}: {units.gap(value)}" for run, value in gap["runs"].items()),
             "unreplicated" * (len(gap["runs"]) < 2),
         ]
         for gap in analysis["paired_runs"]
     ]
     columns = [
         Column("Methods"),
-        *interval_columns("Edge", tenths),
+        *units.columns("Edge"),
         Column("Each run"),
         Column("Note"),
     ]
@@ -151,20 +161,17 @@ def _paired_run_tables(analysis: PilotAnalysis) -> list[Table]:
     return [Table("paired-runs", "Methods, run by run", columns, rows, [note])] if rows else []
 
 
-def gap_in_words(gap: PilotGap, incumbent: str) -> str:
+def gap_in_words(units: Units, gap: PilotGap, incumbent: str) -> str:
     unsure = (
         "at least as well as"
         if gap["at_least_as_good"]
         else "neither clearly better nor worse than"
     )
     verdict = {1: "better than", 0: unsure, -1: "worse than"}[benches.side_of(gap["difference"])]
-    return (
-        f"{gap['name']} pilots {verdict} {incumbent}: "
-        f"{benches.in_words(gap['difference'], points, ' points')}."
-    )
+    return f"{gap['name']} pilots {verdict} {incumbent}: {units.in_words(gap['difference'])}."
 
 
-def pairing_in_words(gap: PilotGap, incumbent: str) -> str:
+def pairing_in_words(units: Units, gap: PilotGap, incumbent: str) -> str:
     same = (
         f"In {gap['same_result']:.0%} of the deals, the result was the same whether {gap['name']} "
         f"or {incumbent} piloted."
@@ -172,9 +179,10 @@ def pairing_in_words(gap: PilotGap, incumbent: str) -> str:
     error, unpaired = gap["error"], gap["unpaired_error"]
     if not error or not unpaired:
         return same
+    paired, apart = (units.show_error(units.scale * value) for value in (error, unpaired))
     return (
-        f"{same} Comparing deal by deal gives a standard error of {spread(error)} points. The same "
-        f"games would give {spread(unpaired)} unpaired, and it would take "
+        f"{same} Comparing deal by deal gives a standard error of {paired} points. The same "
+        f"games would give {apart} unpaired, and it would take "
         f"{(unpaired / error) ** 2:.1f} "
         "times as many to be as sure."
     )
@@ -191,27 +199,28 @@ def deal_in_words(protocol: PilotProtocol) -> str:
     )
 
 
-def pairing_view(gaps: Sequence[PilotGap], home: str | None = "") -> TableView:
+def pairing_view(units: Units, gaps: Sequence[PilotGap], home: str | None = "") -> TableView:
     """`home` is where the bench's own pages are, if the site has them."""
-    table = pairing_table(gaps)
+    table = pairing_table(units, gaps)
     targets = {"Edge": [links.within(home, links.matches(str(row[0]))) for row in table.rows]}
     hide = [] if gaps[1:] else ["Pilot"]
     return TableView(table, Plot("Edge", reference=0, label=1), targets, hide)
 
 
 def headline(study: StudyOf[PilotDesign, PilotAnalysis]) -> Headline:
+    units = units_of(study.protocol["design"])
     if paired := study.analysis["paired_runs"]:
         top = paired[0]
         lead = "is clearly" if benches.side_of(top["difference"]) > 0 else "is not clearly"
         return Headline(
             f"Over {counted(len(top['runs']), 'training seed')}, {top['first']} {lead} ahead of "
-            f"{top['second']}: {benches.in_words(top['difference'], points, ' points')}.",
+            f"{top['second']}: {units.in_words(top['difference'])}.",
             deal_in_words(study.protocol),
         )
     gaps, incumbent = study.analysis["gaps"], study.protocol["design"]["incumbent"]
     best = max(gaps, key=lambda gap: gap["difference"]["value"])
     picked = f" It is the best of {len(gaps)} rivals, which flatters it." if len(gaps) > 1 else ""
-    return Headline(gap_in_words(best, incumbent), deal_in_words(study.protocol) + picked)
+    return Headline(gap_in_words(units, best, incumbent), deal_in_words(study.protocol) + picked)
 
 
 def greedy_view(table: Table, design: PilotDesign) -> TableView:
@@ -219,12 +228,12 @@ def greedy_view(table: Table, design: PilotDesign) -> TableView:
     return TableView(table, Plot("Gap", reference=0), {"Greedy": twins})
 
 
-def paired_runs_view(table: Table, analysis: PilotAnalysis) -> TableView:
-    dots = [[100 * run for run in gap["runs"].values()] for gap in analysis["paired_runs"]]
+def paired_runs_view(units: Units, table: Table, analysis: PilotAnalysis) -> TableView:
+    dots = [[units.scale * run for run in gap["runs"].values()] for gap in analysis["paired_runs"]]
     return TableView(table, Plot("Edge", reference=0, dots=dots))
 
 
 _VIEWS = (pairing_view, greedy_view, paired_runs_view, benches.runs_view)
 PAGES = KindPages(
-    tables, headline, "kinds/pilot/pages.html", [*_VIEWS, pairing_in_words, deal_in_words]
+    tables, headline, "kinds/pilot/pages.html", [*_VIEWS, units_of, pairing_in_words, deal_in_words]
 )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, NotRequired
 
 from matchproof.errors import InputError
 from matchproof.kinds.arena.ladder import Rung
@@ -13,9 +13,11 @@ from matchproof.kinds.promotion.design import STAGES, PromotionDesign, Promotion
 from matchproof.players.entries import PlayerEntry
 from matchproof.stats.elo import Rating
 from matchproof.stats.experiments import Effects
+from matchproof.stats.interval import Interval
 from matchproof.stats.promotion import ELO_MARGIN, Reason, decide
 from matchproof.stats.sequential import Verdict
 from matchproof.store.formats import Protocol, Summary
+from matchproof.studies.results import measure_of
 
 
 class PromotionAnalysis(Summary):
@@ -39,6 +41,9 @@ class PromotionAnalysis(Summary):
     featured: str | None
     effects: Effects | None
     repeats: bool
+    rank_by: NotRequired[Literal["points"]]
+    ladder_points: NotRequired[Interval]
+    """The candidate's less the incumbent's. They then take Elo's place in the rule."""
 
 
 class Stage(NamedTuple):
@@ -58,6 +63,9 @@ def contenders(
             "is of another game, or other settings of it": protocol["game"] != game,
             "has other setups than the pilot bench": protocol["setups"]
             != stages["pilot"].protocol["setups"],
+            "counts wins where the other stage counts points": stage != "gate"
+            and measure_of(protocol["design"]) == "wins"
+            and any(measure_of(other.protocol["design"]) == "points" for other in stages.values()),
             "has matches that failed or are unrun": bool(analysis.get("left_out")),
             f"does not try {candidate} as a candidate": candidate == incumbent
             or candidate not in protocol["design"].get(judged, ()),
@@ -94,9 +102,11 @@ def conclude(
         own(pilot["gaps"]),
     )
     bench = stages["pilot"].protocol["design"]
-    verdict, reasons = decide(gated["passed"], elo["elo"], gap)
+    lead = own(ladder["rungs"]).get("points_above_incumbent")
+    guard, margin = (lead, bench["margin"]) if lead else (elo["elo"], ELO_MARGIN)
+    verdict, reasons = decide(gated["passed"], guard, gap, margin)
     endings = sum((Counter(analysis["endings"]) for analysis in analyses), Counter[str]())
-    return {
+    found: PromotionAnalysis = {
         "protocol": digest,
         "matches": sum(analysis["matches"] for analysis in analyses),
         "steps": sum(analysis["steps"] for analysis in analyses),
@@ -122,3 +132,6 @@ def conclude(
         "effects": pilot["effects"],
         "repeats": pilot["repeats"],
     }
+    if lead:
+        found["rank_by"], found["ladder_points"] = "points", lead
+    return found

@@ -5,13 +5,14 @@ import shlex
 from collections.abc import Mapping
 
 from matchproof.games.load import is_builtin
-from matchproof.kinds.arena.ladder_pages import ladder_table, too_few
+from matchproof.kinds.arena.ladder_pages import ladder_table, points_tables, too_few
 from matchproof.kinds.arena.smoke_pages import smoke_table
 from matchproof.kinds.gate.pages import gate_in_words, gate_table
 from matchproof.kinds.pilot.pages import effect_tables, pairing_table
+from matchproof.kinds.pilot.units import units_of
 from matchproof.kinds.promotion.analysis import PromotionAnalysis
 from matchproof.kinds.promotion.design import PromotionProtocol
-from matchproof.pages.benches import REPEATS, UNREPLICATED, elo_in_words, in_words, points
+from matchproof.pages.benches import REPEATS, UNREPLICATED, elo_in_words
 from matchproof.pages.tables import Column, Table, printable, signed, whole
 from matchproof.stats.promotion import Reason
 
@@ -33,7 +34,7 @@ def verdict_in_words(protocol: PromotionProtocol, analysis: PromotionAnalysis) -
 def reasons(protocol: PromotionProtocol, analysis: PromotionAnalysis) -> list[str]:
     if analysis["verdict"] == "promote":
         return ["It passes the gate, and is at least as good on the ladder and on the pilot bench."]
-    needed, margin = analysis["gap"]["seeds_needed"], f"{100 * analysis['margin']:g} points"
+    needed, margin = analysis["gap"]["seeds_needed"], units_of(analysis).size(analysis["margin"])
     more = (
         f" An equal candidate would usually pass with about {needed:,} seeds."
         if needed
@@ -44,7 +45,9 @@ def reasons(protocol: PromotionProtocol, analysis: PromotionAnalysis) -> list[st
         "elo worse": "It is clearly weaker on the ladder.",
         "pilot worse": "It is clearly the worse pilot.",
         "elo too low": (
-            f"Its Elo is {analysis['elo_margin']:g} or more below the incumbent's, though not "
+            f"On the ladder it is {margin} or more behind, though not clearly worse."
+            if "ladder_points" in analysis
+            else f"Its Elo is {analysis['elo_margin']:g} or more below the incumbent's, though not "
             "clearly worse."
         ),
         "pilot unproven": f"The pilot bench does not rule out a loss of {margin}.{more}",
@@ -74,7 +77,9 @@ def stage_rows(analysis: PromotionAnalysis) -> dict[str, tuple[str, str, str]]:
     def result(passed: bool, against: Reason) -> str:
         return "FAIL" if against in analysis["reasons"] else "pass" if passed else "not shown"
 
-    return {
+    units = units_of(analysis)
+    least = units.gap(-analysis["margin"])
+    rows = {
         "gate": (
             result(True, "gate failed"),
             f"{sum(check['passed'] for check in checks)} of {len(checks)} checks hold",
@@ -87,10 +92,14 @@ def stage_rows(analysis: PromotionAnalysis) -> dict[str, tuple[str, str, str]]:
         ),
         "pilot": (
             result(gap["at_least_as_good"], "pilot worse"),
-            in_words(gap["difference"], points, " points"),
-            f"a lower bound above {points(-analysis['margin'])}",
+            units.in_words(gap["difference"]),
+            f"a lower bound above {least}",
         ),
     }
+    if lead := analysis.get("ladder_points"):
+        passed = result(lead["value"] > -analysis["margin"], "elo worse")
+        rows["ladder"] = passed, units.in_words(lead), f"an estimate above {least}"
+    return rows
 
 
 def reading(protocol: PromotionProtocol, analysis: PromotionAnalysis) -> str:
@@ -141,9 +150,10 @@ def _details(analysis: PromotionAnalysis) -> list[Table]:
     return [
         gate_table([analysis["gate"]]),
         smoke_table(analysis["smoke"]),
+        *points_tables(analysis["rungs"]),
         ladder_table(analysis["rungs"], analysis["games_a_pairing"]),
-        pairing_table([analysis["gap"]]),
-        *effect_tables(analysis["effects"]),
+        pairing_table(units_of(analysis), [analysis["gap"]]),
+        *effect_tables(units_of(analysis), analysis["effects"]),
     ]
 
 

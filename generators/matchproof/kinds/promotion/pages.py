@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from matchproof.kinds.gate.pages import checks_view, exceptions
 from matchproof.kinds.pilot.pages import gap_in_words, pairing_in_words, pairing_view
+from matchproof.kinds.pilot.units import units_of
 from matchproof.kinds.promotion import decision
 from matchproof.kinds.promotion.analysis import PromotionAnalysis
 from matchproof.kinds.promotion.design import STAGES, PromotionDesign, PromotionProtocol
@@ -48,7 +49,7 @@ def ladder_view(table: Table, plot: Plot, home: str | None) -> TableView:
 
 _HELPERS = (
     *(home_of, stages_view, checks_view, exceptions, ladder_view, elo_in_words, setups_in_words),
-    *(gap_in_words, pairing_in_words, pairing_view),
+    *(gap_in_words, pairing_in_words, pairing_view, units_of),
     *(decision.caveats, decision.reading, decision.recap_command),
 )
 PAGES = KindPages(decision.tables, headline, "kinds/promotion/pages.html", _HELPERS, stages=stages)

@@ -11,6 +11,7 @@ import tomli_w
 
 from matchproof.engine.workers.executor import Executor
 from matchproof.errors import InputError
+from matchproof.games.seats import is_duel
 from matchproof.kinds import find_kind
 from matchproof.kinds.arena.ladder import ENOUGH_GAMES
 from matchproof.kinds.promotion.design import STAGES
@@ -40,6 +41,8 @@ class Candidacy:
     """Settings of study.toml: those that all four studies share, then those of single stages."""
     gate: Mapping[str, Any]
     pilot: Mapping[str, Any]
+    measure: Mapping[str, Any]
+    """Those of both the ladder and the pilot bench."""
 
 
 def promote(
@@ -53,7 +56,7 @@ def promote(
     folders = {stage: path_from_root(root, f"evidence/{name}-{stage}") for stage in STAGES}
     seeds, contest = candidacy.seeds, "{} against {}".format(*names)
     on_ladder = seeds[: max(ENOUGH_GAMES // 2, len(seeds) // 10)]
-    pair = {"players": [candidate, incumbent], "incumbent": names[1]}
+    pair = {"players": [candidate, incumbent], "incumbent": names[1], **candidacy.measure}
 
     def study(kind: str, title: str, own: Sequence[int], more: Mapping[str, Any]) -> dict[str, Any]:
         return {
@@ -115,6 +118,12 @@ def _name_players(root: Path, candidacy: Candidacy) -> list[PlayerSettings]:
             f"{game.entry['id']} has one seat, so there is no ladder to climb. Use "
             "`matchproof gate`, "
             "then `matchproof compare`."
+        )
+    if not is_duel(game.entry):
+        raise InputError(
+            f"promote takes games of two like seats, and {game.entry['id']} has "
+            f"{', '.join(game.entry['seats'])}. Enter both players in a study: `matchproof init` "
+            "writes one."
         )
     corpus = freeze(
         find_kind, {**candidacy.game, "kind": "gate", "players": ["random"]}, root, "The promotion"

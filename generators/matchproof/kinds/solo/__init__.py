@@ -17,6 +17,7 @@ KIND = StudyKind(
     measures=analysis.measures,
     claims=analysis.claims,
     block_scores=analysis.block_scores,
+    versions=(1, 2),
     pages=Deferred(f"{__name__}.pages:PAGES"),
 )
 KINDS = (KIND,)

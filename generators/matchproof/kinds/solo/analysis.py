@@ -70,7 +70,7 @@ def analyse(protocol: SoloProtocol, records: Sequence[Record], quantiles: Quanti
         "order": order,
         "differences": [difference(name, first) for name in others],
         "lead": difference(*order[:2]) if others else None,
-        **compare_methods(protocol["players"], means, quantiles),
+        **compare_methods(protocol["players"], means, quantiles, protocol["analysis_version"]),
     }
 
 

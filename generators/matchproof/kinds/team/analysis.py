@@ -37,7 +37,8 @@ def analyse(protocol: TeamProtocol, records: Sequence[Record], quantiles: Quanti
     design, table = protocol["design"], BenchScores(protocol, records, layout(protocol))
     teams, games = design["teams"], 2 * design["opponents"]
     scores = table.scores.reshape(len(table.seeds), len(teams), -1).mean(axis=2)
-    ranking = rank_scores(teams, scores, 1 / games, quantiles).withheld(table.repeats)
+    ranking = rank_scores(teams, scores, 1 / games, quantiles, protocol["analysis_version"])
+    ranking = ranking.withheld(table.repeats)
     tags = {setup["name"]: setup["tags"] for setup in protocol["setups"]}
     probes = {
         team: table.probes(range(at * games, (at + 1) * games)) for at, team in enumerate(teams)

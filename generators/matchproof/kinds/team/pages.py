@@ -6,7 +6,7 @@ from matchproof.pages import links
 from matchproof.pages.benches import REPEATS, probe_tables, score_columns
 from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import counted
-from matchproof.pages.standings.tables import rank_range
+from matchproof.pages.measures import rank_range
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView
 from matchproof.pages.tables import Cell, Column, Table, ends, percent

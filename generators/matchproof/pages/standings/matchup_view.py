@@ -6,25 +6,31 @@ from matchproof.pages import links
 from matchproof.pages.benches import side_of
 from matchproof.pages.grid import Grid, Shade
 from matchproof.pages.markup import Link, Text, counted
+from matchproof.pages.measures import shown_as
 from matchproof.pages.standings.tables import matchup_table, ranked_order
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import bounds
-from matchproof.pages.tables import percent
+from matchproof.pages.tables import amount, ends, percent
 from matchproof.stats.interval import Interval
-from matchproof.studies.standings import Matchup, Standings, facing
+from matchproof.studies.results import RankBy, measure_of
+from matchproof.studies.standings import Matchup, Standings, facing, lead_of
 
 MAX_HEAT_MAP = 150
 Ranked: TypeAlias = StudyOf[Any, Standings]
 """A study of any kind whose analysis has standings."""
 
 
-def spread(score: Interval) -> str:
-    words = bounds(score["low"], score["high"], percent)
+def spread(score: Interval, rank_by: RankBy) -> str:
+    words = bounds(score["low"], score["high"], shown_as(rank_by))
     return words if score["low"] is None else f"95% interval {words}"
 
 
-def in_words(score: Interval) -> str:
-    return f"{percent(score['value'])} ({spread(score)})"
+def score_in_words(value: float, rank_by: RankBy) -> str:
+    return f"{amount(value)} points" if rank_by == "points" else percent(value)
+
+
+def in_words(score: Interval, rank_by: RankBy) -> str:
+    return f"{score_in_words(score['value'], rank_by)} ({spread(score, rank_by)})"
 
 
 def tally_words(matchup: Matchup) -> str:
@@ -44,9 +50,13 @@ def heat_map(study: Ranked) -> Grid:
     everyone = in_order(study)
     rows, columns = everyone[: len(analysis["ranking"])][:MAX_HEAT_MAP], everyone[:MAX_HEAT_MAP]
     met = {frozenset((one["first"], one["second"])): one for one in analysis["matchups"]}
+    margins = (one["points"]["margin"]["value"] for one in met.values() if "points" in one)
+    widest = max(map(abs, margins), default=0)
     cells = [
         [
-            _shade(facing(found, row)) if (found := met.get(frozenset((row, column)))) else None
+            _shade(facing(found, row), widest)
+            if (found := met.get(frozenset((row, column))))
+            else None
             for column in columns
         ]
         for row in rows
@@ -56,14 +66,27 @@ def heat_map(study: Ranked) -> Grid:
         "▲ and ▼ mark a win or loss whose 95% interval excludes a half.",
         ["Open a cell for its ", Link("matches", links.matches()), "."],
     ]
+    if measure_of(analysis) == "points":
+        notes[:2] = [
+            "Each cell is the row's mean points against the column.",
+            "Colour shows its margin, and ▲ and ▼ mark one whose 95% interval excludes 0.",
+        ]
     if everyone[MAX_HEAT_MAP:]:
         notes.append(f"The top {MAX_HEAT_MAP} are drawn; players' pages have every matchup.")
     table = matchup_table(analysis["matchups"])
     return Grid("matchups", "Who beats whom", rows, columns, cells, notes, table)
 
 
-def _shade(matchup: Matchup) -> Shade:
+def _shade(matchup: Matchup, widest: float) -> Shade:
     score, first, second = matchup["score"], matchup["first"], matchup["second"]
+    if points := matchup.get("points"):
+        return Shade(
+            amount(points["first"]["value"]),
+            round(points["margin"]["value"] / (widest or 1), 6),
+            f"{first} against {second}: {bounds(*ends(points['first'])[1:], amount)}",
+            links.matchup(first, second),
+            side_of(*lead_of(matchup)),
+        )
     return Shade(
         f"{round(score['value'] * 100, 6):.0f}",
         2 * score["value"] - 1,

@@ -1,15 +1,18 @@
 """The pages of two-seat results, for any kind whose analysis is a `Standings`."""
 
+import math
 from dataclasses import replace
 
 from matchproof.pages import links
 from matchproof.pages.kind import Headline
 from matchproof.pages.markup import Link, Text, counted, listed, player_link
+from matchproof.pages.measures import HEADINGS, disagreement, rank_range, shown_as
 from matchproof.pages.standings.matchup_view import (
     Ranked,
     heat_map,
     in_words,
     matchups_of,
+    score_in_words,
     seed_blocks,
     spread,
     tally_words,
@@ -23,14 +26,14 @@ from matchproof.pages.standings.tables import (
     matchup_table,
     missing_pairings,
     profile_values,
-    rank_range,
     ranking_table,
     rating_table,
     schedule_limits,
 )
 from matchproof.pages.table_view import Plot, TableView, player_view
 from matchproof.pages.tables import Column, Table, interval_columns, percent, signed
-from matchproof.studies.standings import Standing, Standings
+from matchproof.studies.results import measure_of, other_measure
+from matchproof.studies.standings import Standing, Standings, score_of
 
 TABS = {"matchups": "Matchups", "second_opinions": "Second opinions"}
 
@@ -41,7 +44,7 @@ def _fresh_seeds(study: Ranked, first: str, second: str) -> list[Link]:
 
 def headline(study: Ranked) -> Headline:
     """The clearest upset; else how many players the evidence cannot separate."""
-    analysis = study.analysis
+    analysis, rank_by = study.analysis, measure_of(study.analysis)
     if missing := missing_pairings(analysis):
         met, count = len(analysis["matchups"]), len(analysis["ranking"])
         return Headline(
@@ -55,13 +58,16 @@ def headline(study: Ranked) -> Headline:
     leader, count = ranking[0], len(ranking)
     rival = next(iter(matchups_of(study, leader["name"])))
     actions = _fresh_seeds(study, leader["name"], rival)
-    score = Link(in_words(leader["score"]), links.matches(leader["name"]))
+    score = Link(in_words(leader["score"], rank_by), links.matches(leader["name"]))
     if count == 1:
-        sentence = f"{leader['name']} scores {percent(leader['score']['value'])} against the rest."
+        own = score_in_words(leader["score"]["value"], rank_by)
+        sentence = f"{leader['name']} scores {own} against the rest."
         return Headline(sentence, ["It is the only ranked player, at ", score, "."], actions)
-    if leader["score"]["low"] is None:
+    if leader["score"]["low"] is None and analysis["critical_value"] is None:
         repeats = all(matchup["repeats"] for matchup in analysis["matchups"])
         why = REPEATED if repeats else "One block of games gives no interval. More seeds would."
+        if not repeats and study.summary["blocks"] > 1:
+            why = "Their points did not vary from seed to seed, which gives no interval."
         return Headline(f"This evidence cannot separate any of the {count} players.", why, actions)
     pairs = (
         f"The evidence separates {analysis['separated_pairs']:,} of "
@@ -89,7 +95,7 @@ def _upset(study: Ranked, analysis: Standings) -> Headline:
     picked = f"the clearest of {count:,} upsets" if count > 1 else "the only upset"
     detail: Text = [
         *(player_link(higher), " scores "),
-        Link(in_words(matchup["score"]), links.matchup(higher, lower)),
+        Link(in_words(score_of(matchup), measure_of(analysis)), links.matchup(higher, lower)),
         *(" against ", player_link(lower), f": {tally_words(matchup)}. This is {picked} among "),
         f"{counted(analysis['ranked_matchups'], 'pairing')}, picked after seeing them all.",
     ]
@@ -105,6 +111,9 @@ def ranking_view(study: Ranked) -> TableView:
         return player_view(ratings, Plot("Elo", reference=0), RATED_COUNTS)
     table = ranking_table("Ranking", analysis)
     notes, leader = [table.notes[0], *table.notes[2:]], None
+    if analysis.get("disagreements"):
+        # The page says that in a notice.
+        notes.pop()
     if analysis["critical_value"] and table.rows[1:]:
         leader = analysis["ranking"][0]["score"]["value"]
         notes.insert(
@@ -112,7 +121,7 @@ def ranking_view(study: Ranked) -> TableView:
             "A pale bar is the simultaneous band: if it reaches the dashed line, the evidence "
             "cannot separate that player from the leader.",
         )
-    plot = Plot("Score", reference=leader, band="Band", label=1)
+    plot = Plot(HEADINGS[measure_of(analysis)], reference=leader, band="Band", label=1)
     return player_view(replace(table, notes=notes), plot, ("Wins", "Draws", "Losses", "Forfeits"))
 
 
@@ -128,10 +137,13 @@ def cycles_view(analysis: Standings) -> TableView:
 def opponents_view(study: Ranked, name: str) -> TableView:
     met, key = matchups_of(study, name), f"matchups-of-{links.slug(name)}"
     sections = [f"#{links.versus(other)}" for other in met]
+    plot = Plot("Score", reference=0.5, span=(0, 1), label=1)
+    if measure_of(study.analysis) == "points":
+        plot = Plot("Points", label=1)
     return TableView(
         replace(matchup_table(list(met.values())), key=key, title="Against each opponent"),
-        Plot("Score", reference=0.5, span=(0, 1), label=1),
-        {"Opponent": sections, "Score": sections},
+        plot,
+        {"Opponent": sections, plot.value: sections},
         ("Player", "Pairs", "Wins", "Draws", "Losses", "Mean margin", "Distinct games"),
     )
 
@@ -150,8 +162,10 @@ def profile_view(analysis: Standings, standing: Standing) -> TableView:
 
 
 def leads_view(analysis: Standings, standing: Standing) -> TableView | None:
+    rank_by = measure_of(analysis)
+    most = math.inf if rank_by == "points" else 1
     rows = [
-        (other["name"], gap, max(gap - width, -1), min(gap + width, 1))
+        (other["name"], gap, max(gap - width, -most), min(gap + width, most))
         for other, width in zip(analysis["ranking"], standing["band"], strict=True)
         for gap in [standing["score"]["value"] - other["score"]["value"]]
         if width is not None and other is not standing
@@ -159,7 +173,7 @@ def leads_view(analysis: Standings, standing: Standing) -> TableView | None:
     table = Table(
         f"band-of-{links.slug(standing['name'])}",
         "Its lead in the ranking over each player",
-        [Column("Player"), *interval_columns("Lead", signed(percent))],
+        [Column("Player"), *interval_columns("Lead", signed(shown_as(rank_by)))],
         rows,
         ["The simultaneous band: these all hold at once, with 95% confidence."],
     )
@@ -169,4 +183,5 @@ def leads_view(analysis: Standings, standing: Standing) -> TableView | None:
 HELPERS = (
     *(ranking_view, heat_map, cycles_view, opponents_view, profile_view, leads_view),
     *(matchups_of, seed_blocks, in_words, spread, tally_words, rank_range, missing_pairings),
+    *(measure_of, other_measure, shown_as, score_of, score_in_words, disagreement),
 )

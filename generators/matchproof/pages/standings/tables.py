@@ -5,6 +5,14 @@ from dataclasses import replace
 from typing import Any, cast
 
 from matchproof.pages.markup import counted
+from matchproof.pages.measures import (
+    FORFEITS,
+    HEADINGS,
+    disagreement,
+    places_table,
+    rank_range,
+    shown_as,
+)
 from matchproof.pages.tables import (
     Cell,
     Column,
@@ -17,9 +25,9 @@ from matchproof.pages.tables import (
     whole,
 )
 from matchproof.pages.training import training_tables
-from matchproof.stats.ranking import Place
 from matchproof.store.formats import Protocol
-from matchproof.studies.standings import Ladder, Matchup, Standing, Standings
+from matchproof.studies.results import measure_of, other_measure
+from matchproof.studies.standings import Ladder, Matchup, Standing, Standings, score_of
 
 PROFILE = {
     "against_ranked": "Against ranked players",
@@ -82,32 +90,37 @@ def tables(protocol: Protocol, analysis: Standings) -> list[Table]:
         profile_table(analysis),
         cycle_table(analysis),
         without_table(analysis),
+        places_table(other_measure(measure_of(analysis)), analysis.get("other_ranking", [])),
         *(
             replace(table, notes=[*table.notes, UNEVEN]) if uneven else table
-            for table in training_tables(analysis, percent)
+            for table in training_tables(analysis, shown_as(measure_of(analysis)))
         ),
     ]
     return [table for table in found if table.rows]
 
 
-def rank_range(place: Place) -> str:
-    best, worst = place["best_rank"], place["worst_rank"]
-    return str(best) if best == worst else f"{best}–{worst}"
-
-
 def ranking_table(title: str, analysis: Standings) -> Table:
+    rank_by = measure_of(analysis)
+    meaning = {
+        "wins": "Score is the share of games won, a draw counting half",
+        "points": "Points are the mean of a match, over all opponents",
+    }[rank_by]
     notes = [
-        "Score is the share of games won, a draw counting half, with its 95% interval. "
-        "Rank ranges hold for all players at once.",
+        f"{meaning}, with its 95% interval. Rank ranges hold for all players at once.",
         "Band is the gap to the leader that chance could explain.",
     ]
     notes += [REPEATED] * any(matchup["repeats"] for matchup in analysis["matchups"])
+    if rank_by == "points" and any(row["forfeits"] for row in analysis["ranking"]):
+        notes.append(FORFEITS)
+    if pairs := analysis.get("disagreements"):
+        notes.append(disagreement(rank_by, pairs))
     return Table(
         "ranking",
         title,
         [
-            *(Column("Rank"), Column("Player"), *interval_columns("Score", percent)),
-            Column("Band", percent),
+            *(Column("Rank"), Column("Player")),
+            *interval_columns(HEADINGS[rank_by], shown_as(rank_by)),
+            Column("Band", shown_as(rank_by)),
             *(Column(heading, whole) for heading in ("Wins", "Draws", "Losses", "Forfeits")),
         ],
         [
@@ -141,17 +154,19 @@ def rating_table(title: str, analysis: Standings) -> Table:
 
 
 def matchup_table(matchups: Sequence[Matchup]) -> Table:
+    by_points = any("points" in matchup for matchup in matchups)
+    scores = interval_columns("Points", amount) if by_points else interval_columns("Score", percent)
     return Table(
         "matchups",
         "Direct matchups",
         [
-            *(Column("Player"), Column("Opponent"), *interval_columns("Score", percent)),
+            *(Column("Player"), Column("Opponent"), *scores),
             *(Column(heading, whole) for heading in ("Pairs", "Wins", "Draws", "Losses")),
             *(Column("Mean margin", signed(amount)), Column("Distinct games", whole)),
         ],
         [
             [
-                *(row["first"], row["second"], *ends(row["score"])),
+                *(row["first"], row["second"], *ends(score_of(row))),
                 *(row["pairs"], row["wins"], row["draws"], row["losses"]),
                 *(row["mean_margin"], row["distinct_games"] or None),
             ]
@@ -198,7 +213,10 @@ def profile_table(analysis: Standings) -> Table:
 
 def cycle_table(analysis: Standings) -> Table:
     columns = [Column("Player"), Column("Beats"), Column("Which beats")]
-    notes = ["The third beats the first. Each win has its whole interval above a half."]
+    clear = "its whole interval above a half"
+    if measure_of(analysis) == "points":
+        clear = "a margin of points whose whole interval is above 0"
+    notes = [f"The third beats the first. Each win has {clear}."]
     return Table("cycles", "Cycles", columns, analysis["cycles"], notes)
 
 

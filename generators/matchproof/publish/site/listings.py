@@ -7,6 +7,7 @@ from matchproof.pages.table_view import TableView
 from matchproof.pages.tables import Column, Table, amount, whole
 from matchproof.players.kind import kind_of
 from matchproof.store.formats import Thinking
+from matchproof.store.records import cast_of
 
 
 def roster_view(study: Study) -> TableView:
@@ -40,7 +41,7 @@ def catalog_view(study: Study) -> TableView | None:
     entries, rows = study.catalog["matches"], []
     for entry in entries:
         record = entry["record"]
-        seats, points = " against ".join(record["seats"]), " : ".join(map(amount, record["points"]))
+        seats, points = cast_of(record["seats"]), " : ".join(map(amount, record["points"]))
         rows.append((seats, entry["reason"], str(record["seed"]), points, record["steps"]))
     columns = [*map(Column, ("Match", "Why it is here", "Seed", "Points")), Column("Steps", whole)]
     table = Table("catalog", "The catalog: matches chosen by a fixed rule", columns, rows)

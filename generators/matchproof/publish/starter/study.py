@@ -7,10 +7,28 @@ from typing import Any
 from matchproof.errors import InputError
 from matchproof.games.contract import Game
 from matchproof.games.load import is_builtin
+from matchproof.publish.starter.seating import first_kind, sides_of
 from matchproof.verify.contract.review import ignores_seed
 
 _SEEDS = 30
 _CHEAP_SECONDS = 1e-4
+_TITLES = {
+    "solo": "scores",
+    "arena": "arena",
+    "sides": "cross-play",
+    "partners": "partners",
+    "tables": "free-for-all",
+}
+_BY_WINS = (
+    "",
+    "# Mean points rank. For the share of rivals finished ahead of:",
+    '# rank_by = "wins"',
+)
+_MEASURES = {
+    "arena": ("", "# Wins rank. Where the margin matters, as in poker:", '# rank_by = "points"'),
+    "sides": _BY_WINS,
+    "tables": _BY_WINS,
+}
 _GAUNTLET = (
     "# Players meet only these, so that no run's score depends on another.",
     "opponents = 0",
@@ -35,22 +53,16 @@ def study_text(
 ) -> str:
     """A `demo` ranks the game's scripted players, and so runs before anything is exported. A `task`
     is one of a suite's."""
-    entry, models = game.entry, f"{folder}/*.onnx"
-    scripts = [one.name for one in game.scripts if one.seconds(one.parameters) < _CHEAP_SECONDS]
-    two_seats = len(entry["seats"]) == 2
+    entry, kind = game.entry, first_kind(game)
     lines = [
-        _pair("title", f"{entry['title']} {'arena' if two_seats else 'scores'}"),
-        _pair("kind", "arena" if two_seats else "solo"),
+        _pair("title", f"{entry['title']} {_TITLES[kind]}"),
+        _pair("kind", kind),
         _pair("game", entry["id"]),
         *([_pair("arguments", entry["arguments"])] if "arguments" in entry else []),
         *([_pair("outcome", outcome)] if outcome else []),
-        "",
-        "# Paths start from the project's root. A Python player is FILE.py:name.",
-        *([f"# To rank your own models, add {_value(models)}."] if demo else []),
-        _pair("players", scripts if demo else [models]),
-        "# These take part, but are not ranked.",
-        _pair("baselines", ["random"] if demo else ["random", *scripts]),
-        *(_GAUNTLET if task and two_seats else ()),
+        *([] if kind == "sides" else _players(game, kind, f"{folder}/*.onnx", demo)),
+        *(_GAUNTLET if task and kind == "arena" else ()),
+        *_MEASURES.get(kind, ()),
         "",
         f'# Seeds 1 to {_SEEDS}. More give narrower intervals. A list or "101-200" works too.',
         _pair("seeds", _SEEDS),
@@ -60,7 +72,7 @@ def study_text(
         "# A match ends after this many steps, on the points so far.",
         f"# cap = {entry['cap']}",
     ]
-    outside = two_seats and not is_builtin(entry["id"]) and not entry["opening"]
+    outside = kind == "arena" and not is_builtin(entry["id"]) and not entry["opening"]
     # It must be long enough that two random steps do not decide it.
     if outside and ignores_seed(game, game.corpus(), least_steps=5):
         lines += [
@@ -69,6 +81,10 @@ def study_text(
             "# steps are random instead, and the same from both seats.",
             _pair("opening", 2),
         ]
+    for name, seats in sides_of(entry).items():
+        lines += ["", f"[sides.{_key(name)}]", _pair("seats", seats)]
+        lines += [f"# `matchproof export --seat {name}` puts models here."]
+        lines += [_pair("players", [f"{folder}/{name}/*.onnx", "random"])]
     return "\n".join(lines) + "\n"
 
 
@@ -91,14 +107,31 @@ def suite_text(title: str, tasks: Mapping[str, str], skipped: Sequence[str]) -> 
     return "\n".join(lines) + "\n"
 
 
+def _players(game: Game, kind: str, models: str, demo: bool) -> list[str]:
+    scripts = [one.name for one in game.scripts if one.seconds(one.parameters) < _CHEAP_SECONDS]
+    lines = ["", "# Paths start from the project's root. A Python player is FILE.py:name."]
+    if kind in ("partners", "tables"):
+        return [*lines, _pair("players", [models, "random", *scripts])]
+    return [
+        *lines,
+        *([f"# To rank your own models, add {_value(models)}."] if demo else []),
+        _pair("players", scripts if demo else [models]),
+        "# These take part, but are not ranked.",
+        _pair("baselines", ["random"] if demo else ["random", *scripts]),
+    ]
+
+
+def _key(key: str) -> str:
+    return key if key.isascii() and key.isidentifier() else _value(key)
+
+
 def _pair(key: str, value: Any) -> str:
     return f"{key} = {_value(value)}"
 
 
 def _value(value: Any) -> str:
     if isinstance(value, Mapping):
-        keys = (key if key.isascii() and key.isidentifier() else _value(key) for key in value)
-        return f"{{ {', '.join(map(_pair, keys, value.values()))} }}"
+        return f"{{ {', '.join(map(_pair, map(_key, value), value.values()))} }}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_value, value))}]"
     if not isinstance(value, str | int | float):

@@ -1,0 +1,248 @@
+"""From the records to a ranking for each side, the cross-play tables, and what partners lose."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import TypedDict
+
+import numpy as np
+
+from matchproof.kinds.seating.design import SeatingProtocol
+from matchproof.kinds.seating.scoring import Field, Scoresheet
+from matchproof.players.entries import PlayerEntry
+from matchproof.stats.estimate import Floats, padded_interval, points_interval
+from matchproof.stats.interval import Interval, above, withhold
+from matchproof.stats.quantiles import Quantiles
+from matchproof.stats.ranking import (
+    Place,
+    Ranking,
+    points_step,
+    rank_points,
+    rank_scores,
+    reversals,
+)
+from matchproof.store.formats import Record, Summary
+from matchproof.studies.claims import disagreements, method_claims, ranks
+from matchproof.studies.methods import Methods, compare_methods
+from matchproof.studies.results import RankBy, first_whole_seed, other_measure
+
+MOST_AT_TABLES = 40
+"""In a larger field, two players meet too seldom for a table of their meetings."""
+
+
+class Entry(Place):
+    band: float | None
+    """The gap to the leader that chance could explain."""
+    forfeits: int
+
+
+class SideRanking(Methods):
+    side: str
+    ranking: list[Entry]
+    separated_pairs: int
+    other_ranking: list[Place]
+    """By wins if the ranking is by points, and the other way round. Partners have none."""
+    disagreements: list[list[str]]
+    """The first is clearly ahead in the ranking, and clearly behind in the other."""
+
+
+class CrossCell(TypedDict):
+    row: str
+    column: str
+    score: Interval
+    """The row's, over any further sides' entrants."""
+
+
+class CrossPlay(TypedDict):
+    side: str
+    other: str
+    cells: list[CrossCell]
+
+
+class Partner(TypedDict):
+    name: str
+    own: Interval
+    """With its own copy, or with its namesakes on the other sides."""
+    others: Interval
+    loss: Interval
+
+
+class SeatingResults(TypedDict):
+    sides: list[SideRanking]
+    cross_play: list[CrossPlay]
+    shared: bool
+    partners: list[Partner]
+    repeats: bool
+
+
+class SeatingAnalysis(Summary, SeatingResults):
+    pass
+
+
+def analyse(
+    protocol: SeatingProtocol, records: Sequence[Record], quantiles: Quantiles
+) -> SeatingResults:
+    sheet, rank_by = Scoresheet(protocol, records), protocol["design"]["rank_by"]
+    players = {entry["name"]: entry for entry in protocol["players"]}
+    return {
+        "sides": [_side(sheet, field, rank_by, players, quantiles) for field in sheet.fields],
+        "cross_play": [
+            _cross_play(sheet, field, other, rank_by, quantiles)
+            for field, other in _crossings(protocol["kind"], sheet)
+        ],
+        "shared": sheet.shared,
+        "partners": _partners(protocol["kind"], sheet, quantiles) if sheet.shared else [],
+        "repeats": sheet.repeats,
+    }
+
+
+def _rank(sheet: Scoresheet, field: Field, rank_by: RankBy, quantiles: Quantiles) -> Ranking:
+    means, matches = sheet.means(field, rank_by), sheet.by_entrant(field, None)[0]
+    if rank_by == "wins":
+        return rank_scores(field.names, means, 1 / matches, quantiles).withheld(sheet.repeats)
+    step = points_step(sheet.points[..., field.places], matches)
+    return rank_points(field.names, means, step, quantiles).withheld(sheet.repeats)
+
+
+def _side(
+    sheet: Scoresheet,
+    field: Field,
+    rank_by: RankBy,
+    players: dict[str, PlayerEntry],
+    quantiles: Quantiles,
+) -> SideRanking:
+    ranking = _rank(sheet, field, rank_by, quantiles)
+    other = _rank(sheet, field, other_measure(rank_by), quantiles)
+    forfeits = sheet.by_entrant(field, sheet.forfeits.astype(np.float64)).sum(axis=0)
+    forfeited = dict(zip(field.names, map(int, forfeits), strict=True))
+    declared: list[PlayerEntry] = [
+        {**players[entrant["players"][0]], "name": entrant["name"]} for entrant in field.entrants
+    ]
+    scores = {place["name"]: place["score"]["value"] for place in ranking.places}
+    return {
+        "side": field.name,
+        "ranking": [
+            {**place, "band": band[0], "forfeits": forfeited[place["name"]]}
+            for place, band in zip(ranking.places, ranking.bands, strict=True)
+        ],
+        "separated_pairs": ranking.separated_pairs,
+        "other_ranking": [] if sheet.shared else other.places,
+        "disagreements": [] if sheet.shared else reversals(ranking, other),
+        **compare_methods(declared, scores, quantiles),
+    }
+
+
+def _crossings(kind: str, sheet: Scoresheet) -> list[tuple[Field, Field]]:
+    first = sheet.fields[0]
+    if kind == "partners":
+        return [(first, replace(first, places=[1]))]
+    if kind == "tables":
+        return [(first, first)] if len(first.entrants) <= MOST_AT_TABLES else []
+    return [
+        (field, other)
+        for (at, field), (other_at, other) in product(enumerate(sheet.fields), repeat=2)
+        if (field.places[1:] if at == other_at else at < other_at or not sheet.shared)
+    ]
+
+
+def _cross_play(
+    sheet: Scoresheet, field: Field, other: Field, rank_by: RankBy, quantiles: Quantiles
+) -> CrossPlay:
+    shape = (len(sheet.seated), len(field.entrants) * len(other.entrants))
+    totals, counts = np.zeros(shape), np.zeros(shape)
+    for place, rival in product(field.places, other.places):
+        if place != rival:
+            cells = sheet.seated[..., place] * len(other.entrants) + sheet.seated[..., rival]
+            totals += sheet.totals(cells, sheet.results(rank_by)[..., place], shape[1])
+            counts += sheet.totals(cells, None, shape[1])
+    estimate = points_interval if rank_by == "points" else padded_interval
+    found: list[CrossCell] = []
+    for (row, column), total, count in zip(
+        product(field.names, other.names), totals.T, counts.T, strict=True
+    ):
+        if count.any():
+            score = estimate(total[count > 0] / count[count > 0], quantiles)
+            found.append({"row": row, "column": column, "score": withhold(score, sheet.repeats)})
+    return {"side": field.name, "other": other.name, "cells": found}
+
+
+def _partners(kind: str, sheet: Scoresheet, quantiles: Quantiles) -> list[Partner]:
+    """An entrant is away where it has one place, and strangers have the rest."""
+    names = {place: field.names for field in sheet.fields for place in field.places}
+    names |= {1: names[0]} if kind == "partners" else {}
+    ranked = [place for field in sheet.fields for place in field.places]
+
+    def estimate(values: Floats) -> Interval:
+        return withhold(points_interval(values, quantiles), sheet.repeats)
+
+    partners: list[Partner] = []
+    for name in (name for name in names[0] if all(name in own for own in names.values())):
+        # Every seed has the same lineups.
+        held = np.stack([sheet.seated[0, :, at] == names[at].index(name) for at in sorted(names)])
+        home, away = held.all(axis=0), (held.sum(axis=0) == 1) & held[ranked].any(axis=0)
+        if away.any():
+            own, others = (sheet.points[:, rows, 0].mean(axis=1) for rows in (home, away))
+            alone, mixed, loss = map(estimate, (own, others, own - others))
+            partners.append({"name": name, "own": alone, "others": mixed, "loss": loss})
+    return partners
+
+
+def featured(
+    protocol: SeatingProtocol, analysis: SeatingAnalysis, records: Sequence[Record]
+) -> dict[int, str]:
+    """The lineups of the first whole seed whose entrants rank highest, and furthest apart."""
+    seed = first_whole_seed(protocol, analysis)
+    lines = [line for line, record in enumerate(records) if record["seed"] == seed]
+    sheet = Scoresheet(protocol, [records[line] for line in lines])
+    standing = np.zeros(sheet.seated.shape[1:])
+    for field, side in zip(sheet.fields, analysis["sides"], strict=True):
+        order = {entry["name"]: at for at, entry in enumerate(side["ranking"])}
+        places = [0, 1] if protocol["kind"] == "partners" else field.places
+        standing[:, places] = np.array([*map(order.get, field.names)])[sheet.seated[0][:, places]]
+    wanted = {
+        "The highest-ranked lineup": standing.sum(axis=1),
+        "The most uneven lineup": standing[:, 0] - standing[:, 1:].mean(axis=1),
+        "The lowest-ranked lineup": -standing.sum(axis=1),
+    }
+    reasons: dict[int, str] = {}
+    for reason, costs in wanted.items():
+        reasons.setdefault(lines[sheet.lines[0, costs.argmin()]], f"{reason}, on the first seed")
+    return reasons
+
+
+def _title(analysis: SeatingResults, name: str, side: str) -> str:
+    return f"{name} ({side})" if analysis["sides"][1:] else name
+
+
+def measures(analysis: SeatingAnalysis) -> dict[str, Interval]:
+    found = {
+        f"the score of {_title(analysis, entry['name'], side['side'])}": entry["score"]
+        for side in analysis["sides"]
+        for entry in side["ranking"]
+    }
+    for table in analysis["cross_play"]:
+        for cell in table["cells"]:
+            row = _title(analysis, cell["row"], table["side"])
+            found[f"{row} beside {_title(analysis, cell['column'], table['other'])}"] = cell[
+                "score"
+            ]
+    return found | {f"the loss of {one['name']}": one["loss"] for one in analysis["partners"]}
+
+
+def claims(analysis: SeatingAnalysis) -> Iterator[str]:
+    for side in analysis["sides"]:
+        among = f"for {side['side']}, " if analysis["sides"][1:] else ""
+        own = (*ranks(side["ranking"]), *method_claims(side), *disagreements(side["disagreements"]))
+        yield from (among + claim for claim in own)
+    for one in analysis["partners"]:
+        if above(one["loss"], 0):
+            yield f"{one['name']} does worse away from its own copy"
+
+
+def block_scores(protocol: SeatingProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
+    sheet, rank_by = Scoresheet(protocol, records), protocol["design"]["rank_by"]
+    return {
+        f"{name} ({field.name})" if sheet.fields[1:] else name: scores.tolist()
+        for field in sheet.fields
+        for name, scores in zip(field.names, sheet.means(field, rank_by).T, strict=True)
+    }

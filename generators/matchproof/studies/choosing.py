@@ -1,0 +1,96 @@
+"""Which kind of study suits a game, where study.toml does not say; and whether one that it names
+does."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from statistics import fmean, pvariance
+from typing import Any, Literal
+
+from matchproof.engine.canary import random_play
+from matchproof.errors import InputError
+from matchproof.games.contract import Game, Setup
+from matchproof.games.load import is_builtin
+from matchproof.games.seats import is_duel
+from matchproof.players.player import Question
+from matchproof.store.formats import Protocol
+from matchproof.studies.kind import Kind
+
+Stakes = Literal["shared", "mostly shared", "opposed", "unclear"]
+_log = logging.getLogger(__name__)
+_MATCHES = 12
+_DUEL_KEYS = {"baselines", "opponents", "anchor"}
+
+
+def stakes_of(game: Game, corpus: Sequence[Setup]) -> Stakes:
+    """How the seats' points go together in random play."""
+    rows = [
+        item
+        for seed in range(_MATCHES)
+        for item in random_play(game, seed, corpus)
+        if not isinstance(item, Question)
+    ]
+    between = pvariance([fmean(row) for row in rows])
+    within = fmean(pvariance(row) for row in rows)
+    if math.isclose(between, 0, abs_tol=1e-9 * within):
+        return "opposed" if within else "unclear"
+    return "shared" if not within else "mostly shared" if within < between / 4 else "unclear"
+
+
+def choose_kind(
+    settings: Mapping[str, Any], game: Game, corpus: Sequence[Setup], like: Protocol | None = None
+) -> str:
+    """`like` is the same study as stored, which keeps its kind."""
+    entry = game.entry
+    if "sides" in settings:
+        return "sides"
+    if "spaces" in entry:
+        raise _needs_sides(game)
+    if len(entry["seats"]) == 1:
+        return "solo"
+    was_arena = like is not None and like["kind"] == "arena"
+    if is_duel(entry) and (was_arena or is_builtin(entry["id"]) or settings.keys() & _DUEL_KEYS):
+        return "arena"
+    stakes = stakes_of(game, corpus)
+    if stakes == "shared" or is_duel(entry):
+        return "partners" if stakes == "shared" else "arena"
+    if stakes != "opposed":
+        raise InputError(
+            f"Random play does not show whether the seats of {entry['id']} play with each other or "
+            'against each other. Say so: kind = "partners" or kind = "tables", or list [sides].'
+        )
+    return "tables"
+
+
+def require_suited(kind: Kind, game: Game) -> None:
+    entry, seats = game.entry, len(game.entry["seats"])
+    if "spaces" in entry and not kind.unlike_seats:
+        raise _needs_sides(game)
+    if seats not in kind.seats:
+        raise InputError(
+            f"{entry['id']} has {seats} seat{'s' * (seats > 1)}, which does not suit the kind "
+            f'"{kind.name}". Leave kind out, and the right one is chosen.'
+        )
+
+
+def review_wins(settings: Mapping[str, Any], game: Game, corpus: Sequence[Setup]) -> None:
+    """For a study of two seats that counts wins. Naming an outcome rule accepts what it gives."""
+    game_id = game.entry["id"]
+    if is_builtin(game_id) or settings.get("rank_by") == "points":
+        return
+    if stakes_of(game, corpus) == "shared":
+        words = (
+            f"In {game_id}, both seats get the same points, so every match would be a draw. To "
+            'see who does well with whom, run a study with kind = "partners".'
+        )
+        if ":" in game_id and not settings.get("outcome"):
+            raise InputError(words)
+        _log.warning(words)
+
+
+def _needs_sides(game: Game) -> InputError:
+    return InputError(
+        f"The seats of {game.entry['id']} ({', '.join(game.entry['seats'])}) differ in what they "
+        "see or do, so no model can take them all. Give each side its own players, under "
+        "[sides.NAME] in study.toml; `matchproof init` writes these."
+    )
