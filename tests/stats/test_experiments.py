@@ -72,8 +72,11 @@ def test_worked_three_training_seeds():
 def test_unpaired_runs_match_scipys_welch_test():
     first, second = [0.61, 0.72, 0.55], [0.5, 0.52, 0.47, 0.51]
     expected = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
-    result = unpaired_difference(first, second, QUANTILES)
+    result = unpaired_difference(first, second, QUANTILES, version=1)
     assert (result["low"], result["high"]) == approx(tuple(expected), abs=1e-12)
+    wider = unpaired_difference(first, second, QUANTILES)
+    reaches = 4.302653 * stats.sem(first), 3.182446 * stats.sem(second)
+    assert wider["high"] - wider["value"] == approx((reaches[0] ** 2 + reaches[1] ** 2) ** 0.5)
 
 
 def test_one_run_or_identical_runs_give_no_interval():

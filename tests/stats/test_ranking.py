@@ -29,7 +29,7 @@ def numbers(ranking):
 
 
 def test_worked_scores_band_and_ranks():
-    ranking = rank_scores("abc", WORKED, 1 / 44, QUANTILES)
+    ranking = rank_scores("abc", WORKED, 1 / 44, QUANTILES, version=1)
     scores = [standing["score"] for standing in ranking.places]
     assert [each["high"] - each["value"] for each in scores] == approx(
         [0.04106, 0.07714, 0.01626], abs=5e-6
@@ -56,7 +56,7 @@ def test_a_complete_arena_ranks_as_its_table_of_block_scores(seed, blocks):
     for block, first, second, score in zip(*matches[1:], strict=True):
         table[block, first] += score / 8
         table[block, second] += (1 - score) / 8
-    expected = rank_scores([3, 0, 1], table[:, [3, 0, 1]], 1 / 8, QUANTILES)
+    expected = rank_scores([3, 0, 1], table[:, [3, 0, 1]], 1 / 8, QUANTILES, version=1)
     ranking = rank_arena(tally(*matches), [3, 0, 1], QUANTILES)
     assert numbers(ranking) == approx(numbers(expected))
     assert (order(ranking), ranks(ranking)) == (order(expected), ranks(expected))
@@ -109,7 +109,7 @@ def test_unpaired_opponents_weigh_equally_however_often_they_were_met():
     often, seldom = [1] * 27 + [0] * 3, [1, 0, 0, 0] * 2
     games = [(0, 1, score) for score in often] + [(0, 2, score) for score in seldom]
     results = tally(*columns(3, [(block, *game) for block, game in enumerate(games)]))
-    score = rank_arena(results, [0], QUANTILES).places[0]["score"]
+    score = rank_arena(results, [0], QUANTILES, version=1).places[0]["score"]
     observed = stats.sem(often) ** 2 + stats.sem(seldom) ** 2
     variance = (observed + 0.5 / 30**2 + 0.5 / 8**2) / 4 + (1 / 30 + 1 / 8) / 2 / 16
     df = int((1 / 30 + 1 / 8) ** 2 / (1 / 30**2 / 29 + 1 / 8**2 / 7))

@@ -156,7 +156,7 @@ def test_the_greedy_gap_is_the_edge_of_the_same_model_played_greedily():
         ({"players": ["planner", "planner"]}, "twice"),
         ({"featured": "revesral"}, 'Did you mean "reversal"'),
         ({"featured": "zzz"}, "Choose a tag"),
-        ({"rank_by": "weather uptime"}, "unknown key"),
+        ({"rank_by": "weather uptime"}, "rank_by"),
         ({"margin": 2}, "margin"),
         ({"game": "connect_four", "players": ["centre", "random"], "featured": "x"}, "no setups"),
     ],

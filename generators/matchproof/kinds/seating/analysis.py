@@ -30,7 +30,7 @@ MOST_AT_TABLES = 40
 """In a larger field, two players meet too seldom for a table of their meetings."""
 
 
-class Entry(Place):
+class RankedEntrant(Place):
     band: float | None
     """The gap to the leader that chance could explain."""
     forfeits: int
@@ -38,7 +38,7 @@ class Entry(Place):
 
 class SideRanking(Methods):
     side: str
-    ranking: list[Entry]
+    ranking: list[RankedEntrant]
     separated_pairs: int
     other_ranking: list[Place]
     """By wins if the ranking is by points, and the other way round. Partners have none."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from matchproof.kinds.seating import tables
-from matchproof.kinds.seating.analysis import CrossPlay, Entry, SeatingAnalysis, SideRanking
+from matchproof.kinds.seating.analysis import CrossPlay, RankedEntrant, SeatingAnalysis, SideRanking
 from matchproof.kinds.seating.design import SeatingDesign
 from matchproof.kinds.seating.lineups import lineups_a_seed
 from matchproof.kinds.seating.scoring import fields_of
@@ -118,7 +118,9 @@ def heat_map(study: Seated, cross: CrossPlay) -> Grid:
     return Grid(table.key, table.title, rows, columns, cells, notes, table, homes)
 
 
-def standings_of(study: Seated, player: str) -> Iterator[tuple[SideRanking, Entry, list[str]]]:
+def standings_of(
+    study: Seated, player: str
+) -> Iterator[tuple[SideRanking, RankedEntrant, list[str]]]:
     """Where the entrant that this player is part of stands, and all of that entrant's players."""
     for field, side in zip(fields_of(study.protocol), study.analysis["sides"], strict=True):
         entries = {entry["name"]: entry for entry in side["ranking"]}
