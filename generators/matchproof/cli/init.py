@@ -12,8 +12,8 @@ def command(
         typer.Option(
             "--game",
             metavar="GAME",
-            help="A built-in name, gymnasium:ID, pettingzoo:MODULE, FILE.py:make or FILE.py. "
-            "[default: a demonstration]",
+            help="A built-in name, gymnasium:ID, pettingzoo:MODULE, openspiel:NAME, "
+            "FILE.py:make or FILE.py. [default: a demonstration]",
         ),
     ] = None,
     arguments: Arguments = None,

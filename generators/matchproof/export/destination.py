@@ -25,6 +25,7 @@ def folder_name(game_id: str) -> str:
     else:
         name = game_id.rpartition(":")[2]
         name = name.rpartition(".")[2] if game_id.startswith("pettingzoo:") else name
+        name = name.rstrip(")") if game_id.startswith("openspiel:") else name
     return re.sub(r"[^\w.-]+", "-", name).strip(".")
 
 

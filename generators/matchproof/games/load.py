@@ -33,7 +33,11 @@ def load_game(
     perfect_information: bool = False,
 ) -> Game:
     game: Game
-    if ":" in split_reference(game_id)[1]:
+    if game_id.startswith("openspiel:"):
+        from matchproof.games.adapters.spiel import load_spiel
+
+        game = load_spiel(game_id, arguments or {}, outcome)
+    elif ":" in split_reference(game_id)[1]:
         from matchproof.games.adapters import load_adapted
 
         game = load_adapted(game_id, root, dict(arguments or {}), outcome)
@@ -46,7 +50,8 @@ def load_game(
         if name not in builtin_names():
             raise InputError(
                 f'There is no built-in game "{game_id}". {suggest(name, builtin_names())} '
-                "Other games are FILE.py, FILE.py:make, gymnasium:ID or pettingzoo:MODULE."
+                "Other games are FILE.py, FILE.py:make, gymnasium:ID, pettingzoo:MODULE or "
+                "openspiel:NAME."
             )
         game = load_builtin(name, version)
     else:

@@ -23,7 +23,10 @@ _DUEL_KEYS = {"baselines", "opponents", "anchor"}
 
 
 def stakes_of(game: Game, corpus: Sequence[Setup]) -> Stakes:
-    """How the seats' points go together in random play."""
+    """How the seats' points go together: by the game's own word, or else in random play."""
+    declared: Stakes | None = getattr(game, "stakes", None)
+    if declared:
+        return declared
     rows = [
         item
         for seed in range(_MATCHES)

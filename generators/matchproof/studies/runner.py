@@ -32,7 +32,7 @@ from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 from matchproof.studies.stored import StoredStudy
 
 _log = logging.getLogger(__name__)
-_PACKAGES = ("numpy", "scipy", "numba", "onnxruntime", "gymnasium", "pettingzoo")
+_PACKAGES = ("numpy", "scipy", "numba", "onnxruntime", "gymnasium", "pettingzoo", "open-spiel")
 
 
 @dataclass(frozen=True)

@@ -109,14 +109,14 @@ def loss_slope(
     outputs: Floats, played: Experience, rows: NDArray[np.int64], entropy: float
 ) -> Floats:
     """Of the mean of: clipped loss − entropy bonus + half the squared value error."""
-    odds = probabilities(outputs[:, :ACTIONS], played.legal[rows])
+    odds = probabilities(outputs[:, :-1], played.legal[rows])
     taken, gains = (np.arange(len(rows)), played.actions[rows]), played.gains[rows]
     ratio = odds[taken] / played.likelihoods[rows]
     pull = gains * ratio * (np.sign(gains) * (ratio - 1) < CLIP)
     logs = np.log(odds + 1e-12)
     surprise = logs - (odds * logs).sum(axis=1, keepdims=True)
     slope = np.empty_like(outputs)
-    slope[:, :ACTIONS] = odds * (pull[:, None] + entropy * surprise)
+    slope[:, :-1] = odds * (pull[:, None] + entropy * surprise)
     slope[taken] -= pull
-    slope[:, ACTIONS] = VALUE_WEIGHT * (outputs[:, ACTIONS] - played.values[rows] - gains)
+    slope[:, -1] = VALUE_WEIGHT * (outputs[:, -1] - played.values[rows] - gains)
     return np.asarray(slope / len(rows))

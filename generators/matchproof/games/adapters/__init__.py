@@ -1,4 +1,4 @@
-"""Gymnasium and PettingZoo games, as the referee needs them."""
+"""Gymnasium, PettingZoo and OpenSpiel games, as the referee needs them."""
 
 from matchproof.games.adapters.game import AdaptedGame, load_adapted
 

@@ -15,10 +15,15 @@ from typing import Any
 from matchproof.errors import InputError
 from matchproof.games.user_code import load_attribute, source_hashes
 
-_FORMS = "Games are a built-in name, FILE.py, FILE.py:make, gymnasium:ID or pettingzoo:MODULE."
+_FORMS = (
+    "Games are a built-in name, FILE.py, FILE.py:make, gymnasium:ID, pettingzoo:MODULE or "
+    "openspiel:NAME."
+)
 _EXTRAS = {
     "gymnasium": "gymnasium",
     "pettingzoo": "pettingzoo",
+    "pyspiel": "open-spiel",
+    "mpe2": "mpe2",
     "pygame": "pygame-ce",
     "ale_py": "ale-py",
     "minigrid": "minigrid",

@@ -1,0 +1,1 @@
+"""Orchard: two hounds against a fox."""

@@ -1,0 +1,146 @@
+"""OpenSpiel's games, held against its own exact values."""
+
+import pickle
+from array import array
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from matchproof.engine.canary import random_play
+from matchproof.errors import InputError
+from matchproof.games.load import load_game
+from tests.support.projects import Project, command
+
+pyspiel = pytest.importorskip("pyspiel")
+DEFAULTS = sorted(kind.short_name for kind in pyspiel.registered_games() if kind.default_loadable)
+POKER = """
+import pickle
+from pathlib import Path
+import numpy as np
+
+TABLE = pickle.loads(Path("table.bin").read_bytes())
+
+def cfr(observation, legal):
+    return np.random.choice(3, p=TABLE[np.asarray(observation, np.float32).tobytes()])
+
+def raises(observation, legal):
+    return 2 if legal[2] else 1
+"""
+
+
+def within_chance(values, truth):
+    error = np.std(values, axis=0, ddof=1) / len(values) ** 0.5
+    return (np.abs(np.mean(values, axis=0) - truth) < 3.3 * error).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "exact"),
+    [
+        ("kuhn_poker", (0.125, -0.125)),
+        ("kuhn_poker(players=3)", (0.234375, -0.046875, -0.1875)),
+        ("leduc_poker", (-0.078125, 0.078125)),
+    ],
+)
+def test_uniform_play_gives_the_exact_values(name, exact):
+    game = load_game(f"openspiel:{name}", Path())
+    assert within_chance([[*random_play(game, seed, ())][-1] for seed in range(10_000)], exact)
+
+
+def test_a_seat_sees_its_own_card_only():
+    game = load_game("openspiel:kuhn_poker", Path())
+    views = {}
+    for board in (game.start(seed, ()) for seed in range(60)):
+        views.setdefault(tuple(board.observe(0)), set()).add(tuple(board.observe(1)))
+    assert [len(others) for others in views.values()] == [2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("kuhn_pokr", 'Did you mean "kuhn_poker"'),
+        ("kuhn_poker(plyers=3)", "plyers"),
+        ("kuhn_poker(players=3", "names no game"),
+        ("mfg_crowd_modelling", "mean-field"),
+        ("negotiation", "samples its own chance"),
+    ],
+)
+def test_a_game_that_cannot_be_played_is_refused_with_its_reason(name, words):
+    with pytest.raises(InputError, match=words):
+        load_game(f"openspiel:{name}", Path())
+
+
+@pytest.mark.slow
+def test_search_plays_only_games_of_perfect_information(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = ["compare", "mcts:simulations=60", "random", "--workers", 1, "--format", "json"]
+    assert command(*words, "--game", "openspiel:tic_tac_toe").json["score"] > 0.75
+    assert "hides information" in command(*words, "--game", "openspiel:kuhn_poker").err
+
+
+def leduc_study(project, seeds):
+    """Gives each policy's points by seed against the other, and OpenSpiel's exact values."""
+    from open_spiel.python import policy
+    from open_spiel.python.algorithms.expected_game_score import policy_value
+
+    game = pyspiel.load_game("leduc_poker")
+    solver = pyspiel.CFRPlusSolver(game)
+    for _ in range(30):
+        solver.evaluate_and_update_policy()
+    average, cfr = solver.average_policy(), policy.TabularPolicy(game)
+    raises, table = cfr.__copy__(), {}
+    for at, state in enumerate(cfr.states):
+        odds = average.action_probabilities(state)
+        cfr.action_probability_array[at] = own = [odds.get(action, 0.0) for action in range(3)]
+        raises.action_probability_array[at] = np.eye(3)[2 if 2 in odds else 1]
+        table[array("f", state.information_state_tensor()).tobytes()] = own
+    first = policy_value(game.new_initial_state(), [cfr, raises])[0]
+    second = policy_value(game.new_initial_state(), [raises, cfr])[1]
+    players = ["poker.py:cfr", "poker.py:raises"]
+    project.add("poker.py", POKER).add("table.bin", pickle.dumps(table))
+    project.configure(
+        game="openspiel:leduc_poker", cap=None, seeds=seeds, players=players, rank_by="points"
+    )
+    return project.run().json("analysis.json"), (first + second) / 2
+
+
+@pytest.mark.extended
+def test_in_leduc_points_equal_the_exact_values_where_wins_mislead(tmp_path):
+    analysis, exact = leduc_study(Project(tmp_path), 2000)
+    best, worst = analysis["ranking"]
+    assert best["name"] == "cfr"
+    assert best["score"]["low"] < exact < best["score"]["high"]
+    assert worst["score"]["low"] < -exact < worst["score"]["high"]
+    assert analysis["disagreements"] == [["cfr", "raises"]]
+
+
+def plays(name):
+    game = pyspiel.load_game(name)
+    kind = game.get_type()
+    tensor = kind.provides_information_state_tensor or kind.provides_observation_tensor
+    explicit = kind.chance_mode != pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
+    return tensor and explicit and game.num_players() <= 16
+
+
+@pytest.mark.extended
+def test_every_default_game_plays_and_verifies_or_is_refused(tmp_path):
+    outcomes = Counter()
+    for name in DEFAULTS:
+        try:
+            seats = load_game(f"openspiel:{name}", tmp_path).entry["seats"]
+        except InputError as error:
+            assert "mean-field" in str(error) or not plays(name), name
+            outcomes[str(error).partition(": ")[2]] += 1
+            continue
+        sides = {seat: {"seats": [seat], "players": ["random"]} for seat in seats}
+        seating = {"sides": sides, "players": None} if seats[1:] else {"players": ["random"]}
+        project = Project(tmp_path / name)
+        project.configure(game=f"openspiel:{name}", cap=None, seeds=1, **seating).run()
+        assert project.json("analysis.json")["endings"] == {"rules": 1}, name
+        report = project.check(trust_code=True)
+        assert (report.verdict, report.depth_reached) == ("verified", "full"), name
+        outcomes["verified"] += 1
+    print(outcomes)
+    assert outcomes["verified"] > 80
