@@ -23,6 +23,7 @@ GAMES = {
     "connect_four": ("tactician", 76, 0.5),
     "battler": ("planner", 0, 0.5),
     "drop7": ("d1", 49, 2.5),
+    "orchard": ("direct", 6, -0.6),
 }
 MODELS = ("shares", "memory", "nan", "error")
 NAMES = ("sampled", "greedy", "warm", "restless", "committed", *MODELS, "script", "random")
@@ -54,7 +55,8 @@ def spec(game):
         "random",
     ]
     root = Path(folder.name).resolve()
-    protocol = freeze(find_kind, {"game": game, "players": players}, root, "test")
+    seating = {"kind": "tables"} if entry["seats"][2:] else {}
+    protocol = freeze(find_kind, {"game": game, "players": players, **seating}, root, "test")
     return worker_spec(protocol, root), folder
 
 
@@ -73,10 +75,10 @@ def seen(engine, slot, logs):
 
 
 def assert_equal_play(game, matches, cap, opening):
-    """Each match is a seed and two players, of whom a game with one seat takes the first."""
+    """Each match is a seed and two players, who take the game's seats in turn."""
     fast, plain = engines(game, cap, opening)
     seats, corpus = len(fast.game.entry["seats"]), fast.game.corpus()
-    slots = [Slot(seed, names[:seats], deal(seed, corpus, seats)) for seed, names in matches]
+    slots = [Slot(seed, (names * 2)[:seats], deal(seed, corpus, seats)) for seed, names in matches]
     slots = list(dict.fromkeys(slots))
     expected = complete(plain.play(slots))
     played = []

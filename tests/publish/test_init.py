@@ -31,12 +31,12 @@ def git(folder, *arguments):
 def test_a_built_in_games_study_lacks_only_its_models(game, tmp_path):
     init_project(tmp_path, game=game)
     settings = settings_of(tmp_path)
-    assert settings["players"] == [f"models/{game}/*.onnx"]
     with pytest.raises(matchproof.InputError, match="matchproof export"):
         freeze(find_kind, settings, tmp_path, "study.toml")
-    assert freeze(
-        find_kind, {**settings, "players": ["random:name=other"]}, tmp_path, "study.toml"
-    )["seeds"]
+    for side, listing in settings.get("sides", {"": settings}).items():
+        assert listing["players"][0] == f"models/{game}/{side}/*.onnx".replace("//", "/")
+        listing["players"] = ["random:name=other"]
+    assert freeze(find_kind, settings, tmp_path, "study.toml")["seeds"]
 
 
 @pytest.mark.slow

@@ -97,7 +97,9 @@ def test_every_built_in_game_and_kind_has_a_fixture():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "project", sorted({path.parents[2] for path in RELEASED}), ids=lambda path: path.name
+    "project",
+    [path.parent for path in RELEASED[0].parents[3].glob("*/experiment.json")],
+    ids=lambda path: path.name,
 )
 def test_an_experiment_of_a_released_format_still_verifies(project):
     report = matchproof.verify_study(project / "experiment.json")

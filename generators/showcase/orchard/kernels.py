@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+
 from matchproof.games.orchard import rules
 
 __all__ = ["advance", "deal", "look"]

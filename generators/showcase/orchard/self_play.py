@@ -5,9 +5,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matchproof.games.orchard import rules
 
 from matchproof.engine.compiled.compiler import load_kernels
+from matchproof.games.orchard import rules
 from showcase.battler.ppo import TRAINING_SEEDS, Experience, loss_slope, probabilities
 from showcase.orchard import kernels
 from showcase.volleyball.network import Adam, Network
