@@ -20,7 +20,7 @@ from matchproof.players.entries import PlayerEntry, player_files
 from matchproof.players.kind import kind_of
 from matchproof.store.formats import SUMS, Protocol, Record, outside_files
 from matchproof.studies.kind import Kind
-from matchproof.studies.results import broken_seeds
+from matchproof.studies.results import broken_seeds, measure_of
 
 RANDOM = "random"
 
@@ -159,7 +159,12 @@ def _add_played(scores: TaskScores, folder: str, part: SuitePart) -> None:
             f"{folder} is a {part.kind.name} study, which gives its players no score. Remove it "
             "from tasks."
         )
-    scores.shares = all("result" in record for record in part.records)
+    if part.protocol["design"].get("sides", ())[1:]:
+        raise InputError(
+            f"{folder} ranks its sides apart, so its scores make no one task. Remove it from tasks."
+        )
+    by_wins = measure_of(part.protocol["design"]) == "wins"
+    scores.shares = by_wins and all(record["seats"][1:] for record in part.records)
     for name, own in blocks.items():
         entry, mean = players[name], _mean(own)
         if kind_of(entry).by_chance and "method" not in entry:
