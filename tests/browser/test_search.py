@@ -60,6 +60,6 @@ def test_a_sample_of_the_showcases_searches_is_audited_in_the_browser(page, serv
     page.find(".check")
     page.run("arguments[0].sample = 6", page.find("matchproof-verify"))
     page.click(".check")
-    assert "Failed" not in page.text(".outcome")
-    assert page.states(".depths li") == ["passed"] * 4
+    assert "Nothing is wrong" in page.text(".outcome")
+    assert page.states(".depths li") == ["passed", "passed", "sampled", "sampled"]
     assert "6 audited" in page.text(".summary")
