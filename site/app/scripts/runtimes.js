@@ -1,9 +1,10 @@
-// Lays out Pyodide, onnxruntime-web and NumPy: `node scripts/runtimes.js NUMPY_WHEEL`.
+// Lays out Pyodide, onnxruntime-web and NumPy: `node scripts/runtimes.js NUMPY_WHEEL ORT_NOTICES`.
 
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadPyodide } from "pyodide";
 import { APP, PACKAGE } from "./generate.js";
+import { notices } from "./notices.js";
 
 const MODULES = join(APP, "node_modules");
 const OUT = join(PACKAGE, "publish/assets/runtime");
@@ -16,14 +17,6 @@ const COPIES = {
   "ort.wasm": "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm",
 };
 const read = (path) => readFileSync(path, "utf8");
-
-function notice(name) {
-  const folder = join(MODULES, name);
-  const { version, license, repository } = JSON.parse(read(join(folder, "package.json")));
-  const texts = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
-  const heading = `${name} ${version}, ${license}. Source: ${repository.url ?? repository}`;
-  return [heading, ...texts.map((file) => read(join(folder, file)))].join("\n\n");
-}
 
 mkdirSync(OUT, { recursive: true });
 for (const [name, source] of Object.entries(COPIES)) {
@@ -44,6 +37,4 @@ for (const [name, source, optimize] of [
   writeFileSync(join(OUT, name), pyodide.FS.readFile("/compiled.zip"));
 }
 
-const shipped = Object.keys(JSON.parse(read(join(APP, "package.json"))).dependencies);
-const inside = "Pyodide holds CPython (PSF-2.0). NumPy's licences (BSD-3-Clause) are in numpy.zip.";
-writeFileSync(join(OUT, "NOTICES.txt"), [inside, ...shipped.map(notice)].join("\n\n----\n\n"));
+writeFileSync(join(OUT, "NOTICES.txt"), notices(process.argv[3]));
