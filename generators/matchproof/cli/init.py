@@ -12,7 +12,7 @@ def command(
         typer.Option(
             "--game",
             metavar="GAME",
-            help="A built-in name, gymnasium:ID, pettingzoo:MODULE, openspiel:NAME, "
+            help="A built-in name, gymnasium:ID, pettingzoo:ID, openspiel:NAME, "
             "FILE.py:make or FILE.py. [default: a demonstration]",
         ),
     ] = None,

@@ -50,7 +50,7 @@ def load_game(
         if name not in builtin_names():
             raise InputError(
                 f'There is no built-in game "{game_id}". {suggest(name, builtin_names())} '
-                "Other games are FILE.py, FILE.py:make, gymnasium:ID, pettingzoo:MODULE or "
+                "Other games are FILE.py, FILE.py:make, gymnasium:ID, pettingzoo:ID or "
                 "openspiel:NAME."
             )
         game = load_builtin(name, version)

@@ -29,7 +29,8 @@ def freeze_as_stored(
     for like in earlier:
         if {"format", "analysis_version"} & {*_differences(like, newest)}:
             same = freeze(like)
-            if not {*_differences(like, same)} - {"extends"}:
+            # Another machine's last bits change a canary, and the hashes of a promotion's stages.
+            if not {*_differences(like, same)} - {"extends", "canary", "sources"}:
                 return same
     return newest
 

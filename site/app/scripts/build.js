@@ -16,6 +16,8 @@ const { outputFiles } = await build({
   chunkNames: "[name]-[hash]",
   outdir,
   bundle: true,
+  // Verification compares these files between installs, wherever their packages lay.
+  preserveSymlinks: true,
   splitting: true,
   minify: true,
   format: "esm",

@@ -116,4 +116,4 @@ def test_only_a_game_against_a_clock_has_a_rate():
 def test_a_game_needs_what_it_imports_and_not_what_this_process_has():
     needed = modules_needed(load("gymnasium:CartPole-v1").entry, HERE, [])
     assert needed["gymnasium.envs.classic_control.cartpole"].name == "cartpole.py"
-    assert not {name.partition(".")[0] for name in needed} & {"pytest", "pygame", "json"}
+    assert {name.partition(".")[0] for name in needed} & {"pytest", "pygame", "json"} == {"pygame"}

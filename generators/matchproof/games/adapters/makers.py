@@ -16,7 +16,7 @@ from matchproof.errors import InputError
 from matchproof.games.user_code import load_attribute, source_hashes
 
 _FORMS = (
-    "Games are a built-in name, FILE.py, FILE.py:make, gymnasium:ID, pettingzoo:MODULE or "
+    "Games are a built-in name, FILE.py, FILE.py:make, gymnasium:ID, pettingzoo:ID or "
     "openspiel:NAME."
 )
 _EXTRAS = {

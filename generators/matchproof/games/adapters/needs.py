@@ -16,7 +16,7 @@ _STEPS = 50
 
 
 def modules_needed(entry: GameEntry, root: Path, setups: list[Setup]) -> dict[str, Path]:
-    """Each module's file, without the standard library's and matchproof's. Drawing is left out.
+    """Each module's file, without the standard library's and matchproof's.
 
     The game runs in a new process, since this one has imported much else.
     """
@@ -43,6 +43,7 @@ def _play_and_list(entry: GameEntry, root: str, setups: list[Setup]) -> dict[str
             if moves:
                 board.step([moves.get(seat, -1) for seat in seats])
         board.points()
+        board.scene()
     skipped = {*sys.stdlib_module_names, "matchproof"}
     return {
         name: file

@@ -1,0 +1,26 @@
+import os
+import shutil
+import sys
+
+import filelock
+import pytest
+
+from tests.install.support import copy_sources, run
+from tests.support.projects import REPOSITORY
+
+RUNTIME, MODULES = "generators/matchproof/publish/assets/runtime", "site/app/node_modules"
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    """Built once for all workers, with the downloads that this checkout already has."""
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "wheel"
+    with filelock.FileLock(f"{home}.lock"):
+        if not (home / "dist").exists():
+            copy_sources(source := home / "source")
+            (source / MODULES).symlink_to(REPOSITORY / MODULES)
+            shutil.copytree(REPOSITORY / RUNTIME, source / RUNTIME)
+            run(sys.executable, "-m", "build", "-w", "-n", "-o", home / "dist", cwd=source)
+            shutil.rmtree(source)
+    return next(home.glob("dist/*.whl"))
