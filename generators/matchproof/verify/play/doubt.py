@@ -28,8 +28,9 @@ from matchproof.verify.play.jobs import cut_records, steps_a_job
 from matchproof.verify.records import Matches
 from matchproof.verify.verification import TRUST, Verification
 
-# Where a gap is suspect, the verifier plays further seeds, up to this many times as many.
-_FURTHER_TIMES, _FEWEST_SEEDS = 4, 40
+# Where a gap is suspect, the verifier plays further seeds, up to this many times as many. Fewer
+# than a hundred misjudge the spread of skewed scores.
+_FURTHER_TIMES, _FEWEST_SEEDS = 4, 100
 # A collapse that all those matches happen to lack comes more often than this in under 0.1% of
 # honest studies, whatever its rate.
 _RARE_MATCHES = 3
