@@ -26,7 +26,7 @@ def tournament(project, **settings):
     players = ["agents.py:stacks", "agents.py:wanders"]
     project.add("agents.py", AGENTS)
     return project.configure(
-        game="connect_four", cap=None, opening=0, players=players, **{"seeds": 8, **settings}
+        game="connect_four", cap=None, players=players, **{"seeds": 8, "opening": 0, **settings}
     ).run()
 
 
@@ -94,3 +94,13 @@ def test_a_player_that_exits_is_a_finding(project, monkeypatch, does):
     tournament(project, seeds=1)
     monkeypatch.setenv("STACKS_DOES", does)
     assert {one.code for one in project.check(trust_code=True).findings} == {"audit.action"}
+
+
+@pytest.mark.parametrize("seconds", [0.9, 3600])
+def test_honest_time_outs_verify_where_the_referee_plays_the_opening(project, monkeypatch, seconds):
+    monkeypatch.setenv("STACKS_DOES", f"time.sleep({seconds})")
+    monkeypatch.setattr("matchproof.verify.play.replay._STALLS", 0)
+    tournament(project, move_seconds=0.3, seeds=1, opening=2)
+    assert all("time" in record["forfeits"] for record in project.records())
+    report = project.check(trust_code=True)
+    assert (report.verdict, report.doubted) == ("verified", 0)

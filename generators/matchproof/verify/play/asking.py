@@ -54,6 +54,7 @@ async def ask_in_lockstep(
             for audit in audits:
                 if audit.seat in referee.asked and not audit.over:
                     question = referee.question(audit.seat, audit.state)
+                    audit.allow_time(question.decision)
                     asked.setdefault((audit.player, audit.seat), []).append((audit, question))
         for (player, _), rows in asked.items():
             thoughts = await player.think([question for _, question in rows])

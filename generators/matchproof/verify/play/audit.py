@@ -46,19 +46,16 @@ class SeatAudit:
         """Nothing more is to be learnt by asking."""
         self._claimed = record["forfeits"][seat] if "forfeits" in record else None
         self._limit = player.entry.get("code", {}).get("move_seconds", math.inf)
-        self._set_slack(0)
-
-    @property
-    def overtime(self) -> int:
+        self.overtime = 0
         """How many of the recorded actions took longer here than the protocol allows."""
-        return sum(one > self._limit for one in self.state.seconds[: len(self._actions)])
 
     @property
     def _names_its_faults(self) -> bool:
         """Format 1, which has no trials, sorted the faults of Python players otherwise."""
         return "code" not in self.player.entry or "trial" in self.player.entry["code"]
 
-    def _set_slack(self, number: int) -> None:
+    def allow_time(self, number: int) -> None:
+        """For the decision that is about to be asked. The log also holds the referee's moves."""
         ran_out = number == len(self._actions) and self._claimed == "time"
         self.state.slack = 1 if ran_out else SPEED_RATIO
 
@@ -84,7 +81,6 @@ class SeatAudit:
         decision = RecordedChoice(player, outputs, legal, self._key, number)
         # A Python player's outputs do not say how it failed.
         own = self.state.fault or decision.action()
-        self._set_slack(number + 1)
         if self.state.unheard:
             self.over = True
             return
@@ -92,6 +88,7 @@ class SeatAudit:
             self._fault = FAULTS.get(own)
             return
         self.decisions += 1
+        self.overtime += sum(self.state.seconds[-1:]) > self._limit
         recorded = self._actions[number]
         if own == recorded:
             return
