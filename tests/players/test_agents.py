@@ -4,6 +4,10 @@ import gymnasium
 import pytest
 
 from matchproof import InputError
+from matchproof.games.load import load_game
+from matchproof.players.player import Player
+from matchproof.players.random import RANDOM
+from matchproof.studies.planner import StudyPlanner
 from tests.games.adapters.support import CONNECT_FOUR, HERE, column, play
 
 BALANCE = """
@@ -183,3 +187,41 @@ def test_an_agent_that_still_does_not_repeat_is_named_before_play(project, caplo
     assert "differently twice" in caplog.text
     report = project.check(trust_code=True)
     assert (report.ok, report.depth_reached) == (True, "replay")
+
+
+STUDENT = "def act(observation, legal):\n    return legal.index(True)\n"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "names"),
+    [
+        ("class/*/agent.py", {"s2", "s10"}),
+        ("./class/**/agent.py", {"s2", "s10", "late-s3"}),
+        ("class/s2/*.py", {"agent"}),
+        ("class/late/s3/old[1].py", {"act"}),
+    ],
+)
+def test_a_pattern_enters_each_file_under_the_name_that_it_matched(project, pattern, names):
+    for file in ("s2/agent", "s10/agent", "late/s3/agent", "late/s3/old[1]"):
+        project.add(f"class/{file}.py", STUDENT)
+    planner = StudyPlanner(project.root, load_game("connect_four", project.root), [])
+    expanded = planner._expand({"player": f"{pattern}:act"})
+    assert {one.get("name", "act") for one in expanded} == names
+    assert all((project.root / one["player"].removesuffix(":act")).is_file() for one in expanded)
+
+
+def test_an_error_names_the_line_and_how_to_open_a_file(project):
+    project.add("class/s1/agent.py", "import reader\ndef act(observation): reader.read()")
+    project.add("class/s1/reader.py", "import numpy\ndef read():\n    numpy.load('weights.npy')")
+    records, outcomes = play("connect_four", ["class/*/agent.py:act", "random"], project.root)
+    assert set(records[0]["seats"]) == {"s1", "random"}
+    assert "(class/s1/reader.py, line 3). Open files by a path from" in outcomes[0].trouble
+
+
+def test_a_player_that_thinks_must_say_how_its_outputs_are_read():
+    class Thinks(Player):
+        async def think(self, questions):
+            return [[0]]
+
+    with pytest.raises(TypeError, match="would play at random"):
+        Thinks(RANDOM, load_game("connect_four", HERE).entry)

@@ -52,6 +52,7 @@ def refusal(project):
         ({"players": ["random"]}, "needs two players"),
         ({"players": ["models/a.onnx", "models/*.onnx"]}, 'Two players have the name "a"'),
         ({"players": ["models/aa.onnx"]}, 'no model at models/aa.onnx. Did you mean "a.onnx"?'),
+        ({"players": ["class/*.py:Agent"]}, "class/*.py:Agent matches no file"),
         ({"players": ["nets/*.onnx"]}, "No ONNX file matches nets/*.onnx"),
         ({"players": ["runs/best.zip"]}, "matchproof export"),
         ({"players": [{"player": "random", "nmae": "x"}]}, 'Did you mean "name"?'),

@@ -117,6 +117,7 @@ def test_other_evidence_is_never_overwritten_unasked(project):
     refused = command("run", project.study)
     assert refused.status == 2
     assert "different protocol (changed: seeds)" in refused.err
+    assert "--extend" not in refused.err
     assert project.evidence()["matches.jsonl"] == before["matches.jsonl"]
     assert command("run", project.study, "--overwrite", "--workers", 1).status == 0
     assert len(project.records()) == 12

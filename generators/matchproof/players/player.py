@@ -150,6 +150,11 @@ class Player:
     def __init__(
         self, entry: PlayerEntry, game: GameEntry, kind: int = choice.UNIFORM, width: int = 1
     ) -> None:
+        if kind == choice.UNIFORM and type(self).think is not Player.think:
+            raise TypeError(
+                f"{type(self).__name__} thinks, but would play at random. Give Player.__init__ "
+                "the way to read its outputs, such as choice.PACKED."
+            )
         self.entry = entry
         self.game = game
         self.width = width

@@ -51,13 +51,22 @@ def meet_earlier(
     changed = _differences(earlier, protocol)
     if not extend:
         if changed:
+            cause = _against_extension(kind, earlier, protocol)
+            way = (
+                f"It cannot be extended: {cause}. Add"
+                if cause
+                else "Add --extend to keep its matches and play only new ones, or"
+            )
             raise InputError(
                 f"{prefix} holds evidence of a different protocol (changed: {', '.join(changed)}). "
-                "Add --extend to keep its matches and play only new ones, or --overwrite to "
-                "replace it, or put this study.toml in a new folder."
+                f"{way} --overwrite to replace it, or put this study.toml in a new folder."
             )
         return {}
-    _require_extension(kind, prefix, earlier, protocol)
+    if cause := _against_extension(kind, earlier, protocol):
+        raise InputError(
+            f"{prefix} cannot be extended: {cause}. An extension only adds players or seeds. "
+            "Undo that change, or use --overwrite."
+        )
     if changed:
         counts = {"players": len(earlier["players"]), "seeds": len(earlier["seeds"])}
         protocol.setdefault("extends", []).append({"protocol": study.digest, **counts})  # type: ignore[typeddict-item]
@@ -69,7 +78,7 @@ def _differences(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[st
     return sorted(key for key in {*first, *second} if first.get(key) != second.get(key))
 
 
-def _require_extension(kind: Kind, prefix: str, earlier: Protocol, protocol: Protocol) -> None:
+def _against_extension(kind: Kind, earlier: Protocol, protocol: Protocol) -> str | None:
     fixed = ("kind", "game", "setups", "canary", "origin", "sources")
     causes = [f"its {key} changed" for key in fixed if earlier.get(key) != protocol.get(key)]
     players = {entry["name"]: entry for entry in protocol["players"]}
@@ -78,8 +87,4 @@ def _require_extension(kind: Kind, prefix: str, earlier: Protocol, protocol: Pro
             causes.append(f"{entry['name']} {'changed' if entry['name'] in players else 'is gone'}")
     if not causes and (dropped := {*kind.schedule(earlier)} - {*kind.schedule(protocol)}):
         causes.append(f"{len(dropped):,} of its matches are no longer scheduled")
-    if causes:
-        raise InputError(
-            f"{prefix} cannot be extended: {causes[0]}. An extension only adds players or seeds. "
-            "Undo that change, or use --overwrite."
-        )
+    return causes[0] if causes else None

@@ -13,7 +13,7 @@ from matchproof.engine.canary import probe_questions
 from matchproof.errors import InputError, suggest
 from matchproof.games.contract import Game, Setup
 from matchproof.games.seats import game_at
-from matchproof.games.user_code import source_hashes
+from matchproof.games.user_code import source_hashes, split_reference
 from matchproof.players.entries import (
     Declared,
     Mode,
@@ -33,6 +33,7 @@ from matchproof.store.schema import require_schema
 from matchproof.studies.trials import declared_files, require_loading, try_player
 
 _OPTIONS = re.compile(r"(.+):((?:\w+|inputs\.\w+)=[^:]*)")
+_WILDCARD = re.compile(r"[*?[]")
 
 
 def parse_player(request: PlayerRequest) -> PlayerSettings:
@@ -108,9 +109,21 @@ class StudyPlanner:
 
     def _expand(self, settings: PlayerSettings) -> list[PlayerSettings]:
         pattern = settings["player"].replace("\\", "/")
-        if not re.search(r"[*?[]", pattern) or (self.root / pattern).exists():
+        file, attribute = split_reference(pattern)
+        wanted = file or pattern
+        if not _WILDCARD.search(wanted) or (self.root / wanted).exists():
             return [{**settings, "player": pattern}]
-        paths = glob.glob(pattern, root_dir=self.root, recursive=True)  # noqa: PTH207
+        paths = glob.glob(wanted, root_dir=self.root, recursive=True)  # noqa: PTH207
+        if file:
+            if not paths or not attribute:
+                cause = "names no class or function" if paths else "matches no file"
+                raise InputError(
+                    f"{pattern} {cause}. Write PATTERN.py:name, starting from the project's root."
+                )
+            return [
+                {"name": _matched(file, path), **settings, "player": path + attribute}
+                for path in sorted((Path(path).as_posix() for path in paths), key=_natural)
+            ]
         models = [Path(path).as_posix() for path in paths if path.lower().endswith(".onnx")]
         if not models:
             raise InputError(
@@ -187,6 +200,13 @@ class StudyPlanner:
         if file.parent not in self._manifests:
             self._manifests[file.parent] = read_manifest(file.parent)
         return manifest_entry(self._manifests[file.parent], file.name)
+
+
+def _matched(pattern: str, path: str) -> str:
+    """The folders and file that stand where the pattern has wildcards, whatever else it matches."""
+    wanted, parts = Path(pattern).parts, Path(path).with_suffix("").parts
+    wild = [at for at, part in enumerate(wanted) if _WILDCARD.search(part)]
+    return "-".join(parts[wild[0] : len(parts) - len(wanted) + wild[-1] + 1]) or parts[-1]
 
 
 def _natural(path: str) -> list[str]:

@@ -4,6 +4,7 @@ import inspect
 import math
 import sys
 import time
+import traceback
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +25,7 @@ class Agents:
 
     def __init__(self, root: Path, entry: PlayerEntry) -> None:
         self._root, self._reference = root, entry["code"]["reference"]
+        self._sources = entry["code"]["sources"]
         self._parameters = entry.get("parameters", {})
         self._alive: dict[int, Any] = {}
         self._memories: dict[int, Any] = {}
@@ -41,9 +43,20 @@ class Agents:
             return Reply(fault=EXITED, trouble=f"it called sys.exit({ended.code!r})")
         except BaseException as error:
             loading = request == "load" and isinstance(error, InputError)
-            trouble = str(error) if loading else f"{type(error).__name__}: {error}"
-            return Reply(fault=ERROR, trouble=trouble)
+            return Reply(fault=ERROR, trouble=str(error) if loading else self._explain(error))
         return Reply(value, seconds=time.perf_counter() - began)
+
+    def _explain(self, error: BaseException) -> str:
+        """With the last line of the user's own that it passed through."""
+        words = f"{type(error).__name__}: {error}"
+        own = {(self._root / file).absolute(): file for file in self._sources}
+        for frame, line in reversed([*traceback.walk_tb(error.__traceback__)]):
+            if file := own.get(Path(frame.f_code.co_filename)):
+                words += f" ({file}, line {line})"
+                break
+        if isinstance(error, FileNotFoundError):
+            words += ". Open files by a path from the project's root, or from __file__."
+        return words
 
     def _load(self) -> tuple[bool, str]:
         """Whether it takes the flat form, and why it cannot be asked, if it cannot."""
