@@ -41,7 +41,6 @@ def freeze(
 
     It takes the newest format and analysis, or those of `like`, which is the same study as stored.
     """
-    canonical_json(dict(settings))
     _check_keys(find_kind, settings, label)
     check_declared(settings.get("declared", {}), label)
     gameless = "game" not in settings
@@ -145,6 +144,7 @@ def worker_spec(protocol: Protocol, root: Path, stored: bool = False) -> WorkerS
 
 def _check_keys(find_kind: FindKind, settings: Mapping[str, Any], label: str) -> None:
     """The kind may depend on the game, so the shared keys are checked before the kind is known."""
+    canonical_json(dict(settings))
     named = settings.get("kind")
     if isinstance(named, str):
         find_kind(named.lower())
