@@ -8,6 +8,7 @@ ALL = (
     "workers",
     "adapters",
     "elo",
+    "imports",
     "suite",
     "startup",
     "growth",

@@ -100,6 +100,12 @@ def block_scores(
     }
 
 
+def seed_means(records: Sequence[Record], results: Sequence[float]) -> list[float]:
+    """Of a result for each record, in the order of the seeds."""
+    _, block = np.unique([record["seed"] for record in records], return_inverse=True)
+    return [*(np.bincount(block, results) / np.bincount(block)).tolist()]
+
+
 def duel_columns(names: Sequence[str], records: Sequence[Record]) -> DuelColumns:
     """Two-seat matches as `tally` takes them, with players numbered as in `names`."""
     index = {name: at for at, name in enumerate(names)}

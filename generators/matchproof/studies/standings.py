@@ -27,10 +27,10 @@ from matchproof.studies.methods import Methods, compare_methods
 from matchproof.studies.results import (
     DuelColumns,
     RankBy,
-    block_scores,
     duel_columns,
     game_of,
     seat_results,
+    seed_means,
 )
 
 _MAX_LEFT_OUT = 12
@@ -115,6 +115,7 @@ def analyse_standings(
     version: int,
     *,
     uneven: bool = False,
+    logged: bool = True,
     measures: Sequence[RankBy] = ("wins",),
 ) -> Standings:
     """`uneven` is for schedules in which some players play far less than others.
@@ -124,7 +125,8 @@ def analyse_standings(
     names = [entry["name"] for entry in players]
     columns = duel_columns(names, records)
     rank_by = measures[0]
-    totals, direct = tally(names, *columns), direct_matchups(players, records, quantiles, rank_by)
+    totals = tally(names, *columns)
+    direct = direct_matchups(players, records, quantiles, rank_by, logged)
 
     def rank(measure: RankBy, among: Sequence[str], rows: Flags | None = None) -> Ranking:
         if measure == "points":
@@ -176,14 +178,20 @@ def direct_matchups(
     records: Sequence[Record],
     quantiles: Quantiles,
     rank_by: RankBy = "wins",
+    logged: bool = True,
 ) -> list[Matchup]:
-    """Of each two players that met, from the side of the one that is listed first."""
+    """Of each two players that met, from the side of the one that is listed first.
+
+    Unless actions were `logged`, games that repeat cannot be told from games that end alike. So
+    none is taken for a repeat, and none is counted as distinct.
+    """
     index = {entry["name"]: at for at, entry in enumerate(players)}
     met: dict[tuple[int, ...], list[Record]] = defaultdict(list)
     for record in records:
-        met[tuple(sorted(index[name] for name in record["seats"]))].append(record)
+        first, second = map(index.__getitem__, record["seats"])
+        met[(first, second) if first < second else (second, first)].append(record)
     matchups = [
-        _matchup(players[low]["name"], players[high]["name"], own, quantiles)
+        _matchup(players[low]["name"], players[high]["name"], own, quantiles, logged)
         for (low, high), own in sorted(met.items())
         if low != high
     ]
@@ -205,12 +213,14 @@ def score_of(matchup: Matchup) -> Interval:
     return matchup["points"]["first"] if "points" in matchup else matchup["score"]
 
 
-def _matchup(first: str, second: str, records: Sequence[Record], quantiles: Quantiles) -> Matchup:
-    scores = [score for _, score in sorted(block_scores(records)[first].items())]
+def _matchup(
+    first: str, second: str, records: Sequence[Record], quantiles: Quantiles, logged: bool
+) -> Matchup:
     seated = [(record, record["seats"].index(first)) for record in records]
-    counts = Counter(seat_results(record)[seat] for record, seat in seated)
+    results = [seat_results(record)[seat] for record, seat in seated]
+    scores, counts = seed_means(records, results), Counter(results)
     games: dict[int, list[Hashable]] = defaultdict(list)
-    for record in records:
+    for record in records if logged else ():
         games[record["seed"]].append(game_of(record))
     repeats = len(games) > 1 and len({*map(tuple, games.values())}) == 1
     return {
@@ -264,11 +274,10 @@ def _standings(
     ranking: Ranking, shapes: Mapping[str, Profile], records: Sequence[Record]
 ) -> list[Standing]:
     counts: Counter[tuple[str, object]] = Counter()
-    for record in records:
-        for name, result in zip(record["seats"], seat_results(record), strict=True):
-            counts[name, result] += 1
-        for name, fault in zip(record["seats"], record.get("forfeits", ()), strict=False):
-            counts[name, "forfeit"] += fault is not None
+    for seat in (0, 1):
+        counts.update((one["seats"][seat], seat_results(one)[seat]) for one in records)
+        faulty = (one for one in records if "forfeits" in one and one["forfeits"][seat])
+        counts.update((one["seats"][seat], "forfeit") for one in faulty)
     return [
         {
             **place,

@@ -1,11 +1,13 @@
 """Depth `records`, second half: the records fill the schedule, and everything follows from them."""
 
+import io
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from matchproof.bounds import MAX_SLOTS
+from matchproof.bounds import MAX_SEED, MAX_SLOTS
 from matchproof.engine.match import Slot
 from matchproof.errors import InputError
 from matchproof.games.seats import like_seats
@@ -31,6 +33,8 @@ from matchproof.verify.verification import Verification
 
 _TOLERANCE = 1e-9
 # What a schedule or an analysis raises when a stranger's design does not fit the protocol.
+_FIRST_SEED = re.compile(rb'\{"seed":(0|[1-9]\d{0,9}),')
+_FORMS_KEPT = 2**16
 _NONSENSE = (InputError, LookupError, ValueError, ArithmeticError)
 
 
@@ -110,10 +114,19 @@ async def read_records(evidence: Evidence) -> list[Record]:
     data, path = await evidence.read(MATCHES), evidence.path(MATCHES)
     if data.count(b"\n") > MAX_SLOTS:
         raise Stop("file.limit", path, f"{path} is over the limit of {MAX_SLOTS:,} matches.")
-    lines = data.removesuffix(b"\n").split(b"\n")
-    return [
-        evidence.parse(MATCHES, line, "record", f" line {at}") for at, line in enumerate(lines, 1)
-    ]
+    records: list[Record] = []
+    known: dict[bytes, Record] = {}
+    for at, line in enumerate(io.BytesIO(data or b"\n"), 1):
+        # Most lines of a large import differ from an earlier one only in their seed.
+        seed = _FIRST_SEED.match(line)
+        rest = line[seed.end() :] if seed else b""
+        if seed and rest in known and int(seed[1]) <= MAX_SEED:
+            records.append({**known[rest], "seed": int(seed[1])})
+            continue
+        records.append(evidence.parse(MATCHES, line.removesuffix(b"\n"), "record", f" line {at}"))
+        if seed and len(known) < _FORMS_KEPT:
+            known[rest] = records[-1]
+    return records
 
 
 def check_schedule(records: Sequence[Record], slots: Sequence[Slot], path: str) -> None:

@@ -40,9 +40,6 @@ def analyse(
     protocol: ImportedProtocol, records: Sequence[Record], quantiles: Quantiles
 ) -> ImportedStandings:
     design = protocol["design"]
-    # Without actions, games that repeat cannot be told from games that end alike. So none is
-    # taken for a repeat, and none is counted as distinct.
-    distinct: list[Record] = [{**one, "actions": str(at)} for at, one in enumerate(records)]
     # Version 1 let a player of one match be the anchor, or remove every Elo interval.
     version = protocol["analysis_version"]
     uneven = version > 1
@@ -50,37 +47,43 @@ def analyse(
         protocol["players"],
         design["ranked"],
         design["anchor"],
-        distinct,
+        records,
         quantiles,
         version,
         uneven=uneven,
+        logged=False,
     )
     support = _support(design, records, found)
     if not support["complete"]:
         _withhold_ranks(found, uneven)
     for matchup in found["matchups"]:
-        matchup["distinct_games"] = 0
         if not support["paired"]:
             matchup["pentanomial"] = None
     return {**found, "support": support}
 
 
 def _support(design: ImportedDesign, records: Sequence[Record], found: Standings) -> Support:
-    met = {frozenset(record["seats"]) for record in records}
+    met = {frozenset((one["first"], one["second"])) for one in found["matchups"]}
     rivals = {frozenset(pair) for pair in combinations(design["ranked"], 2)}
     wanted = {frozenset((one, other)) for one in design["ranked"] for other in design["baselines"]}
     # Players who all met the same baselines compare fairly without ever meeting each other.
     wanted |= rivals if met & rivals or not wanted else set()
-    seatings = Counter((record["seed"], *record["seats"]) for record in records)
     rated = {rating["name"] for rating in found["ladders"][0]["ratings"]}
     return {
         "complete": wanted <= met,
         "pairings": len(met),
         "missing_pairings": len(wanted - met),
-        "paired": all(seatings[seed, b, a] == count for (seed, a, b), count in seatings.items()),
+        "paired": _is_paired(records),
         "first_seat_score": sum(record["result"] for record in records) / len(records),
         "unlinked": [name for name in design["ranked"] + design["baselines"] if name not in rated],
     }
+
+
+def _is_paired(records: Sequence[Record]) -> bool:
+    if 2 * len({record["seed"] for record in records}) > len(records):
+        return False
+    seatings = Counter((record["seed"], *record["seats"]) for record in records)
+    return all(seatings[seed, b, a] == count for (seed, a, b), count in seatings.items())
 
 
 def _withhold_ranks(found: Standings, uneven: bool) -> None:

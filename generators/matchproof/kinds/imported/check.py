@@ -36,7 +36,7 @@ def _is_possible(record: Record) -> bool:
     if not len(record["points"]) == len(set(record["seats"])) == 2:
         return False
     expected = imported_record(record["seed"], record["seats"], record["points"])
-    return {key: value for key, value in record.items() if key != "notes"} == expected
+    return record == ({**expected, "notes": record["notes"]} if "notes" in record else expected)
 
 
 def _fits(protocol: ImportedProtocol, records: Sequence[Record]) -> bool:

@@ -1,8 +1,9 @@
 """Imported matches as a study's files."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from matchproof.bounds import MAX_SEED
@@ -22,6 +23,8 @@ from matchproof.studies.earlier import freeze_as_stored
 from matchproof.studies.evidence import StudyFiles
 from matchproof.studies.kind import analyse_study
 
+_FORMS_KEPT = 2**16
+
 
 @dataclass(frozen=True)
 class Account:
@@ -38,8 +41,8 @@ def imported_evidence(
     matches: Sequence[Match], account: Account, workspace: Workspace, replacing: bool
 ) -> tuple[Protocol, StudyFiles]:
     records, own_seeds = _records(matches)
-    lines = b"".join(map(dump_json, records))
-    names = sorted({name for match in matches for name in match.seats})
+    lines = _lines(records)
+    names = sorted({name for seats in {match.seats for match in matches} for name in seats})
     for name in filter(None, [*account.baselines, account.anchor]):
         if name not in names:
             raise InputError(f'"{name}" is not among the players. {suggest(name, names[:50])}')
@@ -87,19 +90,37 @@ def _in_edition_of(newest: Protocol, like: Protocol | None) -> Protocol:
 
 def _records(matches: Sequence[Match]) -> tuple[list[Record], bool]:
     """Seeds that a record cannot hold are numbered, and a match without one is its own block."""
-    seeds = [match.seed for match in matches]
+    # Records that differ only in their seed share their lists, which halves a large import.
+    like = lru_cache(_FORMS_KEPT)(partial(imported_record, 0))
+    seeds = (match.seed for match in matches)
     if all(
         seed and seed.isascii() and seed.isdecimal() and int(seed) <= MAX_SEED for seed in seeds
     ):
-        return [imported_record(int(m.seed or 0), m.seats, m.points) for m in matches], True
-    blocks: dict[str | int, int] = {}
-    records = []
-    for at, match in enumerate(matches):
-        block = blocks.setdefault(match.seed or at, len(blocks) + 1)
-        records.append(imported_record(block, match.seats, match.points))
+        return [{**like(m.seats, m.points), "seed": int(m.seed or 0)} for m in matches], True
+    blocks: dict[str, int] = {}
+    records: list[Record] = []
+    count = 0
+    for match in matches:
+        block = blocks.setdefault(match.seed, count + 1) if match.seed else count + 1
+        count = max(count, block)
+        records.append({**like(match.seats, match.points), "seed": block})
         if match.seed:
             records[-1]["notes"] = {"seed": match.seed}
     return records, False
+
+
+def _lines(records: Iterable[Record]) -> bytes:
+    @lru_cache(_FORMS_KEPT)
+    def after_seed(first: str, second: str, *points: float) -> bytes:
+        return dump_json(imported_record(0, (first, second), points)).partition(b",")[2]
+
+    written = io.BytesIO()
+    for one in records:
+        if "notes" in one:
+            written.write(dump_json(one))
+        else:
+            written.write(b'{"seed":%d,' % one["seed"] + after_seed(*one["seats"], *one["points"]))
+    return written.getvalue()
 
 
 def _unseen_game(title: str) -> GameEntry:
