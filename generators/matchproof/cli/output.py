@@ -5,9 +5,12 @@ import functools
 import json
 import logging
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
 
 import typer
@@ -18,6 +21,7 @@ from matchproof.progress import listener
 if TYPE_CHECKING:
     from matchproof.api.result import Result
 
+FIRST_LINE_SECONDS, _LONGEST_PAUSE = 10.0, 60.0
 _results: ContextVar[TextIO] = ContextVar("results")
 
 Format = Annotated[Literal["table", "json"], typer.Option("--format", help="How to print results.")]
@@ -121,12 +125,39 @@ class _Bar:
         self._bar, self._label = None, ""
 
 
+class _Lines:
+    """For a log. A timer writes them, since a single step of the work may take minutes."""
+
+    def __init__(self) -> None:
+        self._label, self._words = "", ""
+        self._ended = threading.Event()
+
+    def update(self, label: str, done: int, total: int) -> None:
+        if label != self._label or done >= total:
+            self.close()
+        self._words = f"{label}: {done:,} of {total:,} ({100 * done // max(total, 1)}%)"
+        if not self._label and done < total:
+            self._label, self._ended = label, threading.Event()
+            threading.Thread(target=self._write, args=[self._ended], daemon=True).start()
+
+    def close(self) -> None:
+        self._ended.set()
+        self._label = ""
+
+    def _write(self, ended: threading.Event) -> None:
+        started, pause = time.monotonic(), FIRST_LINE_SECONDS
+        while not ended.wait(pause):
+            say(f"{self._words} after {timedelta(seconds=round(time.monotonic() - started))}")
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+
 @contextlib.contextmanager
 def messages_on_stderr() -> Iterator[None]:
-    log, handler, bar = logging.getLogger("matchproof"), _Messages(), _Bar()
+    log, handler = logging.getLogger("matchproof"), _Messages()
+    bar = _Bar() if sys.stderr.isatty() else _Lines()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
-    token = listener.set(bar.update if sys.stderr.isatty() else None)
+    token = listener.set(bar.update)
     try:
         yield
     finally:
