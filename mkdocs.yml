@@ -43,6 +43,7 @@ nav:
           - manual/your-own-game.md
       - Measure:
           - manual/studies.md
+          - manual/league.md
           - manual/suites.md
           - manual/import.md
           - manual/statistics.md

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from matchproof.api.serve import serve_site as serve_site
     from matchproof.api.sign import sign_study as sign_study
     from matchproof.api.verify import verify_study as verify_study
+    from matchproof.api.watch import watch_checkpoints as watch_checkpoints
     from matchproof.errors import InputError as InputError
     from matchproof.games.checks import check as check
     from matchproof.games.draws import draw as draw
@@ -54,6 +55,7 @@ _HOMES = {
     "serve_site": "api.serve",
     "sign_study": "api.sign",
     "verify_study": "api.verify",
+    "watch_checkpoints": "api.watch",
 }
 __all__ = list(_HOMES)
 

@@ -12,6 +12,7 @@ ALL = (
     "suite",
     "startup",
     "growth",
+    "league",
     "limits",
     "drop7",
     "drift",

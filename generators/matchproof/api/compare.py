@@ -11,6 +11,7 @@ import numpy as np
 
 from matchproof.api import comparing
 from matchproof.api.comparing import Comparison
+from matchproof.api.confirm import confirm_pick
 from matchproof.api.options import GameOptions, given, given_seeds, spell_out
 from matchproof.api.result import Result
 from matchproof.engine.workers.opening import open_executor
@@ -39,20 +40,29 @@ Shown = tuple[dict[str, Any], list[Table]]
 @spell_out
 def compare_players(
     *players: str | os.PathLike[str],
-    game: str,
+    game: str | None = None,
     seeds: int | str | Sequence[int] | None = None,
     sequential: bool = False,
     edge: float | None = None,
     greedy_gap: bool = False,
     workers: int | None = None,
     rank_by: RankBy | None = None,
+    league: str | Path | None = None,
     **options: Unpack[GameOptions],
 ) -> Result:
     """Play the first player against each other one, from both seats, or all on a one-seat game.
 
     `seeds` is 10 unless given. With `sequential` it is a budget, of 2,000, and play stops once the
     first player is shown to be better, or to lack the `edge`.
+
+    With a `league`, the players are its checkpoints, and the seeds are 200 that it has not used.
     """
+    if league is not None:
+        if sequential or greedy_gap or given(game=game, edge=edge, rank_by=rank_by, **options):
+            raise InputError("A league says how its checkpoints play. Give only --seeds with it.")
+        return confirm_pick(league, [os.fspath(one) for one in players], seeds, workers)
+    if game is None:
+        raise InputError("Say which game they play, with --game.")
     budget = (2000 if sequential else 10) if seeds is None else given_seeds(seeds)
     settings = given(game=game, seeds=budget, rank_by=rank_by, **options)
     protocol = comparing.plan_comparison([os.fspath(player) for player in players], settings)

@@ -33,6 +33,7 @@ from matchproof.store.formats import SETTINGS
 from matchproof.store.schema import require_schema
 from matchproof.studies.freeze import open_game
 from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
+from matchproof.studies.stored import study_folder
 
 _log = logging.getLogger(__name__)
 MAX_MATCHES = 10_000
@@ -76,6 +77,7 @@ def export_models(
     value_name: str | None = None,
     skip_refused: bool = False,
     seat: str | None = None,
+    study: str | os.PathLike[str] | None = None,
 ) -> Result:
     """Export checkpoints to ONNX, check each against its source in real play, and list it in the
     folder's manifest.
@@ -85,8 +87,9 @@ def export_models(
     each of the others. Loading a checkpoint can run code that it holds. The manual's "Export
     checkpoints" explains each option.
     """
-    root = project_root(Path.cwd())
-    studies = _studies_by_game(root)
+    home = None if study is None else study_folder(Path(study))
+    root = project_root(home or Path.cwd())
+    studies = _studies_by_game([home / SETTINGS] if home else root.glob(f"evidence/*/{SETTINGS}"))
     if game is None and len(studies) == 1:
         (game,) = studies
     loader, paths = find_sources([os.fspath(source) for source in sources], game)
@@ -290,9 +293,9 @@ def _request(shared: Request, naming: Naming, normaliser: str | os.PathLike[str]
     return replace(request, normaliser=path)
 
 
-def _studies_by_game(root: Path) -> dict[str, dict[str, Any]]:
+def _studies_by_game(files: Iterable[Path]) -> dict[str, dict[str, Any]]:
     studies: dict[str, dict[str, Any]] = {}
-    for path in sorted(root.glob(f"evidence/*/{SETTINGS}")):
+    for path in sorted(files):
         settings = parse_settings(read_file(path, MAX_SETTINGS_BYTES), str(path))
         if isinstance(settings.get("game"), str):
             studies.setdefault(settings["game"], settings)

@@ -29,6 +29,7 @@ from matchproof.verify.check import check_study
 from matchproof.verify.experiment import check_experiment
 from matchproof.verify.findings import DEPTHS, INCOMPLETE, TOTALS, Depth, Report, overall
 from matchproof.verify.fresh import Retrial, retry
+from matchproof.verify.lineage import grew_from
 from matchproof.verify.native import NativeHost
 from matchproof.verify.verification import Scope, runs_any_outside_code
 
@@ -77,6 +78,8 @@ def verify_study(
         else:
             with open_target(target) as found:
                 reports, retrials, stated = _check(found, executor, scope, signers, fresh)
+                if wanted and _has_grown_from(found, reports, wanted):
+                    wanted = None
     if wanted:
         _check_expected(reports, wanted)
     data = _summary(reports, retrials, stated)
@@ -125,10 +128,30 @@ def _read_hash(text: str | None) -> str | None:
     return digits
 
 
+def _has_grown_from(target: Target, reports: Sequence[Report], wanted: str) -> bool:
+    if any(_has_hash(report, wanted) for report in reports):
+        return False
+    for report in reports:
+        if report.study != PAGES and _has_sound_records(report):
+            study = StoredStudy(target.root / report.study)
+            if then := grew_from(find_kind(study.protocol["kind"]), study, wanted):
+                more = len(study.protocol["players"]) - then
+                report.note(
+                    "It grew from the state with the expected hash. It holds all of "
+                    f"that, and {more:,} more player{'s' * (more != 1)}."
+                )
+                return True
+    return False
+
+
+def _has_hash(report: Report, wanted: str) -> bool:
+    return any(name and name.startswith(wanted) for name in (report.protocol, report.sums))
+
+
 def _check_expected(reports: Sequence[Report], wanted: str) -> None:
     """One of the studies must be the one meant."""
     for report in reports:
-        if any(name and name.startswith(wanted) for name in (report.protocol, report.sums)):
+        if _has_hash(report, wanted):
             report.note("It has the expected hash.")
             return
     for report in (report for report in reports if report.study != PAGES):

@@ -18,7 +18,7 @@ from matchproof import __version__
 from matchproof.cli.output import guarded, messages_on_stderr, say
 from matchproof.errors import InputError
 
-_ORDER = ("init", "export", "compare", "run", "report", "verify", "build", "serve")
+_ORDER = ("init", "export", "compare", "run", "watch", "report", "verify", "build", "serve")
 
 
 def _show_version(wanted: bool) -> None:

@@ -42,7 +42,7 @@ def with_game_options(command: Callable[..., None]) -> Callable[..., None]:
 @with_game_options
 def command(
     players: Players,
-    game: Game,
+    game: Annotated[str | None, get_args(Game)[1]] = None,
     seeds: Annotated[
         str | None,
         typer.Option(
@@ -65,6 +65,10 @@ def command(
         ),
     ] = None,
     greedy_gap: GreedyGap = False,
+    league: Annotated[
+        str | None,
+        typer.Option(metavar="FOLDER", help="Confirm a pick among this league's checkpoints."),
+    ] = None,
     rank_by: RankBy = None,
     workers: Workers = None,
     form: Format = "table",
@@ -80,6 +84,7 @@ def command(
         sequential=sequential,
         edge=edge,
         greedy_gap=greedy_gap,
+        league=league,
         rank_by=rank_by,
         workers=workers,
         **options,

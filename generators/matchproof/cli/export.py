@@ -73,11 +73,21 @@ def command(
     seat: Annotated[
         str | None, _option("The side, seat or pattern of seats that the models play.")
     ] = None,
+    study: Annotated[
+        str | None, _option("The study whose game and settings hold, if several play it.", "FOLDER")
+    ] = None,
     form: Format = "table",
 ) -> None:
     """Turn checkpoints that you trust into ONNX models, checked in real play."""
+    options = {key: value for key, value in locals().items() if key not in ("sources", "form")}
     from matchproof.api.export import export_models
 
+    show(export_models(*sources, **parse_options(options)), form)
+
+
+def parse_options(options: dict[str, Any]) -> dict[str, Any]:
+    """From the words of the command line to the values that the function takes."""
+    action_map, axes = options["action_map"], options["axes"]
     try:
         choices = None if action_map is None else json.loads(action_map)
     except ValueError as error:
@@ -88,34 +98,6 @@ def command(
         order = None if axes is None else [int(axis) for axis in axes.split(",")]
     except ValueError:
         raise InputError(f'--axes is "{axes}". Write it as numbers, such as 2,0,1.') from None
-    result = export_models(
-        *sources,
-        game=game,
-        name=name,
-        out=out,
-        pattern=pattern,
-        method=method,
-        run=run,
-        budget=budget,
-        about=about,
-        output=output,
-        output_name=output_name,
-        activation=activation,
-        normaliser=normaliser,
-        frames=frames,
-        frame_axis=frame_axis,
-        frame_padding=frame_padding,
-        action_map=choices,
-        arguments=parse_pairs(arguments),
-        outcome=outcome,
-        cap=cap,
-        expect_return=expect_return,
-        matches=matches,
-        skip_refused=skip_refused,
-        seat=seat,
-        inputs={name: str(role) for name, role in (parse_pairs(inputs) or {}).items()},
-        axes=order,
-        divide_by=divide_by,
-        value_name=value_name,
-    )
-    show(result, form)
+    roles = {name: str(role) for name, role in (parse_pairs(options["inputs"]) or {}).items()}
+    arguments = parse_pairs(options["arguments"])
+    return options | {"action_map": choices, "axes": order, "inputs": roles, "arguments": arguments}

@@ -2,13 +2,16 @@
 
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 
 import filelock
 
 from matchproof.errors import InputError
 from matchproof.export.checked import Checked
+from matchproof.players.entries import ModelEntry, only
 from matchproof.store.files import project_root, read_file, write_file
 from matchproof.store.formats import FORMAT, SUMS, Manifest
 from matchproof.store.manifest import MANIFEST, read_manifest, write_manifest
@@ -41,24 +44,61 @@ def manifest_for(folder: Path, game_id: str) -> Manifest:
 
 def save_models(folder: Path, game_id: str, models: Mapping[str, Checked]) -> set[str]:
     """Writes all or, if one is refused, none. Returns the names of those replaced."""
+    with _writing(folder):
+        manifest = manifest_for(folder, game_id)
+        _protect_evidence(folder, models)
+        replaced = {name for name, model in models.items() if _differs(folder, model)}
+        for name, model in models.items():
+            write_file(folder / model.entry["file"], model.data)
+            listed = manifest["models"].items()
+            others = {key: old for key, old in listed if old["file"] != model.entry["file"]}
+            manifest["models"] = others | {name: model.entry}
+        write_manifest(folder, manifest)
+    return replaced
+
+
+def present_models(folder: Path) -> dict[str, ModelEntry]:
+    """Those that the manifest lists, and whose files are there."""
+    manifest, files = read_manifest(folder), {path.name for path in folder.glob("*.onnx")}
+    listed = manifest["models"] if manifest else {}
+    return {name: entry for name, entry in listed.items() if entry["file"] in files}
+
+
+def add_model(folder: Path, game_id: str, name: str, entry: ModelEntry, data: bytes) -> str | None:
+    """Replaces nothing: a name that is taken gets a number. None if the model is there already."""
+    with _writing(folder):
+        manifest, present = manifest_for(folder, game_id), present_models(folder)
+        same = ("sha256", "method", "run", "step", "preprocessing")
+        if any(only(entry, same) == only(other, same) for other in present.values()):
+            return None
+        taken = {one.casefold() for one in (*present, *(one.stem for one in folder.glob("*.onnx")))}
+        numbered = (f"{name}-{number}" for number in count(2))
+        free = next(one for one in chain([name], numbered) if one.casefold() not in taken)
+        manifest["models"][free] = {**entry, "file": f"{free}.onnx"}
+        # In this order, no pattern ever finds the file without its step and preprocessing.
+        write_manifest(folder, manifest)
+        write_file(folder / f"{free}.onnx", data)
+    return free
+
+
+def remove_model(folder: Path, file: str) -> None:
+    with _writing(folder):
+        (folder / file).unlink(missing_ok=True)
+        if manifest := read_manifest(folder):
+            write_manifest(folder, {**manifest, "models": present_models(folder)})
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
     # Training jobs that finish together export together. The lock stays out of the project.
     lock = Path(tempfile.gettempdir(), f"matchproof-{sha256(bytes(folder.resolve()))[:16]}.lock")
     try:
         with filelock.FileLock(lock):
-            manifest = manifest_for(folder, game_id)
-            _protect_evidence(folder, models)
-            replaced = {name for name, model in models.items() if _differs(folder, model)}
-            for name, model in models.items():
-                write_file(folder / model.entry["file"], model.data)
-                listed = manifest["models"].items()
-                others = {key: old for key, old in listed if old["file"] != model.entry["file"]}
-                manifest["models"] = others | {name: model.entry}
-            write_manifest(folder, manifest)
+            yield
     except OSError as error:
         raise InputError(
             f"Cannot write to {folder}: {error.strerror}. Give another folder with --out."
         ) from None
-    return replaced
 
 
 def _differs(folder: Path, model: Checked) -> bool:

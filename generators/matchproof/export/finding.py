@@ -14,9 +14,7 @@ _LOADER = re.compile(r".+\.py:\w+")
 def find_sources(sources: Sequence[str], game: str | None) -> tuple[str | None, list[Path]]:
     """The function that builds modules, if one is named, and the checkpoints. Of a folder of the
     Zoo's logs, only those of `game` count."""
-    loaders = [source for source in sources if _LOADER.fullmatch(source)]
-    if len(loaders) > 1:
-        raise InputError(f"{' and '.join(loaders)} both build modules. Export with one at a time.")
+    loaders = find_loaders(sources)
     paths = [path for source in sources if source not in loaders for path in _expand(source, game)]
     if loaders and not paths:
         # The function knows where its weights are, and is handed its own file.
@@ -24,6 +22,14 @@ def find_sources(sources: Sequence[str], game: str | None) -> tuple[str | None, 
     if not paths:
         raise InputError("There is nothing to export. Name at least one checkpoint.")
     return next(iter(loaders), None), list({path.resolve(): path for path in paths}.values())
+
+
+def find_loaders(sources: Sequence[str]) -> list[str]:
+    """One at most."""
+    loaders = [source for source in sources if _LOADER.fullmatch(source)]
+    if len(loaders) > 1:
+        raise InputError(f"{' and '.join(loaders)} both build modules. Export with one at a time.")
+    return loaders
 
 
 def _expand(source: str, game: str | None) -> list[Path]:

@@ -16,6 +16,9 @@ _FIELDS = {"method": "[^/]+", "run": "[^/]+?", "step": "[0-9]{1,15}"}
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 # What Stable-Baselines3's CheckpointCallback writes.
 _SERIES = re.compile(r"_([0-9]{1,15})_steps$")
+_LAST_NUMBER = re.compile(
+    r"[-_=. ]*(?<!seed)(?<!run)(?<!seed[-_=])(?<!run[-_=])(?<![0-9])([0-9]{1,15})[^0-9]*$", re.I
+)
 _SAFE_NAME = re.compile(r"\w[\w.+=@ -]{0,119}(?<![. ])")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -69,6 +72,34 @@ def name_checkpoints(
         namings.append(Naming(path, name, fields))
     _check(namings)
     return namings
+
+
+def name_arrival(
+    path: Path,
+    folders: Sequence[str],
+    pattern: str | None,
+    template: str | None,
+    given: Mapping[str, str],
+    zoo: ZooCheckpoint | None,
+    trained_steps: int | None = None,
+) -> Naming:
+    """For a checkpoint that is taken alone, and must be named as it would be among any others.
+
+    `folders` are those of its path that a wildcard matched, which tell runs apart.
+    """
+    (usual,) = name_checkpoints([path], pattern, "model", given, {path: zoo} if zoo else {})
+    fields, number = dict(usual.fields), _LAST_NUMBER.search(path.stem)
+    if "step" not in fields and (trained_steps is not None or number):
+        fields["step"] = str(int(number[1]) if number and trained_steps is None else trained_steps)
+    name = "-".join(fields[key] for key in _FIELDS if key in fields)
+    if not pattern and not zoo:
+        method = _tidy(path.stem[: number.start()] if number else path.stem) or "model"
+        fields |= {"method": method, "run": "-".join(folders) or "1", **given}
+        step = fields["step"] if "step" in fields and not number else None
+        name = "-".join(filter(None, [*given.values(), *folders, path.stem, step]))
+    named = fill("--name", template, fields) if template is not None else _tidy(name or path.stem)
+    _check([naming := Naming(path, named, fields)])
+    return naming
 
 
 def _told_apart(

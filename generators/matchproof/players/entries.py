@@ -87,6 +87,8 @@ class ModelEntry(Binding, Declared):
     tanh and is scaled to the game's range; a plain one is clipped to it."""
     source: NotRequired[str]
     """What it was exported from."""
+    checkpoint: NotRequired[Sha256]
+    """Of that file, where `watch` took it."""
     seats: NotRequired[list[str]]
     """Those that it was exported for, where the export named any."""
     preprocessing: NotRequired[Preprocessing]

@@ -14,7 +14,7 @@ from matchproof.errors import InputError
 HOST = "127.0.0.1"
 
 
-class _Handler(SimpleHTTPRequestHandler):
+class SiteHandler(SimpleHTTPRequestHandler):
     # Windows takes these from the registry, where they are often wrong or missing.
     extensions_map = {  # noqa: RUF012
         ".css": "text/css",
@@ -50,7 +50,7 @@ class Preview(ThreadingHTTPServer):
         if not 0 <= port <= 65535:
             raise InputError(f"There is no port {port}. Choose one from 1024 to 65535.")
         try:
-            super().__init__((HOST, port), _Handler)
+            super().__init__((HOST, port), SiteHandler)
         except OSError as error:
             cause = (
                 "is taken" if error.errno == errno.EADDRINUSE else f"is barred ({error.strerror})"
@@ -70,5 +70,5 @@ class Preview(ThreadingHTTPServer):
 
     def show(self, site: Path) -> None:
         """Serves until it is interrupted or shut down."""
-        self.RequestHandlerClass = functools.partial(_Handler, directory=str(site))
+        self.RequestHandlerClass = functools.partial(SiteHandler, directory=str(site))
         self.serve_forever()

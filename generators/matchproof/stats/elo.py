@@ -37,14 +37,64 @@ def elo(
         return {anchor: _rating(anchor, 0.0, 0.0, None)}
     if members.size < results.players:
         results = _among(results, members)
-    values, weak_values, variances = _measure(results, results.names.index(anchor))
-    ratings: dict[str, Rating] = {}
-    for at, name in enumerate(results.names):
-        reach = None
-        if variances is not None and name != anchor and not repeats:
-            reach = quantiles.t(1 - ALPHA / 2, results.blocks - 1) * math.sqrt(variances[at])
-        ratings[name] = _rating(name, float(values[at]), float(weak_values[at]), reach)
-    return ratings
+    fitted, at = EloFit(results), results.names.index(anchor)
+    variances = None if repeats else fitted.variances([at])
+    return fitted.ratings(at, None if variances is None else variances[0], quantiles)
+
+
+class EloFit:
+    """For players that are all linked by games. Anchors go by number."""
+
+    def __init__(self, results: Tally) -> None:
+        self._results = results
+        self._graph = graph = Graph(results.players, results.low, results.high)
+        self._prior = prior = 1 / (2 * results.players)
+        self._won = won = results.by_pairing(results.points)[None]
+        self._lost = lost = results.by_pairing(results.games - results.points)[None]
+        self._strengths = fit(graph, won + prior, lost + prior, np.zeros(results.players))
+
+    def above(self, anchor: int) -> Floats:
+        return np.asarray(_anchored(self._strengths, anchor)[0])
+
+    def ratings(
+        self, anchor: int, variances: Floats | None, quantiles: Quantiles
+    ) -> dict[str, Rating]:
+        tenth = self._prior / 10
+        weak = fit(self._graph, self._won + tenth, self._lost + tenth, self._strengths)
+        values, weak_values = self.above(anchor), _anchored(weak, anchor)[0]
+        ratings: dict[str, Rating] = {}
+        for at, name in enumerate(self._results.names):
+            reach = None
+            if variances is not None and at != anchor:
+                critical = quantiles.t(1 - ALPHA / 2, self._results.blocks - 1)
+                reach = critical * math.sqrt(variances[at])
+            ratings[name] = _rating(name, float(values[at]), float(weak_values[at]), reach)
+        return ratings
+
+    def variances(self, anchors: list[int]) -> Floats | None:
+        """Of each player's Elo above each anchor, by anchor. One block gives none."""
+        results, graph, strengths = self._results, self._graph, self._strengths
+        won, lost, prior = self._won, self._lost, self._prior
+        if results.blocks < 2:
+            return None
+        information = graph.information(graph.odds(strengths), won + prior, lost + prior)
+        inverse = np.linalg.inv(information[0])
+        own = np.diag(inverse)
+        from_curvature = own + own[anchors, None] - 2 * inverse[anchors]
+        scale = results.blocks / (results.blocks - 1)
+        mean, mean_square = np.zeros((2, len(anchors), results.players))
+        for copies, block_won, block_lost in _distinct_blocks(results):
+            rest_won = np.maximum(won - block_won, 0) * scale + prior
+            rest_lost = np.maximum(lost - block_lost, 0) * scale + prior
+            moves = refit(graph, rest_won, rest_lost, strengths, inverse) - strengths
+            for row, anchor in enumerate(anchors):
+                shifts = _anchored(moves, anchor)
+                mean[row] += copies @ shifts / results.blocks
+                mean_square[row] += copies @ shifts**2 / results.blocks
+        from_jackknife = (results.blocks - 1) * (mean_square - mean**2)
+        # The jackknife sees nothing when all blocks agree, and the curvature misses dependence
+        # within blocks.
+        return np.asarray(np.maximum(from_jackknife, ELO_PER_LOG_ODDS**2 * from_curvature))
 
 
 def well_placed(results: Tally) -> list[str]:
@@ -90,35 +140,8 @@ def _among(results: Tally, members: Ints) -> Tally:
     return Tally(names, blocks.size, low, high, block, pairing, points, games)
 
 
-def _measure(results: Tally, anchor: int) -> tuple[Floats, Floats, Floats | None]:
-    """Each player's Elo, its Elo under a tenth of the prior, and the former's variance."""
-    graph = Graph(results.players, results.low, results.high)
-    prior = 1 / (2 * results.players)
-    won = results.by_pairing(results.points)[None]
-    lost = results.by_pairing(results.games - results.points)[None]
-    strengths = fit(graph, won + prior, lost + prior, np.zeros(results.players))
-    weak = fit(graph, won + prior / 10, lost + prior / 10, strengths)
-
-    def anchored(rows: Floats) -> Floats:
-        return ELO_PER_LOG_ODDS * (rows - rows[:, [anchor]])
-
-    if results.blocks < 2:
-        return anchored(strengths)[0], anchored(weak)[0], None
-
-    inverse = np.linalg.inv(graph.information(graph.odds(strengths), won + prior, lost + prior)[0])
-    from_curvature = np.diag(inverse) + inverse[anchor, anchor] - 2 * inverse[anchor]
-    scale = results.blocks / (results.blocks - 1)
-    mean, mean_square = np.zeros((2, results.players))
-    for copies, block_won, block_lost in _distinct_blocks(results):
-        rest_won = np.maximum(won - block_won, 0) * scale + prior
-        rest_lost = np.maximum(lost - block_lost, 0) * scale + prior
-        shifts = anchored(refit(graph, rest_won, rest_lost, strengths, inverse) - strengths)
-        mean += copies @ shifts / results.blocks
-        mean_square += copies @ shifts**2 / results.blocks
-    from_jackknife = (results.blocks - 1) * (mean_square - mean**2)
-    # The jackknife sees nothing when all blocks agree; the curvature misses dependence in blocks.
-    variances = np.maximum(from_jackknife, ELO_PER_LOG_ODDS**2 * from_curvature)
-    return anchored(strengths)[0], anchored(weak)[0], variances
+def _anchored(rows: Floats, anchor: int) -> Floats:
+    return ELO_PER_LOG_ODDS * (rows - rows[:, [anchor]])
 
 
 def _distinct_blocks(results: Tally) -> Iterator[tuple[Ints, Floats, Floats]]:

@@ -29,6 +29,7 @@ PROTOCOL = "protocol.json"
 MATCHES = "matches.jsonl"
 CATALOG = "catalog.json"
 ANALYSIS = "analysis.json"
+STATES = "states.jsonl"
 SUMS = "SHA256SUMS"
 SIGNATURE = "SHA256SUMS.sig"
 RUN = "run.json"
@@ -157,6 +158,15 @@ class Summary(TypedDict):
     """Seeds with a failed or unrun slot, which count toward nothing."""
 
 
+class EarlierState(TypedDict):
+    """A line of states.jsonl: what it takes to write SHA256SUMS again as it was before the study
+    grew."""
+
+    players: Count
+    files: dict[str, Sha256]
+    """Those that do not follow from the start of the protocol, the records and the logs."""
+
+
 class Manifest(TypedDict):
     format: int
     game: str
@@ -196,6 +206,7 @@ SCHEMAS: dict[str, object] = {
     "record": Record,
     "catalog": Catalog,
     "trace": Trace,
+    "state": EarlierState,
     "manifest": Manifest,
     "run": Run,
     "setups": list[Setup],

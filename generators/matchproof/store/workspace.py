@@ -12,6 +12,7 @@ from matchproof.errors import InputError
 from matchproof.store.action_logs import join_streams, split_streams
 from matchproof.store.files import write_file
 from matchproof.store.formats import PROTOCOL, SETTINGS, SIGNATURE, SUMS, UNHASHED
+from matchproof.store.growth import finish_growth
 from matchproof.store.parsing import FormatError, dump_json, parse_json
 from matchproof.store.records import Played
 from matchproof.store.sums import format_sums, parse_sums, sha256, study_prefix
@@ -26,18 +27,18 @@ class Workspace:
         self.study = study
         self._folder = study.parent / ".run" / study.name
         self._draft, self._ready = self._folder / "draft", self._folder / "ready"
-        self._journal = self._folder / "journal"
+        self._journal, self.growth = self._folder / "journal", self._folder / "growth"
         self._settings: bytes | None = None
 
     def exists(self) -> bool:
         return self._folder.exists()
 
     @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, wait: bool = False) -> Iterator[None]:
         self._folder.parent.mkdir(exist_ok=True)
         if not (ignore := self._folder.parent / ".gitignore").exists():
             write_file(ignore, b"*\n")
-        lock = filelock.FileLock(self._folder.parent / f"{self.study.name}.lock", blocking=False)
+        lock = filelock.FileLock(self._folder.parent / f"{self.study.name}.lock", blocking=wait)
         try:
             lock.acquire()
         except filelock.Timeout:
@@ -47,6 +48,7 @@ class Workspace:
         try:
             self._take_up_older()
             self._install()
+            finish_growth(self.study, self.growth)
             yield
         finally:
             lock.release()

@@ -1,7 +1,8 @@
 """The files that follow from a protocol and its played matches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from matchproof.engine.play import Engine
@@ -39,21 +40,35 @@ def match_evidence(
             "run the study again."
         )
     digest = sha256(canonical_json(protocol))
+    derived = derived_files(
+        kind, protocol, digest, engine, records, lambda at: Played(records[at], played[at].stream)
+    )
+    files = {MATCHES: b"".join(map(dump_json, records)), **derived.files}
+    return StudyFiles(
+        derived.analysis, files | dict(log_files(protocol, played)), total_thinking(played)
+    )
+
+
+def derived_files(
+    kind: Kind,
+    protocol: Protocol,
+    digest: str,
+    engine: Engine,
+    records: Sequence[Record],
+    match_at: Callable[[int], Played],
+) -> StudyFiles:
+    """The analysis, the catalog and its traces. `records` need hold only what is analysed."""
     analysis = analyse_study(kind, protocol, digest, records, NativeQuantiles())
-    catalog = choose_catalog(kind, protocol, analysis, records)
-    files = {
-        MATCHES: b"".join(map(dump_json, records)),
-        ANALYSIS: dump_json(analysis),
-        CATALOG: dump_json(catalog),
-        **dict(_log_files(protocol, played)),
-    }
+    catalog, traces = choose_catalog(kind, protocol, analysis, records), {}
     for entry in catalog["matches"]:
-        record, stream = entry["record"], played[entry["match"]].stream
-        logs = inflate_logs(protocol["game"], record, stream)
+        record, stream, *_ = match_at(entry["match"])
+        entry["record"], logs = record, inflate_logs(protocol["game"], record, stream)
         shown = positions(engine, slot_of(record), logs, record["steps"])
         trace: Trace = {"protocol": digest, "match": entry["match"], "record": record, **shown}
-        files[entry["trace"]] = dump_json(trace)
-    return StudyFiles(analysis, files, total_thinking(played))
+        traces[entry["trace"]] = dump_json(trace)
+    return StudyFiles(
+        analysis, {ANALYSIS: dump_json(analysis), CATALOG: dump_json(catalog), **traces}
+    )
 
 
 def annotated(kind: Kind, protocol: Protocol, engine: Engine, match: Played) -> Record:
@@ -68,8 +83,9 @@ def annotated(kind: Kind, protocol: Protocol, engine: Engine, match: Played) -> 
     return {**record, "notes": dict(annotate(protocol, engine, slot_of(record), logs))}
 
 
-def _log_files(protocol: Protocol, played: Sequence[Played]) -> Iterator[tuple[str, bytes]]:
-    size = protocol["logs_per_file"]
-    for first in range(0, len(played), size):
-        streams = [match.stream for match in played[first : first + size]]
-        yield log_file(protocol, first), join_streams(streams)
+def log_files(
+    protocol: Protocol, played: Sequence[Played], first: int = 0
+) -> Iterator[tuple[str, bytes]]:
+    """What each file gets of these matches, which begin at this line of the records."""
+    for name, own in groupby(enumerate(played, first), lambda one: log_file(protocol, one[0])):
+        yield name, join_streams([match.stream for _, match in own])

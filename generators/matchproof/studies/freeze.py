@@ -12,6 +12,7 @@ from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup
 from matchproof.games.load import is_builtin, is_own, load_game
 from matchproof.games.user_code import forget_modules, split_reference
+from matchproof.players.entries import PlayerEntry
 from matchproof.store.action_logs import logs_per_file
 from matchproof.store.files import canonical_json, path_from_root, read_json
 from matchproof.store.formats import FORMAT, NO_GAME, Protocol, outside_files
@@ -36,6 +37,7 @@ def freeze(
     label: str,
     stored: bool = True,
     like: Protocol | None = None,
+    settled: Mapping[str, PlayerEntry] | None = None,
 ) -> Protocol:
     """`label` names the settings in messages. Unless `stored`, the protocol serves one command.
 
@@ -63,6 +65,7 @@ def freeze(
     seeds = [] if gameless else parse_seeds(settings.get("seeds", DEFAULT_SEEDS))
     planner = StudyPlanner(root, game, corpus, settings.get("mode"), stored)
     planner.seeds, planner.played = seeds, like["players"] if like else ()
+    planner.earlier, planner.settled = like, settled or {}
     planner.sources, planner.format = files, edition[0]
     planner.move_seconds = settings.get("move_seconds")
     design = kind.plan(settings, planner)

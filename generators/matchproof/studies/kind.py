@@ -46,6 +46,8 @@ class Planner(typing.Protocol):
     """Those entered so far."""
     sources: dict[str, str]
     """The hashes of further files of the project that the study rests on."""
+    earlier: Protocol | None
+    """The same study as it is stored, where it is run again or extended."""
 
     @property
     def root(self) -> Path: ...
@@ -82,6 +84,9 @@ class StudyKind(Generic[Requested, Design, Analysis]):
     plan: Callable[[Requested, Planner], Design]
     pages: "Deferred[KindPages[Design, Analysis]]"
     schedule: Callable[[ProtocolOf[Design]], Sequence[Slot]] = _nothing
+    arrivals: Callable[[ProtocolOf[Design], int], list[list[Slot]]] | None = None
+    """For a kind that grows as players are added at the end of its protocol: the slots that each
+    arrival brings, once so many players are there. From 0, end to end, they are the schedule."""
     analyse: Callable[[ProtocolOf[Design], Sequence[Record], Quantiles], Mapping[str, object]] = (
         _nothing
     )

@@ -1,8 +1,9 @@
 """From the players that a user names to the entries that a protocol freezes."""
 
 import glob
+import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -27,9 +28,10 @@ from matchproof.players.kind import player_kinds
 from matchproof.players.player import Question
 from matchproof.players.preprocessing import own_space, requested_steps
 from matchproof.store.files import path_from_root, read_file
-from matchproof.store.formats import FORMAT, Manifest
+from matchproof.store.formats import FORMAT, Manifest, Protocol
 from matchproof.store.manifest import manifest_entry, read_manifest
 from matchproof.store.schema import require_schema
+from matchproof.store.sums import sha256
 from matchproof.studies.trials import declared_files, require_loading, try_player
 
 _OPTIONS = re.compile(r"(.+):((?:\w+|inputs\.\w+)=[^:]*)")
@@ -86,13 +88,16 @@ class StudyPlanner:
     sources: dict[str, str] = field(default_factory=dict)
     players: dict[str, PlayerEntry] = field(default_factory=dict)
     played: Sequence[PlayerEntry] = ()
+    earlier: Protocol | None = None
+    settled: Mapping[str, PlayerEntry] = field(default_factory=dict)
+    """By path, models that these same settings entered before. They are not inspected again."""
     _manifests: dict[Path, Manifest | None] = field(default_factory=dict)
 
     def enter(self, requests: Sequence[PlayerRequest]) -> list[PlayerEntry]:
         wanted = [one for request in requests for one in self._expand(parse_player(request))]
         if len(self.players) + len(wanted) > MAX_PLAYERS:
             raise InputError(f"A study may have {MAX_PLAYERS:,} players at most. Name fewer.")
-        return [self.admit(self._resolve(settings)) for settings in wanted]
+        return [self.admit(self._settled(one) or self._resolve(one)) for one in wanted]
 
     def at_seat(self, seat: int) -> "StudyPlanner":
         """Enters players for seats like this one, and keeps them apart until they are admitted."""
@@ -144,6 +149,16 @@ class StudyPlanner:
                 entry["name"] = f"{name} ({number})"
         self.players[entry["name"]] = entry
         return entry
+
+    def _settled(self, settings: PlayerSettings) -> PlayerEntry | None:
+        if not (entry := self.settled.get(posixpath.normpath(settings["player"]))):
+            return None
+        file, model = self.root / entry["path"], entry["model"]
+        if not file.is_file() or file.stat().st_size != model["bytes"]:
+            return None
+        listed = self.listed(entry["path"])
+        digest = listed[1]["sha256"] if listed else sha256(file.read_bytes())
+        return entry.copy() if digest == model["sha256"] else None
 
     def _resolve(self, settings: PlayerSettings) -> PlayerEntry:
         text = settings["player"]

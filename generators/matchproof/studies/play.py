@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
 from matchproof.engine.match import FAULT_WORDS, Slot, unplayed
 from matchproof.engine.play import complete
@@ -24,9 +25,18 @@ def play_slots(
     slots: Sequence[Slot],
     executor: Executor | None,
     workspace: Workspace | None = None,
+    groups: Sequence[int] | None = None,
 ) -> list[Played]:
-    """Shards that the workspace kept are not played again. With no executor, no others are."""
-    shards = cut_shards(spec.engine, slots)
+    """Shards that the workspace kept are not played again. With no executor, no others are.
+
+    `groups` are the lengths of stretches of the slots, each played as it would be alone.
+    """
+    edges = pairwise(accumulate([len(slots)] if groups is None else groups, initial=0))
+    shards = [
+        [start + index for index in shard]
+        for start, end in edges
+        for shard in cut_shards(spec.engine, slots[start:end])
+    ]
     results: dict[int, Played] = {}
     waiting: list[tuple[str, list[int]]] = []
     for shard in shards:

@@ -25,7 +25,7 @@ from matchproof.store.sums import sha256
 from matchproof.studies.labels import declared_role
 from matchproof.studies.stored import StoredStudy
 
-_MUST_BE_FRESH = ("fresh", "protected", "final")
+MUST_BE_FRESH = ("fresh", "protected", "final")
 
 
 def open_study(root: Path, name: str, protocol: Protocol, resuming: bool) -> None:
@@ -136,12 +136,12 @@ def _require_allowed(entry: Entry, entries: Sequence[Entry]) -> None:
                 f"{seeds} are final, and {other['by']} has used them. Final seeds are used once. "
                 f"{way_out}"
             )
-        if other["event"] == "opened" and role in _MUST_BE_FRESH:
+        if other["event"] == "opened" and role in MUST_BE_FRESH:
             raise InputError(
                 f"{seeds} cannot be {role}: {other['by']} has opened them, and opened seeds are "
                 f"never fresh again. {way_out}"
             )
-        guarded = held in _MUST_BE_FRESH or role in _MUST_BE_FRESH
+        guarded = held in MUST_BE_FRESH or role in MUST_BE_FRESH
         if other["event"] == "reserved" and held != role and guarded:
             raise InputError(
                 f'{seeds} are reserved as {held}, for a study with declared.role = "{held}". '

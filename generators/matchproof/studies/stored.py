@@ -38,7 +38,7 @@ class StoredStudy:
             listed = parse_sums(read_file(self.folder / SUMS, MAX_SUMS_BYTES))
             prefix = study_prefix(listed)
         except FormatError as error:
-            raise self._damaged(SUMS, str(error)) from None
+            raise self.damaged(SUMS, str(error)) from None
         own = (path for path in listed if path.startswith(prefix))
         return {path.removeprefix(prefix): listed[path] for path in own}
 
@@ -50,7 +50,7 @@ class StoredStudy:
         expected = self.hashes.get(name)
         data = read_file(self.folder / name, MAX_FILE_BYTES)
         if sha256(data) != expected:
-            raise self._damaged(name, f"is not the file that {SUMS} lists")
+            raise self.damaged(name, f"is not the file that {SUMS} lists")
         return data
 
     @cached_property
@@ -71,33 +71,37 @@ class StoredStudy:
         try:
             records = [parse_json(line) for line in self.read(MATCHES).splitlines()]
         except FormatError as error:
-            raise self._damaged(MATCHES, str(error)) from None
+            raise self.damaged(MATCHES, str(error)) from None
         for record in records:
             require_schema("record", record, str(self.folder / MATCHES))
         return records
 
     def played(self) -> list[Played]:
         firsts = range(0, len(self.records), self.protocol["logs_per_file"])
-        streams = [stream for first in firsts for stream in self._streams(first)]
+        streams = [stream for first in firsts for stream in self._streams(first, len(self.records))]
         return [Played(*pair) for pair in zip(self.records, streams, strict=True)]
 
     def logs(self, match: int) -> list[bytes]:
-        place = match % self.protocol["logs_per_file"]
-        stream = self._streams(match - place)[place]
+        stream = self.stream(match, len(self.records))
         try:
             return inflate_logs(self.protocol["game"], self.records[match], stream)
         except FormatError as error:
-            raise self._damaged(log_file(self.protocol, match), str(error)) from None
+            raise self.damaged(log_file(self.protocol, match), str(error)) from None
 
-    def _streams(self, first: int) -> list[bytes]:
+    def stream(self, match: int, matches: int) -> bytes:
+        """`matches` is how many the study has."""
+        place = match % self.protocol["logs_per_file"]
+        return self._streams(match - place, matches)[place]
+
+    def _streams(self, first: int, matches: int) -> list[bytes]:
         name = log_file(self.protocol, first)
-        count = min(self.protocol["logs_per_file"], len(self.records) - first)
+        count = min(self.protocol["logs_per_file"], matches - first)
         try:
             return split_streams(self.read(name), count)
         except FormatError as error:
-            raise self._damaged(name, str(error)) from None
+            raise self.damaged(name, str(error)) from None
 
-    def _damaged(self, name: str, cause: str) -> InputError:
+    def damaged(self, name: str, cause: str) -> InputError:
         return InputError(
             f"{self.folder / name} {cause}. `matchproof verify` says what changed; restore it, or "
             "run the study again."

@@ -1,6 +1,6 @@
 """Verifies one study, depth by depth, stopping at the first that finds something."""
 
-from matchproof.store.formats import MATCHES, Protocol
+from matchproof.store.formats import MATCHES, STATES, Protocol
 from matchproof.store.sums import sha256
 from matchproof.verify.findings import Report, Stop
 from matchproof.verify.integrity import Evidence, check_bytes, open_evidence
@@ -30,6 +30,7 @@ async def check_study(host: Host, folder: str, scope: Scope) -> Report:
 
 
 async def check_matches(verification: Verification, evidence: Evidence, protocol: Protocol) -> None:
-    matches = await check_records(verification, evidence, protocol)
+    grown = verification.host.find_kind(protocol["kind"]).arrivals and STATES in evidence.own
+    matches = await check_records(verification, evidence, protocol, [STATES] if grown else [])
     if verification.passed("records"):
         await check_play(verification, matches, evidence.path(MATCHES))

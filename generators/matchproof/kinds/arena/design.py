@@ -1,6 +1,7 @@
 """The design: who meets whom."""
 
-from itertools import combinations, product
+from collections import Counter
+from itertools import chain, combinations, product
 from typing import Annotated, Literal, NotRequired, TypedDict
 
 from matchproof.bounds import MAX_PLAYERS, Fits, Names
@@ -9,7 +10,7 @@ from matchproof.errors import InputError, suggest
 from matchproof.games.draws import draw
 from matchproof.players.entries import PlayerRequest
 from matchproof.players.kind import kind_of
-from matchproof.store.formats import ProtocolOf
+from matchproof.store.formats import Protocol, ProtocolOf
 from matchproof.studies.kind import Planner, require_slots
 from matchproof.studies.results import RankBy, measure_of
 from matchproof.studies.settings import Settings
@@ -30,6 +31,8 @@ class ArenaDesign(TypedDict):
     ranked: Names
     baselines: Names
     opponents: NotRequired[Annotated[int, Fits(minimum=0, maximum=MAX_PLAYERS)]]
+    joined: NotRequired[Names]
+    """Where `opponents` is set, the ranked players that extensions added, in order."""
     anchor: str | None
     rank_by: NotRequired[Literal["points"]]
 
@@ -52,7 +55,9 @@ def plan(settings: ArenaSettings, planner: Planner) -> ArenaDesign:
         raise InputError(f'The anchor "{anchor}" is not a player. {suggest(anchor, names)}')
     opponents = settings.get("opponents", len(players))
     if opponents < len(players) - 1:
-        if opponents % 2 and len(players) % 2:
+        if joined := _joined(design["ranked"], planner.earlier) if opponents else []:
+            design["joined"] = joined
+        if opponents % 2 and len(players) % 2 and not joined:
             raise InputError(
                 f"{len(players)} players cannot each meet {opponents} others. Make opponents even."
             )
@@ -64,23 +69,53 @@ def plan(settings: ArenaSettings, planner: Planner) -> ArenaDesign:
     return design
 
 
+def _joined(ranked: list[str], earlier: Protocol | None) -> list[str]:
+    if not earlier or earlier["kind"] != "arena":
+        return []
+    design: ArenaDesign = earlier["design"]
+    new = [name for name in ranked if name not in design["ranked"]]
+    joined = [*design.get("joined", []), *new]
+    return joined if {*design["ranked"]} <= {*ranked} else []
+
+
 def pairings(design: ArenaDesign) -> list[tuple[str, str]]:
     if design.get("opponents") and "rank_by" in design:
         raise InputError(
             "Points won against different opponents cannot be compared. Remove opponents, set it "
             "to 0 and name baselines, or rank by wins."
         )
-    ranked = design["ranked"]
+    ranked, joined = design["ranked"], design.get("joined", [])
     rivals = list(combinations(ranked, 2))
     if "opponents" in design:
-        # Neighbours on a shuffled ring, since files in order tend to be in order of strength.
-        count, size = design["opponents"], len(ranked)
-        shuffled = sorted(range(size), key=lambda at: draw(0, 0, at))
-        place = {ranked[at]: seat for seat, at in enumerate(shuffled)}
-        gaps = {step for gap in range(1, count // 2 + 1) for step in (gap, size - gap)}
-        gaps |= {size // 2} if count % 2 else set()
-        rivals = [pair for pair in rivals if abs(place[pair[0]] - place[pair[1]]) in gaps]
+        first = [name for name in ranked if name not in joined]
+        if len(first) + len(joined) != len(ranked):
+            raise InputError("A player that joined is not ranked.")
+        met = _ring(first, design["opponents"])
+        met |= _welcome(first, joined, met, design["opponents"])
+        rivals = [pair for pair in rivals if frozenset(pair) in met]
     return rivals + list(product(ranked, design["baselines"]))
+
+
+def _ring(names: list[str], count: int) -> set[frozenset[str]]:
+    """Neighbours on a shuffled ring, since files in order tend to be in order of strength."""
+    size = len(names)
+    ring = [names[at] for at in sorted(range(size), key=lambda at: draw(0, 0, at))]
+    gaps = [*range(1, min(count, size) // 2 + 1), *([size // 2] if count % 2 else [])]
+    return {frozenset((ring[at], ring[at - gap])) for at in range(size) for gap in gaps}
+
+
+def _welcome(
+    first: list[str], joined: list[str], met: set[frozenset[str]], count: int
+) -> set[frozenset[str]]:
+    """Each newcomer meets those before it who have met fewest, and changes no earlier pairing."""
+    busy, field, added = Counter(chain.from_iterable(met)), [*first], set[frozenset[str]]()
+    for name in joined:
+        order = sorted(range(len(field)), key=lambda at: (busy[field[at]], draw(len(field), 0, at)))
+        pairs = [frozenset((name, field[at])) for at in order[:count]]
+        added.update(pairs)
+        busy.update(chain.from_iterable(pairs))
+        field.append(name)
+    return added
 
 
 def schedule(protocol: ArenaProtocol) -> list[Slot]:

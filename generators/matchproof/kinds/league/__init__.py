@@ -1,0 +1,25 @@
+"""A league: each checkpoint, as it arrives, meets the baselines and a few earlier ones."""
+
+from matchproof.bounds import MAX_SEATS
+from matchproof.folders import Deferred
+from matchproof.kinds.league import analysis, design, schedule
+from matchproof.studies.kind import StudyKind
+
+KIND = StudyKind(
+    name="league",
+    seats=range(1, MAX_SEATS + 1),
+    unlike_seats=True,
+    settings=design.LeagueSettings,
+    design=design.LeagueDesign,
+    analysis=analysis.LeagueAnalysis,
+    plan=design.plan,
+    schedule=schedule.schedule,
+    arrivals=schedule.arrivals,
+    analyse=analysis.analyse,
+    featured=analysis.featured,
+    measures=analysis.measures,
+    claims=analysis.claims,
+    block_scores=analysis.block_scores,
+    pages=Deferred(f"{__name__}.pages:PAGES"),
+)
+KINDS = (KIND,)

@@ -1,0 +1,250 @@
+"""How a league is shown."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from matchproof.kinds.league.analysis import CheckpointRating, LeagueAnalysis, RunProgress
+from matchproof.kinds.league.confirming import MOST_RIVALS, unused_seeds
+from matchproof.kinds.league.design import LeagueDesign
+from matchproof.kinds.league.tables import (
+    Wording,
+    contenders,
+    in_words,
+    notes,
+    steps_of,
+    tables,
+    trend,
+)
+from matchproof.pages import links
+from matchproof.pages.charts import Chart, Point, Series
+from matchproof.pages.kind import Headline, KindPages
+from matchproof.pages.markup import Link, Text, counted, player_link
+from matchproof.pages.study import StudyOf
+from matchproof.pages.table_view import Plot, TableView, bounds, player_view
+from matchproof.pages.tables import Column, Table, ends, interval_columns, percent
+from matchproof.stats.interval import Interval
+
+League = StudyOf[LeagueDesign, LeagueAnalysis]
+_MOST_LINES = 7
+_MOST_CONTENDERS = 10
+
+
+def wording(study: League) -> Wording:
+    return Wording(study.protocol)
+
+
+def headline(study: League) -> Headline:
+    analysis, words = study.analysis, wording(study)
+    rows, runs = analysis["checkpoints"], analysis["runs"]
+    best, *others = contenders(analysis)
+    run = next(run for run in runs if rows[-1]["name"] in run["checkpoints"])
+    if runs[1:]:
+        gaining = sum(trend(run) == "gained" for run in runs)
+        sentence = f"{gaining or 'None'} of {len(runs):,} runs clearly gained in the last stretch."
+    else:
+        sentence = _progress(study, run)
+    detail: list[Text] = [
+        *(player_link(best["name"]), f" rates best of {counted(len(rows), 'checkpoint')}, at "),
+        Link(in_words(best["strength"], words.show), links.matches(best["name"])),
+        f" in {words.measure if words.anchor else words.measure.lower()}.",
+    ]
+    if others:
+        detail.append(f" The evidence cannot separate it from {counted(len(others), 'other')}.")
+    if worse := sum(bool(row["loses_to"]) for row in rows):
+        verb = "lose to their ancestors" if worse > 1 else "loses to an ancestor"
+        detail += [" ", Link(f"{counted(worse, 'checkpoint')} {verb}", _section("Ancestors")), "."]
+    actions = [Link("Confirm the pick", _section("Which is best"))] if rows[1:] else []
+    return Headline(sentence, detail, actions)
+
+
+def _section(heading: str) -> str:
+    """From any page: an address that starts with # would stay on the home page."""
+    return f"./#{heading.lower().replace(' ', '-')}"
+
+
+def _progress(study: League, run: RunProgress) -> str:
+    if run["gain"] is None or run["since"] is None:
+        return f"{run['checkpoints'][0]} is the only checkpoint so far."
+    step, size = steps_of(study.protocol)[run["since"]], wording(study).gap(run["gain"]["value"])
+    since = run["since"] if step is None else f"step {step:,}"
+    return {
+        "gained": f"Training has gained {size} since {since}.",
+        "fell back": f"Training has lost {size} since {since}.",
+    }.get(trend(run), f"Training shows no clear gain since {since}.")
+
+
+def _places(study: League) -> tuple[dict[str, int], str]:
+    """Of each checkpoint along the axis, and what the axis is."""
+    steps, runs = steps_of(study.protocol), study.analysis["runs"]
+    order = {name: at for run in runs for at, name in enumerate(run["checkpoints"], 1)}
+    known = {name: step for name in order if (step := steps[name]) is not None}
+    return (known, "Training steps") if len(known) == len(order) else (order, "Checkpoint")
+
+
+def _point(place: int, name: str, estimate: Interval, words: str) -> Point:
+    return Point(place, *ends(estimate), f"{name}: {words}")
+
+
+def _longest(runs: Sequence[RunProgress]) -> list[RunProgress]:
+    kept = sorted(runs, key=lambda run: -len(run["checkpoints"]))[:_MOST_LINES]
+    return [run for run in runs if run in kept]
+
+
+def strength_chart(study: League, table: Table) -> Chart:
+    analysis, words, (places, across) = study.analysis, wording(study), _places(study)
+    rows = {row["name"]: row for row in analysis["checkpoints"]}
+
+    def points(names: Sequence[str]) -> list[Point]:
+        found = ((name, rows[name]["strength"]) for name in names)
+        return [_point(places[name], name, one, in_words(one, words.show)) for name, one in found]
+
+    runs, said = _longest(analysis["runs"]), notes(words, analysis)
+    series = [Series(run["name"], points(run["checkpoints"])) for run in runs]
+    drawn = (name for run in runs for name in run["checkpoints"])
+    if worse := [name for name in drawn if rows[name]["loses_to"]]:
+        series.append(Series("loses to an ancestor", points(worse), "dots"))
+    if len(runs) < len(analysis["runs"]):
+        said.append(f"The {len(runs)} longest runs are drawn; the download has all.")
+    rival = max(
+        analysis["baselines"], key=lambda one: round(one["score"]["value"], 6), default=None
+    )
+    if rival:
+        best = ", the best of the baselines" if analysis["baselines"][1:] else ""
+        said.append(f"The dashed line is {rival['name']}{best}.")
+    return Chart(
+        *("strength", f"Strength against {across.lower()}", series, across, words.measure),
+        show=words.show,
+        reference=rival["score"]["value"] if rival else None,
+        notes=said,
+        table=replace(table, key="strength"),
+        limits=(0, 1) if words.show is percent else None,
+    )
+
+
+def baseline_charts(study: League) -> list[Chart]:
+    """One for each run. Where the strength is itself the score against one baseline, none."""
+    analysis, words, (places, across) = study.analysis, wording(study), _places(study)
+    rows = {row["name"]: row["baselines"] for row in analysis["checkpoints"]}
+    baselines = [one["name"] for one in study.protocol["design"]["baselines"]]
+    if words.alone or not (words.anchor or baselines[1:]):
+        return []
+    charts = []
+    for at, run in enumerate(_longest(analysis["runs"]), 1):
+        scores = [(name, one) for name in run["checkpoints"] for one in rows[name]]
+        series = [
+            Series(
+                baseline,
+                [
+                    _point(places[name], name, one["score"], in_words(one["score"], words.score))
+                    for name, one in scores
+                    if one["name"] == baseline
+                ],
+            )
+            for baseline in baselines[:_MOST_LINES]
+        ]
+        heading = "Score" if words.by_wins else "Points"
+        title = f"{heading} against {'each baseline' if baselines[1:] else baselines[0]}"
+        title += f": {run['name']}" if analysis["runs"][1:] else ""
+        columns = [
+            Column("Checkpoint"),
+            Column("Baseline"),
+            *interval_columns(heading, words.score),
+        ]
+        cells = [(name, one["name"], *ends(one["score"])) for name, one in scores]
+        charts.append(
+            Chart(
+                *(f"baselines-{at}", title, series, across, heading, words.score),
+                notes=["Bars are 95% intervals. Each point is one meeting, on the same seeds."],
+                table=Table(f"baselines-{at}", title, columns, cells),
+                limits=(0, 1) if words.by_wins else None,
+            )
+        )
+    return charts
+
+
+def _matches(study: League, name: str, other: str | None) -> str:
+    """Those against the other, where the two met."""
+    words, baselines = wording(study), study.protocol["design"]["baselines"]
+    players = {one["name"]: one["players"][0] for one in baselines}
+    met = other is not None and not words.alone and (words.rivals or other in players)
+    return links.matches(name, players.get(other or "", other) if met else None)
+
+
+def checkpoints_view(study: League, table: Table) -> TableView:
+    words = wording(study)
+    view = player_view(table, Plot(words.strength))
+    names = [str(row[0]) for row in table.rows]
+    targets = {heading: view.targets[heading] for heading in ("Checkpoint", words.strength)}
+    for one in study.protocol["design"]["baselines"]:
+        target = None if words.alone else one["players"][0]
+        targets[words.against(one["name"])] = [links.matches(name, target) for name in names]
+    return replace(view, targets=targets)
+
+
+def contenders_view(study: League, table: Table) -> TableView:
+    if table.rows[_MOST_CONTENDERS:]:
+        note = (
+            f"The first {_MOST_CONTENDERS} of {len(table.rows):,}. The list of all marks the rest."
+        )
+        table = replace(table, rows=table.rows[:_MOST_CONTENDERS], notes=[note])
+    view = player_view(table, Plot(wording(study).strength))
+    return replace(view, targets={key: one for key, one in view.targets.items() if key != "Step"})
+
+
+def stretches_view(table: Table) -> TableView:
+    def column(at: int) -> Sequence[str | None]:
+        return [links.player(str(row[at])) if row[at] else None for row in table.rows]
+
+    gains = [links.matches(str(row[1])) for row in table.rows]
+    targets = {"Latest": column(1), "Since": column(2)}
+    return TableView(table, Plot("Gain", reference=0), {**targets, "Gain": gains})
+
+
+def regressions_view(study: League, table: Table) -> TableView:
+    words, pairs = wording(study), [(str(row[0]), str(row[1])) for row in table.rows]
+    targets: dict[str, Sequence[str | None]] = {
+        "Checkpoint": [links.player(name) for name, _ in pairs],
+        "Ancestor": [links.player(other) for _, other in pairs],
+        words.versus: [_matches(study, *pair) for pair in pairs],
+    }
+    return TableView(table, Plot(words.versus, reference=words.even), targets)
+
+
+def meetings_views(study: League, row: CheckpointRating) -> list[TableView]:
+    words, name, views = wording(study), row["name"], []
+    against = "Lead" if words.alone else "Score" if words.by_wins else "Points"
+    for key, title, heading, show, met in (
+        ("earlier", "Beside earlier checkpoints", words.versus, words.show_versus, row["earlier"]),
+        ("baselines", "Beside the baselines", against, words.score, row["baselines"]),
+    ):
+        columns = [Column("Player"), *interval_columns(heading, show)]
+        cells = [(one["name"], *ends(one["score"])) for one in met]
+        targets: dict[str, Sequence[str | None]] = {
+            "Player": [
+                links.player(one["name"]) if one["name"] in study.players else None for one in met
+            ],
+            heading: [_matches(study, name, one["name"]) for one in met],
+        }
+        even = {"Score": 0.5, "Points": None}.get(heading, 0)
+        table = Table(f"{key}-of-{links.slug(name)}", title, columns, cells, ["Intervals are 95%."])
+        views.append(TableView(table, Plot(heading, reference=even), targets))
+    return [view for view in views if view.table.rows]
+
+
+def confirming_command(study: League) -> str | None:
+    """The pick against its closest rivals, or against the runner-up if none is close."""
+    rows = study.analysis["checkpoints"][::-1]
+    rows.sort(key=lambda row: (not row["could_be_best"], -round(row["strength"]["value"], 6)))
+    close = min(max(len(contenders(study.analysis)), 2), 1 + MOST_RIVALS)
+    seeds = unused_seeds(study.protocol, study.digest)
+    options = ["--league", study.folder, "--seeds", f"{seeds[0]}-{seeds[-1]}"]
+    names = [row["name"] for row in rows[:close]]
+    if any(name.startswith("-") for name in names):
+        options.append("--")
+    return shlex.join(["matchproof", "compare", *options, *names]) if names[1:] else None
+
+
+_VIEWS = (checkpoints_view, contenders_view, stretches_view, regressions_view, meetings_views)
+_HELPERS = (wording, strength_chart, baseline_charts, confirming_command, bounds, *_VIEWS)
+PAGES = KindPages(tables, headline, "kinds/league/pages.html", _HELPERS)

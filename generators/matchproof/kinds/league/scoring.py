@@ -1,0 +1,118 @@
+"""From the records to what each meeting gave on each seed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from matchproof.kinds.league.design import LeagueProtocol
+from matchproof.kinds.league.schedule import Fixtures, Meeting
+from matchproof.stats.estimate import Floats, Ints
+from matchproof.stats.league import Estimates, Truths, amounts, shares
+from matchproof.store.formats import Record
+from matchproof.studies.results import forfeits_of, game_of, settle_forfeits
+
+
+class LeagueTable:
+    """Arrays go by seed, then by meeting or by player. Within a seed, records are in the order of
+    the schedule."""
+
+    def __init__(
+        self,
+        protocol: LeagueProtocol,
+        records: Sequence[Record],
+        meetings: Sequence[Meeting] | None = None,
+    ) -> None:
+        self.fixtures = fixtures = Fixtures(protocol)
+        self.meetings = list(fixtures.meetings() if meetings is None else meetings)
+        self.by_wins = protocol["design"]["rank_by"] == "wins"
+        self.lines = _by_seed(records, len(self.meetings), len(fixtures.lineups))
+        points = np.array([record["points"] for record in records], dtype=np.float64)[self.lines]
+        faults, held = forfeits_of(records)[self.lines], np.array(fixtures.lineups)
+        sides = [held] if fixtures.alone else [held, ~held]
+        forfeits = np.stack([(faults & side).any(axis=3) for side in sides], axis=3)
+        self.matches: Floats
+        """The player's result in each lineup."""
+        if self.by_wins:
+            self.matches = _wins(points, held, forfeits)
+            self.leads = self.matches.mean(axis=2)
+        else:
+            means = np.stack([(points * side).sum(axis=3) / side.sum(axis=1) for side in sides], 3)
+            flat = (array.reshape(-1, len(sides)) for array in (means, forfeits))
+            means = settle_forfeits(*flat).reshape(means.shape)
+            self.matches = means[..., 0]
+            self.leads = (means[..., 0] - means[..., -1]).mean(axis=2)
+        self.scores: Floats = self.matches.mean(axis=2)
+        self.repeats: Truths = np.array(
+            [_repeats(records, one) for one in self.lines.swapaxes(0, 1)]
+        )
+        """Every seed gave the same games, which is one observation."""
+        self.players, self.opponents = np.array(self.meetings, dtype=np.int64).T
+        self.strengths, self._still = self._against_baselines()
+
+    @property
+    def mostly_repeats(self) -> bool:
+        """Of the checkpoints' meetings with each other, if there are any."""
+        among = self.repeats[self.opponents >= self.fixtures.first]
+        return bool((among if among.size else self.repeats).mean() > 0.5)
+
+    @property
+    def even(self) -> float:
+        """What `head_to_head` or `differences` gives for equals."""
+        return 0.5 if self.by_wins and self.fixtures.rivals else 0.0
+
+    def results(self) -> Estimates:
+        """By meeting."""
+        return (shares if self.by_wins else amounts)(self.scores, self.repeats)
+
+    def head_to_head(self, meetings: Sequence[int]) -> Estimates:
+        """The score where wins count, and else the margin."""
+        leads, repeats = self.leads[:, meetings], self.repeats[[*meetings]]
+        return shares(leads, repeats) if self.by_wins else amounts(leads, repeats, gaps=True)
+
+    def means(self) -> Estimates:
+        """By player."""
+        return (shares if self.by_wins else amounts)(self.strengths, self._still)
+
+    def differences(self, players: Sequence[int], others: Sequence[int]) -> Estimates:
+        """Of `means`, seed by seed."""
+        gaps = self.strengths[:, players] - self.strengths[:, others]
+        return amounts(gaps, self._still[[*players]] & self._still[[*others]], gaps=True)
+
+    def _against_baselines(self) -> tuple[Floats, Truths]:
+        """Or each player's own points, where it plays alone."""
+        fixtures = self.fixtures
+        counted = np.flatnonzero((self.opponents < fixtures.first) | fixtures.alone)
+        totals = np.zeros((len(fixtures.names), len(self.scores)))
+        np.add.at(totals, self.players[counted], self.scores.T[counted])
+        still = np.ones(len(fixtures.names), dtype=bool)
+        still[self.players[counted][~self.repeats[counted]]] = False
+        return totals.T / (1 if fixtures.alone else fixtures.first), still
+
+
+def _by_seed(records: Sequence[Record], meetings: int, lineups: int) -> Ints:
+    seeds = np.array([record["seed"] for record in records], dtype=np.int64)
+    _, block, counts = np.unique(seeds, return_inverse=True, return_counts=True)
+    order = np.argsort(seeds, kind="stable")
+    whole = order[(counts == meetings * lineups)[block[order]]]
+    if not whole.size:
+        raise ValueError("no seed has all its matches")
+    return np.asarray(whole.reshape(-1, meetings, lineups))
+
+
+def _wins(points: Floats, held: Truths, forfeits: Truths) -> Floats:
+    """Of the pairs of one seat from each player, the share in which ours is ahead."""
+    signs = np.zeros(points.shape[:3])
+    for lineup, own in enumerate(held):
+        theirs = points[:, :, lineup, ~own]
+        for seat in np.flatnonzero(own):
+            signs[..., lineup] += np.sign(points[:, :, lineup, [seat]] - theirs).mean(axis=2)
+    conceded = forfeits[..., 1].astype(np.float64) - forfeits[..., 0]
+    results = np.where(forfeits.any(axis=3), conceded, signs / held.sum(axis=1))
+    return np.asarray((1 + results) / 2)
+
+
+def _repeats(records: Sequence[Record], lines: Ints) -> bool:
+    first = [game_of(records[line]) for line in lines[0]]
+    return len(lines) > 1 and all(
+        [game_of(records[line]) for line in row] == first for row in lines[1:]
+    )

@@ -1,0 +1,182 @@
+"""Adds arrivals to a study that grows, at a cost that hardly depends on what it holds already."""
+
+import hashlib
+import json
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, cast
+
+from matchproof.engine.play import Engine
+from matchproof.errors import InputError
+from matchproof.players.entries import PlayerEntry
+from matchproof.store.formats import (
+    MATCHES,
+    PROTOCOL,
+    SIGNATURE,
+    STATES,
+    SUMS,
+    UNHASHED,
+    EarlierState,
+    Protocol,
+    Record,
+    outside_files,
+)
+from matchproof.store.growth import grow_files
+from matchproof.store.parsing import MAX_FILE_BYTES, dump_json, parse_json
+from matchproof.store.records import UNPLAYED, Played
+from matchproof.store.sums import format_sums, sha256
+from matchproof.store.workspace import Workspace
+from matchproof.studies.evidence import StudyFiles, annotated, derived_files, log_files
+from matchproof.studies.kind import Kind
+from matchproof.studies.stored import StoredStudy
+
+_LISTS = ("seats", "points", "decisions", "setups", "forfeits")
+_VALUES = ("seed", "result", "steps", "actions")
+_BYTES_AT_ONCE = 1 << 20
+
+
+class UnplayableError(InputError):
+    """Some of an arrival's matches failed."""
+
+    def __init__(self, entry: PlayerEntry, match: Played) -> None:
+        cause = match.trouble or "a player failed or moved illegally"
+        super().__init__(
+            f"{entry['name']} cannot be rated: its match on seed {match.record['seed']} failed "
+            f"({cause.rstrip('.')}), so nothing was added. Mend the cause, or leave it out."
+        )
+        self.entry = entry
+
+
+def require_playable(protocol: Protocol, played: Iterable[Played]) -> None:
+    """One failed match would take its seed from every player, for good."""
+    for match in played:
+        if match.record["ending"] in UNPLAYED:
+            seated = [one for one in protocol["players"] if one["name"] in match.record["seats"]]
+            raise UnplayableError(seated[-1], match)
+
+
+def settled_models(protocol: Protocol) -> dict[str, PlayerEntry]:
+    """By path, those that play once."""
+    models = [entry for entry in protocol["players"] if "model" in entry]
+    uses = Counter(entry["path"] for entry in models)
+    return {entry["path"]: entry for entry in models if uses[entry["path"]] == 1}
+
+
+def has_grown(earlier: Protocol, protocol: Protocol) -> bool:
+    """Whether they differ at most by players at the end."""
+    start = protocol["players"][: len(earlier["players"])]
+    return {**protocol, "players": start, "extends": []} == {**earlier, "extends": []}
+
+
+class KnownRecords:
+    """What an analysis needs of each stored record. It reads only lines that it has not seen."""
+
+    def __init__(self) -> None:
+        self._forget()
+
+    def _forget(self) -> None:
+        self.records: list[Record] = []
+        self.hash = hashlib.sha256()
+        self._starts = array("q", [0])
+        self._shared: dict[object, Any] = {}
+
+    @property
+    def size(self) -> int:
+        return self._starts[-1]
+
+    def catch_up(self, study: StoredStudy) -> None:
+        path = study.folder / MATCHES
+        size = path.stat().st_size
+        for _ in range(2):
+            with path.open("rb") as file:
+                file.seek(self.size)
+                whole = self.hash.copy()
+                while data := file.read(_BYTES_AT_ONCE):
+                    whole.update(data)
+                if whole.hexdigest() == study.hashes.get(MATCHES) and file.tell() == size:
+                    file.seek(self.size)
+                    while lines := file.readlines(_BYTES_AT_ONCE):
+                        self.add(lines)
+                    return
+            self._forget()
+        raise study.damaged(MATCHES, f"is not the file that {SUMS} lists")
+
+    def add(self, lines: Sequence[bytes]) -> None:
+        shared = self._shared.setdefault
+        for line, record in zip(lines, json.loads(b"[%b]" % b",".join(lines)), strict=True):
+            slim = {key: record[key] for key in _VALUES if key in record}
+            slim["ending"] = shared(record["ending"], record["ending"])
+            for key in _LISTS:
+                if key in record:
+                    slim[key] = shared(tuple(record[key]), record[key])
+            self.records.append(cast(Record, slim))
+            self._starts.append(self._starts[-1] + len(line))
+            self.hash.update(line)
+
+    def stored_line(self, study: StoredStudy, line: int) -> Record:
+        with (study.folder / MATCHES).open("rb") as file:
+            file.seek(self._starts[line])
+            return cast(Record, parse_json(file.readline()))
+
+
+class Addition:
+    """New matches, and the files that follow from them. Nothing is written before `store`."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        protocol: Protocol,
+        digest: str,
+        engine: Engine,
+        played: Sequence[Played],
+        study: StoredStudy,
+        known: KnownRecords,
+    ) -> None:
+        self._protocol, self._study, self._known = protocol, study, known
+        self._first = first = len(known.records)
+        self._new = [Played(annotated(kind, protocol, engine, one), one.stream) for one in played]
+        lines = [dump_json(match.record) for match in self._new]
+        known.add(lines)
+        if known.size > MAX_FILE_BYTES:
+            raise InputError(
+                f"{MATCHES} would be over the limit of {MAX_FILE_BYTES >> 20} MB, so nobody could "
+                "verify it. Start another study."
+            )
+        self._appended = {MATCHES: b"".join(lines), **dict(log_files(protocol, self._new, first))}
+        self._appended[STATES] = dump_json(_state(study))
+        self.derived: StudyFiles = derived_files(
+            kind, protocol, digest, engine, known.records, self._match
+        )
+
+    def store(self, workspace: Workspace, prefix: str, files: Mapping[str, bytes]) -> None:
+        """`files` are all that is written afresh."""
+        study = self._study
+        own = {name: study.hashes[name] for name in study.hashes if not name.startswith("traces/")}
+        own[MATCHES] = self._known.hash.hexdigest()
+        for name in self._appended.keys() - {MATCHES}:
+            if name not in own and (study.folder / name).exists():
+                raise study.damaged(name, f"is not listed in {SUMS}")
+            own[name] = sha256((study.read(name) if name in own else b"") + self._appended[name])
+        own |= {name: sha256(data) for name, data in files.items() if name not in UNHASHED}
+        hashes = outside_files(self._protocol) | {f"{prefix}/{name}": own[name] for name in own}
+        replaced = {**files, SUMS: format_sums(hashes)}
+        gone = [*sorted(study.hashes.keys() - own.keys()), SIGNATURE]
+        grow_files(study.folder, workspace.growth, self._appended, replaced, gone)
+
+    def _match(self, line: int) -> Played:
+        if line >= self._first:
+            return self._new[line - self._first]
+        stream = self._study.stream(line, self._first)
+        return Played(self._known.stored_line(self._study, line), stream)
+
+
+def only_grows(name: str) -> bool:
+    """Whether a later state of a study gives this file of an earlier one."""
+    return name in (PROTOCOL, MATCHES, STATES) or name.startswith("actions/")
+
+
+def _state(study: StoredStudy) -> EarlierState:
+    hashes, protocol = study.hashes, study.protocol
+    files = {name: hashes[name] for name in hashes if not only_grows(name)}
+    return {"players": len(protocol["players"]), "files": files}
