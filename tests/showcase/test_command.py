@@ -11,6 +11,7 @@ from showcase.battler import __main__ as battler
 from showcase.battler.ppo import new_network
 from showcase.command import run_script
 from showcase.volleyball import __main__ as volleyball
+from showcase.volleyball import run as volleyball_run
 from showcase.volleyball.weights import FOLDER
 from tests.support.projects import REPOSITORY
 
@@ -25,6 +26,10 @@ def leave_untrained_weights():
         for run in volleyball.RUNS:
             (home := FOLDER / recipe.name / str(run)).mkdir(parents=True)
             np.savez(home / "1.npz", w0=rng.normal(size=(12, 3)), b0=np.zeros(3))
+    volleyball_run.FOLDER.mkdir()
+    for step in range(volleyball_run.CHECKPOINTS):
+        layer = {"w0": rng.normal(size=(12, 3)), "b0": np.zeros(3)}
+        np.savez(volleyball_run.FOLDER / f"self-play-{step}.npz", **layer)
 
 
 def contents(folder):

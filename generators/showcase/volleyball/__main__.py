@@ -13,6 +13,7 @@ from pathlib import Path
 from matchproof.api.export import export_models
 from showcase.command import run_script
 from showcase.volleyball.recipes import RECIPES, RUNS
+from showcase.volleyball.run import checkpoints
 from showcase.volleyball.weights import PATTERN, trained
 
 
@@ -34,6 +35,14 @@ def main(out: Path) -> None:
                 about=recipe.about,
             )["models"]
             print(f"{model['path']}: {model['mean_return']:+.1f} points a match against random")
+    export_models(
+        *checkpoints(),
+        game="volleyball",
+        out=out / "volleyball-league",
+        pattern="{method}-{step}.npz",
+        name="step-{step}",
+        about="PPO against itself.",
+    )
 
 
 if __name__ == "__main__":

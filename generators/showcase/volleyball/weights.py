@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from showcase.volleyball.network import Network
+from showcase.volleyball.network import Floats, Network
 from showcase.volleyball.recipes import Recipe, train
 
 FOLDER = Path("build/weights/volleyball")
@@ -19,11 +19,15 @@ def trained(recipe: Recipe, run: int, folder: Path = FOLDER) -> Path:
         return path
     started = time.process_time()
     step, weights = train(recipe, run)
-    arrays = {}
-    for index, (matrix, bias) in enumerate(Network(recipe.width).split(weights)):
-        arrays[f"w{index}"], arrays[f"b{index}"] = matrix.T, bias
-    home.mkdir(parents=True, exist_ok=True)
-    with (home / "draft").open("wb") as draft:
-        np.savez(draft, allow_pickle=False, activations=["tanh", "tanh", "linear"], **arrays)
     print(f"{recipe.name}-{run}: {time.process_time() - started:.0f} s, kept step {step:,}")
-    return (home / "draft").replace(home / f"{step}.npz")
+    return save(weights, recipe.width, home / f"{step}.npz")
+
+
+def save(weights: Floats, width: int, path: Path) -> Path:
+    arrays = {}
+    for index, (matrix, bias) in enumerate(Network(width).split(weights)):
+        arrays[f"w{index}"], arrays[f"b{index}"] = matrix.T, bias
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_name("draft").open("wb") as draft:
+        np.savez(draft, allow_pickle=False, activations=["tanh", "tanh", "linear"], **arrays)
+    return path.with_name("draft").replace(path)
