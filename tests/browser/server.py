@@ -22,6 +22,10 @@ class Site:
     """What to send in place of a file; None for a missing one. A function may take its time."""
     careless: bool = False
     """Sends unknown endings as application/octet-stream, and a page for any missing file."""
+    cached: bool = False
+    """Lets browsers keep what it sends for an hour."""
+    offline: bool = False
+    """Hangs up on every request."""
     requests: list[str] = field(default_factory=list)
     bodies: list[bytes] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
@@ -59,6 +63,8 @@ class Site:
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site, whole = self.server.site, unquote(urlsplit(self.path).path)
+        if site.offline:
+            return None
         if not whole.startswith(PREFIX) or ".." in whole.split("/"):
             site.strays += [whole] * (whole != "/favicon.ico")
             return self._send(404, "text/plain", b"")
@@ -82,7 +88,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(status)
             self.send_header("Content-Type", kind)
             self.send_header("Content-Length", str(len(body)))
-            self.send_header("Cache-Control", "no-store")
+            self.send_header(
+                "Cache-Control", "max-age=3600" if self.server.site.cached else "no-store"
+            )
             self.send_header("Access-Control-Allow-Origin", "*")
             self.end_headers()
             self.wfile.write(body)

@@ -23,6 +23,7 @@ def visits(page, seat):
 def test_one_click_from_home_a_visitor_plays_the_search_and_can_lower_it(page, serve, site):
     page.open(serve(site).url)
     page.click(".cards .play a, .buttons a[href*='you=']")
+    page.wait_text(".arena .words", "The opening is drawn at random.")
     play(page, 2)
     words = page.wait_text(".odds.seat1 .searched", "300 simulations")
     assert page.texts(".who b") == ["You", "net@300"]
@@ -43,7 +44,13 @@ def test_a_long_search_holds_up_neither_a_lower_budget_nor_a_change_of_seats(
     project = Project(tmp_path / "project")
     project.configure(game="connect_four", cap=None, opening=0, seeds=1, players=players)
     page = chromium
-    page.open(f"{serve(publish(project).folder).url}studies/main/watch/?live=1&a=deep&b=centre")
+    page.open(serve(publish(project).folder).url)
+    assert page.text(".join") == "Play against centre"
+    page.click(".start")
+    page.wait_text("option:checked", "deep (slow in a browser)")
+    assert (page.all(".arena"), page.text(".loading")) == ([], ""), "seats are chosen first"
+    page.set("select[name=seat0]", "deep")
+    page.set("select[name=seat1]", "centre")
     page.click(".start")
     page.wait_text(".arena", "deep is thinking")
     page.set("select[name=seat0]", "\tperson")

@@ -13,11 +13,15 @@ from matchproof.store.parsing import FormatError
 from matchproof.store.records import make_played, slot_of
 
 
-async def play(visit: Visit, seed: int, seats: list[str], setups: list[str]) -> dict[str, object]:
-    protocol, slot = visit.protocol, Slot(seed, tuple(seats), tuple(setups))
-    (outcome,) = await visit.engine(protocol).play([slot])
-    record, stream, trouble, _ = make_played(protocol["game"], slot, outcome)
-    return {"record": record, "log": base64.b64encode(stream).decode(), "trouble": trouble}
+async def play(visit: Visit, wanted: list[tuple[int, list[str], list[str]]]) -> list[object]:
+    """Each match is its seed, seats and setups. A model is called once a step for them all."""
+    slots = [Slot(seed, tuple(seats), tuple(setups)) for seed, seats, setups in wanted]
+    played: list[object] = []
+    for slot, outcome in zip(slots, await visit.engine(visit.protocol).play(slots), strict=True):
+        record, stream, trouble, _ = make_played(visit.protocol["game"], slot, outcome)
+        log = base64.b64encode(stream).decode()
+        played.append({"record": record, "log": log, "trouble": trouble})
+    return played
 
 
 async def replay(visit: Visit, record: Record, log: str) -> Positions:

@@ -22,8 +22,9 @@ from matchproof.engine.match import Slot, read_log
 from matchproof.engine.play import Engine, complete
 from matchproof.engine.referee import FAULTS
 from matchproof.games.contract import Game
-from matchproof.games.guide import Guide, guide_of
+from matchproof.games.guide import HowToPlay, guide_of
 from matchproof.games.load import restore_game
+from matchproof.games.pygame_stand_in import image
 from matchproof.players.kind import Resources, is_repeatable
 from matchproof.store.formats import Protocol, outside_files
 
@@ -45,7 +46,7 @@ class Needs(TypedDict):
     numpy: bool
     files: dict[str, str]
     """Each file to bundle, by its path under site-packages."""
-    guide: NotRequired[Guide]
+    guide: NotRequired[HowToPlay]
     """If the game could be played."""
 
 
@@ -93,10 +94,12 @@ def preflight(request: PreflightRequest, root: Path) -> Needs:
         if name not in before and name.partition(".")[0] not in _PROVIDED
         if (file := vars(module).get("__file__")) and Path(file) not in hashed
     }
-    files, unbundled = _place(modules, watch.opened - hashed)
+    # A game loads some of its pictures only when play comes to them.
+    pictures = {path for one in image.asked for path in one.parent.glob("*.png")}
+    files, unbundled = _place(modules, (watch.opened | pictures) - hashed)
     objection = None if same else ["plays differently as a browser runs it", *watch.refused][-1]
     environment = Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1]
-    for path in unbundled:
+    for path in sorted({*unbundled} - pictures - image.asked):
         if path.is_relative_to(root) and not any(map(path.is_relative_to, environment)):
             objection = (
                 f"reads {path.relative_to(root).as_posix()}, which its evidence does not hold"

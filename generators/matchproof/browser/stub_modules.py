@@ -1,36 +1,13 @@
-"""Modules that games import but can be stepped without, and that a browser lacks."""
+"""Modules that games import, and that a browser lacks."""
 
 import sys
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-# Asking for pixels must fail, so that the game is drawn some other way.
-_PIXELS = ("surfarray", "tobytes", "tostring")
-
-
-class _Nothing:
-    def __call__(self, *_arguments: object, **_options: object) -> "_Nothing":
-        return self
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return None if name in _PIXELS else self
-
-    def __mro_entries__(self, _bases: object) -> tuple[type]:
-        return (_Base,)
-
-    def __or__(self, _other: object) -> "_Nothing":
-        return self
-
-    __ror__ = __or__
-
-
-class _Base:
-    def __init__(self, *_arguments: object, **_options: object) -> None:
-        pass
+from matchproof.games.pygame_stand_in.nothing import Nothing
 
 
 class _Finder:
@@ -46,7 +23,13 @@ class _Finder:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__getattr__"] = _Nothing().__getattr__
+        vars(module)["__getattr__"] = Nothing().__getattr__
+        if module.__name__.startswith("pygame"):
+            from matchproof.games.pygame_stand_in.modules import MEMBERS
+
+            vars(module).update(MEMBERS.get(module.__name__, {}))
+            for inner in MEMBERS if module.__name__ == "pygame" else ():
+                import_module(inner)
 
 
 def install() -> None:

@@ -7,7 +7,7 @@ from matchproof.games.contract import Game, GameEntry
 MOST_LINES, MOST_CHARACTERS = 8, 300
 
 
-class Guide(TypedDict):
+class HowToPlay(TypedDict):
     goal: str
     rules: list[str]
     actions: list[list[str]]
@@ -16,14 +16,14 @@ class Guide(TypedDict):
 
 @runtime_checkable
 class Guided(Protocol):
-    def guide(self) -> Guide: ...
+    def guide(self) -> HowToPlay: ...
 
 
-def guide_of(game: Game) -> Guide:
+def guide_of(game: Game) -> HowToPlay:
     return game.guide() if isinstance(game, Guided) else read_guide(game.entry, "")
 
 
-def read_guide(entry: GameEntry, text: str) -> Guide:
+def read_guide(entry: GameEntry, text: str) -> HowToPlay:
     """The text's first line is the goal, and each further one a rule."""
     lines = [_cut(line.strip()) for line in text.splitlines() if line.strip()]
     measure = "reward" if entry["outcome"] == "return" else "points"

@@ -37,7 +37,7 @@ from typing import Any
 from matchproof.errors import InputError
 from matchproof.games import spaces
 from matchproof.games.contract import GameEntry, Setup, Spaces
-from matchproof.games.guide import Guide, read_guide
+from matchproof.games.guide import HowToPlay, read_guide
 from matchproof.games.scene import Scene, readout
 from matchproof.games.scripts import Script
 from matchproof.games.seats import action_spaces, describe_spaces, observation_sizes, require_seats
@@ -128,7 +128,7 @@ class RulesGame:
     def all_legal(self) -> list[bytes]:
         return [b"\1" * spaces.mask_size(space) for space in action_spaces(self.entry)]
 
-    def guide(self) -> Guide:
+    def guide(self) -> HowToPlay:
         return read_guide(self.entry, str(getattr(self.rules, "GUIDE", "")))
 
     def setups_objection(self, corpus: Sequence[Setup]) -> str | None:

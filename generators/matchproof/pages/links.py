@@ -66,6 +66,11 @@ def play_against(name: str) -> str:
     return "watch/" + _query(live=1, you="a", b=name)
 
 
+def join() -> str:
+    """Live, with the reader in the losing seat of the catalog's first match."""
+    return "watch/" + _query(live=1, you="any")
+
+
 def experiment(first: str, second: str | None = None) -> str:
     return "experiment/" + _query(a=first, b=second, seeds="fresh")
 

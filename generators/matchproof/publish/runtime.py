@@ -13,7 +13,7 @@ from urllib.parse import quote
 from matchproof.browser.tampering import find_swap
 from matchproof.errors import InputError
 from matchproof.games.contract import GameEntry
-from matchproof.games.guide import Guide, guide_of, read_guide
+from matchproof.games.guide import HowToPlay, guide_of, read_guide
 from matchproof.games.load import is_builtin, is_own, restore_game
 from matchproof.players.kind import cost_of
 from matchproof.publish.browser_needs import browser_needs
@@ -51,7 +51,7 @@ class Provision(TypedDict):
     archives: dict[str, str]
     slow: list[str]
     barred: dict[str, str]
-    guide: Guide
+    guide: HowToPlay
     rulebook: str | None
     """The address of the rules in full, from the site's root."""
     swappable: bool
@@ -107,7 +107,7 @@ def install_runtime(
         page.write_bytes(secure_page(text).encode(errors="surrogateescape"))
 
 
-def _guide(study: StoredStudy) -> Guide:
+def _guide(study: StoredStudy) -> HowToPlay:
     game = study.protocol["game"]
     if is_builtin(game["id"]) and study.protocol["origin"] != "imported":
         return guide_of(restore_game(game, study.root))

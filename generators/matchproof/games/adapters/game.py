@@ -17,7 +17,7 @@ from matchproof.games.adapters.makers import Maker, cannot_make, find_maker
 from matchproof.games.adapters.outcomes import CHOICES, OutcomeRule, find_rule
 from matchproof.games.adapters.wrappers import find_method, has_hook, review_wrappers, step_limit
 from matchproof.games.contract import GameEntry, Setup, Spaces
-from matchproof.games.guide import Guide
+from matchproof.games.guide import HowToPlay
 from matchproof.games.scripts import Script
 from matchproof.games.seats import describe_spaces, is_duel, own_seats, require_seats
 from matchproof.games.spaces import Action, ActionSpace, pack
@@ -73,7 +73,7 @@ class AdaptedGame:
         """Of the seat that the game is seen from."""
         return self.codecs[own_seats(self.entry)[0]]
 
-    def guide(self) -> Guide:
+    def guide(self) -> HowToPlay:
         with closing(self.make()) as env:
             return read_docs(self.entry, env)
 

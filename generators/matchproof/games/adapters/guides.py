@@ -6,29 +6,32 @@ from collections.abc import Sequence
 from typing import Any
 
 from matchproof.games.contract import GameEntry
-from matchproof.games.guide import Guide, read_guide
+from matchproof.games.guide import HowToPlay, read_guide
 from matchproof.games.seats import action_spaces
 
 _MOST_RULES = 4
-_HEADING = re.compile(r"^#{2,} *(.+)$", re.MULTILINE)
+_HEADING = re.compile(r"^ *#{2,} *(.+)$", re.MULTILINE)
 _NOT_PROSE = re.compile(r"```.*?```|^[ \t]*(?:[|#!]|[-*] |\d\. )[^\n]*", re.DOTALL | re.MULTILINE)
-_MARKUP = re.compile(r"<[^>\n]+>|(?<=\])\([^)]*\)|[`*]")
-_PREAMBLE = re.compile(r"This environment (is part of|corresponds)|Please read|https?:")
-_GOAL = re.compile(r"\b(goal is|goal of|objective|winner|wins?|must connect|wants? to)\b")
+_MARKUP = re.compile(r"<[^>\n]+>|\[(?=[^\]]*\]\()|\]\([^)]*\)|[`*]")
+_ASIDE = re.compile(r"is part of|corresponds to|based on|Please read|https?:|diagram|[Gg]if\b")
+_GOAL = re.compile(r"\b(goal is|goal of|objective|winner|involves|must|wins?)\b")
+_ENDING = re.compile(r"^ *\d\. (?:Termination: )?(?!.*(?:length|`))(.+?)\.?$", re.MULTILINE)
 _NUMBERED = re.compile(r"^[ \t]*[-*] *(\d+): *(.+?)\.?$", re.MULTILINE)
 _LISTED = re.compile(r"action space: `\[([\w, ]+)\]`$", re.MULTILINE)
 
 
-def read_docs(entry: GameEntry, env: Any) -> Guide:
+def read_docs(entry: GameEntry, env: Any) -> HowToPlay:
     """A game's `metadata["guide"]` comes first."""
     text = _docstring(type(env.unwrapped))
     opening, *parts = _HEADING.split(text)
     sections = {title.lower(): body for title, body in zip(parts[::2], parts[1::2], strict=True)}
-    told = _sentences(sections.get("description", opening))
+    told = _sentences(f"{opening}\n\n{sections.get('description', '')}")
     if goal := next(filter(_GOAL.search, told), None):
         told.remove(goal)
     own = (getattr(env, "metadata", None) or {}).get("guide")
     lines = [goal or read_guide(entry, "")["goal"], *told[:_MOST_RULES]]
+    if endings := _ENDING.findall(sections.get("episode end", "")):
+        lines.append(f"It ends if: {'; '.join(endings)}.")
     guide = read_guide(entry, str(own or "\n".join(lines)))
     # A wrapper may have given the numbers other meanings.
     if not _remaps(env):
@@ -61,7 +64,7 @@ def _sentences(text: str) -> list[str]:
     for paragraph in re.split(r"\n\s*\n", _NOT_PROSE.sub("", text)):
         plain = " ".join(_MARKUP.sub("", paragraph).split())
         found += re.split(r"(?<=[.!?]) (?=[A-Z])", plain)
-    return [one for one in found if one.endswith((".", "!")) and not _PREAMBLE.search(one)]
+    return [one for one in found if one.endswith((".", "!")) and not _ASIDE.search(one)]
 
 
 def _action_names(section: str, text: str) -> list[str]:

@@ -11,8 +11,10 @@ from typing import Any
 from matchproof.games.adapters.adaptation import Replayable
 from matchproof.games.adapters.drivers import Driver
 from matchproof.games.adapters.pictures import encode_png, shrink
+from matchproof.games.adapters.pieces import with_pieces
 from matchproof.games.adapters.readouts import read_out
 from matchproof.games.adapters.wrappers import find_method
+from matchproof.games.pygame_stand_in.surfarray import record
 from matchproof.games.scene import Scene, Shape, readout
 
 _TERMINAL_CODES = re.compile(r"\x1b\[([0-9;]*)m")
@@ -35,7 +37,10 @@ class Painter:
             # Rendering fails in as many ways as there are ways to lack pygame or a display.
             with suppress(Exception), _off_screen():
                 mode = self._modes[0]
-                return (_text if mode == "ansi" else _picture)(self._caught_up(mode).env.render())
+                frame, recorded = record(self._caught_up(mode).env.render)
+                if recorded:
+                    return with_pieces(recorded, self._board)
+                return (_text if mode == "ansi" else _picture)(frame)
             self._modes.pop(0)
             self.close()
         return read_out(self._board, self._caught_up(None))

@@ -10,6 +10,12 @@ SLIP, CAUGHT_COSTS = 0.25, 3
 RIGHT, DOWN = (0, 0, 0, -1, 1), (0, -1, 1, 0, 0)
 
 TITLE = "Orchard"
+GUIDE = """
+As the fox, gather apples and stay free. As a hound, catch the fox.
+All three move at once, one cell a step, around the trees. One time in four, a hound slips.
+The fox is caught if it shares a cell with a hound, or changes places with one. That ends the match.
+The fox scores 1 for each apple, and loses 3 if it is caught. Each hound scores the opposite.
+"""
 VERSION = 1
 SEATS = ("hound_1", "hound_2", "fox")
 ACTIONS = ("wait", "up", "down", "left", "right")

@@ -1,4 +1,4 @@
-/** Plays a frozen plan. A match has a Worker to itself, and one that goes wrong loses it. */
+/** Plays a frozen plan. A match that goes wrong fails alone, and loses its Worker. */
 
 import { reason, requireFile } from "../data/files";
 import { outsideFiles } from "../data/outside";
@@ -16,6 +16,8 @@ export interface Verdicts {
 
 type Played = Required<Pick<Slot, "record" | "log" | "trouble">>;
 
+const MOST_TOGETHER = 10;
+
 export class Run {
   verdicts?: Verdicts;
   /** The study's own matches among these players. */
@@ -27,6 +29,8 @@ export class Run {
   #idle: Runtime[] = [];
   readonly digest: string;
   readonly #queue: Slot[];
+  /** How many matches a Worker plays at once. */
+  #together = 1;
 
   constructor(
     private readonly study: Study,
@@ -44,6 +48,11 @@ export class Run {
     const { protocol } = this.plan;
     const names = protocol.players.map(({ name }) => name);
     this.#playing = new Set(runtimes);
+    // Plain models share their calls. Code that is not ours may hang, and a search takes long.
+    const plain = protocol.players.every(({ kind }) => kind === "onnx");
+    if (plain && protocol.game.version !== undefined) {
+      this.#together = Math.min(MOST_TOGETHER, Math.ceil(this.#queue.length / runtimes.length));
+    }
     try {
       const [records] = await Promise.all([
         this.study.hashes.has("matches.jsonl") ? this.study.records() : [],
@@ -99,28 +108,35 @@ export class Run {
     while (!this.cancelled && this.#queue.length) {
       if (runtime.ended) runtime = this.#spawn();
       await runtime.ready;
-      const slot = this.#queue.shift();
-      if (slot) await this.#match(runtime, slot);
+      const slots = this.#queue.splice(0, this.#together);
+      if (slots.length) await this.#matches(runtime, slots);
     }
     this.#playing.delete(runtime);
     if (!runtime.ended) this.#idle.push(runtime);
   }
 
-  async #match(runtime: Runtime, slot: Slot): Promise<void> {
-    slot.state = "running";
+  async #matches(runtime: Runtime, slots: Slot[]): Promise<void> {
+    for (const slot of slots) slot.state = "running";
     this.changed();
     const late = `It took over ${this.timeoutSeconds} s.`;
     const timer = setTimeout(() => runtime.end(late), 1000 * this.timeoutSeconds);
     try {
-      const played = await runtime.call<Played>("matches.play", slot.seed, slot.seats, slot.setups);
-      Object.assign(slot, played);
-      slot.state = wasPlayed(played.record) ? "done" : "failed";
+      const wanted = slots.map(({ seed, seats, setups }) => [seed, seats, setups]);
+      const played = await runtime.call<Played[]>("matches.play", wanted);
+      for (const [at, one] of played.entries()) {
+        Object.assign(slots[at] as Slot, one, { state: wasPlayed(one.record) ? "done" : "failed" });
+      }
     } catch (error) {
-      slot.state = this.cancelled ? "unrun" : "failed";
-      slot.trouble = reason(error);
+      const again = slots.length > 1;
+      const state = this.cancelled || again ? "unrun" : "failed";
+      for (const slot of slots) Object.assign(slot, { state, trouble: reason(error) });
+      if (again) {
+        this.#together = 1;
+        this.#queue.unshift(...slots);
+      }
     }
     clearTimeout(timer);
-    if (slot.state !== "done") runtime.end();
+    if (slots.some(({ state }) => state !== "done")) runtime.end();
     this.changed();
   }
 }

@@ -184,7 +184,7 @@ export class Arena extends Part {
       ${pad ? "Play again" : "Watch again"}</button>`;
     return html`<div class="row">
         <span class="badge on">Live · seed ${lineup.seed}</span>
-        <span class="quiet grow">Counts toward nothing.</span>
+        <span class="quiet caveat">Counts toward nothing.</span>
         ${over ? again : this.#transport()}
       </div>
       <div class="arena" role="group" aria-label="Live match" tabindex="0" data-step=${frame.step}>

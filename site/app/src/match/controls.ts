@@ -28,7 +28,7 @@ const DIRECTIONS = {
   ArrowDown: /\b(down|south)\b/i,
   ArrowRight: /\b(right|east)\b/i,
 };
-const IDLE = /^(no.?op|no action|do nothing|don.t )/i;
+const IDLE = /^(wait$|no.?op|no action|do nothing|don.t )/i;
 const SIDEWAYS = { ArrowLeft: 0, ArrowRight: 1 };
 const MOST_BUTTONS = 64;
 

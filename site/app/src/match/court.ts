@@ -2,7 +2,7 @@
 
 import { css, html } from "lit";
 import type { GameEntry } from "../generated/protocol";
-import { type Clicks, drawScene, isPicture, type Scene } from "../ui/scene";
+import { type Clicks, drawPiece, drawScene, isPicture, type Scene } from "../ui/scene";
 import { number, versus } from "../ui/words";
 
 export interface Position {
@@ -22,6 +22,7 @@ export function court({ seats }: GameEntry, position: Position, clicks?: Clicks)
   const sides = names.map((name, seat) => {
     const about = [seats[seat], setups?.[seat]].filter(Boolean).join(" · ");
     return html`<div class="side seat${seat} ${thinking?.includes(seat) ? "thinking" : ""}">
+      ${drawPiece(scene, seat)}
       <span class="who"><b title=${name}>${name}</b><small>${about}</small></span>
       <span class="points">${number(points[seat] ?? 0)}</span>
     </div>`;
@@ -65,6 +66,10 @@ export const courtStyles = css`
   .scene g { fill: currentColor; pointer-events: none; }
   .scene g[data-action] { pointer-events: all; cursor: pointer; }
   .scene g[data-action]:hover { fill: color-mix(in srgb, currentColor 70%, var(--accent)); }
+  .picture .scene g[data-action]:hover { fill: color-mix(in srgb, transparent 65%, var(--accent)); }
+  .piece { width: 28px; height: 28px; padding: 3px; border-radius: 6px; background: #8a8f98; }
+  .scene .stroked { fill: none; stroke: currentColor; }
+  .scene .blocky { image-rendering: pixelated; }
   .scene line { stroke: currentColor; stroke-linecap: round; }
   .scene text { white-space: pre; }
   .scene .mono { font-family: ui-monospace, Menlo, Consolas, monospace; }

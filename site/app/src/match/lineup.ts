@@ -35,7 +35,7 @@ export function suggest(study: Study, asked: Asked, record?: MatchRecord) {
     return undefined;
   };
   const letters = SEAT_LETTERS.slice(0, protocol.game.seats.length);
-  const you = accept("you", (value) => letters.includes(value), "seat of this game");
+  const you = accept("you", (value) => [...letters, "any"].includes(value), "seat of this game");
   const seed = whole(accept("seed", (value) => whole(value) !== undefined, "seed"));
   const seats = letters.map((letter, seat) => {
     const fit = playersFor(protocol, seat);
@@ -52,7 +52,7 @@ export function suggest(study: Study, asked: Asked, record?: MatchRecord) {
       accept(`setup-${letter}`, isSetup, "setup of this study") ?? recorded?.[seat] ?? "",
   );
   const lineup: Lineup = { seats, setups, seed: seed ?? record?.seed ?? 1 };
-  return { lineup, ignored };
+  return { lineup: you === "any" ? joined(study, lineup, record) : lineup, ignored };
 }
 
 /** The parameters that `suggest` reads. With no lineup, each is undefined. */

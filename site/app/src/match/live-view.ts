@@ -26,7 +26,7 @@ export function oddsView({ protocol, provision }: Study, name: string, seat: num
 
 export const liveStyles = css`
   .arena { display: grid; gap: 8px; grid-template-columns: minmax(0, 1fr); border-radius: 4px; }
-  .arena:focus-visible { outline-offset: 6px; }
+  .arena:focus-visible { outline-offset: 4px; }
   .minds { display: grid; gap: 8px 20px; grid-template-columns: repeat(auto-fit, minmax(140px, 1fr)); }
   .odds { min-width: 0; color: var(--muted); font-size: 0.8em; }
   .odds li {
@@ -58,5 +58,6 @@ export const liveStyles = css`
   .guide .key { display: inline-block; margin-right: 6px; }
   .guide kbd { display: inline-block; text-align: center; }
   .arena:has(.picture) .odds { --seat: var(--accent); }
+  .caveat { flex: 1 1 auto; }
   .badge.on { color: var(--accent); }
 `;

@@ -109,7 +109,8 @@ class Live extends Part {
     await this.#arena?.updateComplete;
     if (!first && session.person < 0) return;
     this.#arena?.focus();
-    this.querySelector(".court")?.scrollIntoView({ block: "nearest" });
+    for (const part of [".pad", ".court"])
+      this.querySelector(part)?.scrollIntoView({ block: "nearest" });
   }
 
   #leave(): void {

@@ -34,6 +34,7 @@ export default class MatchElement extends StudyElement {
       .aside { align-content: start; padding-top: 12px; border-top: 1px solid var(--line); }
       @container (min-width: 760px) {
         .card { grid-template-columns: minmax(0, 1fr) 320px; gap: 18px; }
+        .scene { max-height: clamp(260px, 100vh - 490px, 460px); }
         .aside { padding: 0 0 0 18px; border-top: 0; border-left: 1px solid var(--line); }
       }
     `,

@@ -1,6 +1,7 @@
 /** The one renderer for every game: games/scene.py's shapes, as SVG. */
 
 import { html, nothing, svg } from "lit";
+import { guard } from "lit/directives/guard.js";
 
 export interface Shape {
   kind?: string | null;
@@ -17,6 +18,8 @@ export interface Shape {
   mono?: boolean;
   action?: number;
   seat?: number;
+  /** Of what games/pygame_stand_in records: a path, a sprite or lettering. */
+  matrix?: string;
 }
 
 export interface Scene {
@@ -24,6 +27,10 @@ export interface Scene {
   height: number;
   shapes: Shape[];
   caption?: string;
+  /** Each PNG that a recorded picture uses, in base64. */
+  [sprite: `sprite-${string}`]: string | undefined;
+  /** The sprite of each seat's pieces. */
+  [piece: `piece${number}`]: `sprite-${string}` | undefined;
 }
 
 /** What a click on a shape does, if anything. */
@@ -36,11 +43,12 @@ const FONT = 32;
 
 function paint(color: string): string {
   if (ROLES.has(color)) return `var(--${color === "panel" ? "board" : color})`;
-  return /^#[0-9a-f]{3,8}$/i.test(color) ? color : "var(--ink)";
+  return /^(#[0-9a-f]{3,8}|[a-z]+)$/i.test(color) ? color : "var(--ink)";
 }
 
 function outline(shape: Shape) {
   const { x, y } = shape;
+  const matrix = shape.matrix ? `matrix(${shape.matrix})` : nothing;
   const [width, height, radius] = [shape.width ?? 0, shape.height ?? 0, shape.radius ?? 0];
   switch (shape.kind) {
     case "rect":
@@ -60,12 +68,29 @@ function outline(shape: Shape) {
     case "image":
       return svg`<image x=${x} y=${y} width=${width} height=${height}
         href="data:image/png;base64,${shape.text}" />`;
+    case "path":
+      return svg`<path d=${shape.text} transform=${matrix}
+        class=${shape.size ? "stroked" : ""} stroke-width=${shape.size} />`;
+    case "sprite":
+      return svg`<use href="#${shape.text}" transform=${matrix}
+        class=${shape.size ? "" : "blocky"} />`;
+    case "lettering":
+      return svg`<text transform=${matrix} font-size=${shape.size}
+        dy="0.35em">${shape.text}</text>`;
     default:
       return nothing;
   }
 }
 
-export const isPicture = ({ shapes }: Scene): boolean => shapes[0]?.kind === "image";
+export const isPicture = ({ shapes }: Scene): boolean =>
+  ["image", "path", "sprite", "lettering"].includes(shapes[0]?.kind ?? "");
+
+const png = (data: string | undefined) => `data:image/png;base64,${data}`;
+
+export function drawPiece(scene: Scene, seat: number) {
+  const sprite = scene[`piece${seat}`];
+  return sprite ? html`<img class="piece" alt="" src=${png(scene[sprite])} />` : nothing;
+}
 
 export function drawScene(scene: Scene, label: string, clicks?: Clicks) {
   const shapes = scene.shapes.map((shape) => {
@@ -74,6 +99,15 @@ export function drawScene(scene: Scene, label: string, clicks?: Clicks) {
     return svg`<g style=${style} data-action=${click ? shape.action : nothing}
       @click=${click}>${outline(shape)}</g>`;
   });
+  const sprites = Object.entries(scene).map(([name, data]) =>
+    name.startsWith("sprite-") && data
+      ? svg`<image id=${name} width="1" height="1" preserveAspectRatio="none"
+          href=${guard([data], () => png(data))} />`
+      : nothing,
+  );
+  // The inner frame cuts off what a game draws beyond its picture.
   return html`<svg class="scene" viewBox="0 0 ${scene.width} ${scene.height}" role="img"
-    aria-label=${scene.caption ? `${label}. ${scene.caption}` : label}>${shapes}</svg>`;
+    aria-label=${scene.caption ? `${label}. ${scene.caption}` : label}><defs>${sprites}</defs>
+    <svg width=${scene.width} height=${scene.height}
+      overflow=${isPicture(scene) ? "hidden" : "visible"}>${shapes}</svg></svg>`;
 }

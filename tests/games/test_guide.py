@@ -1,0 +1,36 @@
+import gymnasium
+import pytest
+
+from matchproof.games.adapters.guides import read_docs
+from matchproof.games.builtin import builtin_names, load_builtin
+from matchproof.games.guide import guide_of, read_guide
+from tests.games.adapters.support import TIC_TAC_TOE, load
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_every_built_in_game_has_a_goal_and_rules(name):
+    game = load_builtin(name)
+    assert guide_of(game)["rules"]
+    assert guide_of(game)["goal"] != read_guide(game.entry, "")["goal"]
+
+
+@pytest.mark.parametrize(
+    ("name", "word", "last_action"),
+    [
+        ("gymnasium:CartPole-v1", "balance", "right"),
+        ("gymnasium:FrozenLake-v1", "holes", "up"),
+        (TIC_TAC_TOE, "winner", None),
+    ],
+)
+def test_an_outside_games_guide_comes_from_its_docs(name, word, last_action):
+    guide = guide_of(load(name))
+    assert word in guide["goal"]
+    assert not {*"#`|<"} & {*"".join(guide["rules"])}
+    assert (guide["actions"][0][-1].split()[-1] if guide["actions"][0] else None) == last_action
+
+
+def test_a_games_own_words_come_first_and_wrapped_actions_go_unnamed():
+    env = gymnasium.wrappers.TransformAction(gymnasium.make("CartPole-v1"), lambda a: 1 - a, None)
+    env.metadata = {"guide": "Stay up.\n\n  Lean to move. "}
+    guide = read_docs(load("gymnasium:CartPole-v1").entry, env)
+    assert guide == {"goal": "Stay up.", "rules": ["Lean to move."], "actions": []}
