@@ -5,7 +5,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from matchproof.games.pygame_stand_in.nothing import Nothing
 
@@ -32,7 +32,22 @@ class _Finder:
                 import_module(inner)
 
 
+class _FinderForMpe2(_Finder):
+    """Importing any MPE2 game imports them all, and two of them name a function of SciPy's."""
+
+    def find_spec(self, name: str, *_where: object) -> ModuleSpec | None:
+        wanted = "mpe2" in sys.modules and name in ("scipy", "scipy.optimize")
+        return super().find_spec(name) if wanted else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["linear_sum_assignment"] = _lacks_scipy
+
+
+def _lacks_scipy(*_arguments: object) -> NoReturn:
+    raise ImportError("scipy does not run in a browser", name="scipy")
+
+
 def install() -> None:
     """Only for a Worker, or the preflight of one."""
     packages = ["pygame"] if find_spec("_multiprocessing") else ["pygame", "_multiprocessing"]
-    sys.meta_path.insert(0, _Finder(packages))
+    sys.meta_path[:0] = _Finder(packages), _FinderForMpe2(["scipy"])
