@@ -21,6 +21,7 @@ from tests.support.projects import REPOSITORY
 STUDY = "studies/volleyball"
 # The two best rally to the cap, which makes theirs the longest matches.
 MATCHUP = "a=ppo-league-2&b=evolution-3"
+MANNERS = {"at once": 0, "after pointing for 5 s": 5}
 SAMPLE = 300
 LONG_WAIT = 3600
 
@@ -39,9 +40,15 @@ def measure(page, read):
     return total
 
 
-def timed(page, button, selector, words):
-    """Seconds from a click until the words show, and the browser's CPU time in words."""
-    page.find(button)
+def timed(page, button, selector, words, pointing=0):
+    """Seconds from a click until the words show, and the browser's CPU time in words.
+
+    The pointer first rests on the button for `pointing` seconds.
+    """
+    found = page.find(button)
+    if pointing:
+        page.run("arguments[0].dispatchEvent(new Event('pointermove', {bubbles: true}))", found)
+        time.sleep(pointing)
     began, used = time.perf_counter(), measure(page, lambda one: sum(one.cpu_times()[:2]))
     page.click(button)
     page.wait(lambda: any(words in text for text in page.texts(selector)), words, LONG_WAIT)
@@ -50,15 +57,17 @@ def timed(page, button, selector, words):
 
 
 def live(page, site):
-    page.open(site.url)
-    seconds, cpu = timed(page, ".start", ".badge", "Live")
-    row(f"{page.name}: click to first live frame", seconds, "s", detail=cpu)
+    for when, pointing in MANNERS.items():
+        page.open(site.url)
+        seconds, cpu = timed(page, ".start", ".badge", "Live", pointing)
+        row(f"{page.name}: click to first live frame, {when}", seconds, "s", detail=cpu)
 
 
 def experiment(page, site, most=None):
-    page.open(f"{site.url}{STUDY}/experiment/?{MATCHUP}&seeds=official&count=10")
-    seconds, cpu = timed(page, ".run", ".tally", "Finished: 20 done")
-    row(f"{page.name}: a 20-match experiment", seconds, "s", most=most, detail=cpu)
+    for when, pointing in MANNERS.items():
+        page.open(f"{site.url}{STUDY}/experiment/?{MATCHUP}&seeds=official&count=10")
+        seconds, cpu = timed(page, ".run", ".tally", "Finished: 20 done", pointing)
+        row(f"{page.name}: a 20-match experiment, {when}", seconds, "s", most=most, detail=cpu)
 
 
 def audit(page, site, everything):

@@ -38,7 +38,10 @@ def steers(page, seat, key):
     ActionChains(page.driver).key_up(key).perform()
 
 
-def test_a_button_on_the_home_page_seats_a_visitor_whose_keys_always_work(page, serve, showcase):
+def test_a_button_on_the_home_page_seats_a_visitor_whose_keys_always_work(
+    chromium, serve, showcase
+):
+    page = chromium
     page.open(serve(showcase).url)
     assert "Land the ball on the other side" in page.text(".goal")
     rival = page.text(".join").removeprefix("Play against ")

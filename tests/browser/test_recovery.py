@@ -26,7 +26,8 @@ def test_a_refused_model_leaves_its_seat_and_a_mended_file_is_fetched_again(chro
     seated(page, "a", "c")
 
 
-def test_a_view_that_failed_can_be_tried_again(page, serve, small):
+def test_a_view_that_failed_can_be_tried_again(chromium, serve, small):
+    page = chromium
     site = serve(small.folder, cached=True)
     site.overrides["evidence/main/protocol.json"] = b"damaged"
     page.open(site.url + WATCH)
@@ -36,7 +37,8 @@ def test_a_view_that_failed_can_be_tried_again(page, serve, small):
     page.find(".court")
 
 
-def test_an_address_that_makes_no_sense_shows_nothing_in_its_place(page, serve, small):
+def test_an_address_that_makes_no_sense_shows_nothing_in_its_place(chromium, serve, small):
+    page = chromium
     page.open(f"{serve(small.folder).url}{WATCH}?match=abc&live=1&you=a&b=nobody")
     page.wait_text(".notice", "This study has no match “abc”.")
     assert "“nobody”, which is no player" in page.text(".ignored")
