@@ -13,6 +13,7 @@ ALL = (
     "startup",
     "growth",
     "league",
+    "seats",
     "limits",
     "drop7",
     "drift",

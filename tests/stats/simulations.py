@@ -118,7 +118,7 @@ def runs(generator, failures=0.0):
     return covers(mean_interval(scores, QUANTILES), 0.6 - 0.3 * failures)
 
 
-def welch(generator):
+def unpaired_runs(generator):
     first, second = generator.normal(0.6, 0.06, 3), generator.normal(0.5, 0.02, 5)
     return covers(unpaired_difference(first, second, QUANTILES), 0.1)
 
@@ -159,7 +159,8 @@ COVERAGE = {
     "Elo": elo_intervals,
     "archetype columns": archetype_columns,
     "three runs": runs,
-    "Welch": welch,
+    "unpaired runs": unpaired_runs,
+    "band, two players, twenty unpaired games": unpaired_duel,
     "interval after stopping": betting_interval,
 }
 FALSE_ALARMS = {
@@ -176,7 +177,6 @@ POWER = {
     "betting promotes at 0.60": partial(betting_verdict, mean=0.6, verdict="promote"),
 }
 LIMITS = {
-    "band, two players, twenty unpaired games": unpaired_duel,
     "band, three players that break down": partial(band, arena="breakdowns", blocks=30),
     "three runs, 15% failing": partial(runs, failures=0.15),
     "promoted, equal": partial(promoted, edge=0),

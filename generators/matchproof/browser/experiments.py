@@ -1,7 +1,7 @@
 """A visitor's experiment: its frozen plan, and what it found beside what the study found."""
 
 import secrets
-from typing import Any
+from typing import Any, cast
 
 from matchproof.bounds import MAX_SEED
 from matchproof.browser.quantiles import site_quantiles
@@ -10,9 +10,11 @@ from matchproof.engine.canary import canary
 from matchproof.engine.match import Ending, unplayed
 from matchproof.errors import InputError
 from matchproof.kinds import find_kind
+from matchproof.players.entries import only
 from matchproof.store.experiment import MAX_SEEDS, Experiment
 from matchproof.store.formats import Protocol, Record
 from matchproof.store.records import make_record, slot_of
+from matchproof.studies.results import measure_of
 from matchproof.verify.findings import Stop
 from matchproof.verify.verdict import check_stated_result, contenders, verdict_of
 
@@ -48,6 +50,8 @@ async def reopen(
         raise InputError(foreign)
     if stated["kind"] == "team" and not isinstance(stated["design"].get("teams"), list):
         raise InputError(foreign)
+    if "sides" in stated["design"] and not isinstance(stated["design"].get("compared"), list):
+        raise InputError(foreign)
     names = contenders(stated)[:2]
     seeds = list(dict.fromkeys(stated["seeds"]))[:MAX_SEEDS]
     protocol = _protocol(visit.protocol, uses, names, seeds)
@@ -68,7 +72,7 @@ def _protocol(
     what = "team" if teams else "player"
     if strangers := [name for name in names if name not in known]:
         raise InputError(f"This study has no {what} called {strangers[0]}.")
-    if len(set(names)) < max(len(names), len(seats)):
+    if len(set(names)) < max(len(names), min(len(seats), 2)):
         raise InputError(f"Pick two different {what}s.")
     paired = len(seats) == 2
     kind = "team" if teams else "arena" if paired else "solo"
@@ -76,7 +80,9 @@ def _protocol(
         "baselines": [],
         **({"ranked": names, "anchor": None} if paired else {}),
     }
-    return {
+    if measure_of(study["design"]) == "points":
+        design["rank_by"] = "points"
+    protocol: Protocol = {
         "format": study["format"],
         "title": " against ".join(names)[:200],
         "kind": kind,
@@ -91,6 +97,10 @@ def _protocol(
         "logs_per_file": study["logs_per_file"],
         "uses": uses,
     }
+    if narrow := find_kind(study["kind"]).narrow:
+        keys = ("kind", "players", "design", "analysis_version")
+        return narrow(cast(Protocol, {**protocol, **only(study, keys)}), names)
+    return protocol
 
 
 def _plan(protocol: Protocol) -> dict[str, object]:
@@ -118,7 +128,7 @@ async def judge(
     ]
     official: Protocol = {**protocol, "seeds": visit.protocol["seeds"]}
     wanted = set(kind.schedule(official))
-    if protocol["kind"] == "team":
+    if protocol["kind"] == "team" or kind.narrow:
         recorded = [record for record in recorded if slot_of(record) in wanted]
     comparable = sorted(wanted) == sorted(map(slot_of, recorded))
     return {

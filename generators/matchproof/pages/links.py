@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from string import ascii_lowercase
 from urllib.parse import quote, urlencode
 
 OVERVIEW, METHOD, VERIFY = "", "method/", "verify/"
@@ -59,6 +60,11 @@ def watch(line: int | None = None, *, pair: bool = False, step: int | None = Non
 
 def live(first: str, second: str | None = None) -> str:
     return "watch/" + _query(live=1, a=first, b=second)
+
+
+def live_in(seat: int, name: str) -> str:
+    """The other seats are filled as in the first recorded match."""
+    return "watch/" + _query(live=1, **{ascii_lowercase[seat]: name})
 
 
 def play_against(name: str) -> str:

@@ -92,7 +92,12 @@ def sparring_partner(study: Study) -> str | None:
         for entry in study.players.values()
         if _effort(entry) and not cost_of(entry, game).slow_in_a_browser
     ]
-    if not brisk or not study.watchable or len(game["seats"]) != 2:
+    if (
+        not brisk
+        or not study.watchable
+        or study.protocol["kind"] == "sides"
+        or len(game["seats"]) != 2
+    ):
         return None
     return max(brisk, key=lambda entry: (kind_of(entry).trained, _effort(entry)))["name"]
 

@@ -76,6 +76,12 @@ class StudyOf(Generic[Design, Analysis_co]):
                 found[name].append(line)
         return found
 
+    def home_seat(self, name: str) -> int:
+        """The first seat, unless the player's side has others."""
+        if "sides" not in cast(Mapping[str, Any], self.protocol["design"]):
+            return 0
+        return min((self.records[at]["seats"].index(name) for at in self.lines[name]), default=0)
+
     @cached_property
     def forfeits(self) -> dict[str, str]:
         """How often each player that forfeited did so, and why, in words."""

@@ -15,7 +15,8 @@ class Verdict(TypedDict):
 
     seeds: Count
     estimate: Interval
-    """With two seats, its score. With one, or for a team, its mean less that of any second."""
+    """With two seats, its score, or its margin if points count. With one, or for a team or an
+    entrant, its mean less that of any second."""
     wins: Count
     draws: Count
     losses: Count
@@ -24,8 +25,7 @@ class Verdict(TypedDict):
 class Experiment(TypedDict):
     format: int
     protocol: Protocol
-    """An arena or team bench of two, or a solo study of one or two. `uses` names the study that
-    it tests."""
+    """A study that compares two, or a solo study of one. `uses` names the study that it tests."""
     matches: Annotated[list[Record], Fits(minItems=1, maxItems=2 * MAX_SEEDS)]
     logs: Annotated[list[Base64], Fits(maxItems=2 * MAX_SEEDS)]
     """Each match's zlib stream, as in actions/*.bin. Empty for a match that was not played."""

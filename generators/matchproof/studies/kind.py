@@ -116,6 +116,9 @@ class StudyKind(Generic[Requested, Design, Analysis]):
     """For a kind that is more than a schedule of matches."""
     check: "Callable[[Verification, Evidence, ProtocolOf[Design]], Awaitable[None]] | None" = None
     """Likewise. It is called once bytes and protocol have passed."""
+    narrow: Callable[[ProtocolOf[Design], Sequence[str]], ProtocolOf[Design]] | None = None
+    """For a kind whose experiments are no duel: the protocol, less what a comparison of these two
+    does not need. Its `block_scores` are then theirs alone."""
     unlike_seats: bool = False
     """Whether it can study a game whose seats have different spaces."""
     versions: tuple[int, ...] = (1,)

@@ -129,7 +129,8 @@ def _check_records(verification: Verification, experiment: Experiment) -> list[b
     slots = scheduled(kind, protocol, name)
     players = len(contenders(protocol))
     shaped = kind.name in ("arena", "solo") and len(slots) == players * len(protocol["seeds"])
-    if protocol["origin"] != "experiment" or not (shaped or kind.name == "team") or players > 2:
+    shaped |= kind.name == "team" or "compared" in protocol["design"]
+    if protocol["origin"] != "experiment" or not shaped or players > 2:
         raise Stop("protocol.invalid", name, f"{name} is not an experiment on one matchup.")
     check_stated_result(kind, experiment, name, host.quantiles)
     if len(experiment["logs"]) != len(records):

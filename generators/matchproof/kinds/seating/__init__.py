@@ -24,6 +24,7 @@ SIDES: Kind = StudyKind(
     measures=analysis.measures,
     claims=analysis.claims,
     block_scores=analysis.block_scores,
+    narrow=design.narrow,
     versions=(2,),
     pages=Deferred(f"{__name__}.pages:PAGES"),
 )

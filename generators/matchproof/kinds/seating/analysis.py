@@ -241,6 +241,13 @@ def claims(analysis: SeatingAnalysis) -> Iterator[str]:
 
 def block_scores(protocol: SeatingProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
     sheet, rank_by = Scoresheet(protocol, records), protocol["design"]["rank_by"]
+    if compared := protocol["design"].get("compared"):
+        return {
+            entrant["players"][0]: scores.tolist()
+            for field in sheet.fields
+            for entrant, scores in zip(field.entrants, sheet.means(field, rank_by).T, strict=True)
+            if entrant["players"][0] in compared
+        }
     return {
         f"{name} ({field.name})" if sheet.fields[1:] else name: scores.tolist()
         for field in sheet.fields

@@ -1,7 +1,7 @@
 """The design: which seats make a side, and who may fill it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, NotRequired, TypedDict
 
 from matchproof.bounds import MAX_PLAYERS, PER_SEAT, Fits, Name, Seat
@@ -55,6 +55,8 @@ class SeatingDesign(TypedDict):
     rank_by: RankBy
     rounds: NotRequired[Rounds]
     """Where tables are drawn: how many times on each seed the field is shuffled and seated."""
+    compared: NotRequired[Annotated[list[Name], Fits(minItems=2, maxItems=2)]]
+    """In an experiment: two entrants of one side, each by the player in its first seat."""
 
 
 SeatingProtocol = ProtocolOf[SeatingDesign]
@@ -125,3 +127,19 @@ def _everyone(requests: list[EntrantRequest], planner: Planner) -> Side:
     if len(entrants) < 2:
         raise InputError("players names one player, and the study needs two. Add one, or random.")
     return {"name": "players", "seats": seats, "entrants": entrants}
+
+
+def narrow(protocol: SeatingProtocol, names: Sequence[str]) -> SeatingProtocol:
+    """The other sides keep all their entrants, so that the two meet the field that they met."""
+    sides: list[Side] = []
+    for side in protocol["design"]["sides"]:
+        chosen = [one for one in side["entrants"] if one["players"][0] in names]
+        if len(chosen) == 1:
+            raise InputError("Scores of different sides cannot be compared. Pick two of one side.")
+        sides.append({**side, "entrants": chosen or side["entrants"]})
+    design: SeatingDesign = {**protocol["design"], "sides": sides, "compared": [*names]}
+    if protocol["kind"] == "tables":
+        design["rounds"] = 1
+    seated = {name for side in sides for one in side["entrants"] for name in one["players"]}
+    players = [entry for entry in protocol["players"] if entry["name"] in seated]
+    return {**protocol, "design": design, "players": players}

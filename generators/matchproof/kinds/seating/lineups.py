@@ -117,3 +117,7 @@ def _require_sound(protocol: SeatingProtocol) -> None:
             own &= kind != "tables" or {*players} == {name}
             if not own or len(players) != len(side["seats"]):
                 raise InputError(f"{name} does not fill its seats with players of its own.")
+    compared = protocol["design"].get("compared")
+    fields = ({one["players"][0] for one in side["entrants"]} for side in sides)
+    if compared and (protocol["origin"] != "experiment" or {*compared} not in fields):
+        raise InputError("It does not compare the two entrants of one side.")

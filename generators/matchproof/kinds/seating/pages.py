@@ -47,7 +47,17 @@ def headline(study: Seated) -> Headline:
         worst = max(losers, key=lambda one: one["loss"]["value"])
         loss = in_words(worst["loss"], amount, " points")
         detail.append(f"Away from its own copy, {worst['name']} loses most: {loss}.")
-    return Headline(sentence, REPEATED if analysis["repeats"] else detail)
+    top = [
+        _players(study, one["side"])[row["name"]]
+        for one in contested[:1]
+        for row in one["ranking"][:2]
+    ]
+    actions = (
+        [Link("Test it on fresh seeds", links.experiment(*top))]
+        if study.watchable and top[1:]
+        else []
+    )
+    return Headline(sentence, REPEATED if analysis["repeats"] else detail, actions)
 
 
 def _finding(side: SideRanking, several: bool) -> str:

@@ -14,6 +14,21 @@ export const alike = (game: GameEntry, one: number, other: number): boolean =>
 /** Whether it has two seats, and every player can take both. */
 export const isDuel = (game: GameEntry): boolean => game.seats.length === 2 && !game.spaces;
 
+interface Side {
+  seats: number[];
+  entrants: { players: string[] }[];
+}
+
+/** Of a study of sides, partners or tables, as in kinds/seating/design.py. */
+export const sidesOf = ({ design }: Protocol) => (design as { sides?: Side[] }).sides;
+
+export const byPoints = ({ design }: Protocol): boolean =>
+  (design as { rank_by?: string }).rank_by === "points";
+
 /** The names of those that can take a seat. */
-export const playersFor = ({ game, players }: Protocol, seat: number): string[] =>
-  players.filter((player) => alike(game, player.seat ?? 0, seat)).map(({ name }) => name);
+export function playersFor(protocol: Protocol, seat: number): string[] {
+  const side = sidesOf(protocol)?.find(({ seats }) => seats.includes(seat));
+  if (side) return side.entrants.map(({ players }) => players[side.seats.indexOf(seat)] as string);
+  const { game, players } = protocol;
+  return players.filter((player) => alike(game, player.seat ?? 0, seat)).map(({ name }) => name);
+}

@@ -5,6 +5,7 @@ import { property, state } from "lit/decorators.js";
 import { keyed } from "lit/directives/keyed.js";
 import { reason } from "../data/files";
 import { validator } from "../data/schemas";
+import { sidesOf } from "../data/seats";
 import { isBarred, requireRunnable, type Study } from "../data/study";
 import type { Experiment } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
@@ -18,7 +19,7 @@ import { StudyElement } from "../ui/study-element";
 import { base } from "../ui/styles";
 import { count, MAX_SEED, whole } from "../ui/words";
 import { exportRun, readExperiment } from "./file";
-import { mostSeeds, type Plan, type Slot, teamDesign } from "./plan";
+import { fieldsOf, mostSeeds, type Plan, type Slot, teamDesign } from "./plan";
 import { agrees, resultStyles, slotsView, verdictView } from "./results";
 import { Run } from "./run";
 
@@ -27,9 +28,12 @@ const SOURCES: Option[] = [
   ["official", "The official ones"],
 ];
 
-/** The teams of a team bench, or else the players. */
-const contendersOf = (study: Study): Option[] =>
-  teamDesign(study.protocol)?.teams.map((name) => [name, name]) ?? playerOptions(study);
+/** The teams of a team bench, or else the players. Given a `rival`, only those of its side. */
+function contendersOf(study: Study, rival?: string): Option[] {
+  const fields = fieldsOf(study.protocol)?.filter((names) => !rival || names.includes(rival));
+  const players = playerOptions(study).filter(([name]) => fields?.flat().includes(name) ?? true);
+  return teamDesign(study.protocol)?.teams.map((name) => [name, name]) ?? players;
+}
 
 export default class ExperimentElement extends StudyElement {
   static override styles = [base, courtStyles, resultStyles];
@@ -70,8 +74,9 @@ export default class ExperimentElement extends StudyElement {
     const isKnown = (name: string) => known.includes(name);
     this.a = accept("a", isKnown) ?? known[0] ?? "";
     const alone = protocol.game.seats.length === 1 && query.get("b") === "";
-    const other = known.find((name) => name !== this.a) ?? "";
-    this.b = alone ? "" : (accept("b", isKnown) ?? other);
+    const isRival = (name: string) => contendersOf(study, this.a).some(([one]) => one === name);
+    const other = known.find((name) => name !== this.a && isRival(name)) ?? "";
+    this.b = alone ? "" : (accept("b", isRival) ?? other);
     this.seeds = accept("seeds", (value) => SOURCES.some(([name]) => name === value)) ?? "fresh";
     this.count = Number(accept("count", (value) => Boolean(whole(value))) ?? 10);
     this.notes = [...ignored, ...this.#fitCount(study)];
@@ -127,6 +132,8 @@ export default class ExperimentElement extends StudyElement {
 
   #set(change: Partial<Pick<ExperimentElement, "a" | "b" | "seeds" | "count">>): void {
     Object.assign(this, change);
+    const rivals = contendersOf(this.study as Study, this.a).map(([name]) => name);
+    if (this.b && !rivals.includes(this.b)) this.b = rivals.find((name) => name !== this.a) ?? "";
     this.notes = this.#fitCount(this.study as Study);
     const seeds = this.seeds === "file" ? undefined : this.seeds;
     this.remember({ a: this.a, b: this.b, seeds, count: this.count });
@@ -140,7 +147,11 @@ export default class ExperimentElement extends StudyElement {
     event.preventDefault();
     const names = [this.a, this.b].filter(Boolean);
     const team = teamDesign(study.protocol) && study.protocol.players.map(({ name }) => name);
-    requireRunnable(study.provision, team ?? names);
+    const seated = sidesOf(study.protocol)?.flatMap(({ entrants }) => {
+      const chosen = entrants.filter(({ players }) => names.includes(players[0] as string));
+      return (chosen.length ? chosen : entrants).flatMap(({ players }) => players);
+    });
+    requireRunnable(study.provision, team ?? seated ?? names);
     const seeds = this.#pool(study)?.slice(0, this.count) ?? [];
     await this.#start(study, "freeze", [names, this.count, seeds]);
   }
@@ -214,8 +225,10 @@ export default class ExperimentElement extends StudyElement {
       ? [...SOURCES, ["file", `Those of ${this.#file.name}`]]
       : SOURCES;
     const anticipate = () => this.#anticipate(study);
-    const paired = study.protocol.game.seats.length === 2;
-    const rivals: Option[] = paired ? players : [["", "Nobody"], ...players];
+    const sides = sidesOf(study.protocol);
+    const paired = study.protocol.game.seats.length === 2 && !sides;
+    const rivals: Option[] =
+      paired || sides ? contendersOf(study, this.a) : [["", "Nobody"], ...players];
     const playing = this.starting || this.stage === "playing";
     const file = () => this.renderRoot.querySelector<HTMLElement>("input[type=file]");
     return html`<form class="card padded stack" @pointermove=${anticipate} @focusin=${anticipate}
@@ -244,6 +257,7 @@ export default class ExperimentElement extends StudyElement {
       <p class="notice notes" role="status" ?hidden=${!this.notes.length}>${this.notes.join(" ")}</p>
       <p class="quiet">
         ${team ? `On each seed, both teams meet the same ${count(team.opponents, "opposing team")}.` : ""}
+        ${sides ? (sides[1] ? "Both play with every entrant of the other sides." : "The two fill every seat between them.") : ""}
         ${paired ? "Each seed is played from both seats." : "Both players get the same seeds."}
         The schedule is fixed before the first match, and it all runs in your browser.
       </p>

@@ -1,6 +1,7 @@
 /** An experiment's protocol and every slot, frozen by browser/experiments.py before any play. */
 
 import { hash } from "../data/files";
+import { sidesOf } from "../data/seats";
 import type { Protocol } from "../generated/protocol";
 import type { MatchRecord } from "../generated/record";
 
@@ -11,8 +12,21 @@ export const MAX_SEEDS = 200;
 export const teamDesign = ({ kind, design }: Protocol) =>
   kind === "team" ? (design as { teams: string[]; opponents: number }) : undefined;
 
+/** The entrants of each side that has two, each by the player in its first seat. */
+export const fieldsOf = (protocol: Protocol): string[][] | undefined =>
+  sidesOf(protocol)
+    ?.map(({ entrants }) => entrants.map(({ players }) => players[0] as string))
+    .filter((names) => names.length > 1);
+
 /** An exported file holds twice MAX_SEEDS matches. */
 export function mostSeeds(protocol: Protocol): number {
+  const sizes = sidesOf(protocol)?.map(({ entrants }) => entrants.length);
+  if (sizes) {
+    const lineups = sizes.reduce((product, size) => product * size);
+    const fewest = Math.min(...sizes.filter((size) => size > 1));
+    const each = sizes[1] ? lineups / fewest : 2 * protocol.game.seats.length;
+    return Math.min(MAX_SEEDS, Math.floor(MAX_SEEDS / each));
+  }
   const opponents = teamDesign(protocol)?.opponents;
   return opponents ? Math.floor(MAX_SEEDS / (2 * opponents)) : MAX_SEEDS;
 }

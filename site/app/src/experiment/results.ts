@@ -1,9 +1,10 @@
 /** An experiment's verdict beside the official one, and its slots. */
 
 import { css, html, nothing } from "lit";
+import { byPoints, sidesOf } from "../data/seats";
 import type { Interval, Verdict } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
-import { count, number, score, wasPlayed } from "../ui/words";
+import { cast, count, number, score, wasPlayed } from "../ui/words";
 import { type Slot, teamDesign } from "./plan";
 import type { Run, Verdicts } from "./run";
 
@@ -21,11 +22,23 @@ export function agrees(slot: Slot, records: MatchRecord[]): boolean | undefined 
   return facts(own) === facts(other);
 }
 
+/** Whether the two meet a field, and not just each other. */
+const isIndirect = ({ plan }: Run) => Boolean(teamDesign(plan.protocol) ?? sidesOf(plan.protocol));
+
 function measure({ plan }: Run) {
   const [first, second] = plan.contenders;
   if (teamDesign(plan.protocol)) {
     const write = (value: number) => `${number(100 * value, 1)} points`;
     const title = `Percentage score of ${first} less that of ${second}, against the same opposing teams`;
+    return { title, write, even: 0, first, second };
+  }
+  if (byPoints(plan.protocol)) {
+    const title = `Mean points of ${first} less those of ${second}`;
+    return { title, write: (value: number) => number(value, 3), even: 0, first, second };
+  }
+  if (sidesOf(plan.protocol)) {
+    const write = (value: number) => `${number(100 * value, 1)} points`;
+    const title = `Percentage score of ${first} less that of ${second}`;
     return { title, write, even: 0, first, second };
   }
   if (plan.protocol.game.seats.length === 2) {
@@ -45,7 +58,7 @@ function measure({ plan }: Run) {
 
 function finding(run: Run, { estimate, seeds }: Verdict): string {
   const { even, first, second, write } = measure(run);
-  const beats = teamDesign(run.plan.protocol) ? "does better than" : "beats";
+  const beats = isIndirect(run) ? "does better than" : "beats";
   const on = `On your ${count(seeds, "seed")}`;
   if (even === undefined) return `${on}, ${first} averages ${write(estimate.value)}.`;
   if (estimate.low !== null && estimate.low > even) return `${on}, ${first} ${beats} ${second}.`;
@@ -69,7 +82,7 @@ export function verdictView(run: Run, { yours, official }: Verdicts, stated?: Ve
   const row = (kind: string, label: string, { estimate, seeds, wins, draws, losses }: Verdict) => {
     const [low = 0, high = 0] = ends(estimate);
     const bounds = estimate.low === null ? "no interval" : `${write(low)} to ${write(high)}`;
-    const [won, drawn, lost] = teamDesign(run.plan.protocol)
+    const [won, drawn, lost] = isIndirect(run)
       ? ["ahead", "level", "behind"]
       : ["won", "drawn", "lost"];
     const tally = second ? ` · ${wins} ${won}, ${draws} ${drawn}, ${losses} ${lost}` : "";
@@ -96,7 +109,7 @@ export function verdictView(run: Run, { yours, official }: Verdicts, stated?: Ve
   </div>`;
 }
 
-function slotView(slot: Slot, same: boolean | undefined, watch?: () => void) {
+function slotView(slot: Slot, same: boolean | undefined, dealt: string[], watch?: () => void) {
   const { record, state, trouble } = slot;
   if (state !== "done" || !record) {
     const why = state === "failed" ? `: ${trouble}` : "";
@@ -111,20 +124,29 @@ function slotView(slot: Slot, same: boolean | undefined, watch?: () => void) {
   return html`<td data-state="done">
     ${watch ? html`<button type="button" class="link" title="Watch" @click=${watch}>${text}</button>` : text}
     <small>${same === undefined ? nothing : mark}</small>
-    ${slot.setups.length ? html`<small class="setups quiet">${slot.setups.join(" – ")}</small>` : nothing}
+    ${dealt.length ? html`<small class="setups quiet">${dealt.join(" – ")}</small>` : nothing}
   </td>`;
 }
 
 export function slotsView(run: Run, others: MatchRecord[], watch?: (slot: Slot) => void) {
   const { protocol, slots } = run.plan;
   const ofSeed = (seed: number) => slots.filter((slot) => slot.seed === seed);
-  const teams = teamDesign(protocol) !== undefined;
+  const [teams, seated] = [isIndirect(run), sidesOf(protocol) !== undefined];
+  const heading = seated
+    ? "Each lineup's points, by seat"
+    : "Each team against the seed's opposing teams, from both seats";
   const titles = ofSeed(protocol.seeds[0] ?? 0).map(({ seats }) => seats.join(" – "));
   const heads = teams
-    ? html`<th scope="col" colspan="2">Each team against the seed's opposing teams, from both seats</th>`
+    ? html`<th scope="col" colspan="2">${heading}</th>`
     : titles.map((title) => html`<th scope="col">${title}</th>`);
   const width = teams ? 2 : titles.length;
-  const cell = (slot: Slot) => slotView(slot, agrees(slot, others), watch && (() => watch(slot)));
+  const cell = (slot: Slot) =>
+    slotView(
+      slot,
+      agrees(slot, others),
+      seated ? cast(slot) : slot.setups,
+      watch && (() => watch(slot)),
+    );
   const rows = protocol.seeds.flatMap((seed) => {
     const own = ofSeed(seed);
     return Array.from(

@@ -27,7 +27,7 @@ export function findMatches(protocol: Protocol, records: MatchRecord[], filter: 
     const { record, seat } = found;
     return (
       (!filter.player || record.seats[seat] === filter.player) &&
-      (!filter.opponent || record.seats[1 - seat] === filter.opponent) &&
+      (!filter.opponent || record.seats.toSpliced(seat, 1).includes(filter.opponent)) &&
       (!filter.setup || setups.has(record.setups?.[seat] ?? "")) &&
       (!filter.result || resultOf(found) === filter.result)
     );

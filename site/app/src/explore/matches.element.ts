@@ -39,7 +39,11 @@ export default class Matches extends HTMLElement {
   }
 
   get #paired(): boolean {
-    return this.#protocol.game.seats.length > 1;
+    return this.#protocol.game.seats.length === 2;
+  }
+
+  get #crowded(): boolean {
+    return this.#protocol.game.seats.length > 2;
   }
 
   #change(values: Record<string, string>): void {
@@ -89,6 +93,7 @@ export default class Matches extends HTMLElement {
     return html`<div class="controls">
       ${pick("player", "Player", names)}
       ${this.#paired ? pick("opponent", "Opponent", names) : nothing}
+      ${this.#crowded ? pick("opponent", "In another seat", names) : nothing}
       ${this.#paired ? pick("result", "The player", ["won", "drew", "lost"]) : nothing}
       ${setups.length ? pick("setup", "Its setup or tag", dealt) : nothing}
       ${pick("ending", "Ending", Object.keys(ENDINGS))}
@@ -114,7 +119,9 @@ export default class Matches extends HTMLElement {
   #table(rows: Found[]): unknown {
     const headings = this.#paired
       ? ["Player", "Opponent", "Result", "Points"]
-      : ["Player", "Score"];
+      : this.#crowded
+        ? ["Lineup", "Points by seat"]
+        : ["Player", "Score"];
     const watchable = this.hasAttribute("watch");
     const played = watchable ? [...(this.#paired ? ["Seat"] : []), "Steps", "Ended by"] : [];
     return html`<div class="scroll" tabindex="0" role="group" aria-label="Matches"><table>
@@ -127,9 +134,12 @@ export default class Matches extends HTMLElement {
 
   #row(found: Found, watchable: boolean): unknown {
     const { line, record, seat } = found;
-    const order = this.#paired ? [seat, 1 - seat] : [0];
+    const order = this.#paired ? [seat, 1 - seat] : [...record.seats.keys()];
+    const names = order.map(
+      (at) => record.seats[at] + (record.setups ? ` (${record.setups[at]})` : ""),
+    );
     const cells = [
-      ...order.map((at) => record.seats[at] + (record.setups ? ` (${record.setups[at]})` : "")),
+      ...(this.#paired ? names : [names.join(", ")]),
       ...(this.#paired ? [resultOf(found) || "–"] : []),
       order.map((at) => amount(record.points[at] ?? 0)).join(" : "),
       record.seed,

@@ -73,8 +73,12 @@ export function withSeat(study: Study, lineup: Lineup, seat: number, seated: Sea
   const left = seated === null ? lineup.seats.indexOf(null) : -1;
   const seats = lineup.seats.with(seat, seated);
   if (left >= 0 && left !== seat) {
-    const canSwap = alike(study.protocol.game, left, seat);
-    seats[left] = (canSwap ? lineup.seats[seat] : undefined) ?? briskFor(study, left) ?? null;
+    const moved = lineup.seats[seat];
+    const canSwap =
+      typeof moved === "string"
+        ? playersFor(study.protocol, left).includes(moved)
+        : alike(study.protocol.game, left, seat);
+    seats[left] = (canSwap ? moved : undefined) ?? briskFor(study, left) ?? null;
   }
   return { ...lineup, seats };
 }

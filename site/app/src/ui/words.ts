@@ -8,13 +8,15 @@ export const MAX_SEED = 2 ** 32 - 1;
 export const OPENING = "The opening is drawn at random.";
 
 export const number = (value: number, digits = 2): string =>
-  value.toLocaleString("en", { maximumFractionDigits: digits }).replace("-", "−");
+  (value + 0).toLocaleString("en", { maximumFractionDigits: digits }).replace("-", "−");
 
 export const count = (value: number, one: string, many = `${one}s`): string =>
   `${number(value)} ${value === 1 ? one : many}`;
 
 export const score = (points: number[]): string =>
-  points.map((value) => number(value)).join(points.some((value) => value < 0) ? " to " : "–");
+  points
+    .map((value) => number(value))
+    .join(points.length > 2 ? ", " : points.some((value) => value < 0) ? " to " : "–");
 
 export const versus = (names: string[]): string =>
   names.length > 2 ? [...new Set(names)].join(", ") : names.join(" against ");

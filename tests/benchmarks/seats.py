@@ -1,0 +1,44 @@
+"""Time and memory of a study of sixteen seats, as its decisions grow."""
+
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.measuring import cost, row
+from tests.support.networks import random_model
+from tests.support.projects import REPOSITORY, Project
+
+SEEDS = (2, 50, 200, 800)
+
+
+def crowd(root, seeds):
+    """Sixteen networks at one table, which goes round all the seats on each seed."""
+    project = Project(root).add(
+        "crowd.py", (REPOSITORY / "tests/support/crowd_rules.py").read_text()
+    )
+    for number in range(16):
+        project.add(f"nets/{number}.onnx", random_model(number, 2, 3))
+    return project.configure(
+        game="crowd.py", kind="tables", cap=None, seeds=seeds, players=["nets/*.onnx"]
+    )
+
+
+def main(root):
+    cost("run", crowd(root / "warm", 1).study)
+    projects = [crowd(root / str(seeds), seeds) for seeds in SEEDS]
+    for command in (["run"], ["verify", "--trust-game-code"]):
+        spent = [cost(*command, project.study, "--workers", 1) for project in projects]
+        decisions = [project.json("analysis.json")["decisions"] for project in projects]
+        detail = ", ".join(
+            f"{count:,}: {one.cpu:.1f} s, {one.megabytes:.0f} MB"
+            for count, one in zip(decisions, spent, strict=True)
+        )
+        print(f"{command[0]}, by decisions: {detail}")
+        for what in ("cpu", "megabytes"):
+            start, _, middle, last = (getattr(one, what) for one in spent)
+            growth = (last - start) / (middle - start)
+            row(f"{command[0]}: {what} past start-up, at 4× the decisions", growth, "×", most=4.5)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder).resolve())
