@@ -44,6 +44,7 @@ nav:
       - Measure:
           - manual/studies.md
           - manual/league.md
+          - manual/seatings.md
           - manual/suites.md
           - manual/import.md
           - manual/statistics.md
@@ -61,6 +62,7 @@ nav:
           - manual/games/connect-four.md
           - manual/games/battler.md
           - manual/games/drop7.md
+          - manual/games/orchard.md
       - Reference:
           - manual/glossary.md
           - manual/commands.md

@@ -20,6 +20,7 @@ SELF_CONTAINED = (
     "players.md",
     "agents.md",
     "search.md",
+    "seatings.md",
     "import.md",
 )
 

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.extended
 SEEDS = 4
 GAMES = {
     "simple_tag_v4": {"adversary": ["adversary_*"], "agent": ["agent_0"]},
-    "simple_spread_v3": {},
+    "simple_spread_v4": {},
     "simple_speaker_listener_v4": {"speaker": ["speaker_0"], "listener": ["listener_0"]},
 }
 

@@ -5,7 +5,7 @@ import { property, state } from "lit/decorators.js";
 import { keyed } from "lit/directives/keyed.js";
 import { reason } from "../data/files";
 import { validator } from "../data/schemas";
-import { sidesOf } from "../data/seats";
+import { playersFor, sidesOf } from "../data/seats";
 import { isBarred, requireRunnable, type Study } from "../data/study";
 import type { Experiment } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
@@ -31,7 +31,10 @@ const SOURCES: Option[] = [
 /** The teams of a team bench, or else the players. Given a `rival`, only those of its side. */
 function contendersOf(study: Study, rival?: string): Option[] {
   const fields = fieldsOf(study.protocol)?.filter((names) => !rival || names.includes(rival));
-  const players = playerOptions(study).filter(([name]) => fields?.flat().includes(name) ?? true);
+  const players = playerOptions(
+    study,
+    fields ? [...new Set(fields.flat())] : playersFor(study.protocol, 0),
+  );
   return teamDesign(study.protocol)?.teams.map((name) => [name, name]) ?? players;
 }
 

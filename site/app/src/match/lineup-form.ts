@@ -2,7 +2,7 @@
 
 import { html, nothing } from "lit";
 import { property } from "lit/decorators.js";
-import { isDuel } from "../data/seats";
+import { isDuel, playersFor } from "../data/seats";
 import type { Study } from "../data/study";
 import { numberField, type Option, playerOptions, selectField } from "../ui/fields";
 import { iconButton } from "../ui/icons";
@@ -35,7 +35,7 @@ class LineupForm extends Part {
     const own: Option[] = seated instanceof File ? [[OWN, seated.name]] : [];
     const visitors: Option[] = [[PERSON, "You"], ...own, [BROWSE, "Your own .onnx file…"]];
     const value = seated instanceof File ? OWN : (seated ?? PERSON);
-    const all = [...visitors, ...playerOptions(this.study, seat)];
+    const all = [...visitors, ...playerOptions(this.study, playersFor(this.study.protocol, seat))];
     return selectField(title, `seat${seat}`, all, value, (value) => this.#pick(seat, value));
   }
 

@@ -2,7 +2,6 @@
 
 import { html } from "lit";
 import { live } from "lit/directives/live.js";
-import { playersFor } from "../data/seats";
 import { isBarred, type Study } from "../data/study";
 
 export type Option = [value: string, label: string];
@@ -51,8 +50,8 @@ export const sliderField = (
     <input type="range" name=${name} min=${least} max=${most} .value=${live(String(value))}
       @input=${(event: Event) => pick(Number(valueIn(event)))} /></label>`;
 
-export const playerOptions = ({ protocol, provision }: Study, seat = 0): Option[] =>
-  playersFor(protocol, seat).map((name) => {
+export const playerOptions = ({ provision }: Study, names: string[]): Option[] =>
+  names.map((name) => {
     if (isBarred(provision, name)) return [name, `${name} (not in a browser)`];
     return [name, provision.slow.includes(name) ? `${name} (slow in a browser)` : name];
   });
