@@ -207,5 +207,10 @@ def rates(trial, repetitions):
 if __name__ == "__main__":
     for name, trial in (COVERAGE | LIMITS).items():
         print(
-            name, *(f"| {key} {value:.1%}" for key, value in rates(trial, 1000).items()), flush=True
+            name,
+            *(
+                f"| {key} {value:.1%}"
+                for key, value in rates(trial, 20_000 if "pilots" in name else 1000).items()
+            ),
+            flush=True,
         )

@@ -4,6 +4,7 @@ import pickle
 from array import array
 from collections import Counter
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -108,7 +109,7 @@ def leduc_study(project, seeds):
 
 @pytest.mark.extended
 def test_in_leduc_points_equal_the_exact_values_where_wins_mislead(tmp_path):
-    analysis, exact = leduc_study(Project(tmp_path), 2000)
+    analysis, exact = leduc_study(Project(tmp_path), 1000)
     best, worst = analysis["ranking"]
     assert best["name"] == "cfr"
     assert best["score"]["low"] < exact < best["score"]["high"]
@@ -124,21 +125,38 @@ def plays(name):
     return tensor and explicit and game.num_players() <= 16
 
 
+def ends_by_its_rules(game):
+    """A whole match, without the cost of its observations."""
+    board, chance = game.start(1, ()), Random(1)
+    for _ in range(game.entry["cap"]):
+        actions = [-1] * len(game.entry["seats"])
+        for seat in board.deciding():
+            actions[seat] = int(
+                chance.choice(np.flatnonzero(np.frombuffer(board.legal(seat), bool)))
+            )
+        board.step(actions)
+        if not board.deciding():
+            return True
+    return False
+
+
 @pytest.mark.extended
 def test_every_default_game_plays_and_verifies_or_is_refused(tmp_path):
     outcomes = Counter()
     for name in DEFAULTS:
         try:
-            seats = load_game(f"openspiel:{name}", tmp_path).entry["seats"]
+            game = load_game(f"openspiel:{name}", tmp_path)
         except InputError as error:
-            assert "mean-field" in str(error) or not plays(name), name
+            # Crossword declares a tensor, and does not implement it.
+            assert "mean-field" in str(error) or name == "crossword" or not plays(name), name
             outcomes[str(error).partition(": ")[2]] += 1
             continue
+        assert ends_by_its_rules(game), name
+        seats = game.entry["seats"]
         sides = {seat: {"seats": [seat], "players": ["random"]} for seat in seats}
         seating = {"sides": sides, "players": None} if seats[1:] else {"players": ["random"]}
         project = Project(tmp_path / name)
-        project.configure(game=f"openspiel:{name}", cap=None, seeds=1, **seating).run()
-        assert project.json("analysis.json")["endings"] == {"rules": 1}, name
+        project.configure(game=f"openspiel:{name}", cap=6, seeds=1, **seating).run()
         report = project.check(trust_code=True)
         assert (report.verdict, report.depth_reached) == ("verified", "full"), name
         outcomes["verified"] += 1

@@ -19,6 +19,7 @@ from matchproof.games.spaces import Action
 
 _NAME = re.compile(r"(\w+)(\(.*\))?", re.DOTALL)
 _STAKES = {"IDENTICAL": "shared", "ZERO_SUM": "opposed", "CONSTANT_SUM": "opposed"}
+_NO_TENSOR = "it has no observation or information tensor to show a player."
 _MOST_LINES = 60
 
 
@@ -33,17 +34,17 @@ class SpielGame:
             raise InputError(f"{game_id} cannot be played: {objection}")
         require_seats(game_id, game.num_players())
         self._game, self._recalls = game, kind.provides_information_state_tensor
+        shape = _tensor_shape(game, self._recalls)
+        if not shape:
+            raise InputError(f"{game_id} cannot be played: {_NO_TENSOR}")
         self.perfect_information: bool | None = kind.information.name == "PERFECT_INFORMATION"
         self.stakes = _STAKES.get(kind.utility.name)
-        shape = (
-            game.information_state_tensor_shape if self._recalls else game.observation_tensor_shape
-        )
         self.entry: GameEntry = {
             "id": game_id,
             "title": kind.long_name,
             "outcome": "return",
             "seats": [f"player_{seat}" for seat in range(game.num_players())],
-            "observation": [{"key": "", "shape": list(shape()), "dtype": "float32"}],
+            "observation": [{"key": "", "shape": shape, "dtype": "float32"}],
             "actions": {"kind": "discrete", "sizes": [game.num_distinct_actions()]},
             # Some games understate their length, and a match that was cut short would not pay out.
             "cap": min(2 * game.max_game_length(), MAX_STEPS),
@@ -66,8 +67,20 @@ def _objection(kind: Any) -> str | None:
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
         return "it samples its own chance, so a seed would not fix a match."
     if not (kind.provides_information_state_tensor or kind.provides_observation_tensor):
-        return "it has no observation or information tensor to show a player."
+        return _NO_TENSOR
     return None
+
+
+def _tensor_shape(game: Any, recalls: bool) -> list[int]:
+    """Empty for a game that declares a tensor, and does not implement it."""
+    import pyspiel
+
+    try:
+        return list(
+            game.information_state_tensor_shape() if recalls else game.observation_tensor_shape()
+        )
+    except pyspiel.SpielError:
+        return []
 
 
 class SpielBoard:
