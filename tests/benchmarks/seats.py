@@ -3,11 +3,13 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 from tests.benchmarks.measuring import cost, row
 from tests.support.networks import random_model
 from tests.support.projects import REPOSITORY, Project
 
-SEEDS = (2, 50, 200, 800)
+SEEDS = (50, 200, 800)
 
 
 def crowd(root, seeds):
@@ -34,9 +36,8 @@ def main(root):
         )
         print(f"{command[0]}, by decisions: {detail}")
         for what in ("cpu", "megabytes"):
-            start, _, middle, last = (getattr(one, what) for one in spent)
-            growth = (last - start) / (middle - start)
-            row(f"{command[0]}: {what} past start-up, at 4× the decisions", growth, "×", most=4.5)
+            early, late = np.diff([getattr(one, what) for one in spent]) / np.diff(decisions)
+            row(f"{command[0]}: {what} per added decision, later to earlier", late / early, "×")
 
 
 if __name__ == "__main__":

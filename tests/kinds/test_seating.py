@@ -63,7 +63,7 @@ def test_every_lineup_plays_every_seed_and_each_side_is_ranked_apart(project):
     assert "Cross-play: few against many" in publishes(project)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_an_entrant_may_give_each_seat_a_model_of_its_own(project):
     project.add("wide.onnx", random_model(1, 5, 300)).add("guest.onnx", random_model(2, 3, 3))
     crew = {"name": "crew", "seats": {"wide": "wide.onnx", "guest": "guest.onnx"}}
@@ -76,7 +76,7 @@ def test_an_entrant_may_give_each_seat_a_model_of_its_own(project):
     publishes(project)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_partners_lose_away_from_their_own_copy(project):
     configure(project, game="agreeing.py", players=[LOW, HIGH, "random"], seeds=30).run()
     assert project.json("protocol.json")["kind"] == "partners"
@@ -92,7 +92,7 @@ def test_partners_lose_away_from_their_own_copy(project):
     assert "away from its own copy" in publishes(project)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_tables_rank_by_the_share_of_rivals_finished_ahead_of_and_a_forfeit_is_last(project):
     players = [LOW, HIGH, "random", "picks.py:quits"]
     configure(project, game="trio.py", kind="tables", rank_by="wins", players=players).run()
