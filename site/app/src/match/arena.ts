@@ -176,7 +176,8 @@ export class Arena extends Part {
     const { game } = this.study.protocol;
     const [names, pad] = [lineup.seats.map(nameOf), this.#pad];
     const [words, over] = [this.#caption(names), Boolean(frame.ending)];
-    const thinking = game.rate || this.paused ? [] : thinkers;
+    const waitsForPerson = frame.asked.includes(person) && this.#moved !== frame.step;
+    const thinking = game.rate || this.paused || waitsForPerson ? [] : thinkers;
     const minds = names.map((name, seat) =>
       seat === person ? nothing : oddsView(this.study, name, seat, frame),
     );
