@@ -40,7 +40,7 @@ def test_the_showcases_first_view_is_light_and_loads_no_runtime(chromium, serve,
     chromium.open(site.url)
     chromium.wait(lambda: any("/traces/" in path for path in site.requests), "a trace")
     settle(chromium)
-    assert site.compressed_bytes() <= 400_000
+    assert site.compressed_bytes() <= 150_000
     assert not [path for path in site.requests if path.endswith((".wasm", ".onnx", ".zip", ".whl"))]
     ranking, match = (chromium.find(one).rect for one in ("#figure-ranking", "matchproof-match"))
     assert ranking["y"] == match["y"] < 450

@@ -154,5 +154,5 @@ def test_a_player_that_cannot_run_in_a_browser_turns_off_only_itself(chromium, s
 
     page.open(f"{site.url}studies/main/verify/")
     page.click(".check")
-    assert page.text(".outcome") == "Passed as far as it can be checked here."
+    assert page.text(".outcome") == "Nothing is wrong in what was checked, but not all was checked."
     assert page.texts("[data-state=passed] b") == ["Files", "Records", "Replay"]

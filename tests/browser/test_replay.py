@@ -35,7 +35,7 @@ def test_the_first_view_is_light_and_plays_without_a_runtime(page, serve, showca
     site = serve(showcase)
     page.open(site.url)
     page.wait(lambda: step(page) > 10, "the trace playing")
-    assert site.compressed_bytes() <= 400_000
+    assert site.compressed_bytes() <= 150_000
     assert not [path for path in site.requests if "runtime/" in path or "worker" in path]
 
 
