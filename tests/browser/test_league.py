@@ -41,4 +41,5 @@ def test_the_served_page_follows_the_run(chromium, project):
             chromium.wait_text("h1", "since step 1")
         finally:
             process.terminate()
+        process.communicate()
     assert process.returncode == 0

@@ -51,3 +51,27 @@ def test_changed_labels_are_not_shown(chromium, serve, project, tmp_path):
         file.write("\n")
     chromium.open(serve(site).url + "studies/trial/positions/")
     chromium.wait_text("[role=alert]", "fails its hash check")
+
+
+def test_a_rankers_mistakes_come_costliest_first(chromium, serve, project):
+    positions, rankings = (
+        [json.loads(line) for line in (project / "evidence" / file).read_text().splitlines()]
+        for file in ("panel/positions.jsonl", "trial/rankings.jsonl")
+    )
+    costs = [
+        max(one for one in position["labels"] if one is not None)
+        - position["labels"][ranked["foolish"]["played"]]
+        for position, ranked in zip(positions, rankings, strict=True)
+    ]
+    costs = sorted((cost for cost in costs if cost > 1e-6), reverse=True)
+    chromium.open(serve(project / "out").url + "studies/trial/positions/")
+    chromium.set("[name=mistakes]", "foolish")
+    for place, cost in enumerate(costs, 1):
+        said = chromium.wait_text("[role=status]", f"Mistake {place} of {len(costs)}")
+        assert f"is {cost:.0f} behind" in said
+        chromium.click('[aria-label="Next position"]')
+    chromium.open(chromium.driver.current_url)
+    chromium.wait_text("[role=status]", "Mistake 1 of")
+    assert "?" not in chromium.texts("td.label")
+    chromium.set("[name=mistakes]", "wise")
+    chromium.wait_text("[role=status]", "best label in every position")

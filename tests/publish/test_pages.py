@@ -186,11 +186,12 @@ def test_players_that_play_alike_get_no_interval_for_their_difference(site):
     assert "no variation was observed" in site.text("studies/solo")
 
 
-def test_the_index_has_every_study_with_its_labels(site):
+def test_the_index_has_every_study_with_its_question_and_any_unusual_label(site):
     cards = [words(card) for card in site.page("studies").findall(".//ul[@class='cards']/li")]
     assert len(cards) == 4
-    assert sum("status completed evidence reproducible" in card for card in cards) == 3
-    assert "Next week status proposal" in cards[-1]
+    assert cards[0].startswith("Which way of training makes the strongest player?")
+    assert not any("reproducible" in card for card in cards)
+    assert "Next week proposal It is written down and has not been run." in cards[-1]
 
 
 def test_every_link_of_every_result_page_leads_somewhere_on_the_site(site):

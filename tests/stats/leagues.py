@@ -87,9 +87,9 @@ RUNS = {
 if __name__ == "__main__":
     for name, make in RUNS.items():
         print(
-            "{:6.1%} covered, {:5.1%} alarmed, {:6.1%} hold the best:".format(*rates(make(), 400)),
+            "{:6.1%} covered, {:5.1%} alarmed, {:6.1%} hold the best:".format(*rates(make(), 100)),
             name,
         )
     for depth in (200, 400):
-        alarmed = rates(Simulated(with_a_fall(depth)), 200)[1]
+        alarmed = rates(Simulated(with_a_fall(depth)), 100)[1]
         print(f"{alarmed:6.1%} alarmed: one checkpoint falls by {depth} Elo")

@@ -32,6 +32,7 @@ MEANINGS = {
         "unknown": "Nothing here shows what the players could see.",
     },
 }
+"""The first of each is the ordinary one."""
 _DECLARABLE = {
     "role": ("training", "development", "fresh", "protected", "final", "diagnostic"),
     "status": ("rejected", "paused", "support-only", "unknown"),

@@ -10,7 +10,7 @@ const outdir = join(PACKAGE, "publish/assets");
 generate();
 const { outputFiles } = await build({
   absWorkingDir: APP,
-  entryPoints: ["src/app.ts", "src/worker/*.worker.ts"],
+  entryPoints: ["src/app.ts", "src/embed.ts", "src/worker/*.worker.ts"],
   entryNames: "[name]",
   // Every script lies in one folder, so that each can find the site's root from its own URL.
   chunkNames: "[name]-[hash]",

@@ -1,5 +1,7 @@
 /** Defines each element when it first appears, so that a page loads only the code that it uses. */
 
+import { reportHeight } from "./explore/framed";
+import { keepScrollPosition } from "./explore/scrolling";
 import elements from "./generated/elements";
 
 const waiting = new Map(Object.entries(elements));
@@ -16,3 +18,10 @@ function defineThoseInUse(): void {
 
 new MutationObserver(defineThoseInUse).observe(document, { childList: true, subtree: true });
 defineThoseInUse();
+
+// Other people's pages load this script too, for its elements alone.
+if (document.querySelector('meta[name="generator"][content^="matchproof "]')) {
+  const embedded = document.querySelector("main.bare");
+  if (embedded) reportHeight(embedded);
+  else keepScrollPosition();
+}

@@ -193,12 +193,10 @@ def contenders_view(study: League, table: Table) -> TableView:
 
 
 def stretches_view(table: Table) -> TableView:
-    def column(at: int) -> Sequence[str | None]:
-        return [links.player(str(row[at])) if row[at] else None for row in table.rows]
-
+    starts = [links.player(str(row[2])) if row[2] else None for row in table.rows]
     gains = [links.matches(str(row[1])) for row in table.rows]
-    targets = {"Latest": column(1), "Since": column(2)}
-    return TableView(table, Plot("Gain", reference=0), {**targets, "Gain": gains})
+    targets: dict[str, Sequence[str | None]] = {"Since": starts, "Gain": gains}
+    return TableView(table, Plot("Gain", reference=0), targets, hide=["Latest"])
 
 
 def regressions_view(study: League, table: Table) -> TableView:

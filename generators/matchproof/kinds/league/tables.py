@@ -25,7 +25,7 @@ from matchproof.stats.interval import Interval, above, below
 Show = Callable[[float], str]
 PRIOR = (
     "An Elo with one bound rests on the prior, because one side of some meeting hardly ever "
-    "scores. Differences between checkpoints do not. Set anchor to a closer rival to measure it."
+    "scores. Set anchor to a closer rival to measure it."
 )
 
 

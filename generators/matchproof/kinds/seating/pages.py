@@ -15,6 +15,7 @@ from matchproof.pages.grid import Grid, Shade
 from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import Link, Text
 from matchproof.pages.measures import HEADINGS, rank_range, shown_as
+from matchproof.pages.planning import settling
 from matchproof.pages.standings.matchup_view import MAX_HEAT_MAP
 from matchproof.pages.standings.tables import REPEATED
 from matchproof.pages.study import StudyOf
@@ -42,7 +43,12 @@ def headline(study: Seated) -> Headline:
         leader = side["ranking"][0]
         score = in_words(leader["score"], show, " points" if rank_by == "points" else "")
         player = _players(study, side["side"])[leader["name"]]
-        detail += [f"{player} scores ", Link(score, links.matches(player)), ". "]
+        detail += [f"{player} scores ", Link(score, links.matches(player)), "."]
+        for rival in side["ranking"][1:2]:
+            gap, count = leader["score"]["value"] - rival["score"]["value"], len(side["ranking"])
+            lead = leader["name"], rival["name"], gap, rival["band"]
+            detail.append(settling(*lead, analysis["blocks"], count))
+        detail.append(" ")
     if losers := [one for one in analysis["partners"] if above(one["loss"], 0)]:
         worst = max(losers, key=lambda one: one["loss"]["value"])
         loss = in_words(worst["loss"], amount, " points")

@@ -13,6 +13,7 @@ from matchproof.pages import links
 from matchproof.pages.charts import Chart, Point, Series
 from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import Link, Text, counted, player_link
+from matchproof.pages.planning import settling
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView, bounds, player_view
 from matchproof.pages.tables import Column, Table, amount, signed, whole
@@ -46,12 +47,14 @@ def headline(study: Solo) -> Headline:
         sentence = f"{name} outscores {rival} by {amount(gap['value'])} a game."
     elif gap["low"] is None and gap["value"]:
         sentence = f"{name} outscores {rival} by {amount(gap['value'])} on every seed."
+    reach = None if gap["low"] is None else gap["value"] - gap["low"]
     picked = f" They are the top two of {len(study.players)}, picked after seeing the results."
     detail = [
         *(player_link(name), " averages ", Link(mean, links.matches(name)), ", and leads "),
         *(player_link(rival), f" by {amount(gap['value'])} on the same {seeds} ({spread(gap)}): "),
         f"ahead on {lead['wins']:,}, level on {lead['ties']:,}, behind on {lead['losses']:,}.",
         picked * (len(study.players) > 2),
+        settling(name, rival, gap["value"], reach, best["games"]),
     ]
     return Headline(sentence, detail, actions)
 

@@ -7,6 +7,7 @@ from matchproof.pages import links
 from matchproof.pages.kind import Headline
 from matchproof.pages.markup import Link, Text, counted, listed, player_link
 from matchproof.pages.measures import HEADINGS, disagreement, rank_range, shown_as
+from matchproof.pages.planning import settling
 from matchproof.pages.standings.matchup_view import (
     Ranked,
     heat_map,
@@ -79,14 +80,25 @@ def headline(study: Ranked) -> Headline:
         if tied != [row["name"] for row in ranking[: len(tied)]] or len(tied) == count:
             sentence = f"The evidence cannot say which of {len(tied)} players is best."
         who: Text = [listed(map(player_link, tied), 6), " could each be first. "]
-        return Headline(sentence, [who, f"{leader['name']} leads at ", score, ". ", pairs], actions)
+        detail: Text = [who, f"{leader['name']} leads at ", score, ". ", pairs, _settling(study)]
+        return Headline(sentence, detail, actions)
     sentence = f"{leader['name']} is the only one of {count} players that could be first."
     if count == 2:
         sentence = f"{leader['name']} is clearly stronger than {ranking[1]['name']}."
         return Headline(sentence, ["It scores ", score, "."], actions)
     if leader["worst_rank"] == 1:
         sentence = f"{leader['name']} is clearly the strongest of {count} players."
-    return Headline(sentence, ["It scores ", score, ". ", pairs], actions)
+    return Headline(sentence, ["It scores ", score, ". ", pairs, _settling(study)], actions)
+
+
+def _settling(study: Ranked) -> str:
+    """Imported games come in no seeds that more could be played on."""
+    ranking, blocks = study.analysis["ranking"], study.summary["blocks"]
+    if not ranking[1:] or study.protocol["origin"] == "imported":
+        return ""
+    first, second = ranking[:2]
+    gap = first["score"]["value"] - second["score"]["value"]
+    return settling(first["name"], second["name"], gap, first["band"][1], blocks, len(ranking))
 
 
 def _upset(study: Ranked, analysis: Standings) -> Headline:
@@ -119,7 +131,8 @@ def ranking_view(study: Ranked) -> TableView:
         notes.insert(
             1,
             "A pale bar is the simultaneous band: if it reaches the dashed line, the evidence "
-            "cannot separate that player from the leader.",
+            "cannot separate that player from the leader."
+            + (_settling(study) if analysis["upsets"] else ""),
         )
     plot = Plot(HEADINGS[measure_of(analysis)], reference=leader, band="Band", label=1)
     return player_view(replace(table, notes=notes), plot, ("Wins", "Draws", "Losses", "Forfeits"))

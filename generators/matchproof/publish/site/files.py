@@ -10,6 +10,7 @@ from matchproof.pages.study import Study
 from matchproof.pages.templates import render
 from matchproof.publish.outline import Outline
 from matchproof.publish.site.frame import Frame
+from matchproof.publish.site.index import cards_by_game
 from matchproof.studies.labels import MEANINGS, label_unrun
 
 THEME = resources.files("matchproof.publish") / "theme"
@@ -24,9 +25,7 @@ def site_files(outline: Outline, studies: Sequence[Study]) -> Iterator[tuple[str
     frames = [Frame(study) for study in studies]
     used = {digest for study in studies for digest in study.protocol.get("uses", {}).values()}
     frames.sort(key=lambda one: (one.study.name != outline.lead, one.study.digest in used))
-    by_game: dict[str, list[Frame]] = {}
-    for frame in frames:
-        by_game.setdefault(frame.study.protocol["game"]["title"], []).append(frame)
+    by_game = cards_by_game(frames)
     unrun = [(said, label_unrun("proposal", said)) for said in outline.unrun.values()]
     site = {"outline": outline, "by_game": by_game, "unrun": unrun, "meanings": MEANINGS}
 

@@ -62,7 +62,7 @@ export const courtStyles = css`
   .who small { color: var(--muted); font-size: 0.8em; }
   .points { font-size: 1.6em; font-weight: 700; line-height: 1; }
   .stage { overflow: hidden; border-radius: 8px; background: var(--panel); }
-  .scene { display: block; width: 100%; max-height: min(420px, 60vh); user-select: none; }
+  .scene { display: block; width: 100%; max-height: var(--mp-stage, min(420px, 60vh)); user-select: none; }
   .scene g { fill: currentColor; pointer-events: none; }
   .scene g[data-action] { pointer-events: all; cursor: pointer; }
   .scene g[data-action]:hover { fill: color-mix(in srgb, currentColor 70%, var(--accent)); }

@@ -4,7 +4,7 @@ import { css, html, nothing } from "lit";
 import { state } from "lit/decorators.js";
 import type { Study } from "../data/study";
 import { courtStyles } from "../match/court";
-import { numberField } from "../ui/fields";
+import { numberField, type Option, selectField } from "../ui/fields";
 import { iconButton } from "../ui/icons";
 import { drawScene, type Shape } from "../ui/scene";
 import { StudyElement } from "../ui/study-element";
@@ -36,6 +36,8 @@ export default class PositionsElement extends StudyElement {
   @state() private at = 0;
   /** The visitor's first pick in each position, made before the labels showed. */
   @state() private picks = new Map<number, number>();
+  /** The ranker whose mistakes are being shown, if any. */
+  @state() private erring = "";
   private positions: Position[] = [];
 
   protected override async prepare(study: Study): Promise<void> {
@@ -44,7 +46,41 @@ export default class PositionsElement extends StudyElement {
     const asked = whole(this.query.get("position"), this.positions.length);
     // Games open on a nearly empty board, so start partway through the first.
     const midway = Math.floor(this.positions.filter(({ game }) => game === 0).length / 2);
-    this.at = asked ? asked - 1 : midway;
+    const named = designOf(study).rankers.find(({ name }) => name === this.query.get("mistakes"));
+    this.erring = named?.name ?? "";
+    this.at = asked ? asked - 1 : ((named && this.tour(study)[0]) ?? midway);
+  }
+
+  /** The positions to step through: all, or a ranker's mistakes from the costliest down. */
+  private tour(study: Study): number[] {
+    if (!this.erring) return [...this.positions.keys()];
+    const costs = this.positions.map((position) =>
+      shortfall(position, position.rankings[this.erring]?.played ?? -1),
+    );
+    return [...costs.keys()]
+      .filter((at) => (costs[at] ?? 0) > designOf(study).ties.tolerance)
+      .sort((one, other) => (costs[other] ?? 0) - (costs[one] ?? 0));
+  }
+
+  private mistakesField(study: Study): unknown {
+    const all = designOf(study).rankers.map(({ name }): Option => [name, `Mistakes of ${name}`]);
+    const choose = (name: string) => {
+      this.erring = name;
+      this.remember({ mistakes: name || undefined });
+      if (name) this.go(this.tour(study)[0] ?? this.at);
+    };
+    if (!all.length) return nothing;
+    return selectField("Show", "mistakes", [["", "Every position"], ...all], this.erring, choose);
+  }
+
+  private mistake(study: Study, position: Position, tour: number[]): string {
+    const [name, place] = [this.erring, tour.indexOf(this.at)];
+    const played = position.rankings[name]?.played ?? -1;
+    const action = study.protocol.game.actions.names?.[played];
+    if (!tour.length) return `${name} plays an action with the best label in every position.`;
+    if (place < 0) return `Here ${name} plays ${action}, which has the best label.`;
+    return `Mistake ${place + 1} of ${tour.length}, the costliest first. ${name} plays ${action},
+      which is ${behind(position, played)}.`;
   }
 
   private go(at: number): void {
@@ -53,6 +89,8 @@ export default class PositionsElement extends StudyElement {
   }
 
   private pick(action: number): void {
+    // A pick made with the labels in view would flatter the tally.
+    if (this.erring) return;
     if (!this.picks.has(this.at)) this.picks = new Map(this.picks).set(this.at, action);
   }
 
@@ -65,7 +103,10 @@ export default class PositionsElement extends StudyElement {
         ? undefined
         : () => this.pick(action);
     const seed = study.protocol.seeds[position.game];
-    const picked = this.picks.get(this.at);
+    const tour = this.tour(study);
+    const turn = (by: number) =>
+      this.go(tour.at((tour.indexOf(this.at) + by) % tour.length) ?? this.at);
+    const picked = this.erring ? position.rankings[this.erring]?.played : this.picks.get(this.at);
     const shapes = position.scene.shapes.map((shape) =>
       picked !== undefined && shape.action === picked
         ? { ...shape, color: "accent", opacity: 0.35 }
@@ -75,9 +116,9 @@ export default class PositionsElement extends StudyElement {
       <div class="stack">
         <div class="fields">
           ${numberField(`Position, of ${total}`, "position", [1, total], this.at + 1, (value) => this.go(value - 1))}
-          ${iconButton("back", "Previous position", () => this.go(this.at - 1))}
-          ${iconButton("forward", "Next position", () => this.go(this.at + 1))}
-          <button type="button" @click=${() => this.go(Math.floor(Math.random() * total))}>
+          ${iconButton("back", "Previous position", () => turn(-1))}
+          ${iconButton("forward", "Next position", () => turn(1))}
+          <button type="button" @click=${() => turn(Math.floor(Math.random() * tour.length))}>
             Random
           </button>
         </div>
@@ -85,7 +126,10 @@ export default class PositionsElement extends StudyElement {
         <p class="quiet origin">Move ${position.step + 1} of the game on seed ${seed}.</p>
       </div>
       <div class="stack">
-        <p role="status">${this.verdict(study, position)}</p>
+        <div class="fields">${this.mistakesField(study)}</div>
+        <p role="status">${
+          this.erring ? this.mistake(study, position, tour) : this.verdict(study, position)
+        }</p>
         ${this.table(study, position)} ${this.tally(study)}
       </div>
     </div>`;
@@ -96,15 +140,13 @@ export default class PositionsElement extends StudyElement {
     if (picked === undefined) return "What would you play? Pick, and the labels appear.";
     const name = study.protocol.game.actions.names?.[picked];
     if (isBest(study, position, picked)) return `Your pick, ${name}, has the best label.`;
-    const gap = shortfall(position, picked);
-    const noise = gap < 2 * (position.errors[picked] ?? 0) ? ", which is within the noise" : "";
-    return `Your pick, ${name}, is ${figure(gap)} behind the best label${noise}.`;
+    return `Your pick, ${name}, is ${behind(position, picked)}.`;
   }
 
   private table(study: Study, position: Position): unknown {
     const { rankers, recipe } = designOf(study);
     const picked = this.picks.get(this.at);
-    const shown = picked !== undefined;
+    const shown = picked !== undefined || Boolean(this.erring);
     const rows = position.labels.map((label, action) => {
       if (label === null) return nothing;
       const players = rankers.filter(({ name }) => position.rankings[name]?.played === action);
@@ -152,6 +194,12 @@ export default class PositionsElement extends StudyElement {
 function shortfall({ labels }: Position, action: number): number {
   const values = labels.map((label) => label ?? Number.NEGATIVE_INFINITY);
   return Math.max(...values) - (values[action] ?? Number.NEGATIVE_INFINITY);
+}
+
+function behind(position: Position, action: number): string {
+  const gap = shortfall(position, action);
+  const noise = gap < 2 * (position.errors[action] ?? 0) ? ", a gap within the noise" : "";
+  return `${figure(gap)} behind the best label${noise}`;
 }
 
 const isBest = (study: Study, position: Position, action: number): boolean =>
