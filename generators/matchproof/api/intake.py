@@ -30,6 +30,7 @@ _log = logging.getLogger(__name__)
 _OF_GAME = ("game", "arguments", "outcome", "cap")
 _FOLDER_OF_MODELS = re.compile(r"([^*?\[]+)/\*\.onnx")
 _FIRST_SEEDS = 20
+_TRIAL_MATCHES = 2
 
 
 class CheckpointIntake:
@@ -44,6 +45,9 @@ class CheckpointIntake:
             self._start_league()
         settings = self._read_settings()
         self.folder = self._models_folder(settings, self._options.pop("out", None))
+        if "expect_return" not in options:
+            # Enough to compare outputs. It is the league that measures play.
+            self._options.setdefault("matches", _TRIAL_MATCHES)
         if "seats" in settings:
             self._options.setdefault("seat", settings["seats"][0])
         self._inbox = Inbox(patterns, bool(self._loaders), self.folder)

@@ -56,13 +56,19 @@ def derived_files(
     engine: Engine,
     records: Sequence[Record],
     match_at: Callable[[int], Played],
+    traced: Callable[[str], bytes | None] = lambda _: None,
 ) -> StudyFiles:
-    """The analysis, the catalog and its traces. `records` need hold only what is analysed."""
+    """The analysis, the catalog and its traces. `records` need hold only what is analysed, and
+    `traced` gives any trace that is known already, by its file's name."""
     analysis = analyse_study(kind, protocol, digest, records, NativeQuantiles())
     catalog, traces = choose_catalog(kind, protocol, analysis, records), {}
     for entry in catalog["matches"]:
         record, stream, *_ = match_at(entry["match"])
-        entry["record"], logs = record, inflate_logs(protocol["game"], record, stream)
+        entry["record"] = record
+        if known := traced(entry["trace"]):
+            traces[entry["trace"]] = known
+            continue
+        logs = inflate_logs(protocol["game"], record, stream)
         shown = positions(engine, slot_of(record), logs, record["steps"])
         trace: Trace = {"protocol": digest, "match": entry["match"], "record": record, **shown}
         traces[entry["trace"]] = dump_json(trace)

@@ -5,6 +5,7 @@ import json
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, cast
 
 from matchproof.engine.play import Engine
@@ -146,7 +147,13 @@ class Addition:
         self._appended = {MATCHES: b"".join(lines), **dict(log_files(protocol, self._new, first))}
         self._appended[STATES] = dump_json(_state(study))
         self.derived: StudyFiles = derived_files(
-            kind, protocol, digest, engine, known.records, self._match
+            kind,
+            protocol,
+            digest,
+            engine,
+            known.records,
+            self._match,
+            partial(_trace, study, digest),
         )
 
     def store(self, workspace: Workspace, prefix: str, files: Mapping[str, bytes]) -> None:
@@ -180,3 +187,10 @@ def _state(study: StoredStudy) -> EarlierState:
     hashes, protocol = study.hashes, study.protocol
     files = {name: hashes[name] for name in hashes if not only_grows(name)}
     return {"players": len(protocol["players"]), "files": files}
+
+
+def _trace(study: StoredStudy, digest: str, name: str) -> bytes | None:
+    """A match that stays in the catalog has the same trace, under the new protocol's hash."""
+    if name not in study.hashes:
+        return None
+    return study.read(name).replace(study.digest.encode(), digest.encode(), 1)
