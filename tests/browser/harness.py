@@ -30,6 +30,8 @@ _CHROMIUM_FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # Else it ignores all but 200 changes of address in ten seconds.
+    "--disable-ipc-flooding-protection",
     "--disable-dev-shm-usage",
     "--no-proxy-server",
     f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

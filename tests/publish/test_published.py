@@ -16,7 +16,7 @@ def shown(figures, source="a paper"):
         analysis={"players": [player], "left_out": []},
         records=[{"seats": ["a"], "seed": at, "points": [one]} for at, one in enumerate(SCORES)],
     )
-    downloads = Downloads("0")
+    downloads = Downloads("0", "A study")
     page = published_figures(study, downloads)
     return page, list(csv.reader(downloads.files["downloads/published.csv"].splitlines()))[1:]
 

@@ -1,12 +1,15 @@
 """`matchproof build`."""
 
 import logging
+import textwrap
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 from matchproof.api.result import Result
 from matchproof.errors import InputError
 from matchproof.pages.tables import Column, Table
+from matchproof.publish.anonymous import Remnant
 from matchproof.publish.build import build
 from matchproof.store.files import project_root
 from matchproof.studies.stored import study_folder
@@ -21,18 +24,25 @@ def build_site(
     out: str | Path | None = None,
     partial: bool = False,
     studies: Sequence[str | Path] = (),
+    bundle: str | Path | None = None,
+    anonymous: bool = False,
 ) -> Result:
     """Verify a project's evidence to depth `records`, and write its static site.
 
     If any does not verify, nothing is written, and the result is false and has the findings.
     `partial` admits studies with failed or unrun matches, under a banner. `studies` names the
-    only ones to show.
+    only ones to show. `bundle` names a zip to write instead, which opens with no server.
+    `anonymous` leaves out the site's name, signatures and times, and lists in `remaining` what
+    could still name an author.
     """
     if not Path(project).is_dir():
         raise InputError(f"{project} is not a folder. Name a project's, which holds evidence/.")
     chosen = [studies] if isinstance(studies, str | Path) else studies
     names = [study_folder(study).name for study in chosen]
-    built = build(project_root(Path(project)), None if out is None else Path(out), partial, names)
+    if out is not None and bundle is not None:
+        raise InputError("--bundle writes a zip in place of a folder. Leave out --out.")
+    folder, file = (None if one is None else Path(one).expanduser() for one in (out, bundle))
+    built = build(project_root(Path(project)), folder, partial, names, file, anonymous)
     data = {
         "ok": not built.findings,
         "out": str(built.out),
@@ -51,4 +61,22 @@ def build_site(
         return Result(data, [Table("findings", "Findings", columns, built.findings)], ok=False)
     rows = [(one.name, one.labels.status, one.digest[:12]) for one in built.studies]
     columns = [Column("Study"), Column("Status"), Column("Protocol")]
-    return Result(data, [Table("studies", f"Built {built.out}", columns, rows)])
+    tables = [Table("studies", f"Built {built.out}", columns, rows)]
+    if anonymous:
+        data["remaining"] = [one._asdict() for one in built.remnants]
+        tables.append(_remaining(built.remnants))
+    return Result(data, tables)
+
+
+def _remaining(remnants: Sequence[Remnant]) -> Table:
+    rows = []
+    for (where, likely), group in groupby(remnants, lambda one: (one.where, one.likely)):
+        lines = textwrap.wrap(" | ".join(one.text for one in group), 90, break_on_hyphens=False)
+        rows += [("!" * likely, "" if at else where, line) for at, line in enumerate(lines)]
+    notes = [
+        "! marks what looks like an address, a home folder or a credit, or has the site's name.",
+        "What a study hashes cannot be taken out. Change it at its source, and run the study "
+        "again with --overwrite.",
+    ]
+    columns = [Column(""), Column("Where"), Column("Text")]
+    return Table("remaining", "What could still name an author", columns, rows, notes)

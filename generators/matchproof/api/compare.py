@@ -17,10 +17,10 @@ from matchproof.api.result import Result
 from matchproof.engine.workers.opening import open_executor
 from matchproof.errors import InputError
 from matchproof.kinds import find_kind
-from matchproof.pages.benches import REPEATS, UNREPLICATED, in_words, points, side_of
+from matchproof.pages.benches import REPEATS, UNREPLICATED, in_words, side_of
 from matchproof.pages.measures import disagreement
 from matchproof.pages.standings.tables import matchup_table
-from matchproof.pages.tables import Column, Table, amount, interval_columns, percent, signed
+from matchproof.pages.tables import Column, Table, amount, interval_columns, percent, points, signed
 from matchproof.publish.reports import study_tables
 from matchproof.stats.estimate import mean_interval, varies
 from matchproof.stats.experiments import paired_difference, seeds_needed

@@ -19,9 +19,21 @@ def command(
     ] = None,
     partial: Partial = False,
     studies: Studies = None,
+    bundle: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.zip", help="Write a zip instead, which opens with no server."),
+    ] = None,
+    anonymous: Annotated[
+        bool,
+        typer.Option(
+            "--anonymous", help="Leave out its name, signatures and times, and list what remains."
+        ),
+    ] = False,
     form: Format = "table",
 ) -> None:
     """Verify the project's evidence, and write its site."""
     from matchproof.api.build import build_site
 
-    show(build_site(out=out, partial=partial, studies=studies or ()), form)
+    chosen = studies or ()
+    built = build_site(out=out, partial=partial, studies=chosen, bundle=bundle, anonymous=anonymous)
+    show(built, form)

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from matchproof.pages.downloads import Downloads
 from matchproof.pages.markup import Text, tag
+from matchproof.pages.tables import OfDrawing, possible
 
 _GAPS = 5
 _STYLE = Markup(
@@ -34,12 +35,18 @@ class Axis:
         return round(min(max((value - self.low) / (self.high - self.low), 0), 1) * 100, 2)
 
 
-def fit_axis(values: Iterable[float | None], snug: bool = False) -> Axis:
-    """It ends on ticks, unless it is `snug` and a tick would lie far beyond the values."""
-    known = [value for value in values if value is not None] or [0]
+def fit_axis(
+    values: Iterable[float | None], snug: bool = False, show: Callable[[float], str] | None = None
+) -> Axis:
+    """It ends on ticks, unless it is `snug` and a tick would lie far beyond the values.
+
+    It stays within what numbers that are shown by `show` can be.
+    """
+    known = [possible(value, show) for value in values if value is not None] or [0]
     low, high = min(known), max(known)
     if high - low <= 1e-9 * max(abs(low), abs(high), 1e-9):
         low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
+        low, high = possible(low, show), possible(high, show)
     # From the printed exponent, since log10 and powers differ in the last bit between platforms.
     exponent = int(f"{(high - low) / _GAPS:e}".partition("e")[2])
     steps = (float(f"{digits}e{exponent}") for digits in (1, 2, 2.5, 5, 10))
@@ -75,7 +82,7 @@ def chart_file(
 ) -> str:
     """`body` is drawn below the title, in an area of this size. Notes with links are left out."""
     width = max(width, 520, text_width([title]) * 5 // 4)
-    plain = " ".join(note for note in downloads.noted(notes) if type(note) is str)
+    plain = " ".join(str(one) for one in downloads.noted(notes) if type(one) in (str, OfDrawing))
     lines = [*textwrap.wrap(plain, (width - 32) // 7), f"Protocol {downloads.digest}"]
     full = height + 60 + 16 * len(lines)
     footer = (

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.kind import Groups
+from matchproof.pages.study import Study
+from matchproof.pages.table_view import Plot, TableView, bounds
 from matchproof.pages.tables import Cell, Column, Table, ends, interval_columns, percent, whole
 from matchproof.stats.elo import Rating
 from matchproof.stats.interval import Interval, above, below
+from matchproof.studies.benches import Layout, lines_of
 from matchproof.studies.methods import Methods
 
 UNREPLICATED = (
@@ -19,16 +22,6 @@ REPEATS = (
 PROBES = "Probes help to explain a score. Nothing is ranked or decided on them."
 
 
-def points(value: float) -> str:
-    """A difference of scores, in percentage points."""
-    return tenths(100 * value)
-
-
-def tenths(value: float) -> str:
-    """For a column that holds `in_points`."""
-    return f"{value:+z,.1f}".replace("-", "−")
-
-
 def in_points(*shares: float | None) -> list[Cell]:
     return [None if share is None else 100 * share for share in shares]
 
@@ -39,7 +32,7 @@ def gap_cells(estimate: Interval) -> list[Cell]:
 
 def in_words(estimate: Interval, show: Callable[[float], str], unit: str = "") -> str:
     low, high = estimate["low"], estimate["high"]
-    reach = "no interval" if low is None or high is None else f"{show(low)} to {show(high)}"
+    reach = "no interval" if low is None or high is None else bounds(low, high, show)
     return f"{show(estimate['value'])}{unit} ({reach})"
 
 
@@ -105,3 +98,13 @@ def runs_view(table: Table, analysis: Methods) -> TableView:
 
 def setups_in_words(wanted: str | None) -> str:
     return f'"{wanted}"' if wanted else "a setup drawn from the whole corpus"
+
+
+def trial_groups(study: Study, layout: Layout, names: Sequence[Sequence[str]]) -> Groups:
+    """`names` has the groups of each of a seed's trials."""
+    lines, groups = lines_of(study.records), dict[str, list[tuple[int, int]]]()
+    for seed in study.protocol["seeds"]:
+        for (slot, seat), own in zip(layout(seed), names, strict=True):
+            for name in own:
+                groups.setdefault(name, []).append((lines[slot], seat))
+    return groups

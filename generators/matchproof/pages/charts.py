@@ -59,8 +59,6 @@ class Chart:
     notes: Sequence[Text] = ()
     table: Table | None = None
     """The same numbers, to download."""
-    limits: tuple[float, float] | None = None
-    """Heights that no true value can pass, and so no interval is drawn past."""
     x_ticks: Mapping[float, str] | None = None
     """Labels by place, for a scale of one's own."""
 
@@ -82,10 +80,7 @@ class Chart:
         points = [point for series in self.series for point in series.points]
         heights = [value for point in points for value in (point.y, point.low, point.high)]
         across, x_ticks = self._across([point.x for point in points])
-        if self.limits:
-            floor, ceiling = self.limits
-            heights = [min(max(value, floor), ceiling) for value in heights if value is not None]
-        up = fit_axis([*heights, self.reference, *(self.shaded or ())])
+        up = fit_axis([*heights, self.reference, *(self.shaded or ())], show=self.show)
         parts: list[Text] = [tag("text", self.y_label, x=-48, y=-14, css="tick")]
         for tick in up.ticks:
             y, label = _y(up, tick), tick_label(tick, self.show)

@@ -25,6 +25,8 @@ class Downloads:
     """Gathers those of one study's pages."""
 
     digest: str
+    title: str
+    """Of the study."""
     caveat: str | None = None
     """What a reader must know even of one table that has left its page."""
     pdf: bool = False
@@ -35,15 +37,19 @@ class Downloads:
         return view.render(self) if view else Markup()
 
     def noted(self, notes: Sequence[_Note]) -> list[_Note | str]:
-        return [*notes, self.caveat] if self.caveat and self.caveat not in notes else [*notes]
+        caveats = [self.caveat] if self.caveat and self.caveat not in notes else []
+        return [*notes, *caveats, f"Study: {self.title.removesuffix('.')}."]
 
-    def offer(self, key: str, table: Table | None, chart: str | None) -> dict[str, str]:
-        """The path of each form, by its name."""
+    def offer(
+        self, key: str, table: Table | None, chart: str | None, printed: Table | None = None
+    ) -> dict[str, str]:
+        """The path of each form, by its name. LaTeX has the table as `printed`, if that differs."""
         forms = [("SVG", "svg", chart)] if chart else []
         if chart and self.pdf and (printable := as_pdf(chart)):
             forms.append(("PDF", "pdf", printable))
         if table:
-            latex = as_latex(replace(table, notes=self.noted(table.notes)), self.digest)
+            printed = printed or table
+            latex = as_latex(replace(printed, notes=self.noted(printed.notes)), self.digest)
             csv = as_csv(table, self.digest, self.caveat)
             forms = [("CSV", "csv", csv), ("LaTeX", "tex", latex), *forms]
         paths = {}

@@ -10,10 +10,11 @@ from markupsafe import Markup
 from matchproof.pages.axis import chart_file, text_width
 from matchproof.pages.downloads import Downloads
 from matchproof.pages.markup import Text, tag
-from matchproof.pages.tables import Table
+from matchproof.pages.tables import Column, Table, amount
 from matchproof.pages.templates import render
 
 _FILLS = ("#f0a071", "#f5bd9b", "#fadcc8", "#f1f1ee", "#cfe1f7", "#a5c7f1", "#79abea")
+_NAMED_COLUMNS = 5
 _MARKS = {1: "▲", -1: "▼", 0: ""}
 
 
@@ -47,8 +48,24 @@ class Grid:
     """Whose page each row leads to, where the rows are not players."""
 
     def render(self, downloads: Downloads) -> Markup:
-        files = downloads.offer(self.key, self.table, self._file(downloads))
+        files = downloads.offer(self.key, self.table, self._file(downloads), self._printed())
         return render("pages/grid.html", view=self, files=files)
+
+    def _printed(self) -> Table:
+        """Where rows and columns are the same players, many columns go by their numbers."""
+        rows, columns = list(self.rows), list(self.columns)
+        notes = [note for note in self.notes if type(note) is str]
+        if len(columns) > _NAMED_COLUMNS and rows == columns[: len(rows)]:
+            others = [f"{at + 1} is {name}" for at, name in enumerate(columns)][len(rows) :]
+            notes.append("; ".join(["Columns are numbered as the rows are", *others]) + ".")
+            rows = [f"{at + 1}. {name}" for at, name in enumerate(rows)]
+            columns = [str(at + 1) for at in range(len(columns))]
+        cells = [
+            [name, *(cell and cell.text + _MARKS[cell.side] for cell in row)]
+            for name, row in zip(rows, self.cells, strict=True)
+        ]
+        headings = [Column(""), *(Column(name, amount) for name in columns)]
+        return Table(self.key, self.title, headings, cells, notes)
 
     def _file(self, downloads: Downloads) -> str:
         left, top = 28 + text_width(self.rows), 8 + text_width(self.columns)

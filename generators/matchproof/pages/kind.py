@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import Generic, TypeAlias
 
 from matchproof.pages.markup import Link, Text
 from matchproof.pages.study import StudyOf
 from matchproof.pages.tables import Table
 from matchproof.store.formats import Design, ProtocolOf
 from matchproof.studies.kind import Analysis
+
+Groups: TypeAlias = Mapping[str, Sequence[tuple[int, int]]]
+"""By name, the line and the seat of each result that counts, as often as it does."""
 
 
 @dataclass(frozen=True)
@@ -38,5 +41,7 @@ class KindPages(Generic[Design, Analysis]):
     stages: Callable[[ProtocolOf[Design]], Mapping[str, str]] = lambda _: {}
     """Where other studies played all its matches, the hash of each one's protocol, by its role.
     Its seeds, cautions and labels are then theirs."""
+    groups: Callable[[StudyOf[Design, Analysis]], Groups] = lambda _: {}
+    """For scores that no filter of the list of matches would give."""
     for_papers: bool = False
     """Its charts can be downloaded as PDF too."""

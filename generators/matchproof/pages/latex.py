@@ -1,81 +1,165 @@
-"""A table as LaTeX that fits the line, in a paper of one column or of two."""
+"""A table as LaTeX that fits a page of the article class, and shrinks to a narrower column.
 
+Long text wraps. What is still too wide or too tall goes on in further tables, each with the
+columns that name its rows. Lengths are in points.
+"""
+
+import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
 
-from matchproof.pages.tables import Printed, Table, printable
+from matchproof.pages.latex_text import ems, latex_text
+from matchproof.pages.tables import OfDrawing, Printed, Table
 
-_LINES_A_PAGE = 40
-_LONG_HEADING = 9
+Row = Mapping[int, Printed]
+_LINE, _PAGE, _GAP = 340, 500, 6
+_SIZES = (9, 8)
+_SMALL = 0.8
+"""The size of an interval, beside that of its value."""
+_WIDEST_TEXT, _NARROWEST_TEXT = 20, 9
+"""In ems."""
+_CAPTION_LETTERS, _CAPTION_PITCH = 42, 14
+# LaTeX can hold only so many tables that it has yet to place.
+_WAITING = 12
 _BREAKS = re.compile(r"(?<=[ -])|(?<=[a-z])(?=[A-Z])")
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\texttt{\char34}",
-    "`": r"\textasciigrave{}",
-    "[": "{[}",
-    "*": "{*}",
-    "−": "$-$",
-    "–": "--",
-    "×": r"$\times$",
-}
-
-
-def latex_text(text: str) -> str:
-    plain = printable(" ".join(text.split())).replace("--", "-\0-")
-    return "".join(_LATEX.get(character, character) for character in plain).replace("\0", "{}")
 
 
 def as_latex(table: Table, protocol: str | None) -> str:
-    """Needs the booktabs package, and graphicx to shrink a table that is too wide."""
+    """Needs the booktabs package, and graphicx for a column narrower than 340 points."""
     rows = table.printed()
-    stacked = any(column.bounded for column in table.columns)
-    size = _LINES_A_PAGE // (2 if stacked else 1)
-    pages = [rows[first : first + size] for first in range(0, max(len(rows), 1), size)]
-    captions = [" ".join([f"{table.title}.", *table.notes])]
-    captions += [f"{table.title}, continued."] * (len(pages) - 1)
-    return "\n".join(
-        _float(table, page, caption, stacked, protocol)
-        for page, caption in zip(pages, captions, strict=True)
-    )
+    layout = _fit(table, rows)
+    notes = [note for note in table.notes if not isinstance(note, OfDrawing)]
+    caption, floats = " ".join([f"{table.title}.", *notes]), list[str]()
+    room = _PAGE - _CAPTION_PITCH * math.ceil(len(caption) / _CAPTION_LETTERS)
+    for page in layout.pages(rows, max(room, _PAGE / 4)):
+        for columns in layout.groups():
+            floats.append(_float(layout.tabular(page, columns), caption, layout.size, protocol))
+            floats[-1] += "\\clearpage\n" if len(floats) % _WAITING == 0 else ""
+            caption = f"{table.title}, continued."
+    return "\n".join(floats)
 
 
-def _float(
-    table: Table,
-    rows: Sequence[Mapping[int, Printed]],
-    caption: str,
-    stacked: bool,
-    protocol: str | None,
-) -> str:
-    columns = [table.columns[at] for at in table.visible()]
-    alignment = "".join("c" if one.bounded else "r" if one.show else "l" for one in columns)
-    body = []
-    for row in rows:
-        body.append(_line(map(_value, row.values())))
-        if any(cell.spread for cell in row.values()):
-            body[-1] += "[-2pt]"
-            body.append(_line(map(_spread, row.values())))
+@dataclass(frozen=True)
+class _Layout:
+    table: Table
+    size: int
+    widths: Mapping[int, float]
+    """By column, in ems."""
+    headings: Mapping[int, Sequence[str]]
+    """The lines of each."""
+
+    def width(self, columns: Iterable[int]) -> float:
+        return sum(self.size * self.widths[at] + _GAP for at in columns)
+
+    def groups(self) -> list[list[int]]:
+        """As few as fit the line, and of about one size."""
+        texts = takewhile(lambda at: not self.table.columns[at].show, self.widths)
+        names = [*texts][:2] or [*self.widths][:1]
+        rest = [at for at in self.widths if at not in names]
+        for count in range(math.ceil(self.width(rest) / _LINE) or 1, len(rest) + 1):
+            each = math.ceil(len(rest) / count)
+            groups = [[*names, *rest[at : at + each]] for at in range(0, len(rest), each)]
+            if each == 1 or max(map(self.width, groups)) <= _LINE:
+                return groups
+        return [names]
+
+    def pages(self, rows: Sequence[Row], room: float) -> Iterator[list[Row]]:
+        page, used = list[Row](), 0.0
+        room -= (self.size + 2) * max(map(len, self.headings.values())) + 15
+        for row in rows:
+            lines = max(self._lines(at, cell.text) for at, cell in row.items())
+            height = (self.size + 2) * (lines + any(cell.spread for cell in row.values()))
+            if page and used + height > room:
+                yield page
+                page, used = [], 0.0
+            page.append(row)
+            used += height
+        yield page
+
+    def _lines(self, at: int, text: str) -> int:
+        filled = ems(text) / self.widths[at]
+        return 1 if filled <= 1 or self.table.columns[at].show else math.ceil(1.3 * filled)
+
+    def tabular(self, rows: Sequence[Row], columns: Sequence[int]) -> list[str]:
+        kinds = (self.table.columns[at] for at in columns)
+        alignment = "".join("c" if one.bounded else "r" if one.show else "l" for one in kinds)
+        body = []
+        for row in rows:
+            body.append(_line(self._value(at, row[at]) for at in columns))
+            if any(row[at].spread for at in columns):
+                body[-1] += "[-2pt]"
+                body.append(_line(self._spread(row[at]) for at in columns))
+        head = _line(map(self._heading, columns, alignment))
+        lines = [r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+        return [rf"\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}%"]
+
+    def _value(self, at: int, cell: Printed) -> str:
+        text = latex_text(cell.text)
+        if self._lines(at, cell.text) > 1:
+            return rf"\parbox[t]{{{self.widths[at]:.1f}em}}{{\raggedright {text}\strut}}"
+        return rf"\textbf{{\boldmath {text}}}\rlap{{*}}" if cell.best else text
+
+    def _spread(self, cell: Printed) -> str:
+        if not cell.spread:
+            return ""
+        low, high = map(latex_text, cell.spread)
+        return rf"{{\fontsize{{{self.size - 2}pt}}{{7pt}}\selectfont [{low}, {high}]}}"
+
+    def _heading(self, at: int, side: str) -> str:
+        lines = [*map(latex_text, self.headings[at])]
+        if not lines[1:]:
+            return lines[0]
+        stacked = r"\\".join(lines)
+        return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"
+
+
+def _fit(table: Table, rows: Sequence[Row]) -> _Layout:
+    """The roomiest that fits the line, or else the tightest."""
+    needs = {at: max((_ems(row[at]) for row in rows), default=1) for at in table.visible()}
+    tries = [(size, text) for size in _SIZES for text in (_WIDEST_TEXT, 14)]
+    for size, text in (*tries, (_SIZES[-1], _NARROWEST_TEXT), tries[-1]):
+        widths, headings = {}, {}
+        for at, need in needs.items():
+            column = table.columns[at]
+            cells = need if column.show else min(need, text)
+            headings[at] = _broken(column.heading, max(cells, text / 4))
+            widths[at] = max(cells, *map(ems, headings[at]))
+        layout = _Layout(table, size, widths, headings)
+        if layout.width(widths) <= _LINE:
+            break
+    return layout
+
+
+def _ems(cell: Printed) -> float:
+    spread = _SMALL * 1.1 * ems("[{}, {}]".format(*cell.spread)) if cell.spread else 0
+    return max(ems(cell.text) * (1.2 if cell.best else 1), spread)
+
+
+def _broken(heading: str, width: float) -> list[str]:
+    """Into lines of about this many ems, where it has places to break."""
+    lines = [""]
+    for word in _BREAKS.split(heading):
+        for piece in re.findall(".{1,16}", word):
+            if lines[-1] and ems(lines[-1] + piece.rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return [line.strip() for line in lines]
+
+
+def _float(tabular: Sequence[str], caption: str, size: int, protocol: str | None) -> str:
     lines = [
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{latex_text(caption)}}}",
-        *([r"\small\setlength{\tabcolsep}{3pt}"] if stacked else []),
+        rf"\fontsize{{{size}}}{{{size + 2}}}\selectfont\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
         r"\sbox0{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        _line((_heading if stacked else latex_text)(column.heading) for column in columns),
-        r"\midrule",
-        *body,
-        r"\bottomrule",
-        r"\end{tabular}}%",
+        *tabular,
+        r"}%",
         r"\providecommand{\resizebox}[3]{#3}% With \usepackage{graphicx}, it shrinks to fit.",
         r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
-        *(["", rf"{{\tiny Protocol \texttt{{{protocol}}}}}"] if protocol else []),
+        *(["", rf"\smallskip{{\tiny Protocol \texttt{{{protocol}}}}}"] if protocol else []),
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
@@ -83,21 +167,3 @@ def _float(
 
 def _line(cells: Iterable[str]) -> str:
     return " & ".join(cells) + r" \\"
-
-
-def _value(cell: Printed) -> str:
-    text = latex_text(cell.text)
-    return rf"\textbf{{\boldmath {text}}}\rlap{{*}}" if cell.best else text
-
-
-def _spread(cell: Printed) -> str:
-    return r"{{\tiny [{}, {}]}}".format(*map(latex_text, cell.spread)) if cell.spread else ""
-
-
-def _heading(text: str) -> str:
-    """A long one takes two lines, if it has a place to break."""
-    places = [found.start() for found in _BREAKS.finditer(text) if found.start() < len(text)]
-    if len(text) <= _LONG_HEADING or not places:
-        return latex_text(text)
-    at = min(places, key=lambda place: abs(2 * place - len(text)))
-    return rf"\shortstack{{{latex_text(text[:at])}\\{latex_text(text[at:])}}}"

@@ -3,12 +3,16 @@
 import hashlib
 import re
 from string import ascii_lowercase
+from typing import Literal, TypeAlias
 from urllib.parse import quote, urlencode
 
 OVERVIEW, METHOD, VERIFY = "", "method/", "verify/"
 STUDIES, HOW_IT_WORKS = "/studies/", "/how-it-works/"
 SITE = "https://THIS-SITE"
 """In text to copy, where a script puts the real address."""
+GROUPS = "matches/groups.json"
+Derivation: TypeAlias = Literal["elo", "points", "cases", "seats", "statistic"]
+"""Why a number is no plain count or mean of its matches. The list has the words for each."""
 _PLAIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
@@ -46,11 +50,23 @@ def matches(
     seed: int | None = None,
     setup: str | None = None,
     ending: str | None = None,
+    seat: int | None = None,
+    field: Literal["ranked", "baselines"] | None = None,
+    less: str | None = None,
+    note: Derivation | None = None,
 ) -> str:
-    """The list of matches, narrowed. `setup` is a name or a tag, on the player's side."""
-    return "matches/" + _query(
-        player=player, opponent=opponent, seed=seed, setup=setup, ending=ending
-    )
+    """The list of matches, narrowed, with the player's score in them.
+
+    `setup` is a name or a tag, on the player's side. `opponent` may have a name on each line.
+    `less` is a player whose score to take away. A number that the list will not give has a `note`.
+    """
+    who = {"player": player, "opponent": opponent, "field": field, "less": less}
+    return "matches/" + _query(**who, seat=seat, seed=seed, setup=setup, ending=ending, note=note)
+
+
+def counted_for(group: str, less: str | None = None) -> str:
+    """The matches of one of a kind's `groups`, and its score less that of another."""
+    return "matches/" + _query(group=group, less=less)
 
 
 def watch(line: int | None = None, *, pair: bool = False, step: int | None = None) -> str:

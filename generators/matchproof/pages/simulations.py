@@ -11,7 +11,7 @@ from matchproof.pages.charts import Chart, Point, Series
 from matchproof.pages.downloads import Downloads
 from matchproof.pages.study import Study
 from matchproof.pages.table_view import bounds
-from matchproof.pages.tables import Column, Table, ends, interval_columns, percent, whole
+from matchproof.pages.tables import Column, Table, ends, interval_columns, whole
 from matchproof.pages.templates import render
 from matchproof.players.entries import PlayerEntry, only
 from matchproof.players.kind import cost_of, kind_of
@@ -66,7 +66,6 @@ def simulations_section(
         reference=scores[rival][0] if rival else None,
         notes=notes,
         table=table,
-        limits=(0, 1) if show is percent else None,
         x_ticks=ticks,
     )
     spans = [

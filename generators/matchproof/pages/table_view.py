@@ -9,10 +9,15 @@ from matchproof.pages import links
 from matchproof.pages.axis import Axis, chart_file, fit_axis, text_width, tick_label
 from matchproof.pages.downloads import Downloads
 from matchproof.pages.markup import Attributes, join, tag
-from matchproof.pages.tables import Table, amount
+from matchproof.pages.tables import Table, amount, possible
 from matchproof.pages.templates import render
 
 MAX_ROWS = 500
+_DERIVATIONS: dict[str, links.Derivation] = {"Elo": "elo", "Points": "points"}
+_IN_THE_LIST = {
+    *("Score", "Wins", "Draws", "Losses"),
+    *("Mean", "Median", "Min", "Max", "Mean steps", "Games"),
+}
 
 
 @dataclass(frozen=True)
@@ -48,14 +53,11 @@ class TableView:
         visible = [(at, table.columns[at]) for at in table.visible()]
         hidden = {*self.hide, *((plot.low, plot.high, plot.band) if plot else ())}
         drawing = _Drawing(table, plot) if plot else None
-        chart = drawing.file(downloads, shown) if drawing else None
+        chart = drawing.file(downloads, shown, self.hide) if drawing else None
         files = downloads.offer(table.key, table, chart)
-        if len(table.rows) > MAX_ROWS:
-            note = f"The first {MAX_ROWS} of {len(table.rows):,} rows; the CSV has all."
-            table = replace(table, notes=[*table.notes, note])
         return render(
             "pages/table.html",
-            view=table,
+            view=_with_limit(table),
             files=files,
             columns=[one for one in visible if one[1].heading not in hidden],
             shown=shown,
@@ -72,11 +74,18 @@ def player_view(
     """For a table with a row for each player. Names lead to players, numbers to their matches."""
     label = plot.label if plot else 0
     names = [str(row[label]) for row in table.rows]
-    matches = [links.matches(name, opponent) for name in names]
-    targets = {column.heading: matches for column in table.columns if column.heading != "Note"}
+    targets = {
+        heading: [links.matches(name, opponent, note=derivation(heading)) for name in names]
+        for heading in (column.heading for column in table.columns if column.show)
+    }
     for column in table.columns[: label + 1]:
         targets[column.heading] = list(map(links.player, names))
     return TableView(table, plot, targets, hide)
+
+
+def derivation(heading: str) -> links.Derivation | None:
+    """None where a list of the player's matches gives the column's number."""
+    return None if heading in _IN_THE_LIST else _DERIVATIONS.get(heading, "statistic")
 
 
 class _Drawing:
@@ -90,7 +99,8 @@ class _Drawing:
         for row in range(len(table.rows)):
             value, band = self._number(row, plot.value), self._number(row, plot.band)
             drawn += [value - band, value + band] if value is not None and band else []
-        self.axis: Axis = fit_axis([*drawn, *dots, *plot.span, plot.reference], snug=True)
+        reached = (one for one in (*drawn, *dots, *plot.span, plot.reference) if one is not None)
+        self.axis: Axis = fit_axis(reached, snug=True, show=self.show)
         rules = join(self._upright(tick, "rule") for tick in self.axis.ticks)
         rows = range(min(len(table.rows), MAX_ROWS))
         self.marks = [self._marks(row, rules) for row in rows]
@@ -143,31 +153,44 @@ class _Drawing:
         parts += [tag("circle", cx=self._at(dot), cy="50%", r=3, css="dot") for dot in dots]
         return join(parts)
 
-    def file(self, downloads: Downloads, shown: list[list[str]]) -> str:
-        labels = [words[self.plot.label] for words in shown]
+    def file(self, downloads: Downloads, shown: list[list[str]], hidden: Collection[object]) -> str:
+        """With every column of words that comes before the drawing, and any note."""
+        pitch, width, body = 24, 400, list[Markup]()
+
+        def write(heading: str, texts: Sequence[str], x: int) -> int:
+            body.append(tag("text", heading, x=x, y=16, css="tick"))
+            body.extend(tag("text", one, x=x, y=pitch * at + 40) for at, one in enumerate(texts))
+            return x + 20 + text_width([heading, *texts])
+
+        left = 16
+        for at, column in enumerate(self.table.columns[: self.value]):
+            if at == self.plot.label or not (column.show or column.heading in hidden):
+                left = write(column.heading, [words[at] for words in shown], left)
+        area: Attributes = {"x": left, "width": width, "overflow": "visible", "height": pitch}
+        body.append(tag("svg", self.ticks(16), **area))
+        body += [tag("svg", one, y=pitch * (at + 1), **area) for at, one in enumerate(self.marks)]
         values = [
             f"{words[self.value]} ({self.bounds[row]})".removesuffix(" ()")
             for row, words in enumerate(shown)
         ]
-        left, width, pitch = 40 + text_width(labels), 400, 24
-        area: Attributes = {"x": left, "width": width, "overflow": "visible"}
-        rows = [
-            [
-                tag("text", labels[row], x=16, y=pitch * (row + 1) + 16),
-                tag("svg", self.marks[row], y=pitch * (row + 1), height=pitch, **area),
-                tag("text", values[row], x=left + width + 24, y=pitch * (row + 1) + 16),
-            ]
-            for row in range(len(shown))
-        ]
-        body = [tag("svg", self.ticks(16), height=pitch, **area), rows]
-        full = left + width + 32 + text_width(values)
-        return chart_file(
-            self.table.title, downloads, full, pitch * (len(rows) + 1), body, self.table.notes
-        )
+        right = write(self.plot.value, values, left + width + 32)
+        if "Note" in self.headings:
+            remarks = [words[self.headings.index("Note")] for words in shown]
+            right = write("Note", remarks, right) if any(remarks) else right
+        title, height = self.table.title, pitch * (len(shown) + 1)
+        return chart_file(title, downloads, right, height, body, _with_limit(self.table).notes)
+
+
+def _with_limit(table: Table) -> Table:
+    if len(table.rows) <= MAX_ROWS:
+        return table
+    note = f"The first {MAX_ROWS} of {len(table.rows):,} rows; the CSV has all."
+    return replace(table, notes=[*table.notes, note])
 
 
 def bounds(low: float | None, high: float | None, show: Callable[[float], str]) -> str:
     """An interval in words."""
+    low, high = (None if end is None else possible(end, show) for end in (low, high))
     if low is None:
         return "no interval" if high is None else f"at most {show(high)}"
     return f"at least {show(low)}" if high is None else f"{show(low)} to {show(high)}"

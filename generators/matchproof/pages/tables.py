@@ -6,6 +6,8 @@ import io
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from matchproof.errors import InputError, suggest
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from matchproof.stats.interval import Interval
 
 Cell: TypeAlias = str | float | None
+_REACH = re.compile(r"^(Low|High|Band)$| (low|high)$")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -36,8 +39,32 @@ def whole(value: float) -> str:
     return f"{round(value):,}".replace("-", "−")
 
 
+@cache
 def signed(show: Callable[[float], str]) -> Callable[[float], str]:
     return lambda value: "+" * (value > 0) + show(value)
+
+
+def tenths(value: float) -> str:
+    """For a difference of shares that is already in percentage points."""
+    return f"{value:+z,.1f}".replace("-", "−")
+
+
+def points(value: float) -> str:
+    """A difference of shares, in percentage points."""
+    return tenths(100 * value)
+
+
+_SCALES = {percent: (0, 1), signed(percent): (-1, 1), points: (-1, 1), tenths: (-100, 100)}
+
+
+def possible(value: float, show: Callable[[float], str] | None) -> float:
+    """The nearest that a true value of this sort can be. An interval may reach past it."""
+    least, most = _SCALES.get(show or amount, (value, value))
+    return float(min(max(value, least), most)) if not least <= value <= most else value
+
+
+class OfDrawing(str):
+    """A note about marks or colours, which a table of the same numbers leaves out."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +101,19 @@ class Table:
     notes: Sequence[str] = ()
     best: Collection[tuple[int, int]] = ()
     """The row and column of each cell that is marked as the best."""
+
+    def __post_init__(self) -> None:
+        reaches = [
+            (at, column.show)
+            for at, column in enumerate(self.columns)
+            if column.show in _SCALES and _REACH.search(column.heading)
+        ]
+        if reaches:
+            rows = [list(row) for row in self.rows]
+            for row, (at, show) in product(rows, reaches):
+                if isinstance(cell := row[at], float):
+                    row[at] = possible(cell, show)
+            object.__setattr__(self, "rows", rows)
 
     def visible(self) -> list[int]:
         """The columns that are not shown within another."""

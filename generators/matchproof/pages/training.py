@@ -8,7 +8,15 @@ from markupsafe import Markup
 from matchproof.pages.charts import Chart, Point, Series
 from matchproof.pages.downloads import Downloads
 from matchproof.pages.table_view import Plot, TableView, bounds
-from matchproof.pages.tables import Column, Table, ends, interval_columns, percent, signed, whole
+from matchproof.pages.tables import (
+    Column,
+    OfDrawing,
+    Table,
+    ends,
+    interval_columns,
+    signed,
+    whole,
+)
 from matchproof.pages.templates import render
 from matchproof.studies.methods import Method, Methods
 
@@ -61,7 +69,9 @@ def training_section(analysis: Methods, show: Show, measure: str, downloads: Dow
         return Markup()
     tables = {table.key: table for table in training_tables(analysis, show)}
     dots = [[run["score"] for run in method["runs"]] for method in methods]
-    noted = replace(tables["methods"], notes=[*tables["methods"].notes, "Rings are single runs."])
+    noted = replace(
+        tables["methods"], notes=[*tables["methods"].notes, OfDrawing("Rings are single runs.")]
+    )
     scores = TableView(noted, plot=Plot("Mean", dots=dots))
     curves = [_curve(method, show) for method in methods if method["curve"]]
     chart = None
@@ -73,7 +83,6 @@ def training_section(analysis: Methods, show: Show, measure: str, downloads: Dow
             *("runs", "Strength against training steps", curves, "Training steps", measure, show),
             notes=notes,
             table=tables["runs"],
-            limits=(0, 1) if show is percent else None,
         )
     gaps = tables.get("method-gaps")
     return render(

@@ -15,6 +15,7 @@ from matchproof.errors import InputError, suggest
 from matchproof.kinds import find_kind
 from matchproof.pages.study import EVIDENCE, Study, read_study
 from matchproof.players.model.web_limits import warn_of_web_limits
+from matchproof.publish.anonymous import Remnant, remnants, unsigned, without_name
 from matchproof.publish.archive import (
     MAX_HOSTED_BYTES,
     MAX_PAGES_BYTES,
@@ -22,6 +23,7 @@ from matchproof.publish.archive import (
     write_archive,
 )
 from matchproof.publish.authored import Authored, build_authored, read_config
+from matchproof.publish.bundle.packing import pack, require_replaceable_bundle
 from matchproof.publish.outline import OUTLINE, Outline
 from matchproof.publish.runtime import barred_players, install_runtime, live_objection
 from matchproof.publish.site.files import THEME, THEME_FILES, site_files
@@ -48,13 +50,27 @@ class Built:
     studies: Sequence[Study] = ()
     findings: Sequence[Finding] = ()
     """If there are any, nothing was written."""
+    remnants: Sequence[Remnant] = ()
+    """What could still name the author of an anonymous site."""
 
 
-def build(root: Path, out: Path | None, partial: bool, wanted: Sequence[str]) -> Built:
+def build(
+    root: Path,
+    out: Path | None,
+    partial: bool,
+    wanted: Sequence[str],
+    bundle: Path | None = None,
+    anonymous: bool = False,
+) -> Built:
+    """With a `bundle`, that zip is all that is written."""
     with tempfile.TemporaryDirectory() as spare:
         authored = read_config(root, Path(spare))
-        out = (out or authored.out).resolve()
-        _require_replaceable(out, root, authored.docs)
+        out, name = (bundle or out or authored.out).resolve(), authored.name
+        _require_outside(out, root, authored.docs)
+        if bundle:
+            require_replaceable_bundle(out)
+        else:
+            _require_replaceable(out, root)
         names, unrun = _find_studies(root, wanted)
         if authored.lead not in (None, *names, *unrun) and not wanted:
             raise InputError(
@@ -64,11 +80,15 @@ def build(root: Path, out: Path | None, partial: bool, wanted: Sequence[str]) ->
         findings, quantiles = _verify(root, names, partial)
         if findings:
             return Built(out, findings=findings)
-        studies = [complete(read_study(FolderSource(root), name)) for name in names]
-        with _aside(out) as site:
-            _write(root, site, authored, studies, unrun)
+        studies = [complete(read_study(FolderSource(root), one)) for one in names]
+        if anonymous:
+            authored, studies = without_name(authored), [*map(unsigned, studies)]
+        with _packed(out, studies) if bundle else _aside(out) as site:
+            outline = _write(root, site, authored, studies, unrun, bool(bundle))
             stored = [StoredStudy(root / study.folder) for study in studies]
             install_runtime(site, stored, quantiles)
+            _settle_times(root, site, studies, anonymous)
+            left = remnants(site, studies, outline, authored.docs, name) if anonymous else []
             _warn_of_size(site)
         for study, one in zip(studies, stored, strict=True):
             if study.watchable and (objection := live_objection(one)):
@@ -76,7 +96,7 @@ def build(root: Path, out: Path | None, partial: bool, wanted: Sequence[str]) ->
             for reason in barred_players(one).values():
                 log.warning("Live play is off for one player of %s. %s", study.folder, reason)
         warn_of_web_limits(root, {path for one in stored for path in outside_files(one.protocol)})
-    return Built(out, studies)
+    return Built(out, studies, remnants=left)
 
 
 def _find_studies(root: Path, wanted: Sequence[str]) -> tuple[list[str], dict[str, dict[str, str]]]:
@@ -143,7 +163,8 @@ def _write(
     authored: Authored,
     studies: Sequence[Study],
     unrun: dict[str, dict[str, str]],
-) -> None:
+    bundled: bool,
+) -> Outline:
     def place(path: str) -> Path:
         (site / path).parent.mkdir(parents=True, exist_ok=True)
         return site / path
@@ -155,7 +176,7 @@ def _write(
     menu, prose = build_authored(authored, site)
     names, lead = [study.name for study in studies], max(studies, key=standing).name
     outline = Outline(
-        __version__, authored.name, authored.description, lead, names, unrun, menu, prose
+        __version__, authored.name, authored.description, lead, names, unrun, menu, prose, bundled
     )
     place(OUTLINE).write_bytes(outline.to_json())
     # GitHub Pages would otherwise drop files whose names start with an underscore.
@@ -165,13 +186,24 @@ def _write(
     for path, text in site_files(outline, studies):
         place(path).write_bytes(text.encode())
     for study in studies:
-        notes = [path for path in [f"{study.folder}/{RUN}"] if (root / path).is_file()]
-        for path in (*study.sizes, *notes):
+        for path in study.sizes:
             shutil.copyfile(root / path, place(path))
             if study.sizes.get(path, 0) > MAX_HOSTED_BYTES:
                 log.warning("%s is over 25 MB, which some hosts refuse.", path)
         for name, members in archive_parts(study).items():
             write_archive(place(f"studies/{study.name}/{name}"), root, members)
+    return outline
+
+
+def _settle_times(root: Path, site: Path, studies: Sequence[Study], anonymous: bool) -> None:
+    """When and where each study ran, and the day of the build, which MkDocs puts in its sitemap."""
+    if anonymous:
+        for sitemap in site.glob("sitemap.xml*"):
+            sitemap.unlink()
+        return
+    for path in (f"{study.folder}/{RUN}" for study in studies):
+        if (root / path).is_file():
+            shutil.copyfile(root / path, site / path)
 
 
 def _warn_of_size(site: Path) -> None:
@@ -185,9 +217,12 @@ def _warn_of_size(site: Path) -> None:
         )
 
 
-def _require_replaceable(out: Path, root: Path, docs: Path) -> None:
+def _require_outside(out: Path, root: Path, docs: Path) -> None:
     if any(out.is_relative_to(folder.resolve()) for folder in (root / EVIDENCE, docs)):
-        raise InputError(f"{out} lies among the site's own sources. Choose another --out.")
+        raise InputError(f"{out} lies among the site's own sources. Choose another place.")
+
+
+def _require_replaceable(out: Path, root: Path) -> None:
     if not out.exists():
         return
     ours = (out / OUTLINE).exists() or (out / _MOVING).exists()
@@ -197,6 +232,13 @@ def _require_replaceable(out: Path, root: Path, docs: Path) -> None:
             f"{out} is not a site that matchproof built, and a build would replace it. "
             "Choose another --out, or empty it."
         )
+
+
+@contextlib.contextmanager
+def _packed(file: Path, studies: Sequence[Study]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as site:
+        yield Path(site)
+        pack(Path(site), studies, file)
 
 
 @contextlib.contextmanager

@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 
 from matchproof.errors import InputError
 from matchproof.publish.build import build
-from matchproof.publish.serve import Preview, SiteHandler
+from matchproof.publish.bundle.start import SiteHandler
+from matchproof.publish.serve import Preview
 from matchproof.store.workspace import Workspace
 from matchproof.studies.stored import StoredStudy
 

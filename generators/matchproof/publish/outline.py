@@ -25,6 +25,8 @@ class Outline:
     """The address of each of the author's own sections, by its title."""
     prose: str
     """The HTML of the author's index.md."""
+    bundled: bool = False
+    """Its pages are written to open from a disk."""
 
     def to_json(self) -> bytes:
         return dump_json(asdict(self), 1)
@@ -40,7 +42,7 @@ def parse_outline(data: bytes) -> Outline:
     }
     if not isinstance(value, dict) or not all(_fits(value.get(key), shape[key]) for key in shape):
         raise FormatError("is not the outline of a site")
-    outline = Outline(**{key: value[key] for key in shape})
+    outline = Outline(**{key: value[key] for key in shape}, bundled=value.get("bundled") is True)
     names = outline.studies
     if len(set(names)) < len(names) or len(names) > MAX_STUDIES or outline.lead not in names:
         raise FormatError(f"must list from 1 to {MAX_STUDIES:,} studies, its lead among them")

@@ -8,22 +8,36 @@ import { APP, generate, PACKAGE } from "./generate.js";
 const outdir = join(PACKAGE, "publish/assets");
 
 generate();
-const { outputFiles } = await build({
+const shared = {
   absWorkingDir: APP,
-  entryPoints: ["src/app.ts", "src/embed.ts", "src/worker/*.worker.ts"],
-  entryNames: "[name]",
-  // Every script lies in one folder, so that each can find the site's root from its own URL.
-  chunkNames: "[name]-[hash]",
   outdir,
   bundle: true,
   // Verification compares these files between installs, wherever their packages lay.
   preserveSymlinks: true,
-  splitting: true,
   minify: true,
-  format: "esm",
   target: "es2022",
+};
+const modules = await build({
+  ...shared,
+  entryPoints: ["src/app.ts", "src/embed.ts", "src/worker/*.worker.ts"],
+  entryNames: "[name]",
+  // Every script lies in one folder, so that each can find the site's root from its own URL.
+  chunkNames: "[name]-[hash]",
+  splitting: true,
+  format: "esm",
   write: false,
 });
+// A page that is opened from a disk may load no modules.
+const plain = await build({
+  ...shared,
+  entryPoints: ["src/bundle.ts"],
+  format: "iife",
+  banner: { js: '"use strict";{const ownAddress=document.currentScript.src;' },
+  footer: { js: "}" },
+  define: { "import.meta.url": "ownAddress" },
+  write: false,
+});
+const outputFiles = [...modules.outputFiles, ...plain.outputFiles];
 for (const { path, contents } of outputFiles) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, contents);

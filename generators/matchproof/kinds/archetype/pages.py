@@ -7,15 +7,24 @@ from matchproof.kinds.archetype.design import (
     ArchetypeProtocol,
     Encounter,
     Stance,
-    sides,
+    layout,
 )
 from matchproof.pages import benches, links
-from matchproof.pages.benches import gap_cells, in_words, points, score_columns, tenths
+from matchproof.pages.benches import gap_cells, in_words, score_columns
 from matchproof.pages.grid import Grid, Shade
-from matchproof.pages.kind import Headline, KindPages
+from matchproof.pages.kind import Groups, Headline, KindPages
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView
-from matchproof.pages.tables import Cell, Column, Table, ends, interval_columns, percent
+from matchproof.pages.tables import (
+    Cell,
+    Column,
+    Table,
+    ends,
+    interval_columns,
+    percent,
+    points,
+    tenths,
+)
 from matchproof.stats.interval import Interval
 
 ANY = "any setup"
@@ -129,19 +138,22 @@ def headline(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis]) -> Headline:
 
 
 def gaps_view(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis], gaps: ColumnGaps) -> TableView:
-    columns, first = study.analysis["columns"], study.analysis["rows"][0]["name"]
+    columns, (first, second) = study.analysis["columns"], study.protocol["design"]["policies"]
     return TableView(
         _gap_table(list(map(label, columns)), gaps),
         Plot("Gap", reference=100 * gaps["overall"]["value"], span=(0,)),
-        {"Gap": [_matches(study, first, column) for column in columns]},
+        {"Gap": [links.counted_for(_group(first, one), _group(second, one)) for one in columns]},
     )
 
 
-def _matches(
-    study: StudyOf[ArchetypeDesign, ArchetypeAnalysis], policy: str, column: Encounter
-) -> str:
-    pilot, rival = sides(study.protocol["design"], policy, column)
-    return links.matches(pilot, rival, setup=column["archetype"])
+def _group(policy: str, column: Encounter) -> str:
+    return f"{policy} {label(column)}"
+
+
+def groups(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis]) -> Groups:
+    policies, columns = study.protocol["design"]["policies"], study.analysis["columns"]
+    names = [[_group(policy, column)] for policy in policies for column in columns]
+    return benches.trial_groups(study, layout(study.protocol), names)
 
 
 def heat_map(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis], stance: Stance) -> Grid:
@@ -153,7 +165,7 @@ def heat_map(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis], stance: Stance)
             f"{score['value']:.0%}",
             4 * (score["value"] - 0.5),
             f"{policy} {label(column)}: {in_words(score, percent)}",
-            _matches(study, policy, column),
+            links.counted_for(_group(policy, column)),
             benches.side_of(score, 0.5),
         )
 
@@ -172,4 +184,6 @@ def heat_map(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis], stance: Stance)
     )
 
 
-PAGES = KindPages(tables, headline, "kinds/archetype/pages.html", [heat_map, gaps_view])
+PAGES = KindPages(
+    tables, headline, "kinds/archetype/pages.html", [heat_map, gaps_view], groups=groups
+)

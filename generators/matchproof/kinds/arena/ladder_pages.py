@@ -10,7 +10,7 @@ from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import Link
 from matchproof.pages.standings.tables import matchup_table
 from matchproof.pages.study import StudyOf
-from matchproof.pages.table_view import TableView
+from matchproof.pages.table_view import TableView, derivation
 from matchproof.pages.tables import Column, Table, amount, ends, interval_columns, percent, whole
 from matchproof.store.formats import Protocol
 from matchproof.studies.standings import facing
@@ -95,8 +95,11 @@ def headline(study: StudyOf[LadderDesign, LadderAnalysis]) -> Headline:
 
 
 def matchups_view(table: Table) -> TableView:
-    matches = [links.matches(str(row[0]), str(row[1])) for row in table.rows]
-    return TableView(table, targets={column.heading: matches for column in table.columns})
+    def matches(column: Column) -> list[str]:
+        note = derivation(column.heading) if column.show else None
+        return [links.matches(str(row[0]), str(row[1]), note=note) for row in table.rows]
+
+    return TableView(table, targets={column.heading: matches(column) for column in table.columns})
 
 
 _HELPERS = (too_few, smoke_view, matchups_view, benches.runs_view)

@@ -61,7 +61,7 @@ def gate_table(policies: Sequence[Gated]) -> Table:
 def checks_view(policies: Sequence[Gated], home: str | None = "") -> TableView:
     """`home` is where the gate's own pages are, if the site has them."""
     names = [gated["name"] for gated in policies for _ in gated["checks"]]
-    targets = {"Cases": [links.within(home, links.matches(name)) for name in names]}
+    targets = {"Cases": [links.within(home, links.matches(name, note="cases")) for name in names]}
     return TableView(gate_table(policies), targets=targets)
 
 

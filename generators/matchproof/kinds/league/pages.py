@@ -22,7 +22,7 @@ from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import Link, Text, counted, player_link
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView, bounds, player_view
-from matchproof.pages.tables import Column, Table, ends, interval_columns, percent
+from matchproof.pages.tables import Column, Table, ends, interval_columns
 from matchproof.stats.interval import Interval
 
 League = StudyOf[LeagueDesign, LeagueAnalysis]
@@ -46,7 +46,7 @@ def headline(study: League) -> Headline:
         sentence = _progress(study, run)
     detail: list[Text] = [
         *(player_link(best["name"]), f" rates best of {counted(len(rows), 'checkpoint')}, at "),
-        Link(in_words(best["strength"], words.show), links.matches(best["name"])),
+        Link(in_words(best["strength"], words.show), strength_link(study, best["name"])),
         f" in {words.measure if words.anchor else words.measure.lower()}.",
     ]
     if others:
@@ -118,7 +118,6 @@ def strength_chart(study: League, table: Table) -> Chart:
         reference=rival["score"]["value"] if rival else None,
         notes=said,
         table=replace(table, key="strength"),
-        limits=(0, 1) if words.show is percent else None,
     )
 
 
@@ -157,7 +156,6 @@ def baseline_charts(study: League) -> list[Chart]:
                 *(f"baselines-{at}", title, series, across, heading, words.score),
                 notes=["Bars are 95% intervals. Each point is one meeting, on the same seeds."],
                 table=Table(f"baselines-{at}", title, columns, cells),
-                limits=(0, 1) if words.by_wins else None,
             )
         )
     return charts
@@ -168,7 +166,13 @@ def _matches(study: League, name: str, other: str | None) -> str:
     words, baselines = wording(study), study.protocol["design"]["baselines"]
     players = {one["name"]: one["players"][0] for one in baselines}
     met = other is not None and not words.alone and (words.rivals or other in players)
-    return links.matches(name, players.get(other or "", other) if met else None)
+    if not met:
+        return links.matches(name, note="statistic")
+    return links.matches(name, players.get(other or "", other))
+
+
+def strength_link(study: League, name: str) -> str:
+    return links.matches(name, note="elo" if wording(study).anchor else None)
 
 
 def checkpoints_view(study: League, table: Table) -> TableView:
@@ -194,7 +198,7 @@ def contenders_view(study: League, table: Table) -> TableView:
 
 def stretches_view(table: Table) -> TableView:
     starts = [links.player(str(row[2])) if row[2] else None for row in table.rows]
-    gains = [links.matches(str(row[1])) for row in table.rows]
+    gains = [links.matches(str(row[1]), note="statistic") for row in table.rows]
     targets: dict[str, Sequence[str | None]] = {"Since": starts, "Gain": gains}
     return TableView(table, Plot("Gain", reference=0), targets, hide=["Latest"])
 
@@ -244,5 +248,13 @@ def confirming_command(study: League) -> str | None:
 
 
 _VIEWS = (checkpoints_view, contenders_view, stretches_view, regressions_view, meetings_views)
-_HELPERS = (wording, strength_chart, baseline_charts, confirming_command, bounds, *_VIEWS)
+_HELPERS = (
+    wording,
+    strength_link,
+    strength_chart,
+    baseline_charts,
+    confirming_command,
+    bounds,
+    *_VIEWS,
+)
 PAGES = KindPages(tables, headline, "kinds/league/pages.html", _HELPERS)

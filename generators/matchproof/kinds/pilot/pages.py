@@ -1,12 +1,13 @@
 """How a pilot bench is shown."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from matchproof.kinds.pilot.analysis import Pilot, PilotAnalysis, PilotGap
-from matchproof.kinds.pilot.design import PilotDesign, PilotProtocol
+from matchproof.kinds.pilot.design import PilotDesign, PilotProtocol, layout, seated_pilots
 from matchproof.kinds.pilot.units import Units, units_of
 from matchproof.pages import benches, links
-from matchproof.pages.kind import Headline, KindPages
+from matchproof.pages.kind import Groups, Headline, KindPages
 from matchproof.pages.markup import counted
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView
@@ -199,10 +200,46 @@ def deal_in_words(protocol: PilotProtocol) -> str:
     )
 
 
-def pairing_view(units: Units, gaps: Sequence[PilotGap], home: str | None = "") -> TableView:
+def _group(pilot: object, rival: str | None = None) -> str:
+    return f"{pilot} as pilot" + (f" against {rival}" if rival else "")
+
+
+def groups(study: StudyOf[PilotDesign, PilotAnalysis]) -> Groups:
+    """A player's matches as the field are not its own."""
+    design = study.protocol["design"]
+    pairings = product(seated_pilots(design), design["field"])
+    names = [[_group(pilot), _group(pilot, rival)] for pilot, rival in pairings]
+    return benches.trial_groups(study, layout(study.protocol), names)
+
+
+def _edges(table: Table, incumbent: str) -> list[str]:
+    return [links.counted_for(_group(row[0]), _group(incumbent)) for row in table.rows]
+
+
+def _pilots(table: Table) -> dict[str, list[str]]:
+    return {"Pilot": [links.player(str(row[0])) for row in table.rows]}
+
+
+def edges_view(table: Table, design: PilotDesign) -> TableView:
+    targets = {**_pilots(table), "Edge": _edges(table, design["incumbent"])}
+    return TableView(table, Plot("Edge", reference=0), targets)
+
+
+def scores_view(table: Table, design: PilotDesign) -> TableView:
+    rivals = {"Score": None, **{f"Against {name}": name for name in design["field"]}}
+    targets = {
+        heading: [links.counted_for(_group(row[0], rival)) for row in table.rows]
+        for heading, rival in rivals.items()
+    }
+    return TableView(table, Plot("Score"), _pilots(table) | targets)
+
+
+def pairing_view(
+    units: Units, gaps: Sequence[PilotGap], incumbent: str, home: str | None = ""
+) -> TableView:
     """`home` is where the bench's own pages are, if the site has them."""
     table = pairing_table(units, gaps)
-    targets = {"Edge": [links.within(home, links.matches(str(row[0]))) for row in table.rows]}
+    targets = {"Edge": [links.within(home, one) for one in _edges(table, incumbent)]}
     hide = [] if gaps[1:] else ["Pilot"]
     return TableView(table, Plot("Edge", reference=0, label=1), targets, hide)
 
@@ -224,8 +261,13 @@ def headline(study: StudyOf[PilotDesign, PilotAnalysis]) -> Headline:
 
 
 def greedy_view(table: Table, design: PilotDesign) -> TableView:
-    twins = [links.matches(design["greedy"][str(row[0])]) for row in table.rows]
-    return TableView(table, Plot("Gap", reference=0), {"Greedy": twins})
+    pairs = [(_group(design["greedy"][str(row[0])]), _group(row[0])) for row in table.rows]
+    targets = {
+        "Sampled": [links.counted_for(own) for _, own in pairs],
+        "Greedy": [links.counted_for(twin) for twin, _ in pairs],
+        "Gap": [links.counted_for(*pair) for pair in pairs],
+    }
+    return TableView(table, Plot("Gap", reference=0), targets)
 
 
 def paired_runs_view(units: Units, table: Table, analysis: PilotAnalysis) -> TableView:
@@ -233,7 +275,8 @@ def paired_runs_view(units: Units, table: Table, analysis: PilotAnalysis) -> Tab
     return TableView(table, Plot("Edge", reference=0, dots=dots))
 
 
-_VIEWS = (pairing_view, greedy_view, paired_runs_view, benches.runs_view)
-PAGES = KindPages(
-    tables, headline, "kinds/pilot/pages.html", [*_VIEWS, units_of, pairing_in_words, deal_in_words]
+_HELPERS = (
+    *(edges_view, scores_view, pairing_view, greedy_view, paired_runs_view, benches.runs_view),
+    *(units_of, pairing_in_words, deal_in_words),
 )
+PAGES = KindPages(tables, headline, "kinds/pilot/pages.html", _HELPERS, groups=groups)

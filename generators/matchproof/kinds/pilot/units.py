@@ -3,9 +3,18 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from matchproof.pages.benches import in_words, tenths
-from matchproof.pages.tables import Cell, Column, amount, ends, interval_columns, percent, signed
-from matchproof.stats.interval import Interval
+from matchproof.pages.benches import in_words
+from matchproof.pages.tables import (
+    Cell,
+    Column,
+    amount,
+    ends,
+    interval_columns,
+    percent,
+    signed,
+    tenths,
+)
+from matchproof.stats.interval import Interval, interval
 from matchproof.studies.results import measure_of
 
 
@@ -30,7 +39,8 @@ class Units(NamedTuple):
         return self.show_gap(self.scale * value)
 
     def in_words(self, gap: Interval) -> str:
-        return in_words(gap, self.gap, " points")
+        value, low, high = (end and self.scale * end for end in ends(gap))
+        return in_words(interval(value or 0, low, high), self.show_gap, " points")
 
     def size(self, margin: float) -> str:
         return f"{self.scale * margin:g} points"

@@ -12,7 +12,7 @@ from matchproof.pages import links
 from matchproof.pages.benches import elo_in_words, setups_in_words
 from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.study import StudyOf
-from matchproof.pages.table_view import Plot, TableView
+from matchproof.pages.table_view import Plot, TableView, derivation
 from matchproof.pages.tables import Table
 
 Promotion = StudyOf[PromotionDesign, PromotionAnalysis]
@@ -42,8 +42,11 @@ def stages_view(study: Promotion, verdict: Table) -> TableView:
     return TableView(table, targets={"Stage": homes, "Found": homes})
 
 
-def ladder_view(table: Table, plot: Plot, home: str | None) -> TableView:
-    matches = [links.within(home, links.matches(str(row[0]))) for row in table.rows]
+def ladder_view(
+    table: Table, plot: Plot, home: str | None, opponent: str | None = None
+) -> TableView:
+    own = (links.matches(str(row[0]), opponent, note=derivation(plot.value)) for row in table.rows)
+    matches = [links.within(home, one) for one in own]
     return TableView(table, plot, {plot.value: matches})
 
 

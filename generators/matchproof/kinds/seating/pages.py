@@ -20,7 +20,7 @@ from matchproof.pages.standings.matchup_view import MAX_HEAT_MAP
 from matchproof.pages.standings.tables import REPEATED
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView, bounds
-from matchproof.pages.tables import Table, amount
+from matchproof.pages.tables import OfDrawing, Table, amount
 from matchproof.stats.interval import above
 from matchproof.studies.results import other_measure
 
@@ -43,7 +43,7 @@ def headline(study: Seated) -> Headline:
         leader = side["ranking"][0]
         score = in_words(leader["score"], show, " points" if rank_by == "points" else "")
         player = _players(study, side["side"])[leader["name"]]
-        detail += [f"{player} scores ", Link(score, links.matches(player)), "."]
+        detail += [f"{player} scores ", Link(score, links.matches(player, note="seats")), "."]
         for rival in side["ranking"][1:2]:
             gap, count = leader["score"]["value"] - rival["score"]["value"], len(side["ranking"])
             lead = leader["name"], rival["name"], gap, rival["band"]
@@ -82,7 +82,8 @@ def entrant_view(study: Seated, side: SideRanking, table: Table, plot: Plot) -> 
     """Names lead to players, and numbers to their matches."""
     players = _players(study, side["side"])
     own = [players[str(row[plot.label])] for row in table.rows]
-    targets = {column.heading: [*map(links.matches, own)] for column in table.columns}
+    matches = [links.matches(player, note="seats") for player in own]
+    targets = {column.heading: matches for column in table.columns}
     return TableView(table, plot, targets | {"Player": [*map(links.player, own)]}, ["Forfeits"])
 
 
@@ -91,7 +92,8 @@ def ranking_view(study: Seated, side: SideRanking) -> TableView:
     leader, notes = None, [table.notes[0], *table.notes[1 + bool(side["disagreements"]) :]]
     if any(entry["band"] for entry in side["ranking"]):
         leader = side["ranking"][0]["score"]["value"]
-        notes.insert(1, "A pale bar that reaches the dashed line is not separated from the leader.")
+        bar = "A pale bar that reaches the dashed line is not separated from the leader."
+        notes.insert(1, OfDrawing(bar))
     title = table.title if study.analysis["sides"][1:] else "Ranking"
     heading = HEADINGS[study.protocol["design"]["rank_by"]]
     plot = Plot(heading, reference=leader, band="Band", label=1)
@@ -113,7 +115,7 @@ def heat_map(study: Seated, cross: CrossPlay) -> Grid:
             show(score["value"]),
             round((score["value"] - middle) / (reach or 1), 6),
             f"{row} {beside} {column}: {bounds(score['low'], score['high'], show)}",
-            links.matches(own[row], others[column]),
+            links.matches(own[row], others[column], note="seats"),
             0,
         )
         for cell in cross["cells"]
@@ -126,7 +128,7 @@ def heat_map(study: Seated, cross: CrossPlay) -> Grid:
     }[kind]
     notes: list[Text] = [
         meaning,
-        "Blue is the best for the row, and orange the worst.",
+        OfDrawing("Blue is the best for the row, and orange the worst."),
         ["Open a cell for its ", Link("matches", links.matches()), "."],
     ]
     cells = [[shades.get((row, column)) for column in columns] for row in rows]
@@ -154,7 +156,7 @@ def meetings_view(study: Seated, cross: CrossPlay, name: str) -> TableView:
     beside, heading = (column.heading for column in table.columns[1:3])
     targets: Mapping[str, list[str]] = {
         beside: [*map(links.player, met)],
-        heading: [links.matches(own, other) for other in met],
+        heading: [links.matches(own, other, note="seats") for other in met],
     }
     table = replace(table, key=f"{table.key}-of-{links.slug(own)}", rows=rows)
     return TableView(table, Plot(heading, label=1), targets, ["Player"])

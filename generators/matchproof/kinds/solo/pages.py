@@ -74,7 +74,13 @@ def spread_view(scores: Table) -> TableView:
 
 def differences_view(differences: list[Difference]) -> TableView:
     view = player_view(difference_table(differences), Plot("Difference", reference=0), ["Pairs"])
-    return replace(view, targets={**view.targets, "Difference": view.targets["Player"]})
+
+    def behind(heading: str) -> list[str]:
+        note: links.Derivation | None = None if heading == "Difference" else "statistic"
+        return [links.matches(row["name"], less=row["against"], note=note) for row in differences]
+
+    numbers = {one.heading: behind(one.heading) for one in view.table.columns if one.show}
+    return replace(view, targets={**view.targets, **numbers})
 
 
 def difference_chart(study: Solo, row: Difference) -> Chart:
@@ -113,7 +119,7 @@ def games_view(study: Solo, name: str) -> TableView:
     lines = study.lines[name]
     games = Table(
         f"games-of-{links.slug(name)}",
-        "Its games",
+        f"Games of {name}",
         [Column("Seed"), Column("Score", amount), Column("Steps", whole), Column("Ended by")],
         [
             (str(record["seed"]), record["points"][0], record["steps"], record["ending"])
@@ -128,7 +134,8 @@ def games_view(study: Solo, name: str) -> TableView:
 def metrics_view(scores: Scores) -> TableView | None:
     rows = [(name, one["per_match"], one["per_step"]) for name, one in scores["metrics"].items()]
     columns = [Column("Metric"), Column("Per match", amount), Column("Per step", amount)]
-    table = Table(f"metrics-of-{links.slug(scores['name'])}", "Metrics", columns, rows)
+    name = scores["name"]
+    table = Table(f"metrics-of-{links.slug(name)}", f"Metrics of {name}", columns, rows)
     return TableView(table) if rows else None
 
 

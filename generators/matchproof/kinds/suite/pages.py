@@ -112,7 +112,7 @@ def profile_chart(analysis: SuiteAnalysis, table: Table) -> Chart:
 
     series = [Series(label(method), points(method), "band") for method in whole_methods(analysis)]
     chart = _chart(table, series, "Normalised score", "Runs above it", [])
-    return replace(chart, show=percent, limits=(0, 1))
+    return replace(chart, show=percent)
 
 
 def curve_chart(analysis: SuiteAnalysis, table: Table) -> Chart:

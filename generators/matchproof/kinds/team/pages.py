@@ -1,10 +1,10 @@
 """How a team bench is shown."""
 
 from matchproof.kinds.team.analysis import TeamAnalysis
-from matchproof.kinds.team.design import TeamDesign, TeamProtocol
+from matchproof.kinds.team.design import TeamDesign, TeamProtocol, layout
 from matchproof.pages import links
-from matchproof.pages.benches import REPEATS, probe_tables, score_columns
-from matchproof.pages.kind import Headline, KindPages
+from matchproof.pages.benches import REPEATS, probe_tables, score_columns, trial_groups
+from matchproof.pages.kind import Groups, Headline, KindPages
 from matchproof.pages.markup import counted
 from matchproof.pages.measures import rank_range
 from matchproof.pages.study import StudyOf
@@ -48,9 +48,15 @@ def headline(study: StudyOf[TeamDesign, TeamAnalysis]) -> Headline:
 
 
 def teams_view(table: Table) -> TableView:
-    matches = [links.matches(setup=str(row[1])) for row in table.rows]
+    matches = [links.counted_for(str(row[1])) for row in table.rows]
     plot = Plot("Score", reference=0.5, span=(0, 1), label=1)
     return TableView(table, plot, {"Team": matches, "Score": matches})
 
 
-PAGES = KindPages(tables, headline, "kinds/team/pages.html", [teams_view])
+def groups(study: StudyOf[TeamDesign, TeamAnalysis]) -> Groups:
+    design = study.protocol["design"]
+    names = [[team] for team in design["teams"] for _ in range(2 * design["opponents"])]
+    return trial_groups(study, layout(study.protocol), names)
+
+
+PAGES = KindPages(tables, headline, "kinds/team/pages.html", [teams_view], groups=groups)

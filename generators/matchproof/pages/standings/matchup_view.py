@@ -10,7 +10,7 @@ from matchproof.pages.measures import shown_as
 from matchproof.pages.standings.tables import matchup_table, ranked_order
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import bounds
-from matchproof.pages.tables import amount, ends, percent
+from matchproof.pages.tables import OfDrawing, amount, ends, percent
 from matchproof.stats.interval import Interval
 from matchproof.studies.results import RankBy, measure_of
 from matchproof.studies.standings import Matchup, Standings, facing, lead_of
@@ -69,7 +69,8 @@ def heat_map(study: Ranked) -> Grid:
     if measure_of(analysis) == "points":
         notes[:2] = [
             "Each cell is the row's mean points against the column.",
-            "Colour shows its margin, and ▲ and ▼ mark one whose 95% interval excludes 0.",
+            "▲ and ▼ mark a margin whose 95% interval excludes 0.",
+            OfDrawing("Colour shows the margin."),
         ]
     if everyone[MAX_HEAT_MAP:]:
         notes.append(f"The top {MAX_HEAT_MAP} are drawn; players' pages have every matchup.")

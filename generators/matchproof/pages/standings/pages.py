@@ -18,6 +18,7 @@ from matchproof.pages.standings.matchup_view import (
     spread,
     tally_words,
 )
+from matchproof.pages.standings.profile_links import profile_links
 from matchproof.pages.standings.tables import (
     DESCRIPTIVE,
     PROFILE,
@@ -32,10 +33,13 @@ from matchproof.pages.standings.tables import (
     schedule_limits,
 )
 from matchproof.pages.table_view import Plot, TableView, player_view
-from matchproof.pages.tables import Column, Table, interval_columns, percent, signed
+from matchproof.pages.tables import Column, OfDrawing, Table, interval_columns, percent, signed
 from matchproof.studies.results import measure_of, other_measure
 from matchproof.studies.standings import Standing, Standings, score_of
 
+_PALE_BAR = OfDrawing(
+    "It is the pale bar: if that reaches the dashed line, the evidence cannot separate the two."
+)
 TABS = {"matchups": "Matchups", "second_opinions": "Second opinions"}
 
 
@@ -122,18 +126,16 @@ def ranking_view(study: Ranked) -> TableView:
         ratings = replace(ratings, notes=[*ratings.notes, *schedule_limits(analysis)])
         return player_view(ratings, Plot("Elo", reference=0), RATED_COUNTS)
     table = ranking_table("Ranking", analysis)
-    notes, leader = [table.notes[0], *table.notes[2:]], None
+    notes, leader = [*table.notes], None
     if analysis.get("disagreements"):
         # The page says that in a notice.
         notes.pop()
     if analysis["critical_value"] and table.rows[1:]:
         leader = analysis["ranking"][0]["score"]["value"]
-        notes.insert(
-            1,
-            "A pale bar is the simultaneous band: if it reaches the dashed line, the evidence "
-            "cannot separate that player from the leader."
-            + (_settling(study) if analysis["upsets"] else ""),
-        )
+        settling_it = _settling(study).strip() if analysis["upsets"] else ""
+        notes[2:2] = filter(None, [_PALE_BAR, settling_it])
+    else:
+        del notes[1]
     plot = Plot(HEADINGS[measure_of(analysis)], reference=leader, band="Band", label=1)
     return player_view(replace(table, notes=notes), plot, ("Wins", "Draws", "Losses", "Forfeits"))
 
@@ -154,23 +156,31 @@ def opponents_view(study: Ranked, name: str) -> TableView:
     if measure_of(study.analysis) == "points":
         plot = Plot("Points", label=1)
     return TableView(
-        replace(matchup_table(list(met.values())), key=key, title="Against each opponent"),
+        replace(matchup_table(list(met.values())), key=key, title=f"{name} against each opponent"),
         plot,
         {"Opponent": sections, plot.value: sections},
         ("Player", "Pairs", "Wins", "Draws", "Losses", "Mean margin", "Distinct games"),
     )
 
 
-def profile_view(analysis: Standings, standing: Standing) -> TableView:
-    name, values = standing["name"], profile_values(analysis, standing)
+def profiles_view(study: Ranked, table: Table) -> TableView:
+    rows = [profile_links(study, str(row[0])) for row in table.rows]
+    targets = {heading: [row[key] for row in rows] for key, heading in PROFILE.items()}
+    return TableView(table, targets={**player_view(table).targets, **targets})
+
+
+def profile_view(study: Ranked, standing: Standing) -> TableView:
+    name, values = standing["name"], profile_values(study.analysis, standing)
     table = Table(
         f"profile-of-{links.slug(name)}",
-        "Profile",
+        f"Profile of {name}",
         [Column("View"), Column("Score", percent)],
         [row for row in zip(PROFILE.values(), values, strict=True) if row[1] is not None],
         [DESCRIPTIVE],
     )
-    targets = {"Score": [links.matches(name)] * len(table.rows)}
+    behind = profile_links(study, name)
+    shown = (key for key, value in zip(PROFILE, values, strict=True) if value is not None)
+    targets = {"Score": [behind[key] for key in shown]}
     return TableView(table, Plot("Score", span=(0, 1)), targets)
 
 
@@ -185,16 +195,19 @@ def leads_view(analysis: Standings, standing: Standing) -> TableView | None:
     ]
     table = Table(
         f"band-of-{links.slug(standing['name'])}",
-        "Its lead in the ranking over each player",
+        f"The lead of {standing['name']} in the ranking, over each player",
         [Column("Player"), *interval_columns("Lead", signed(shown_as(rank_by)))],
         rows,
         ["The simultaneous band: these all hold at once, with 95% confidence."],
     )
-    return player_view(table, Plot("Lead", reference=0)) if rows else None
+    view = player_view(table, Plot("Lead", reference=0))
+    leads = [links.matches(standing["name"], less=row[0]) for row in rows]
+    return replace(view, targets={**view.targets, "Lead": leads}) if rows else None
 
 
 HELPERS = (
     *(ranking_view, heat_map, cycles_view, opponents_view, profile_view, leads_view),
+    profiles_view,
     *(matchups_of, seed_blocks, in_words, spread, tally_words, rank_range, missing_pairings),
     *(measure_of, other_measure, shown_as, score_of, score_in_words, disagreement),
 )

@@ -100,10 +100,13 @@ class StoredNumbers:
                 self._gather(item, about)
         elif isinstance(value, dict):
             about |= self._names.intersection(one for one in value.values() if isinstance(one, str))
-            ends = [value.get(key) for key in ("value", "low", "high")]
+            ends: list[Any] = [value.get(key) for key in ("value", "low", "high")]
             if all(isinstance(end, int | float) for end in ends):
                 for name in about or [_NOBODY]:
-                    self._intervals[name] += _interval_forms(*map(_forms, ends))
+                    self._intervals[name] += _interval_forms(ends)
+                for end in (0, 1):
+                    if ends[1] < end < ends[2] or ends[1] < -end < ends[2]:
+                        self._gather(end, about)
             if value.get("applied") and "held" in value:
                 self._gather(value["held"] / value["applied"], about)
             for key, item in value.items():
@@ -121,14 +124,14 @@ def _statements(path: str, text: str) -> tuple[list[str], list[str], list[str]]:
         rows = (PageText(row).statements for row in _ROW.findall(text))
         prominent = "<br>".join(found[0] for found in _PROMINENT.finditer(text))
         return [*chain(*rows)], PageText(prominent).statements, PageText(text).statements
-    if re.search(f"/downloads/(?:{_DERIVED})", path):
+    if "/downloads/" not in path or re.search(f"/downloads/(?:{_DERIVED})", path):
         return [], [], []
     if path.endswith(".svg"):
         return [], [], list(filter(_INTERVAL.search, PageText(text).statements))
     if path.endswith(".csv"):
         lines = (line[:100_000] for line in text.splitlines())
         return [" | ".join(row) for line in lines for row in csv.reader([line])], [], []
-    plain = re.sub(r"\\|\{\}", "", text.replace("$-$", "−").replace("--", "–"))
+    plain = re.sub(r"\\allowbreak|\\|\{\}", "", text.replace("$-$", "−").replace("--", "–"))
     return [line for line in plain.splitlines() if " & " in line and "caption{" not in line], [], []
 
 
@@ -145,9 +148,12 @@ def _forms(value: Any) -> list[float]:
     return [value, 100 * value, -value, -100 * value, 1 - value, 100 - 100 * value]
 
 
-def _interval_forms(*ends: list[float]) -> Iterator[tuple[float, ...]]:
-    for at, (value, low, high) in enumerate(zip(*ends, strict=True)):
-        yield (value, low, high) if at < 2 else (value, high, low)
+def _interval_forms(ends: Sequence[Any]) -> Iterator[tuple[float, ...]]:
+    """As stored, and cut off where a share or a difference of shares must end."""
+    cut = ((ends[0], *(min(max(end, least), 1) for end in ends[1:])) for least in (0, -1))
+    for one in {tuple(ends), *cut}:
+        for at, (value, low, high) in enumerate(zip(*map(_forms, one), strict=True)):
+            yield (value, low, high) if at < 2 else (value, high, low)
 
 
 def _reads_as(number: str) -> tuple[float, float]:

@@ -10,6 +10,7 @@ from matchproof import __version__
 from matchproof.errors import InputError
 from matchproof.pages.study import EVIDENCE, Study, read_study
 from matchproof.publish.archive import archive_parts
+from matchproof.publish.bundle.disk import as_script, read_by_pages
 from matchproof.publish.checking.numbers import StoredNumbers
 from matchproof.publish.checking.page_text import PageText, active_content
 from matchproof.publish.checking.runtime import runtime_problems
@@ -172,6 +173,12 @@ class _Checker:
             data = await self.read(path := f"matchproof/{name}")
             if data is not None and data.splitlines() != (THEME / name).read_bytes().splitlines():
                 self.add("site.code", path, "is not the file that this version of matchproof ships")
+        for source in read_by_pages(self.studies) if self.outline.bundled else ():
+            path, text = as_script(
+                source, (await self.read(source) or b"").decode(errors="replace")
+            )
+            if self.same_version and await self._text(path, True) not in (text, None):
+                self.add("site.code", path, f"does not give {source}")
         protocols = {study.folder: study.protocol for study in self.studies}
         problems = await runtime_problems(self.source, protocols, quantiles, self.same_version)
         for path, fault in problems:

@@ -1,5 +1,6 @@
 """Every file that is written from the evidence. A build saves them; a check compares them."""
 
+import json
 from collections.abc import Iterator, Sequence
 from importlib import resources
 from urllib.parse import quote
@@ -8,6 +9,7 @@ from matchproof.pages import links
 from matchproof.pages.markup import SITE_ROOT, STUDY_ROOT
 from matchproof.pages.study import Study
 from matchproof.pages.templates import render
+from matchproof.publish.bundle.disk import as_script, for_disk, for_reviewers
 from matchproof.publish.outline import Outline
 from matchproof.publish.site.frame import Frame
 from matchproof.publish.site.index import cards_by_game
@@ -33,7 +35,8 @@ def site_files(outline: Outline, studies: Sequence[Study]) -> Iterator[tuple[str
         context = {**frame.context, **site, "folder": folder, "page": page}
         text = str(render(f"publish/site/{template}.html", **context))
         text = text.replace(STUDY_ROOT, f"{SITE_ROOT}studies/{quote(frame.study.name)}/")
-        return f"{folder}index.html", text.replace(SITE_ROOT, "../" * folder.count("/") or "./")
+        text = text.replace(SITE_ROOT, "../" * folder.count("/") or "./")
+        return f"{folder}index.html", for_disk(text) if outline.bundled else text
 
     # Links on the site's own pages start from the lead study's.
     yield write("", "home", frames[0])
@@ -45,3 +48,11 @@ def site_files(outline: Outline, studies: Sequence[Study]) -> Iterator[tuple[str
             yield write(folder + page.path, page.template, frame, page)
         for path, text in frame.downloads.files.items():
             yield folder + path, text
+        if frame.groups:
+            groups = (
+                folder + links.GROUPS,
+                json.dumps([*frame.groups.items()], separators=(",", ":")),
+            )
+            yield from (groups, as_script(*groups)) if outline.bundled else (groups,)
+    if outline.bundled:
+        yield from for_reviewers(studies)

@@ -45,11 +45,14 @@ class Page:
 class Frame:
     def __init__(self, study: Study) -> None:
         own = find_kind(study.protocol["kind"]).pages.load()
-        self.study, self.downloads = study, Downloads(study.digest, caveat(study), own.for_papers)
+        self.study, self.downloads = (
+            study,
+            Downloads(study.digest, study.protocol["title"], caveat(study), own.for_papers),
+        )
         for role, digest in own.stages(study.protocol).items():
             study.stages[role] = study.others.get(digest)
         self.headline, self._tabs = own.headline(study), own.tabs
-        self.sparring_partner = sparring_partner(study)
+        self.sparring_partner, self.groups = sparring_partner(study), own.groups(study)
         self.context: dict[str, object] = {
             **{helper.__name__: helper for helper in _HELPERS},
             "shell_word": shlex.quote,
@@ -59,6 +62,7 @@ class Frame:
             "analysis": study.analysis,
             "tables": {table.key: table for table in own.tables(study.protocol, study.analysis)},
             "sparring_partner": self.sparring_partner,
+            "has_groups": bool(self.groups),
             "downloads": self.downloads,
             "show": self.downloads.show,
         }

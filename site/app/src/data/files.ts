@@ -6,6 +6,9 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 export type Bytes = Uint8Array<ArrayBuffer>;
 
 export const ROOT = new URL("..", import.meta.url);
+export const FROM_DISK = ROOT.protocol === "file:";
+export const NEEDS_SERVER =
+  "A browser will not run the game from a folder. Run “python start.py” in the folder that you unzipped; it needs nothing else.";
 const WEB_PAGE = /^\s*<(!doctype html|html)/i;
 
 export const hash = (data: Uint8Array): string => bytesToHex(sha256(data));
@@ -25,6 +28,7 @@ export async function fetchFile(
   version?: string,
   cache: RequestCache = version ? "default" : "no-cache",
 ): Promise<Bytes | undefined> {
+  if (FROM_DISK) return fromScript(path);
   const url = siteUrl(path);
   if (version) url.search = version.slice(0, 16);
   const offline = (cause: unknown): never => {
@@ -39,6 +43,19 @@ export async function fetchFile(
     );
   }
   return new Uint8Array(await response.arrayBuffer().catch(offline));
+}
+
+/** Nothing can be fetched from a disk, so a bundle has each file as a script too. */
+function fromScript(path: string): Promise<Bytes | undefined> {
+  const script: HTMLScriptElement & { file?: string } = document.createElement("script");
+  script.src = siteUrl(`matchproof/disk/${path}.js`).href;
+  return new Promise((resolve) => {
+    script.onload = script.onerror = () => {
+      script.remove();
+      resolve(script.file === undefined ? undefined : new TextEncoder().encode(script.file));
+    };
+    document.head.append(script);
+  });
 }
 
 /** A file that must exist and, if `digest` is given, have that SHA-256. */

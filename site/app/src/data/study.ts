@@ -2,7 +2,7 @@
 
 import type { Protocol } from "../generated/protocol";
 import type { MatchRecord } from "../generated/record";
-import { type Bytes, decode, requireFile } from "./files";
+import { type Bytes, decode, FROM_DISK, NEEDS_SERVER, requireFile } from "./files";
 import { parseChecked, parseJson, validator } from "./schemas";
 
 /** How to play, as games/guide.py has it. */
@@ -95,6 +95,7 @@ export function openStudy(folder: string): Promise<Study> {
 async function load(folder: string): Promise<Study> {
   const file = `matchproof/${folder}.json`;
   const provision = parseJson(decode(await requireFile(file)), file) as Provision;
+  if (FROM_DISK) provision.objection ??= NEEDS_SERVER;
   const lines = decode(await requireFile(`${folder}/SHA256SUMS`, provision.sums)).split("\n");
   const listed = lines.map((line) => [line.slice(66), line.slice(0, 64)] as const);
   // The folder may have been renamed since it was sealed.

@@ -130,7 +130,7 @@ function label(row: HTMLTableRowElement): string {
 }
 
 function opensHere(link: HTMLAnchorElement): boolean {
-  return link.hash.startsWith("#against-");
+  return link.hash.startsWith("#against-") && link.protocol !== "file:";
 }
 
 async function fetchSection(link: HTMLAnchorElement): Promise<HTMLElement | null> {

@@ -1,8 +1,21 @@
 import type { Protocol } from "../generated/protocol";
 import type { MatchRecord } from "../generated/record";
 
-export const FIELDS = ["player", "opponent", "seed", "setup", "ending", "result"] as const;
+export const FIELDS = [
+  "group",
+  "player",
+  "opponent",
+  "field",
+  "seat",
+  "seed",
+  "setup",
+  "ending",
+  "result",
+] as const;
 export type Filter = Record<(typeof FIELDS)[number], string>;
+
+/** By name, the line and the seat of each result that counts toward a bench's score. */
+export type Groups = Map<string, [number, number][]>;
 
 /** A match, seen from the seat of the player that was asked for. */
 export interface Found {
@@ -17,26 +30,49 @@ export function resultOf({ record, seat }: Found): "won" | "drew" | "lost" | "" 
   return score === 1 ? "won" : score === 0 ? "lost" : "drew";
 }
 
-export function findMatches(protocol: Protocol, records: MatchRecord[], filter: Filter): Found[] {
+export const othersOf = ({ record, seat }: Found): string[] =>
+  record.seats.filter((_, at) => at !== seat);
+
+export const baselinesOf = (protocol: Protocol): string[] =>
+  (protocol.design as { baselines?: string[] }).baselines ?? [];
+
+export function findMatches(
+  protocol: Protocol,
+  records: MatchRecord[],
+  groups: Groups,
+  filter: Filter,
+): Found[] {
   const setups = new Set(
     protocol.setups
       .filter(({ name, tags }) => name === filter.setup || tags.includes(filter.setup))
       .map(({ name }) => name),
   );
+  const [opponents, baselines] = [filter.opponent.split("\n"), baselinesOf(protocol)];
+  const inField = (name: string) => baselines.includes(name) === (filter.field === "baselines");
   const fits = (found: Found): boolean => {
     const { record, seat } = found;
     return (
       (!filter.player || record.seats[seat] === filter.player) &&
-      (!filter.opponent || record.seats.toSpliced(seat, 1).includes(filter.opponent)) &&
+      (!filter.opponent || othersOf(found).some((name) => opponents.includes(name))) &&
+      (!filter.field || othersOf(found).some(inField)) &&
+      (!filter.seat || seat === Number(filter.seat)) &&
+      (!filter.seed || record.seed === Number(filter.seed)) &&
+      (!filter.ending || endingOf(record) === filter.ending) &&
       (!filter.setup || setups.has(record.setups?.[seat] ?? "")) &&
       (!filter.result || resultOf(found) === filter.result)
     );
   };
-  return records.flatMap((record, line) => {
-    if (filter.seed && record.seed !== Number(filter.seed)) return [];
-    if (filter.ending && endingOf(record) !== filter.ending) return [];
-    return record.seats.map((_, seat) => ({ line, record, seat })).find(fits) ?? [];
+  if (filter.group) {
+    return (groups.get(filter.group) ?? [])
+      .flatMap(([line, seat]) => (records[line] ? { line, record: records[line], seat } : []))
+      .filter(fits);
+  }
+  const found: Found[] = [];
+  records.forEach((record, line) => {
+    const seat = record.seats.findIndex((_, at) => fits({ line, record, seat: at }));
+    if (seat >= 0) found.push({ line, record, seat });
   });
+  return found;
 }
 
 export function endingOf(record: MatchRecord): MatchRecord["ending"] | "truncated" {

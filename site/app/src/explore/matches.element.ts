@@ -1,9 +1,20 @@
 import { html, nothing, render } from "lit";
-import { reason } from "../data/files";
+import { decode, reason, requireFile } from "../data/files";
+import { parseJson } from "../data/schemas";
 import { openStudy } from "../data/study";
 import type { Protocol } from "../generated/protocol";
 import type { MatchRecord } from "../generated/record";
-import { endingOf, FIELDS, type Filter, type Found, findMatches, resultOf } from "./match-filter";
+import {
+  baselinesOf,
+  endingOf,
+  FIELDS,
+  type Filter,
+  type Found,
+  findMatches,
+  type Groups,
+  resultOf,
+} from "./match-filter";
+import { amount, Totals } from "./match-totals";
 import { asked, remember } from "./query";
 
 const PER_PAGE = 50;
@@ -16,12 +27,12 @@ const ENDINGS = {
   unrun: "never played",
 };
 
-const amount = (value: number) => value.toLocaleString("en-US", { maximumFractionDigits: 3 });
-
 /** The list of a study's matches, narrowed by the page's query. */
 export default class Matches extends HTMLElement {
   #protocol!: Protocol;
   #records: MatchRecord[] = [];
+  #groups: Groups = new Map();
+  #totals!: Totals;
   #view = document.createElement("div");
 
   async connectedCallback(): Promise<void> {
@@ -31,6 +42,11 @@ export default class Matches extends HTMLElement {
       const study = await openStudy(this.getAttribute("study") ?? "");
       this.#protocol = study.protocol;
       this.#records = await study.records();
+      this.#totals = new Totals(study.protocol, this.#records);
+      const groups = this.getAttribute("groups");
+      if (groups)
+        this.#groups = new Map(parseJson(decode(await requireFile(groups)), groups) as []);
+      addEventListener("popstate", () => this.#show());
       this.#show();
     } catch (error) {
       const problem = html`<strong>This cannot be shown.</strong> ${reason(error)}`;
@@ -42,8 +58,8 @@ export default class Matches extends HTMLElement {
     return this.#protocol.game.seats.length === 2;
   }
 
-  get #crowded(): boolean {
-    return this.#protocol.game.seats.length > 2;
+  get #company(): boolean {
+    return this.#protocol.game.seats.length > 1;
   }
 
   #change(values: Record<string, string>): void {
@@ -53,7 +69,12 @@ export default class Matches extends HTMLElement {
 
   #show(): void {
     const filter = Object.fromEntries(FIELDS.map((name) => [name, asked(name)])) as Filter;
-    const found = findMatches(this.#protocol, this.#records, filter);
+    const find = (narrowed: Filter) =>
+      findMatches(this.#protocol, this.#records, this.#groups, narrowed);
+    const [found, less] = [find(filter), asked("less")];
+    const other = less ? find({ ...filter, [filter.group ? "group" : "player"]: less }) : [];
+    const totals = filter.group || filter.player ? this.#totals.of(found, [less, other]) : [];
+    const caveats = totals.length ? this.#totals.caveats(found, asked("note")) : [];
     const pages = Math.max(1, Math.ceil(found.length / PER_PAGE));
     const page = Math.min(Math.max(Math.trunc(Number(asked("page"))) || 1, 1), pages);
     const turn = (text: string, to: number) =>
@@ -63,6 +84,8 @@ export default class Matches extends HTMLElement {
       html`${this.#controls(filter)}
       <figure>
         <figcaption role="status">${this.#summary(found, filter)}</figcaption>
+        ${totals.length ? html`<p class="totals">${totals.join(" ")}</p>` : nothing}
+        ${caveats.length ? html`<p class="notes caveat">${caveats.join(" ")}</p>` : nothing}
         ${this.#table(found.slice((page - 1) * PER_PAGE, page * PER_PAGE))}
         <p class="controls" ?hidden=${pages < 2}>
           ${turn("Previous", page - 1)} ${turn("Next", page + 1)}
@@ -76,24 +99,32 @@ export default class Matches extends HTMLElement {
   #controls(filter: Filter): unknown {
     const update = (event: Event) => {
       const field = event.target as HTMLInputElement;
-      this.#change({ [field.name]: field.value.trim() && field.value });
+      this.#change({ less: "", note: "", [field.name]: field.value.trim() && field.value });
     };
-    const pick = (name: keyof Filter, label: string, options: string[]) => html`<label>${label}
+    const pick = (
+      name: keyof Filter,
+      label: string,
+      options: string[],
+      words = (one: string) => one.replaceAll("\n", ", "),
+    ) => html`<label>${label}
       <select name=${name} @change=${update}>
         <option value="">any</option>
         ${[...new Set([...options, filter[name]])]
           .filter(Boolean)
           .map(
-            (one) => html`<option value=${one} ?selected=${one === filter[name]}>${one}</option>`,
+            (one) =>
+              html`<option value=${one} ?selected=${one === filter[name]}>${words(one)}</option>`,
           )}
       </select></label>`;
-    const { players, setups } = this.#protocol;
+    const { players, setups, game } = this.#protocol;
     const names = players.map(({ name }) => name);
     const dealt = [...setups.flatMap(({ tags }) => tags), ...setups.map(({ name }) => name)];
     return html`<div class="controls">
+      ${this.#groups.size ? pick("group", "Counted for", [...this.#groups.keys()]) : nothing}
       ${pick("player", "Player", names)}
-      ${this.#paired ? pick("opponent", "Opponent", names) : nothing}
-      ${this.#crowded ? pick("opponent", "In another seat", names) : nothing}
+      ${this.#company ? pick("opponent", this.#paired ? "Opponent" : "With", names) : nothing}
+      ${filter.field || (this.#paired && baselinesOf(this.#protocol).length) ? pick("field", "Against", ["ranked", "baselines"]) : nothing}
+      ${this.#company ? pick("seat", "Its seat", [...game.seats.keys()].map(String), (at) => game.seats[Number(at)] ?? at) : nothing}
       ${this.#paired ? pick("result", "The player", ["won", "drew", "lost"]) : nothing}
       ${setups.length ? pick("setup", "Its setup or tag", dealt) : nothing}
       ${pick("ending", "Ending", Object.keys(ENDINGS))}
@@ -108,22 +139,25 @@ export default class Matches extends HTMLElement {
 
   #summary(found: Found[], filter: Filter): string {
     const count = `${amount(found.length)} ${found.length === 1 ? "match" : "matches"}`;
-    if (!filter.player || !this.#paired) return count;
-    const results = found.map(resultOf);
+    const subject = filter.group || filter.player;
+    if (!subject || !this.#paired) return count;
+    const results = this.#totals.counted(found).map(resultOf);
     const told = ["won", "drew", "lost"].map(
       (word) => `${word} ${amount(results.filter((result) => result === word).length)}`,
     );
-    return `${count}: ${filter.player} ${told.join(", ")}`;
+    const repeats = found.length - new Set(found.map(({ line }) => line)).size;
+    const twice = repeats ? `. Listed again, because they count again: ${amount(repeats)}` : "";
+    return `${count}: ${subject} ${told.join(", ")}${twice}`;
   }
 
   #table(rows: Found[]): unknown {
     const headings = this.#paired
       ? ["Player", "Opponent", "Result", "Points"]
-      : this.#crowded
-        ? ["Lineup", "Points by seat"]
+      : this.#company
+        ? ["Player", "With", "Points"]
         : ["Player", "Score"];
     const watchable = this.hasAttribute("watch");
-    const played = watchable ? [...(this.#paired ? ["Seat"] : []), "Steps", "Ended by"] : [];
+    const played = watchable ? [...(this.#company ? ["Seat"] : []), "Steps", "Ended by"] : [];
     return html`<div class="scroll" tabindex="0" role="group" aria-label="Matches"><table>
       <thead><tr>${["Match", ...headings, this.#seedWord, ...played].map(
         (heading) => html`<th scope="col">${heading}</th>`,
@@ -134,17 +168,18 @@ export default class Matches extends HTMLElement {
 
   #row(found: Found, watchable: boolean): unknown {
     const { line, record, seat } = found;
-    const order = this.#paired ? [seat, 1 - seat] : [...record.seats.keys()];
-    const names = order.map(
+    const order = [seat, ...[...record.seats.keys()].filter((at) => at !== seat)];
+    const [own, ...others] = order.map(
       (at) => record.seats[at] + (record.setups ? ` (${record.setups[at]})` : ""),
     );
     const cells = [
-      ...(this.#paired ? names : [names.join(", ")]),
+      own,
+      ...(this.#company ? [others.join(", ")] : []),
       ...(this.#paired ? [resultOf(found) || "–"] : []),
       order.map((at) => amount(record.points[at] ?? 0)).join(" : "),
       record.seed,
     ];
-    if (watchable && this.#paired) cells.push(this.#protocol.game.seats[seat] ?? "");
+    if (watchable && this.#company) cells.push(this.#protocol.game.seats[seat] ?? "");
     if (watchable) cells.push(amount(record.steps), ENDINGS[endingOf(record)]);
     const replays = watchable && record.ending !== "failed" && record.ending !== "unrun";
     const name = replays

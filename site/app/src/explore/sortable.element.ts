@@ -48,5 +48,9 @@ export default class Sortable extends HTMLElement {
 
 function sortKey(cell: HTMLTableCellElement | undefined): number | string | null {
   if (cell?.dataset.order) return Number(cell.dataset.order);
-  return !cell || cell.textContent.startsWith("–") ? null : cell.textContent;
+  if (!cell || cell.textContent.startsWith("–")) return null;
+  // Words that only give numbers, such as the points "1,200 : 87", go by the first.
+  const first = /^([−+]?\d[\d,.]*)%?( : |$)/.exec(cell.textContent)?.[1];
+  const value = Number(first?.replace("−", "-").replaceAll(",", ""));
+  return Number.isNaN(value) ? cell.textContent : value;
 }

@@ -26,6 +26,7 @@ const styles = css`
   .figure { text-align: right; white-space: nowrap; }
   .figure .quiet { display: block; line-height: 1.1; }
   tbody tr { height: 48px; }
+  .overall { margin: 0; padding-left: 1.1em; }
 `;
 
 const figure = (value: number): string => number(value, Math.abs(value) >= 100 ? 0 : 2);
@@ -130,7 +131,7 @@ export default class PositionsElement extends StudyElement {
         <p role="status">${
           this.erring ? this.mistake(study, position, tour) : this.verdict(study, position)
         }</p>
-        ${this.table(study, position)} ${this.tally(study)}
+        ${this.table(study, position)} ${this.tally(study)} ${this.overall(study)}
       </div>
     </div>`;
   }
@@ -176,6 +177,22 @@ export default class PositionsElement extends StudyElement {
         ${recipe.continuation} plays on. ± is one standard error of the gap.</p>`;
   }
 
+  /** A ranker may play another action than the one that it values most. */
+  private overall(study: Study): unknown {
+    const share = (choice: (one: Position) => number | undefined) => {
+      const hits = this.positions.filter((one) => isBest(study, one, choice(one) ?? -1));
+      return `${((100 * hits.length) / this.positions.length).toFixed(1)}%`;
+    };
+    const lines = designOf(study).rankers.map(({ name }) => {
+      const top = share((one) => favourite(study, one.rankings[name]?.values ?? []));
+      const played = share((one) => one.rankings[name]?.played);
+      const apart = ` It does not always play that one, and what it plays is best in ${played}.`;
+      return html`<li>The action that ${name} values most has the best label in ${top} of all
+        positions, which is its Top-1.${top === played ? "" : apart}</li>`;
+    });
+    return lines.length ? html`<ul class="quiet overall">${lines}</ul>` : nothing;
+  }
+
   private tally(study: Study): unknown {
     if (this.picks.size < 2) return nothing;
     const tried = this.positions.flatMap((position, at) =>
@@ -200,6 +217,13 @@ function behind(position: Position, action: number): string {
   const gap = shortfall(position, action);
   const noise = gap < 2 * (position.errors[action] ?? 0) ? ", a gap within the noise" : "";
   return `${figure(gap)} behind the best label${noise}`;
+}
+
+/** The first in the protocol's order that ties the best, as `picks` in kinds/panel/metrics.py. */
+function favourite(study: Study, values: (number | null)[]): number | undefined {
+  const { order, tolerance } = designOf(study).ties;
+  const best = Math.max(...values.filter((value) => value !== null));
+  return order.find((action) => (values[action] ?? Number.NEGATIVE_INFINITY) >= best - tolerance);
 }
 
 const isBest = (study: Study, position: Position, action: number): boolean =>

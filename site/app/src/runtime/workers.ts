@@ -1,7 +1,7 @@
 /** Workers, as the page holds them. */
 
 import { type Remote, wrap } from "comlink";
-import { siteUrl } from "../data/files";
+import { FROM_DISK, NEEDS_SERVER, siteUrl } from "../data/files";
 import type { Study } from "../data/study";
 import type { Networks } from "../worker/networks";
 import type { Engine } from "../worker/python.worker";
@@ -18,6 +18,7 @@ export class Spawned<Exposed> {
   #ended?: Error;
 
   constructor(script: string) {
+    if (FROM_DISK) throw new Error(NEEDS_SERVER);
     // From a blob, a Worker obeys the page's content security policy, and starts on a page of
     // another origin that embeds this site.
     const source = `import ${JSON.stringify(siteUrl(`matchproof/${script}.worker.js`).href)};`;
@@ -99,7 +100,7 @@ export class Standby {
 
   /** Starts loading ahead of a click. What fails here is tried again, and reported, then. */
   anticipate(): void {
-    if (this.#runtime || savesData()) return;
+    if (this.#runtime || savesData() || FROM_DISK) return;
     this.#runtime = new Runtime(this.study);
     this.#runtime.call("live.warm").catch(() => {});
     if (!this.study.protocol.players.some((player) => player.model)) return;

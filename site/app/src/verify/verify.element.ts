@@ -2,7 +2,7 @@
 
 import { html, nothing } from "lit";
 import { property, state } from "lit/decorators.js";
-import { reason } from "../data/files";
+import { FROM_DISK, NEEDS_SERVER, reason } from "../data/files";
 import type { Study } from "../data/study";
 import { type Option, selectField } from "../ui/fields";
 import { StudyElement } from "../ui/study-element";
@@ -37,6 +37,10 @@ export default class VerifyElement extends StudyElement {
 
   async #check(study: Study, tampering: string | null): Promise<void> {
     if (this.progress) this.#checker?.cancel();
+    if (FROM_DISK) {
+      this.stopped = NEEDS_SERVER;
+      return;
+    }
     if (!this.#checker || this.#checker.ended) this.#checker = new Checker(study);
     const request = ++this.#request;
     [this.report, this.stopped] = [undefined, ""];

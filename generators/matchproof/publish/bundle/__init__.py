@@ -1,0 +1,1 @@
+"""A site as one zip, which opens from a disk with no server."""

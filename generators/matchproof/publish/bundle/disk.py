@@ -1,0 +1,40 @@
+"""What pages need in order to work from a disk.
+
+There a browser shows a folder as a listing, runs no modules and fetches nothing. So links name
+their index.html, the app is one plain script, and each file that it reads is a script too.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from importlib import resources
+
+from matchproof.pages.study import Study
+from matchproof.pages.templates import render
+from matchproof.store.formats import SUMS
+
+_MODULE = re.compile(r'<script type="module" src="([./]*matchproof)/app\.js">')
+_TO_A_FOLDER = re.compile(r'(<a\b[^>]*? href=")((?:[^":?#]*/)?\.\.?|[^":?#]*/)(?=["?#])')
+
+
+def for_disk(page: str) -> str:
+    page = _MODULE.sub(r'<script defer src="\1/bundle.js">', page)
+    return _TO_A_FOLDER.sub(lambda link: f"{link[1]}{link[2].rstrip('/')}/index.html", page)
+
+
+def read_by_pages(studies: Sequence[Study]) -> Iterator[str]:
+    """Of the files that are not written with the pages."""
+    for study in studies:
+        yield from (f"matchproof/{study.folder}.json", f"{study.folder}/{SUMS}")
+        own = (path for path in study.hashes if path.startswith(f"{study.folder}/"))
+        yield from (path for path in own if path.endswith((".json", ".jsonl")))
+
+
+def as_script(path: str, text: str) -> tuple[str, str]:
+    """Its own path and text. The page still checks what it gives against the hash."""
+    return f"matchproof/disk/{path}.js", f"document.currentScript.file={json.dumps(text)};\n"
+
+
+def for_reviewers(studies: Sequence[Study]) -> Iterator[tuple[str, str]]:
+    yield "README.html", str(render("publish/bundle/readme.html", studies=studies))
+    yield "start.py", (resources.files(__package__) / "start.py").read_text("utf-8")
