@@ -57,6 +57,6 @@ def test_what_needs_a_server_says_how_to_start_one_and_then_works(chromium, open
         try:
             chromium.open(server.stdout.readline().split()[1] + verify)
             chromium.click(".check")
-            chromium.wait_text(".outcome", "passed")
+            chromium.wait_text(".summary", "40 were replayed and 40 audited")
         finally:
             server.terminate()
