@@ -14,6 +14,8 @@ from tests.support.echo import plain_return
 from tests.support.projects import Project, command
 from tests.support.trainers import flattening, ml_agents, model_of, weights
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def game_file(project):

@@ -25,7 +25,7 @@ from matchproof.studies.planner import parse_player
 from matchproof.studies.settings import parse_seeds
 from tests.support.networks import random_model
 
-GAME = {"actions": {"kind": "discrete", "sizes": [256]}}
+GAME = {"seats": ["a", "b"], "actions": {"kind": "discrete", "sizes": [256]}}
 LOGS = st.lists(st.binary(max_size=60), min_size=1, max_size=2)
 EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 3), st.binary(max_size=3)), max_size=4)
 JSON = st.recursive(

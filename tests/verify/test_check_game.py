@@ -33,7 +33,7 @@ def only_finding(result):
         ("def points", "def score", "load", "lacks points"),
         ("CAP = 20", "CAP = 20 +", "load", "not valid Python"),
         ("CAP = 20", "CAP = 20.0", "constant", "CAP must be a whole number"),
-        ('("first", "second")', '("first")', "constant", "SEATS must list 1 to 2 names"),
+        ('("first", "second")', '("first")', "constant", "SEATS must list 1 to 16 names"),
         ("actions, chance):", "actions):", "signature", "(state, actions, chance)"),
         ("STATE_SIZE = 2", "STATE_SIZE = 1", "raises", "IndexError in decides (nim.py, line"),
         (OBSERVE, "out[0] = math.sqrt(state[STONES] - 9)", "raises", "ValueError in observe"),
@@ -111,6 +111,6 @@ def test_what_only_numba_does_differently_is_found(check, old, new, code, words)
 
 def test_an_outside_game_is_checked_too():
     assert only_finding(check_game(f"{HERE}/envs.py:Unseeded"))[0] == "determinism"
-    assert only_finding(check_game(f"{HERE}/envs.py:Duel", arguments={"agents": 3}))[0] == "load"
+    assert only_finding(check_game(f"{HERE}/envs.py:Duel", arguments={"agents": 0}))[0] == "load"
     (note, _) = check_game("pettingzoo:classic/tictactoe_v3", matches=1)["notes"]
     assert "opening = 2" in note

@@ -3,6 +3,8 @@ import pytest
 from matchproof.errors import InputError
 from tests.games.adapters.support import column, load, play
 
+pytestmark = pytest.mark.slow
+
 TWINS = ["envs.py:two", "envs.py:two:name=twin"]
 SHAPED = {"arguments": {"shaped": True}, "seeds": 1}
 

@@ -8,6 +8,8 @@ from matchproof.engine.match import read_log
 from matchproof.errors import InputError
 from tests.games.adapters.support import CONNECT_FOUR, HERE, TIC_TAC_TOE, column, load, play
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", ["CartPole-v1", "Pendulum-v1", "Taxi-v4", "Blackjack-v1"])
 def test_a_gymnasium_match_is_what_a_plain_loop_gives(name):
@@ -163,7 +165,6 @@ def test_two_seats_hooks_are_asked_by_agent():
     assert column(records[:2], "metrics") == [[{"goals": 0}] * 2, [{"goals": 0}, {"goals": 3}]]
 
 
-@pytest.mark.slow
 def test_worker_count_does_not_change_an_outside_games_evidence(project):
     project.add("envs.py", (HERE / "envs.py").read_text())
     project.configure(game="envs.py:Tiring", players=["random", "envs.py:two"], seeds=150)
