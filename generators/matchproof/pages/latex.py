@@ -98,7 +98,9 @@ class _Layout:
     def _value(self, at: int, cell: Printed) -> str:
         text = latex_text(cell.text)
         if self._lines(at, cell.text) > 1:
-            return rf"\parbox[t]{{{self.widths[at]:.1f}em}}{{\raggedright {text}\strut}}"
+            return (
+                rf"\parbox[t]{{{self.size * self.widths[at]:.0f}pt}}{{\raggedright {text}\strut}}"
+            )
         return rf"\textbf{{\boldmath {text}}}\rlap{{*}}" if cell.best else text
 
     def _spread(self, cell: Printed) -> str:
