@@ -41,6 +41,7 @@ def test_an_anonymous_bundle_drops_what_it_can_lists_the_rest_and_verifies(proje
     assert 'href="../index.html"' in (opened / "notes/index.html").read_text()
     checked = command("verify", opened, "--workers", 1, "--format", "json")
     assert checked.json["verdict"] == "verified", checked.out
+    assert "matchproof verify .</code>" in (opened / "README.html").read_text()
 
     script = opened / "matchproof/disk/evidence/main/catalog.json.js"
     script.write_text(script.read_text() + "document.title = 1;")
@@ -61,3 +62,16 @@ def test_a_bundle_replaces_nothing_but_a_bundle(project, monkeypatch, options, s
     refused = command("build", *options)
     assert (refused.status, said in refused.err) == (2, True), refused.err
     assert (project.root / "mine.zip").read_text() == "precious"
+
+
+@pytest.mark.slow
+def test_reviewers_get_a_command_that_audits_an_outside_game(project, monkeypatch):
+    pytest.importorskip("gymnasium")
+    monkeypatch.chdir(project.root)
+    project.configure(game="gymnasium:CartPole-v1", players=["random"], baselines=None, seeds=2)
+    project.run()
+    built = command("build", "--bundle", "paper.zip", "--anonymous")
+    assert "gymnasium" in built.out
+    assert "__mp_main__" not in built.out
+    with zipfile.ZipFile("paper.zip") as bundle:
+        assert b"matchproof verify . --trust-game-code</code>" in bundle.read("README.html")

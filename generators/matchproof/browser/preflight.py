@@ -92,6 +92,8 @@ def preflight(request: PreflightRequest, root: Path) -> Needs:
         name: Path(file)
         for name, module in list(sys.modules.items())
         if name not in before and name.partition(".")[0] not in _PROVIDED
+        # multiprocessing gives this very module a second name.
+        if name != "__mp_main__"
         if (file := vars(module).get("__file__")) and Path(file) not in hashed
     }
     # A game loads some of its pictures only when play comes to them.

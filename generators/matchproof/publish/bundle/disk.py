@@ -11,6 +11,7 @@ from importlib import resources
 
 from matchproof.pages.study import Study
 from matchproof.pages.templates import render
+from matchproof.publish.site.commands import needs_trust
 from matchproof.store.formats import SUMS
 
 _MODULE = re.compile(r'<script type="module" src="([./]*matchproof)/app\.js">')
@@ -36,5 +37,6 @@ def as_script(path: str, text: str) -> tuple[str, str]:
 
 
 def for_reviewers(studies: Sequence[Study]) -> Iterator[tuple[str, str]]:
-    yield "README.html", str(render("publish/bundle/readme.html", studies=studies))
+    trust = any(map(needs_trust, studies))
+    yield "README.html", str(render("publish/bundle/readme.html", studies=studies, trust=trust))
     yield "start.py", (resources.files(__package__) / "start.py").read_text("utf-8")
