@@ -154,6 +154,13 @@ def test_a_seating_that_cannot_be_played_is_refused_before_play(project, words):
     assert [path.name for path in project.study.iterdir()] == ["study.toml"]
 
 
+def test_a_model_on_the_wrong_side_is_told_where_it_fits(project):
+    project.add("models/z.onnx", random_model(1, inputs=2, outputs=300))
+    sides = {"a": side("wide", players=["models/z.onnx"]), "b": side("pad"), "c": side("guest")}
+    done = command("run", configure(project, game="unlike.py", sides=sides).study, "--workers", 1)
+    assert (done.status, "It would fit pad" in done.err) == (2, True), done.err
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "kind"), [("unlike.py", "sides"), ("agreeing.py", "partners"), ("crowd.py", "tables")]

@@ -132,8 +132,8 @@ class StudyPlanner:
         models = [Path(path).as_posix() for path in paths if path.lower().endswith(".onnx")]
         if not models:
             raise InputError(
-                f"No ONNX file matches {pattern}. Add models with `matchproof export`, or correct "
-                "the pattern: it starts from the project's root."
+                f"No ONNX file matches {pattern}. Add models with `matchproof export`, remove the "
+                "pattern if you enter none, or correct it: it starts from the project's root."
             )
         return [{**settings, "player": path} for path in sorted(models, key=_natural)]
 

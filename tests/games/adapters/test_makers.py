@@ -36,3 +36,19 @@ def test_packages_are_blamed_only_when_one_is_missing(
     monkeypatch.setitem(sys.modules, "ale_py", None)
     with pytest.raises(InputError, match=way_out):
         load_game(f"gymnasium:{name}", tmp_path, arguments=arguments)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "way_out"),
+    [
+        ("simple_tag", {}, "installed: pettingzoo:mpe2.simple_tag_v4"),
+        ("simple_tag_v1:env", {}, "installed: pettingzoo:mpe2.simple_tag_v4"),
+        ("simple_tag_v4", {"gravity": 1}, "its arguments"),
+    ],
+)
+def test_a_module_without_its_version_leads_to_the_installed_one(
+    name, arguments, way_out, tmp_path
+):
+    pytest.importorskip("mpe2")
+    with pytest.raises(InputError, match=way_out):
+        load_game(f"pettingzoo:mpe2.{name}", tmp_path, arguments=arguments)

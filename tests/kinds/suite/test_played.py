@@ -118,6 +118,13 @@ def test_imported_methods_are_marked_in_every_view_and_runs_lead_to_their_matche
     assert matchproof.verify_study(site.folder, depth="records").ok
 
 
+def test_the_high_reference_is_said_to_leave_out_imported_runs(suite):
+    suite.add("paper.csv", score_table({"paper": [[1e6], [2e6]]}, ["Drop7"]))
+    assert command("import", "paper.csv", "--name", "paper").status == 0
+    configure(suite, tasks=[TASKS[1]], imports=["evidence/paper"]).run(overwrite=True)
+    assert "1 is the best audited run" in command("report", suite.study).out
+
+
 def test_report_lists_a_folder_of_studies_and_picks_columns(suite):
     listed = command("report", "evidence", "--format", "json").json["studies"]
     kinds = {"drop": "solo", "four": "arena", "main": "suite"}

@@ -2,7 +2,9 @@
 
 import importlib
 import inspect
+import pkgutil
 import re
+import sys
 import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -87,9 +89,22 @@ def _way_out(game_id: str, error: BaseException) -> str:
         return f"Check its name. If a package registers it, write gymnasium:MODULE:{name}."
     if kind in ("DeprecatedEnv", "VersionNotFound"):
         return "Name a version that Gymnasium has, with --game or in study.toml."
+    if versions := _other_versions(game_id):
+        return f"Name a version that is installed: {', '.join(versions)}."
     if isinstance(error, ImportError) or kind == "DependencyNotInstalled":
         return "Check its name, and that its packages are installed."
     return "Check its name and its arguments."
+
+
+def _other_versions(game_id: str) -> list[str]:
+    """Where a PettingZoo module is named with no version, or with one that its package lacks."""
+    named = re.fullmatch(r"pettingzoo:([\w.]+)\.((\w+?)(?:_v\d+)?)(?::\w+)?", game_id)
+    if not named:
+        return []
+    package, module, stem = named.groups()
+    beside = pkgutil.iter_modules(getattr(sys.modules.get(package), "__path__", []))
+    found = [one.name for one in beside if re.fullmatch(rf"{stem}_v\d+", one.name)]
+    return [] if module in found else [f"pettingzoo:{package}.{name}" for name in found]
 
 
 def _from_gymnasium(name: str) -> Callable[..., Any]:

@@ -89,7 +89,7 @@ def entrant_view(study: Seated, side: SideRanking, table: Table, plot: Plot) -> 
 
 def ranking_view(study: Seated, side: SideRanking) -> TableView:
     table = tables.ranking_table(study.protocol, study.analysis, side)
-    leader, notes = None, [table.notes[0], *table.notes[1 + bool(side["disagreements"]) :]]
+    leader, notes = None, [table.notes[0], *table.notes[2 + bool(side["disagreements"]) :]]
     if any(entry["band"] for entry in side["ranking"]):
         leader = side["ranking"][0]["score"]["value"]
         bar = "A pale bar that reaches the dashed line is not separated from the leader."
@@ -128,7 +128,7 @@ def heat_map(study: Seated, cross: CrossPlay) -> Grid:
     }[kind]
     notes: list[Text] = [
         meaning,
-        OfDrawing("Blue is the best for the row, and orange the worst."),
+        OfDrawing("Blue is the table's highest, and orange its lowest."),
         ["Open a cell for its ", Link("matches", links.matches()), "."],
     ]
     cells = [[shades.get((row, column)) for column in columns] for row in rows]

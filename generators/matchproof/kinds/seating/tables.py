@@ -14,7 +14,7 @@ from matchproof.pages.measures import (
     rank_range,
     shown_as,
 )
-from matchproof.pages.standings.tables import REPEATED
+from matchproof.pages.standings.tables import BAND, REPEATED
 from matchproof.pages.tables import Column, Table, amount, ends, interval_columns, signed, whole
 from matchproof.pages.training import training_tables
 from matchproof.studies.results import RankBy, other_measure
@@ -66,6 +66,7 @@ def ranking_table(protocol: SeatingProtocol, analysis: SeatingAnalysis, side: Si
     over = _OVER[protocol["kind"]]
     meaning = _WINS if rank_by == "wins" else f"Points are a seat's mean over {over}"
     notes = [f"{meaning}, with the 95% interval. Rank ranges hold for all of a ranking at once."]
+    notes.append(BAND)
     if side["disagreements"]:
         notes.append(disagreement(rank_by, side["disagreements"]))
     if rank_by == "points" and analysis["endings"].get("forfeit"):

@@ -50,6 +50,7 @@ def imported_suite(
     if bare and max(abs(one["score"]) for one in found.scores) > _SURELY_RAW:
         _log.warning(
             f"Some scores are over {_SURELY_RAW}, yet all are taken as normalised already. If they "
-            "are not, add the columns low and high, or a method called random."
+            "are not, add the columns low and high, or a method called random. A suite that lists "
+            "them under imports uses its own tasks' references instead."
         )
     return protocol, StudyFiles(dict(analysis), files)

@@ -49,11 +49,14 @@ def interval_note(methods: Sequence[MethodResult]) -> str:
 
 def reference_note(analysis: SuiteAnalysis) -> str:
     groups: dict[str, list[str]] = {}
-    for task in analysis["tasks"]:
+    for at, task in enumerate(analysis["tasks"]):
         if task["low"]["source"] == "as imported":
             return "The scores came with no references, and are taken as normalised already."
         low = _SOURCES.get(task["low"]["source"], "losing every match")
         high = _SOURCES.get(task["high"]["source"], "winning every match")
+        mixed = len({one["audited"] for one in analysis["methods"] if one["tasks"][at]}) > 1
+        if mixed and task["high"]["source"] == "best run":
+            high = "the best audited run"
         groups.setdefault(f"0 is {low} and 1 is {high}", []).append(task["name"])
     if len(groups) == 1:
         return f"On each task, {next(iter(groups))}."

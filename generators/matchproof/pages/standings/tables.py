@@ -38,6 +38,7 @@ PROFILE = {
     "worst_block": "Worst seed",
 }
 DESCRIPTIVE = "These describe, have no intervals, and never change the ranking. Higher is better."
+BAND = "Band is the gap to the leader that chance could explain."
 REPEATED = (
     "Where every seed gave the same games, that is one observation and gets no interval. "
     "Seeded openings or sampled play would vary them."
@@ -107,7 +108,7 @@ def ranking_table(title: str, analysis: Standings) -> Table:
     }[rank_by]
     notes = [
         f"{meaning}, with its 95% interval. Rank ranges hold for all players at once.",
-        "Band is the gap to the leader that chance could explain.",
+        BAND,
     ]
     notes += [REPEATED] * any(matchup["repeats"] for matchup in analysis["matchups"])
     if rank_by == "points" and any(row["forfeits"] for row in analysis["ranking"]):

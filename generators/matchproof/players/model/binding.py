@@ -10,6 +10,7 @@ from typing import Literal, get_args
 
 from matchproof.errors import InputError
 from matchproof.games.contract import GameEntry
+from matchproof.games.seats import observation_sizes
 from matchproof.games.spaces import ActionSpace, Part, mask_size, observation_size
 from matchproof.players.entries import Binding, Input, OutputKind, Preprocessing, Tensor
 from matchproof.players.preprocessing import own_space, part_places, seen_parts
@@ -157,9 +158,14 @@ def _bind_row(
             offset, taken = start + sum(sizes[:at]), sum(sizes)
         if taken != expected:
             where = f" as {name}" if len(inputs) > 1 else ""
+            seats = zip(game["seats"], observation_sizes(game), strict=True)
+            fitting = [seat for seat, seen in seats if seen == taken != size and not where]
+            way_out = "Export it again for this game, or leave it out."
+            if fitting and "spaces" in game:
+                way_out = f"It would fit {', '.join(fitting)}: give it that side or --seat."
             raise InputError(
-                f"{label} takes {taken} inputs{where}, but {game['id']} observes "
-                f"{expected}. Export it again for this game, or leave it out."
+                f"{label} takes {taken} inputs{where}, but {game['id']} observes {expected}"
+                f"{' in this seat' if 'spaces' in game else ''}. {way_out}"
             )
         bound.append({**tensor, "source": "mask" if is_mask else "observation", "offset": offset})
     if not any(tensor["source"] == "observation" for tensor in bound):
