@@ -10,11 +10,14 @@ import onnx
 import pytest
 from onnx import helper, numpy_helper
 
-from matchproof.api.compare import compare_players
+from matchproof.api.comparing import plan_comparison
 from matchproof.api.export import export_models
 from matchproof.engine.play import complete
+from matchproof.kinds import find_kind
 from matchproof.players.model.runtime import NativeNetwork, open_session
 from matchproof.players.model.valued import ValuedNetwork, with_value
+from matchproof.studies.freeze import worker_spec
+from matchproof.studies.play import play_shard
 
 WEB_RUNTIME = Path(__file__).parents[2] / "site/app/node_modules/onnxruntime-web/dist"
 
@@ -25,10 +28,10 @@ def export_one(*sources, **options):
 
 
 def greedy_returns(model, game, seeds):
-    """The model's points on each seed of a one-seat game, through `compare`."""
-    options = {"game": game, "mode": "greedy", "workers": 1}
-    results = (compare_players(model.path, seeds=[seed], **options) for seed in seeds)
-    return [result["players"][0]["mean"] for result in results]
+    """The model's points on each seed of a one-seat game, as `compare` plays them."""
+    protocol = plan_comparison([model.path], {"game": game, "mode": "greedy", "seeds": [*seeds]})
+    slots = find_kind("solo").schedule(protocol)
+    return [one.record["points"][0] for one in play_shard(worker_spec(protocol, Path.cwd()), slots)]
 
 
 def entry_of(model):

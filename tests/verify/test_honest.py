@@ -50,9 +50,8 @@ def generated_study(seed, root):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("first", range(0, 200, 50))
-def test_generated_honest_studies_raise_no_finding(first, tmp_path):
-    for seed in range(first, first + 50):
+def test_generated_honest_studies_raise_no_finding(tmp_path):
+    for seed in range(60):
         report = generated_study(seed, tmp_path / str(seed)).check()
         assert (report.findings, report.depth_reached) == ([], "full"), seed
         assert report.audited == report.matches

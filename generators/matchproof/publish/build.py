@@ -150,8 +150,8 @@ def _verify(
     with open_executor(1) as executor:
         host = NativeHost(find_kind, root, executor)
         host.quantiles = quantiles = RecordedQuantiles(host.quantiles)
+        request = Scope("records", trust_code=True)
         for name in names:
-            request = Scope("records", trust_code=True)
             found = complete(check_study(host, f"{EVIDENCE}/{name}", request)).findings
             findings += [one for one in found if not (partial and one.code == INCOMPLETE)]
     return findings, quantiles.table

@@ -12,6 +12,8 @@ from matchproof.verify.verification import Host, Scope, Verification
 
 async def check_study(host: Host, folder: str, scope: Scope) -> Report:
     """`folder` is the study's path from the root of the host's source."""
+    if folder in scope.reports:
+        return scope.reports[folder]
     verification = Verification(host, scope, Report(study=folder))
     try:
         evidence = await open_evidence(host, folder)
@@ -26,6 +28,7 @@ async def check_study(host: Host, folder: str, scope: Scope) -> Report:
             await (own or check_matches)(verification, evidence, protocol)
     except Stop as stop:
         verification.report.add(*stop.finding)
+    scope.reports[folder] = verification.report
     return verification.report
 
 

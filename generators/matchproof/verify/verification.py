@@ -58,6 +58,8 @@ class Scope:
     """Why a player cannot run here, by its name."""
     first: int | None = None
     """A match that any sample begins with."""
+    reports: dict[str, Report] = field(default_factory=dict, init=False, compare=False)
+    """Of the studies checked so far, since one that others rest on is met again."""
 
     def wants(self, depth: Depth) -> bool:
         return DEPTHS.index(depth) <= DEPTHS.index(self.depth or "full")

@@ -38,7 +38,7 @@ def test_every_bench_has_a_page_even_with_a_single_seed():
         "smoke": ({"players": two}, "ranks nothing"),
         "ladder": ({"players": ["planner"]}, "is rated highest"),
         "pilot": ({"players": [NEW, *two], "greedy_gap": True}, "The greedy gap"),
-        "team": ({"players": two[:1], "teams": ["sun-001", "rain-001"]}, "could be first"),
+        "team": ({"players": two[:1], "teams": ["sun-001", "rain-001"]}, "be first"),
         "archetype": ({"players": two[:1]}, "only a second policy"),
         "gate": ({"players": two}, "lets through"),
     }

@@ -67,13 +67,16 @@ def test_a_ranker_gets_neither_origin_nor_future(project, run_panel):
     heard = lines(project / "heard.jsonl")
     played = [p["observation"] for p in lines(project / "evidence/one/positions.jsonl")]
     assert all(len(arguments) == 3 and not options for arguments, options in heard)
+    # First came the trial that any Python player has, in processes of its own.
+    heard = heard[-len(played) :]
     assert sorted(arguments[0] for arguments, _ in heard) == sorted(played)
     assert len({str(arguments) for arguments, _ in heard}) == len({*map(str, played)})
 
     # Other games and futures change nothing that it hears of a position, nor their order.
     (project / "heard.jsonl").unlink()
     run_panel("two", 'rankers = ["rankers.py:spy"]\norigin = "random"\nseeds = "7-11"\nfutures = 3')
-    again = lines(project / "heard.jsonl")
+    count = len(lines(project / "evidence/two/positions.jsonl"))
+    again = lines(project / "heard.jsonl")[-count:]
     shared = [*dict.fromkeys(str(call) for call in heard if call in again)]
     assert len(shared) > 10
     assert shared == [*dict.fromkeys(str(call) for call in again if call in heard)]

@@ -75,7 +75,7 @@ def _finding(side: SideRanking, several: bool) -> str:
         return f"{leader['name']} is clearly the best of {len(ranking)}{role}."
     if tied == 1:
         return f"Only {leader['name']} could be the best of {len(ranking)}{role}."
-    return f"{leader['name']} leads{role}, but any of {tied} could be first."
+    return f"{leader['name']} leads{role}, but {tied} could each be first."
 
 
 def entrant_view(study: Seated, side: SideRanking, table: Table, plot: Plot) -> TableView:

@@ -37,7 +37,7 @@ def tables(protocol: TeamProtocol, analysis: TeamAnalysis) -> list[Table]:
 def headline(study: StudyOf[TeamDesign, TeamAnalysis]) -> Headline:
     analysis, ranking = study.analysis, study.analysis["ranking"]
     contenders = sum(team["best_rank"] == 1 for team in ranking)
-    doubt = f"Any of {contenders} could be first." if contenders > 1 else "No other could be first."
+    doubt = f"{contenders} could each be first." if contenders > 1 else "No other could be first."
     return Headline(
         f"In the hands of {study.protocol['design']['policy']}, teams score from "
         f"{percent(ranking[-1]['score']['value'])} to {percent(ranking[0]['score']['value'])}, "
