@@ -16,7 +16,9 @@ export ORT_DISABLE_TELEMETRY := 1
 serve: assets
 	"$(BIN)/matchproof" serve --port $(PORT)
 
+# Tests start many processes, which would each compile the package where bytecode is never written.
 install: .venv/.development assets
+	"$(BIN)/python" -m compileall -q generators
 
 quick: install
 	"$(BIN)/python" -m $(PYTEST) -m "not slow and not extended"

@@ -1,12 +1,10 @@
-import os
 import shutil
 import sys
 
-import filelock
 import pytest
 
 from tests.install.support import copy_sources, run
-from tests.support.projects import REPOSITORY
+from tests.support.projects import REPOSITORY, shared_by_workers
 
 RUNTIME, MODULES = "generators/matchproof/publish/assets/runtime", "site/app/node_modules"
 
@@ -14,9 +12,7 @@ RUNTIME, MODULES = "generators/matchproof/publish/assets/runtime", "site/app/nod
 @pytest.fixture(scope="session")
 def wheel(tmp_path_factory):
     """Built once for all workers, with the downloads that this checkout already has."""
-    base = tmp_path_factory.getbasetemp()
-    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "wheel"
-    with filelock.FileLock(f"{home}.lock"):
+    with shared_by_workers(tmp_path_factory.getbasetemp(), "wheel") as home:
         if not (home / "dist").exists():
             copy_sources(source := home / "source")
             (source / MODULES).symlink_to(REPOSITORY / MODULES)

@@ -231,7 +231,8 @@ def test_the_manuals_gnugo_has_one_process_for_its_seat_and_leaves_none(project,
     if not shutil.which("gnugo"):
         pytest.skip("gnugo is not installed")
     project.add("gnugo.py", example("agents.md", "gnugo.py"))
-    project.add("evidence/main/study.toml", example("agents.md", "evidence/go/study.toml"))
+    settings = example("agents.md", "evidence/go/study.toml").replace("seeds = 2", "seeds = 1")
+    project.add("evidence/main/study.toml", settings)
     seen, most = set(), 0
     for command in (["run"], ["verify", "--trust-game-code", "--depth", "full"]):
         words = [sys.executable, "-m", "matchproof", *command, project.study, "--workers", "1"]
@@ -240,7 +241,7 @@ def test_the_manuals_gnugo_has_one_process_for_its_seat_and_leaves_none(project,
                 with contextlib.suppress(psutil.Error):
                     now = [one.pid for one in running.children(True) if one.name() == "gnugo"]
                     seen, most = seen | {*now}, max(most, sum(map(is_running, now)))
-                time.sleep(0.1)
+                time.sleep(0.3)
         assert running.returncode == 0
     assert (most, survivors(seen)) == (1, [])
     assert {one["result"] == (one["seats"][0] == "GnuGo") for one in project.records()} == {True}

@@ -3,9 +3,12 @@
 import contextlib
 import io
 import json
+import os
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import filelock
 import tomli_w
 
 import matchproof
@@ -91,3 +94,13 @@ class Project:
             path for path in self.study.rglob("*") if path.is_file() and path.name != "run.json"
         )
         return {path.relative_to(self.study).as_posix(): path.read_bytes() for path in files}
+
+
+@contextmanager
+def shared_by_workers(session_folder, name):
+    """A path that all of a session's workers know, and that only this one is using."""
+    folder = (
+        session_folder.parent if "PYTEST_XDIST_WORKER" in os.environ else session_folder
+    ) / name
+    with filelock.FileLock(f"{folder}.lock"):
+        yield folder

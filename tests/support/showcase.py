@@ -1,13 +1,12 @@
 """The whole showcase, and studies at the edges of what a page must hold, each built once."""
 
-from functools import cache
 from itertools import combinations
 
 import numpy as np
 
 import matchproof
-from tests.support.projects import REPOSITORY, Project
-from tests.support.sites import AWKWARD, add_study, build
+from tests.support.projects import REPOSITORY, Project, shared_by_workers
+from tests.support.sites import AWKWARD, Built, add_study, build
 from tests.support.suites import score_table
 
 SMALL_IMPORT = """player_a,player_b,result,seed
@@ -23,9 +22,11 @@ bo,cy,1,2
 """
 
 
-@cache
 def whole_showcase(session_folder):
-    return build(Project(REPOSITORY), out=session_folder / "whole-showcase")
+    with shared_by_workers(session_folder, "whole-showcase") as folder:
+        if not folder.exists():
+            build(Project(REPOSITORY), out=folder)
+    return Built(Project(REPOSITORY), folder)
 
 
 def bring(project, name, text, monkeypatch):

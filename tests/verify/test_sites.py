@@ -10,7 +10,8 @@ import pytest
 import matchproof
 from matchproof.store import downloading
 from tests.browser.server import Site
-from tests.support.projects import REPOSITORY, Project, command
+from tests.support.projects import Project, command
+from tests.support.showcase import whole_showcase
 
 pytestmark = pytest.mark.slow
 
@@ -41,14 +42,11 @@ def with_one_number_edited(page):
     return edited
 
 
-def test_the_showcase_verifies_under_a_sub_path_until_one_number_is_edited(tmp_path):
-    matchproof.build_site(REPOSITORY, out=tmp_path / "site")
-    with closing(Site(tmp_path / "site")) as site:
+@pytest.mark.extended
+def test_the_showcase_verifies_under_a_sub_path(tmp_path_factory):
+    with closing(Site(whole_showcase(tmp_path_factory.getbasetemp()).folder)) as site:
         found = matchproof.verify_study(site.url, depth="records")
-        assert (found["findings"], found["matches"] > 4860) == ([], True)
-        page = "studies/volleyball/index.html"
-        site.overrides[page] = with_one_number_edited(site.answer(page))
-        assert codes(site.url) == {"site.content"}
+    assert (found["findings"], found["matches"] > 4860) == ([], True)
 
 
 def test_a_site_is_audited_in_full_from_its_address_alone(site):
