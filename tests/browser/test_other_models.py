@@ -28,7 +28,7 @@ def configure(project, spaces):
 def assert_audited(page, site):
     page.open(f"{site.url}studies/main/verify/")
     page.click(".check")
-    assert page.text(".outcome") == "Passed at all four depths."
+    assert page.text(".outcome") == "The evidence passed at all four depths."
 
 
 def test_float16_a_lowered_opset_and_a_transposed_board_pass_the_audit(chromium, serve, project):

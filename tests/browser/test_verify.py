@@ -22,7 +22,7 @@ const overseer = comlink.proxy({
   submit: (more) => jobs.push(...more),
   collect: () => engine.call("checks.examine_job", jobs.shift()),
 });
-return engine.verify(overseer, "evidence/main", null, null, null).then(JSON.stringify);
+return engine.verify(overseer, "evidence/main", null, null, null, {}).then(JSON.stringify);
 """
 
 
