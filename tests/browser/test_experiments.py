@@ -42,21 +42,21 @@ def audit(data, folder, monkeypatch):
 
 
 def test_a_frozen_schedule_is_played_exported_audited_and_run_again(
-    page, serve, small, tmp_path, monkeypatch
+    chromium, serve, small, tmp_path, monkeypatch
 ):
     site = serve(small.folder)
     runtime = site.hold("matchproof/python.zip")
-    page.open(f"{site.url}{EXPERIMENT}?a=memory&b=a&seeds=official")
-    page.click(".run")
-    page.find(".starting")
-    page.set("select[name=b]", "c")
+    chromium.open(f"{site.url}{EXPERIMENT}?a=memory&b=a&seeds=official")
+    chromium.click(".run")
+    chromium.find(".starting")
+    chromium.set("select[name=b]", "c")
     runtime.set()
-    digest = page.find(".digest").get_dom_attribute("title")
-    tally = page.wait_text(".tally", "Finished")
+    digest = chromium.find(".digest").get_dom_attribute("title")
+    tally = chromium.wait_text(".tally", "Finished")
     assert "6 done, 0 failed, 0 unrun. 6 of 6 are the same as in the official records" in tally
-    assert page.text(".yours .figure") == page.text(".official .figure")
+    assert chromium.text(".yours .figure") == chromium.text(".official .figure")
 
-    data = export(page)
+    data = export(chromium)
     experiment = json.loads(data)
     assert hashlib.sha256(rfc8785.dumps(experiment["protocol"])).hexdigest() == digest
     seatings = (("memory", "a"), ("a", "memory"))
@@ -69,25 +69,25 @@ def test_a_frozen_schedule_is_played_exported_audited_and_run_again(
     report = audit(data, tmp_path, monkeypatch)
     assert (report["ok"], report["depth_reached"], report["audited"]) == (True, "full", 6)
 
-    page.click("td button")
-    page.find(".watched .court")
-    assert page.violations() == []
+    chromium.click("td button")
+    chromium.find(".watched .court")
+    assert chromium.violations() == []
 
     experiment["protocol"]["game"]["cap"] = 9
-    page.give_file("input[type=file]", "shorter.json", json.dumps(experiment).encode())
-    page.wait_text("[role=alert]", "not one that this study's page froze")
+    chromium.give_file("input[type=file]", "shorter.json", json.dumps(experiment).encode())
+    chromium.wait_text("[role=alert]", "not one that this study's page froze")
     experiment = json.loads(data)
     experiment["verdict"]["estimate"]["value"] = 0.99
-    page.give_file("input[type=file]", "edited.json", json.dumps(experiment).encode())
-    page.wait_text(".edited", "The result in edited.json does not follow from its matches")
-    page.wait_text(".tally", "6 of 6 are the same as in the file")
-    assert "99" in page.text(".stated .figure")
+    chromium.give_file("input[type=file]", "edited.json", json.dumps(experiment).encode())
+    chromium.wait_text(".edited", "The result in edited.json does not follow from its matches")
+    chromium.wait_text(".tally", "6 of 6 are the same as in the file")
+    assert "99" in chromium.text(".stated .figure")
     experiment = json.loads(data)
     experiment["matches"][0]["points"] = [own + 1 for own in experiment["matches"][0]["points"]]
-    page.give_file("input[type=file]", "flattering.json", json.dumps(experiment).encode())
-    page.wait_text(".tally", "5 of 6 are the same as in the file")
-    assert not page.all(".edited")
-    assert any("does not confirm its result" in text for text in page.texts(".notice"))
+    chromium.give_file("input[type=file]", "flattering.json", json.dumps(experiment).encode())
+    chromium.wait_text(".tally", "5 of 6 are the same as in the file")
+    assert not chromium.all(".edited")
+    assert any("does not confirm its result" in text for text in chromium.texts(".notice"))
 
 
 def test_cancelling_ends_every_worker_and_its_whole_seeds_verify(

@@ -6,16 +6,16 @@ from tests.browser.sites import build
 from tests.kinds.league.support import add_nets, checkpoint, configure, leave, start
 
 
-def test_a_league_that_grew_passes_in_the_browser(page, serve, project, tmp_path):
+def test_a_league_that_grew_passes_in_the_browser(chromium, serve, project, tmp_path):
     configure(project, cap=100, seeds=2)
     for number in range(3):
         add_nets(project, [number]).run()
     site = serve(build(project.root, tmp_path))
-    page.open(f"{site.url}studies/main/")
-    assert page.violations() == []
-    page.open(f"{site.url}studies/main/verify/?matches=all")
-    page.click(".check")
-    assert page.text(".outcome") == "The evidence passed at all four depths."
+    chromium.open(f"{site.url}studies/main/")
+    assert chromium.violations() == []
+    chromium.open(f"{site.url}studies/main/verify/?matches=all")
+    chromium.click(".check")
+    assert chromium.text(".outcome") == "The evidence passed at all four depths."
 
 
 @pytest.mark.extended

@@ -55,35 +55,35 @@ def test_one_click_on_the_home_page_plays_live_and_a_point_is_scored(chromium, s
     assert re.fullmatch(r"forward \d+% ?backward \d+% ?jump \d+%", page.text(".odds.seat0 ul"))
 
 
-def test_only_the_latest_pair_that_loads_replaces_the_match(page, serve, small):
+def test_only_the_latest_pair_that_loads_replaces_the_match(chromium, serve, small):
     """On plain HTTP, from a host that knows no content types."""
     site = serve(small.folder, careless=True)
-    page.open(f"{insecure(page, site)}{WATCH}?live=1&a=a&b=chaser&seed=2")
-    assert page.run("return [isSecureContext, crypto.subtle === undefined]") == [False, True]
-    workers = watch_workers(page)
-    page.click(".start")
-    seated(page, "a", "chaser")
+    chromium.open(f"{insecure(chromium, site)}{WATCH}?live=1&a=a&b=chaser&seed=2")
+    assert chromium.run("return [isSecureContext, crypto.subtle === undefined]") == [False, True]
+    workers = watch_workers(chromium)
+    chromium.click(".start")
+    seated(chromium, "a", "chaser")
 
     slow = site.hold("models/b.onnx")
-    page.set("select[name=seat1]", "b")
-    page.wait(lambda: "models/b.onnx" in site.requests, "the slow request")
-    assert page.texts(".who b") == ["a", "chaser"]
-    page.set("select[name=seat1]", "memory")
-    seated(page, "a", "memory")
+    chromium.set("select[name=seat1]", "b")
+    chromium.wait(lambda: "models/b.onnx" in site.requests, "the slow request")
+    assert chromium.texts(".who b") == ["a", "chaser"]
+    chromium.set("select[name=seat1]", "memory")
+    seated(chromium, "a", "memory")
     slow.set()
-    advances(page, 20)
-    assert page.texts(".who b") == ["a", "memory"]
-    assert "b=memory" in page.driver.current_url
+    advances(chromium, 20)
+    assert chromium.texts(".who b") == ["a", "memory"]
+    assert "b=memory" in chromium.driver.current_url
 
-    page.click("[aria-label=Pause]")
+    chromium.click("[aria-label=Pause]")
     changed = (small.folder / "models/c.onnx").read_bytes()[:-1] + b"\1"
     for answer, why in ((changed, "fails its hash check"), (None, "is missing")):
         site.overrides["models/c.onnx"] = answer
-        page.set("select[name=seat0]", "c")
-        page.wait_text("[role=alert]", f"models/c.onnx {why}")
-    page.click("[aria-label=Resume]")
-    advances(page)
-    assert page.texts(".who b") == ["a", "memory"]
+        chromium.set("select[name=seat0]", "c")
+        chromium.wait_text("[role=alert]", f"models/c.onnx {why}")
+    chromium.click("[aria-label=Resume]")
+    advances(chromium)
+    assert chromium.texts(".who b") == ["a", "memory"]
     assert workers()[1] == 2
 
 

@@ -59,13 +59,15 @@ def test_a_trace_pauses_steps_and_scrubs_and_its_url_restores_it(page, serve, sm
     assert page.texts(".points") == [str(points) for points in entry["record"]["points"]]
 
 
-def test_any_match_replays_from_its_actions_beside_its_other_seating(page, serve, small):
+def test_any_match_replays_from_its_actions_beside_its_other_seating(chromium, serve, small):
     match, record = uncatalogued(small)
     other = small.record(record["seed"], *record["seats"][::-1])
-    page.open(f"{serve(small.folder).url}{WATCH}?match={match}&pair=1&step=9999")
-    page.find(".court")
-    assert page.texts(".who b") == record["seats"] + other["seats"]
-    assert page.texts(".points") == [str(points) for points in record["points"] + other["points"]]
+    chromium.open(f"{serve(small.folder).url}{WATCH}?match={match}&pair=1&step=9999")
+    chromium.find(".court")
+    assert chromium.texts(".who b") == record["seats"] + other["seats"]
+    assert chromium.texts(".points") == [
+        str(points) for points in record["points"] + other["points"]
+    ]
 
 
 def test_canaries_and_the_catalog_replay_exactly_as_they_did_natively(page, serve, showcase):

@@ -13,27 +13,27 @@ def site(tmp_path_factory):
 
 def play(page, step, column=3):
     page.wait_text(f'.arena[data-step="{step}"]', "Your move.")
-    page.click(f'.arena[data-step="{step}"] .scene [data-action="{column}"]')
+    page.click(f'.arena[data-step="{step}"] .scene [data-action="{column}"] rect')
 
 
 def visits(page, seat):
     return [int(text.split()[-1].replace(",", "")) for text in page.texts(f".odds.seat{seat} li")]
 
 
-def test_one_click_from_home_a_visitor_plays_the_search_and_can_lower_it(page, serve, site):
-    page.open(serve(site).url)
-    page.click(".cards .play a, .buttons a[href*='you=']")
-    page.wait_text(".arena .words", "The opening is drawn at random.")
-    play(page, 2)
-    words = page.wait_text(".odds.seat1 .searched", "300 simulations")
-    assert page.texts(".who b") == ["You", "net@300"]
+def test_one_click_from_home_a_visitor_plays_the_search_and_can_lower_it(chromium, serve, site):
+    chromium.open(serve(site).url)
+    chromium.click(".cards .play a, .buttons a[href*='you=']")
+    chromium.wait_text(".arena .words", "The opening is drawn at random.")
+    play(chromium, 2)
+    words = chromium.wait_text(".odds.seat1 .searched", "300 simulations")
+    assert chromium.texts(".who b") == ["You", "net@300"]
     assert re.search(r"Value [+−][01]\.\d\d", words)
-    assert sum(visits(page, 1)) == 300
-    page.set("input[name=simulations1]", 12)
-    play(page, 4)
-    page.wait_text(".odds.seat1 .searched", "12 simulations")
-    assert sum(visits(page, 1)) == 12
-    assert page.violations() == []
+    assert sum(visits(chromium, 1)) == 300
+    chromium.set("input[name=simulations1]", 12)
+    play(chromium, 4)
+    chromium.wait_text(".odds.seat1 .searched", "12 simulations")
+    assert sum(visits(chromium, 1)) == 12
+    assert chromium.violations() == []
 
 
 def test_a_long_search_holds_up_neither_a_lower_budget_nor_a_change_of_seats(
@@ -62,11 +62,11 @@ def test_a_long_search_holds_up_neither_a_lower_budget_nor_a_change_of_seats(
     assert sum(visits(page, 0)) < 50_000
 
 
-def test_a_sample_of_the_showcases_searches_is_audited_in_the_browser(page, serve, site):
-    page.open(f"{serve(site).url}studies/connect-four/verify/")
-    page.find(".check")
-    page.run("arguments[0].sample = 6", page.find("matchproof-verify"))
-    page.click(".check")
-    assert "Nothing is wrong" in page.text(".outcome")
-    assert page.states(".depths li") == ["passed", "passed", "sampled", "sampled"]
-    assert "6 audited" in page.text(".summary")
+def test_a_sample_of_the_showcases_searches_is_audited_in_the_browser(chromium, serve, site):
+    chromium.open(f"{serve(site).url}studies/connect-four/verify/")
+    chromium.find(".check")
+    chromium.run("arguments[0].sample = 6", chromium.find("matchproof-verify"))
+    chromium.click(".check")
+    assert "Nothing is wrong" in chromium.text(".outcome")
+    assert chromium.states(".depths li") == ["passed", "passed", "sampled", "sampled"]
+    assert "6 audited" in chromium.text(".summary")

@@ -70,16 +70,16 @@ def test_all_four_depths_pass_and_each_tampering_is_caught_at_its_own(page, serv
     assert "is not a signature of this SHA256SUMS" in page.text(".findings")
 
 
-def test_a_cancelled_check_shows_nothing_and_leaves_no_worker(page, serve, small):
+def test_a_cancelled_check_shows_nothing_and_leaves_no_worker(chromium, serve, small):
     site = serve(small.folder)
     site.hold("evidence/main/study.toml")
-    page.open(site.url + VERIFY)
-    workers = watch_workers(page)
-    page.click(".check")
-    page.wait_text(".doing", "Checking hashes")
-    page.click(".cancel")
-    assert "did not finish" in page.text(".stopped")
-    assert (depths(page), workers()) == (["waiting"] * 4, (1, 0))
+    chromium.open(site.url + VERIFY)
+    workers = watch_workers(chromium)
+    chromium.click(".check")
+    chromium.wait_text(".doing", "Checking hashes")
+    chromium.click(".cancel")
+    assert "did not finish" in chromium.text(".stopped")
+    assert (depths(chromium), workers()) == (["waiting"] * 4, (1, 0))
 
 
 def test_an_import_is_never_said_to_have_moves(chromium, serve, project, monkeypatch):
