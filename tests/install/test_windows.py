@@ -11,6 +11,7 @@ import pytest
 from tests.install.support import PINS, conda_python, require_programs, run, uv
 from tests.support.manual import example
 from tests.support.projects import Project, command
+from tests.support.sites import build
 from tests.verify import physics
 
 pytestmark = pytest.mark.extended
@@ -91,7 +92,7 @@ def test_the_quick_start_works_and_each_system_verifies_the_others_evidence(wind
 
     models = {"a": physics.linear(physics.BALANCING)}
     other = physics.study(tmp_path / "other", "CartPole-v1", models)
-    assert command("build", other.root).status == 0
+    build(other)
     found = windows("verify", r"build\site", "--trust-game-code", cwd=other.root)
     assert found["verdict"] in ("verified", "reproduced"), found
 
