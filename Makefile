@@ -11,7 +11,7 @@ PYTEST := pytest --quiet --numprocesses 2 --dist loadfile
 export PATH := $(BIN):$(CURDIR)/.venv/browsers/bin:$(PATH)
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: serve install test test-extended quick lint audit bench schemas models evidence assets
+.PHONY: serve install test test-extended test-exhaustive quick lint audit bench schemas models evidence assets
 
 serve: assets
 	"$(BIN)/matchproof" serve --port $(PORT)
@@ -21,15 +21,19 @@ install: .venv/.development assets
 	"$(BIN)/python" -m compileall -q generators
 
 quick: install
-	"$(BIN)/python" -m $(PYTEST) -m "not slow and not extended"
+	"$(BIN)/python" -m $(PYTEST) -m "not (slow or extended or exhaustive)"
 
 test: install
 	.ci/browsers chromium
-	"$(BIN)/python" -m $(PYTEST) -m "not extended"
+	"$(BIN)/python" -m $(PYTEST) -m "not (extended or exhaustive)"
 
 test-extended: install
 	.ci/browsers all
-	"$(BIN)/python" -m $(PYTEST) -m extended
+	"$(BIN)/python" -m $(PYTEST) -m "extended and not exhaustive"
+
+test-exhaustive: install
+	.ci/browsers everything
+	"$(BIN)/python" -m $(PYTEST) -m exhaustive
 
 lint: install
 	"$(BIN)/ruff" check

@@ -113,6 +113,7 @@ def test_cancelling_ends_every_worker_and_its_whole_seeds_verify(
     )
 
 
+@pytest.mark.exhaustive
 def test_a_match_that_hangs_fails_alone_and_its_worker_is_replaced(
     chromium, serve, project, tmp_path, monkeypatch
 ):

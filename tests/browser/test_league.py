@@ -18,7 +18,7 @@ def test_a_league_that_grew_passes_in_the_browser(chromium, serve, project, tmp_
     assert chromium.text(".outcome") == "The evidence passed at all four depths."
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_the_served_page_follows_the_run(chromium, project):
     with socket.socket() as spare:
         spare.bind(("127.0.0.1", 0))

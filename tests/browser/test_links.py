@@ -76,7 +76,7 @@ def check_links(page, site):
     return given, explained
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_every_link_of_the_showcase_gives_its_number(chromium, serve, tmp_path_factory):
     site = serve(whole_showcase(tmp_path_factory.getbasetemp()).folder)
     given, explained = check_links(chromium, site)

@@ -77,6 +77,7 @@ def test_a_rules_file_needs_no_more_work_and_its_shapes_can_be_clicked(page, ser
     assert not [path for path in site.requests if "numpy" in path or "/ort" in path]
 
 
+@pytest.mark.exhaustive
 def test_a_ten_megabyte_convolutional_policy_plays_live(chromium, serve, project):
     model = convolutional_model()
     assert len(model) > 10 * 2**20

@@ -15,7 +15,7 @@ from tests.browser.sites import publish
 from tests.browser.test_live import WATCH
 
 BLOCK = 4
-extended = pytest.mark.extended
+exhaustive = pytest.mark.exhaustive
 
 
 def blocks(pixels):
@@ -54,8 +54,8 @@ def first_match(project):
     "name",
     [
         "CartPole-v1",
-        pytest.param("Pendulum-v1", marks=extended),
-        pytest.param("FrozenLake-v1", marks=extended),
+        pytest.param("Pendulum-v1", marks=exhaustive),
+        pytest.param("FrozenLake-v1", marks=exhaustive),
     ],
 )
 def test_gymnasiums_games_are_drawn_live_and_in_any_replay(chromium, serve, project, name):
@@ -76,7 +76,7 @@ def test_gymnasiums_games_are_drawn_live_and_in_any_replay(chromium, serve, proj
 
 @pytest.mark.parametrize(
     ("name", "moves"),
-    [("tictactoe_v3", (5, 1)), pytest.param("connect_four_v3", (5, 2), marks=extended)],
+    [("tictactoe_v3", (5, 1)), pytest.param("connect_four_v3", (5, 2), marks=exhaustive)],
 )
 def test_pettingzoos_boards_are_drawn_and_play_where_they_are_clicked(
     chromium, serve, project, name, moves
@@ -106,7 +106,7 @@ def test_pettingzoos_boards_are_drawn_and_play_where_they_are_clicked(
     assert_shows(page, env.render(), before)
 
 
-@extended
+@exhaustive
 def test_simple_tag_is_drawn_live_and_a_visitor_takes_one_of_its_four_seats(
     chromium, serve, project
 ):

@@ -35,6 +35,7 @@ def mean_score(folder, cache, prize):
     return json.loads(done.stdout)["players"][0]["mean"]
 
 
+@pytest.mark.exhaustive
 def test_the_cache_is_reused_and_never_goes_stale(tmp_path):
     def compiled():
         return {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.nbc")}
@@ -46,6 +47,7 @@ def test_the_cache_is_reused_and_never_goes_stale(tmp_path):
     assert mean_score(tmp_path, tmp_path / "cache", 4.0) == 4
 
 
+@pytest.mark.exhaustive
 def test_games_compile_with_nowhere_to_write(tmp_path):
     (tmp_path / "file").touch()
     assert mean_score(tmp_path, tmp_path / "file" / "cache", 5.0) == 5

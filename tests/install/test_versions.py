@@ -9,7 +9,7 @@ from tests.install.support import PROJECT, conda_python, empty_environment, run,
 from tests.support.networks import random_model
 from tests.support.projects import Project
 
-pytestmark = pytest.mark.extended
+pytestmark = pytest.mark.exhaustive
 
 NEWEST_PYTHON = "python=3.14"
 # The oldest torch is a download of several gigabytes.
@@ -29,10 +29,11 @@ def publish_and_verify(home, python, wheel, *pins):
         cwd=home,
         env=env,
     )
+    run("matchproof", "export", "a.onnx", cwd=project.root, env=env)
     Project(project.root, "own").configure(
         game="connect_four", cap=None, players=["mcts:simulations=5", "tactician"]
     )
-    for words in ("export a.onnx", "run evidence/main --workers 2", "run evidence/own", "build"):
+    for words in ("run evidence/main --workers 2", "run evidence/own", "build"):
         run("matchproof", *words.split(), cwd=project.root, env=env)
     checking = "matchproof", "verify", "build/site", "--trust-game-code", "--format", "json"
     assert json.loads(run(*checking, cwd=project.root, env=env))["verdict"] == "verified"

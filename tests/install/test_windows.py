@@ -14,7 +14,7 @@ from tests.support.projects import Project, command
 from tests.support.sites import build
 from tests.verify import physics
 
-pytestmark = pytest.mark.extended
+pytestmark = pytest.mark.exhaustive
 
 LINKER = "x86_64-w64-mingw32-ld"
 # Rust's libraries import this, and Wine 8 lacks it.

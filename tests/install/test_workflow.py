@@ -11,7 +11,7 @@ from tests.install.support import commit, copy_sources, empty_environment, run
 from tests.support.projects import Project, command
 from tests.verify import physics
 
-pytestmark = pytest.mark.extended
+pytestmark = pytest.mark.exhaustive
 
 
 def test_its_steps_install_from_git_and_publish_cartpole(tmp_path):

@@ -65,7 +65,7 @@ def test_compare_counts_points_when_asked_and_warns_when_not(project):
     assert result["disagreements"] == [["large", "small"]]
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_promotion_by_points_takes_the_player_that_wins_fewer_hands(project):
     words = ["promote", LARGE, "--incumbent", SMALL, "--game", "pot.py", "--seeds", SEEDS]
     words += ["--workers", 1, "--format", "json"]

@@ -226,6 +226,7 @@ def test_the_death_of_whoever_asks_an_agent_leaves_no_process(project, tmp_path)
     assert survivors(family) == []
 
 
+@pytest.mark.exhaustive
 def test_the_manuals_gnugo_has_one_process_for_its_seat_and_leaves_none(project, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}/usr/games")
     if not shutil.which("gnugo"):

@@ -36,7 +36,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(("game", "script"), [("volleyball", volleyball), ("battler", battler)])
 def test_new_weights_are_exported_beside_the_committed_models(game, script, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -42,7 +42,7 @@ def with_one_number_edited(page):
     return edited
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_the_showcase_verifies_under_a_sub_path(tmp_path_factory):
     with closing(Site(whole_showcase(tmp_path_factory.getbasetemp()).folder)) as site:
         found = matchproof.verify_study(site.url, depth="records")

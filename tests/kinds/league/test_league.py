@@ -80,10 +80,10 @@ def bidding(project, **settings):
     ("seats", "points", "settings", "matches", "versus"),
     [
         (1, "state[seat]", {}, 9, -6),
-        pytest.param(2, ZERO_SUM, {"rank_by": "points"}, 2 * 25, -6, marks=pytest.mark.extended),
+        pytest.param(2, ZERO_SUM, {"rank_by": "points"}, 2 * 25, -6, marks=pytest.mark.exhaustive),
         (3, ZERO_SUM, {}, 6 * 25, 0),
-        pytest.param(4, ZERO_SUM, {"seats": ["a", "c"]}, 2 * 25, 0, marks=pytest.mark.extended),
-        pytest.param(3, "state[0] + state[1] + state[2]", {}, 9, -18, marks=pytest.mark.extended),
+        pytest.param(4, ZERO_SUM, {"seats": ["a", "c"]}, 2 * 25, 0, marks=pytest.mark.exhaustive),
+        pytest.param(3, "state[0] + state[1] + state[2]", {}, 9, -18, marks=pytest.mark.exhaustive),
         (3, "state[seat]", {"seats": ["b"]}, 8, -6),
     ],
     ids=["solo", "points", "free-for-all", "teams", "partners", "one side"],

@@ -4,6 +4,7 @@ from tests.players.search.spiel import score_against, textbook_bot
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_mcts_is_level_with_openspiels_bot_at_equal_settings():
     score, error = score_against(textbook_bot(60), 60, 300)
     assert score == pytest.approx(0.5, abs=3 * error)
