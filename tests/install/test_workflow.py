@@ -35,7 +35,7 @@ def test_its_steps_install_from_git_and_publish_cartpole(tmp_path):
     checking = "matchproof", "verify", site, "--trust-game-code", "--format", "json"
     found = json.loads(run(*checking, env=env))
     # Without pygame, a note would say that the pictures differ.
-    assert (found["verdict"], found["notes"]) == ("verified", [])
+    assert (found["verdict"], found["studies"][0]["notes"]) == ("verified", [])
     assert command("verify", site, "--depth", "records").status == 0, "another install differs"
 
     assert "matchproof/runtime/NOTICES.txt" in (site / "index.html").read_text()
