@@ -25,7 +25,7 @@ def read(folder):
 
 
 def publish(out):
-    build._require_replaceable(out, out.with_name("project"), out.with_name("docs"))
+    build._require_replaceable(out, out.with_name("project"))
     with build._aside(out) as draft:
         write(draft, NEW)
 

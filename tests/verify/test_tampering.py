@@ -23,7 +23,7 @@ def test_each_forgery_on_offer_fails_at_its_depth(study):
     passes = {"record": None, "rehashed": "bytes"}
     if find_swap(stored.protocol, stored.records):
         passes["models"] = "replay"
-    assert ("models" in passes) == (study.name == "arena")
+    assert ("models" in passes) == (study.name in ("arena", "drop", "four"))
     for how, depth in passes.items():
         source, _, first = complete(tampered(FolderSource(root), folder, how))
         host = NativeHost(find_kind, root, Pool(1), source)
