@@ -46,15 +46,14 @@ async def reopen(
     if not {*uses.values()} & {*stated.get("uses", {}).values()}:
         raise InputError(f"{name} tests another study. Open it on that study's page.")
     foreign = f"The protocol in {name} is not one that this study's page froze."
-    if (stated["kind"] == "team") != (visit.protocol["kind"] == "team"):
+    contest = find_kind(visit.protocol["kind"]).contest
+    players = [entry["name"] for entry in stated["players"]]
+    names = stated["design"].get(contest.key) if contest else players
+    kinds = (visit.protocol["kind"],) if contest else ("arena", "solo")
+    if stated["kind"] not in kinds or not isinstance(names, list):
         raise InputError(foreign)
-    if stated["kind"] == "team" and not isinstance(stated["design"].get("teams"), list):
-        raise InputError(foreign)
-    if "sides" in stated["design"] and not isinstance(stated["design"].get("compared"), list):
-        raise InputError(foreign)
-    names = contenders(stated)[:2]
     seeds = list(dict.fromkeys(stated["seeds"]))[:MAX_SEEDS]
-    protocol = _protocol(visit.protocol, uses, names, seeds)
+    protocol = _protocol(visit.protocol, uses, names[:2], seeds)
     if not seeds or protocol != stated:
         raise InputError(foreign)
     try:
@@ -68,14 +67,13 @@ def _protocol(
     study: Protocol, uses: dict[str, str], names: list[str], seeds: list[int]
 ) -> Protocol:
     entries, seats = {entry["name"]: entry for entry in study["players"]}, study["game"]["seats"]
-    teams, known = study["kind"] == "team", contenders(study)
-    what = "team" if teams else "player"
+    kind = find_kind(study["kind"])
+    known, what = contenders(kind, study), kind.contest.noun if kind.contest else "player"
     if strangers := [name for name in names if name not in known]:
         raise InputError(f"This study has no {what} called {strangers[0]}.")
     if len(set(names)) < max(len(names), min(len(seats), 2)):
         raise InputError(f"Pick two different {what}s.")
     paired = len(seats) == 2
-    kind = "team" if teams else "arena" if paired else "solo"
     design: dict[str, Any] = {
         "baselines": [],
         **({"ranked": names, "anchor": None} if paired else {}),
@@ -85,28 +83,28 @@ def _protocol(
     protocol: Protocol = {
         "format": study["format"],
         "title": " against ".join(names)[:200],
-        "kind": kind,
+        "kind": "arena" if paired else "solo",
         "origin": "experiment",
         "game": study["game"],
         "canary": study["canary"],
-        "players": study["players"] if teams else [entries[name] for name in names],
+        "players": [] if kind.contest else [entries[name] for name in names],
         "seeds": seeds,
         "setups": study["setups"],
-        "design": {**study["design"], "teams": names} if teams else design,
+        "design": design,
         "analysis_version": 1,
         "logs_per_file": study["logs_per_file"],
         "uses": uses,
     }
-    if narrow := find_kind(study["kind"]).narrow:
+    if kind.contest:
         keys = ("kind", "players", "design", "analysis_version")
-        return narrow(cast(Protocol, {**protocol, **only(study, keys)}), names)
+        return kind.contest.narrow(cast(Protocol, {**protocol, **only(study, keys)}), names)
     return protocol
 
 
 def _plan(protocol: Protocol) -> dict[str, object]:
-    slots = find_kind(protocol["kind"]).schedule(protocol)
-    unrun = [{**slot._asdict(), "state": "unrun"} for slot in slots]
-    return {"protocol": protocol, "contenders": contenders(protocol), "slots": unrun}
+    kind = find_kind(protocol["kind"])
+    unrun = [{**slot._asdict(), "state": "unrun"} for slot in kind.schedule(protocol)]
+    return {"protocol": protocol, "contenders": contenders(kind, protocol), "slots": unrun}
 
 
 async def judge(
@@ -128,7 +126,7 @@ async def judge(
     ]
     official: Protocol = {**protocol, "seeds": visit.protocol["seeds"]}
     wanted = set(kind.schedule(official))
-    if protocol["kind"] == "team" or kind.narrow:
+    if kind.contest:
         recorded = [record for record in recorded if slot_of(record) in wanted]
     comparable = sorted(wanted) == sorted(map(slot_of, recorded))
     return {

@@ -74,6 +74,20 @@ def _same(protocol: Protocol) -> Protocol:
 
 
 @dataclass(frozen=True)
+class Contest(Generic[Design]):
+    """An experiment in which two contenders each meet the study's field."""
+
+    noun: str
+    key: str
+    """Under which an experiment's design lists its two."""
+    contenders: Callable[[ProtocolOf[Design]], list[str]]
+    narrow: Callable[[ProtocolOf[Design], Sequence[str]], ProtocolOf[Design]]
+    """The protocol, less what these two do not need. Its `block_scores` are then theirs alone."""
+    in_points: bool = False
+    """Whether the gap between them takes the interval of mean points."""
+
+
+@dataclass(frozen=True)
 class StudyKind(Generic[Requested, Design, Analysis]):
     name: str
     seats: Collection[int]
@@ -116,9 +130,10 @@ class StudyKind(Generic[Requested, Design, Analysis]):
     """For a kind that is more than a schedule of matches."""
     check: "Callable[[Verification, Evidence, ProtocolOf[Design]], Awaitable[None]] | None" = None
     """Likewise. It is called once bytes and protocol have passed."""
-    narrow: Callable[[ProtocolOf[Design], Sequence[str]], ProtocolOf[Design]] | None = None
-    """For a kind whose experiments are no duel: the protocol, less what a comparison of these two
-    does not need. Its `block_scores` are then theirs alone."""
+    contest: Contest[Design] | None = None
+    """For a kind whose experiments are no duel of two players."""
+    origins: Collection[str] = ("run",)
+    """What its protocol may say. A kind that has several holds each to its design in `check`."""
     unlike_seats: bool = False
     """Whether it can study a game whose seats have different spaces."""
     versions: tuple[int, ...] = (1,)

@@ -127,9 +127,9 @@ def _check_records(verification: Verification, experiment: Experiment) -> list[b
     check_protocol(host, protocol, name)
     kind, records = host.find_kind(protocol["kind"]), experiment["matches"]
     slots = scheduled(kind, protocol, name)
-    players = len(contenders(protocol))
+    players = len(contenders(kind, protocol))
     shaped = kind.name in ("arena", "solo") and len(slots) == players * len(protocol["seeds"])
-    shaped |= kind.name == "team" or "compared" in protocol["design"]
+    shaped |= kind.contest is not None and kind.contest.key in protocol["design"]
     if protocol["origin"] != "experiment" or not shaped or players > 2:
         raise Stop("protocol.invalid", name, f"{name} is not an experiment on one matchup.")
     check_stated_result(kind, experiment, name, host.quantiles)

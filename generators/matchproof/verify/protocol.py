@@ -14,15 +14,12 @@ from matchproof.verify.findings import Stop
 from matchproof.verify.integrity import Evidence
 from matchproof.verify.verification import Host
 
-# A suite's own check holds its origin to its design.
-_ORIGINS = {"imported": ("imported",), "suite": ("run", "imported")}
-
 
 async def read_protocol(evidence: Evidence) -> Protocol:
     protocol: Protocol = await evidence.json(PROTOCOL, "protocol")
     path = evidence.path(PROTOCOL)
     check_protocol(evidence.host, protocol, path)
-    if protocol["origin"] not in _ORIGINS.get(protocol["kind"], ("run",)):
+    if protocol["origin"] not in evidence.host.find_kind(protocol["kind"]).origins:
         raise Stop("protocol.invalid", path, f"{path} misstates its origin.")
     named = outside_files(protocol)
     for file in sorted(named.keys() | evidence.outside.keys()):

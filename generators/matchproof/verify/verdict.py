@@ -1,7 +1,6 @@
 """An experiment's result. The browser works it out and `verify` checks it, by one function."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from matchproof.stats.estimate import mean_interval, points_interval
 from matchproof.stats.quantiles import Quantiles
@@ -15,15 +14,10 @@ from matchproof.verify.findings import Stop
 from matchproof.verify.records import check_schedule, first_difference, impossibility, scheduled
 
 
-def contenders(protocol: Protocol) -> list[str]:
-    """What an experiment compares: a team bench's teams, a side's entrants, or else the players."""
-    if protocol["kind"] == "team":
-        return list(cast(dict[str, list[str]], protocol["design"])["teams"])
-    design = protocol["design"]
-    if "compared" in design:
-        return list(design["compared"])
-    if "sides" in design:
-        return [one["players"][0] for side in design["sides"] for one in side["entrants"]]
+def contenders(kind: Kind, protocol: Protocol) -> list[str]:
+    """What an experiment compares: the players, unless the kind says otherwise."""
+    if kind.contest:
+        return kind.contest.contenders(protocol)
     return [entry["name"] for entry in protocol["players"]]
 
 
@@ -33,13 +27,12 @@ def verdict_of(
     whole = whole_blocks(records)
     if not whole:
         return None
-    teams = protocol["kind"] == "team" or kind.narrow is not None
     scores = block_scores(whole)
-    if teams:
-        by_team = kind.block_scores(protocol, whole)
-        scores = {team: dict(enumerate(means)) for team, means in by_team.items()}
-    own, *other = (scores[name] for name in contenders(protocol))
-    if len(protocol["game"]["seats"]) == 2 and not teams:
+    if kind.contest:
+        by_name = kind.block_scores(protocol, whole)
+        scores = {name: dict(enumerate(means)) for name, means in by_name.items()}
+    own, *other = (scores[name] for name in contenders(kind, protocol))
+    if len(protocol["game"]["seats"]) == 2 and not kind.contest:
         (met,) = direct_matchups(
             protocol["players"], whole, quantiles, measure_of(protocol["design"])
         )
@@ -47,7 +40,7 @@ def verdict_of(
     elif other:
         gap = compare([*own.values()], [other[0][seed] for seed in own], quantiles)
         estimate, wins, draws, losses = gap["difference"], gap["wins"], gap["ties"], gap["losses"]
-        if kind.narrow:
+        if kind.contest and kind.contest.in_points:
             estimate = points_interval([own[seed] - other[0][seed] for seed in own], quantiles)
     else:
         estimate, wins, draws, losses = mean_interval([*own.values()], quantiles), 0, 0, 0

@@ -16,6 +16,7 @@ KIND = StudyKind(
     analyse=analysis.analyse,
     pages=Deferred(f"{__name__}.pages:PAGES"),
     check=Deferred(f"{__name__}.check:check"),
+    origins=("imported",),
     versions=(1, 2),
 )
 KINDS = (KIND,)

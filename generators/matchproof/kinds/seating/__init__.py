@@ -8,7 +8,7 @@ from dataclasses import replace
 from matchproof.bounds import MAX_SEATS
 from matchproof.folders import Deferred
 from matchproof.kinds.seating import analysis, design, lineups
-from matchproof.studies.kind import Kind, StudyKind
+from matchproof.studies.kind import Contest, Kind, StudyKind
 
 SIDES: Kind = StudyKind(
     name="sides",
@@ -24,7 +24,7 @@ SIDES: Kind = StudyKind(
     measures=analysis.measures,
     claims=analysis.claims,
     block_scores=analysis.block_scores,
-    narrow=design.narrow,
+    contest=Contest("player", "compared", design.contenders, design.narrow, in_points=True),
     versions=(2,),
     pages=Deferred(f"{__name__}.pages:PAGES"),
 )

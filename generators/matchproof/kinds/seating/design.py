@@ -129,6 +129,12 @@ def _everyone(requests: list[EntrantRequest], planner: Planner) -> Side:
     return {"name": "players", "seats": seats, "entrants": entrants}
 
 
+def contenders(protocol: SeatingProtocol) -> list[str]:
+    design = protocol["design"]
+    entrants = (one["players"][0] for side in design["sides"] for one in side["entrants"])
+    return list(design.get("compared", entrants))
+
+
 def narrow(protocol: SeatingProtocol, names: Sequence[str]) -> SeatingProtocol:
     """The other sides keep all their entrants, so that the two meet the field that they met."""
     sides: list[Side] = []

@@ -17,6 +17,7 @@ KIND = StudyKind(
     parts=Deferred(f"{__name__}.run:parts"),
     run=Deferred(f"{__name__}.run:run"),
     check=Deferred(f"{__name__}.check:check"),
+    origins=("run", "imported"),
     schemas={"scores": design.ScoreFile},
 )
 KINDS = (KIND,)

@@ -2,7 +2,7 @@
 
 from matchproof.folders import Deferred
 from matchproof.kinds.team import analysis, design
-from matchproof.studies.kind import StudyKind
+from matchproof.studies.kind import Contest, StudyKind
 
 KIND = StudyKind(
     name="team",
@@ -17,6 +17,7 @@ KIND = StudyKind(
     measures=analysis.measures,
     claims=analysis.claims,
     block_scores=analysis.block_scores,
+    contest=Contest("team", "teams", design.contenders, design.narrow),
     versions=(1, 2),
     pages=Deferred(f"{__name__}.pages:PAGES"),
 )

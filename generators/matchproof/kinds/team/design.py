@@ -85,3 +85,12 @@ def layout(protocol: TeamProtocol) -> Layout:
 
 def schedule(protocol: TeamProtocol) -> list[Slot]:
     return benches.schedule_of(protocol["seeds"], layout(protocol))
+
+
+def contenders(protocol: TeamProtocol) -> list[str]:
+    return list(protocol["design"]["teams"])
+
+
+def narrow(protocol: TeamProtocol, names: Sequence[str]) -> TeamProtocol:
+    """Exported experiments all state the first version of the analysis, and are compared whole."""
+    return {**protocol, "design": {**protocol["design"], "teams": [*names]}, "analysis_version": 1}
