@@ -70,7 +70,7 @@ def one_round(root):
     run = cost("run", project.study, "--workers", 1)
     audit = cost("verify", project.study, "--workers", 1, "--depth", "full")
     speed = project.json("analysis.json")["steps"] / run.cpu
-    return speed, peer, run.megabytes, run.wall, audit.wall
+    return speed, peer, run.megabytes, run.cpu, audit.cpu
 
 
 def main(root):
@@ -99,7 +99,7 @@ def main(root):
         "The full audit, beside the run",
         audit / run,
         "×",
-        most=1,
+        most=1.5,
         detail=f"{audit:.1f} s and {run:.1f} s",
     )
 

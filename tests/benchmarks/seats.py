@@ -37,7 +37,12 @@ def main(root):
         print(f"{command[0]}, by decisions: {detail}")
         for what in ("cpu", "megabytes"):
             early, late = np.diff([getattr(one, what) for one in spent]) / np.diff(decisions)
-            row(f"{command[0]}: {what} per added decision, later to earlier", late / early, "×")
+            row(
+                f"{command[0]}: {what} per added decision, later to earlier",
+                late / early,
+                "×",
+                most=1.5,
+            )
 
 
 if __name__ == "__main__":

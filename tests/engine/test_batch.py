@@ -92,7 +92,7 @@ def assert_equal_play(game, matches, cap, opening):
         followed = [
             seen(fast, slot, outcome.logs) for slot, outcome in zip(slots, expected, strict=True)
         ]
-    assert fast.kernels.advance.signatures, "Numba compiled the driver"
+    assert fast.kernels.advance.lean.signatures, "Numba compiled the driver"
     for slot, outcome, found in zip(slots, expected, followed, strict=True):
         assert found == seen(plain, slot, outcome.logs)
         assert (found[1].points, found[1].steps) == (outcome.points, outcome.steps)

@@ -48,8 +48,11 @@ def expert_for(forger):
 def test_a_batch_never_holds_two_rows_of_one_match(seats, seed):
     stretches = [Stretch(None, None, 0, match, match // 2) for match, _ in seats]
     lengths = np.array([length for _, length in seats])
-    order, counts = draw_batches(stretches, lengths, 4, np.random.default_rng(seed))
-    assert sorted(order) == list(range(lengths.sum()))
+    places, counts = draw_batches(stretches, lengths, 4, np.random.default_rng(seed))
+    places = [places[which] for which in range(len(seats))]
+    assert sorted(np.concatenate(places)) == list(range(lengths.sum()))
+    assert all((np.diff(own) > 0).all() for own in places)
+    order = np.argsort(np.concatenate(places))
     matches = np.repeat([match for match, _ in seats], lengths)[order]
     assert all(len(set(batch)) == len(batch) for batch in np.split(matches, np.cumsum(counts)))
 

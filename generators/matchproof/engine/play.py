@@ -2,9 +2,10 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Coroutine, Iterator, Sequence
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from random import Random
 from typing import Any, TypeVar
 
 from matchproof.engine.match import Outcome, Slot, read_logs, unplayed
@@ -129,6 +130,13 @@ class Engine:
         self, player: Player, root: list[Any], futures: Sequence[tuple[int, int]], horizon: int
     ) -> list[tuple[Outcome, list[Any]]] | None:
         """Each future's outcome and last state, where there is a faster way than the referee."""
+        return None
+
+    async def play_staggered(
+        self, slots: Sequence[Slot], decisions: Mapping[str, int], chance: Random
+    ) -> list[tuple[Outcome, list[int]]] | None:
+        """For an audit: each outcome, with how often each seat was asked. None where that is no
+        faster than following the logs, or anything goes wrong."""
         return None
 
     def walk(

@@ -32,6 +32,11 @@ def seat_layout(game: RulesGame) -> Any:
     return np.array(rows, np.int64)
 
 
+def room_for_shares(layout: Any) -> Any:
+    """For the probability of each choice or button, since the kernels make no arrays."""
+    return np.empty(max(layout[:, FLAGS].max(), 2 * layout[:, COMPONENTS].max()))
+
+
 def read_state(game: RulesGame, state: Any) -> tuple[list[float], list[Any]]:
     """The points and metrics of a final state."""
     board = RulesBoard(game, state.tolist(), 0)
@@ -43,6 +48,9 @@ def read_state(game: RulesGame, state: Any) -> tuple[list[float], list[Any]]:
 
 class Batch:
     """An owner is one seat of one match. Each player has a run of rows, one per owner asked."""
+
+    stagger = 1
+    """Every match begins within this many steps. A power of two."""
 
     def __init__(
         self,
@@ -69,7 +77,10 @@ class Batch:
         self._logs = np.zeros((entry["cap"], *shape), np.result_type(*self._codes))
         self._steps = np.zeros(len(slots), np.int32)
         self._endings = np.zeros(len(slots), np.int8)
+        self._delays = np.zeros(len(slots), np.int32)
+        self.asked = np.zeros(shape, np.int32)
         self._layout = seat_layout(game)
+        self._shares = room_for_shares(self._layout)
         self._own = self._layout[[player.entry.get("seat", 0) for player in players]]
         self._observations = np.zeros((size, self._layout[:, WIDTH].max()), np.float32)
         self._masks = np.zeros((size, self._layout[:, FLAGS].max()), np.uint8)
@@ -92,21 +103,21 @@ class Batch:
         committed = np.array([player.entry.get("commit", False) for player in players])
         seed_index = np.unique(self._seeds, return_inverse=True)[1]
         lanes = (seed_index[:, None] * seats + np.arange(seats)).astype(np.int32).ravel()
-        stamps = np.full(lanes.max() + 1, -1, np.int32)
+        stamps = np.full((lanes.max() + 1) * self.stagger, -1, np.int32)
         bars = np.zeros((len(stamps), layout[:, COMPONENTS].max()))
         live = np.arange(len(self._seeds), dtype=np.int32)
         starts, ends = self._starts, self._starts.copy()
-        matches = (self._states, self._seeds, self._seated, committed, self._actions)
-        history = (self._decisions, self._logs, self._steps, self._endings)
-        rows = (self._observations, self._masks, self._owners)
-        draws = (self._keys.ravel(), self._decisions.ravel(), lanes, stamps, bars)
+        matches = (self._delays, self._states, self._seeds, self._seated, committed, self._actions)
+        history = (self._decisions, self._logs, self._steps, self._endings, self.asked)
+        rows = (self._observations, self._masks, self._owners, self._shares)
+        draws = (self._keys.ravel(), self._decisions.ravel(), lanes, self.stagger, stamps, bars)
         actions = self._actions.ravel()
         # By the end of a run of rows, which no two players share.
         bound: dict[int, Callable[[], bool] | None] = {}
-        for taken in range(entry["cap"] + 1):
+        for clock in range(entry["cap"] + self.stagger):
             ends[:] = starts
             left = self._kernels.advance(
-                taken, entry["cap"], entry["opening"], layout, live, *matches, *history, ends, *rows
+                clock, entry["cap"], entry["opening"], layout, live, *matches, *history, ends, *rows
             )
             if not left:
                 break
@@ -120,10 +131,22 @@ class Batch:
                     )
                 if not ((call := bound.get(end)) and call()):
                     self._think(player, slice(start, end))
+            self._inspect(ends)
             self._kernels.choose_rows(
-                styles, own, starts, ends, self._outputs, *rows[1:], *draws, actions
+                styles, own, starts, ends, self._outputs, *rows[1:3], *draws, actions, self._shares
             )
-        return [self._outcome(match) for match in range(len(self._seeds))]
+        return [self._outcome(match, logs) for match, logs in enumerate(self._logs_by_match())]
+
+    def _inspect(self, ends: Any) -> None:
+        """Called when every player has filled in its rows of a step."""
+
+    def _logs_by_match(self) -> Any:
+        logs = self._logs[: self._decisions.max()]
+        turned = np.empty((*logs.shape[1:], len(logs)), logs.dtype)
+        # A few decisions at a time, which stay in the processor's cache.
+        for first in range(0, len(logs), 32):
+            turned[:, :, first : first + 32] = np.moveaxis(logs[first : first + 32], 0, 2)
+        return turned
 
     def _think(self, player: int, rows: slice) -> None:
         owners = self._owners[rows]
@@ -134,12 +157,12 @@ class Batch:
         for row, trouble in self._seats[player].think(asked).items():
             self._troubles[int(owners[row]) // self._seated.shape[1]] = trouble
 
-    def _outcome(self, match: int) -> Outcome:
+    def _outcome(self, match: int, actions: Any) -> Outcome:
         ending = ENDINGS[int(self._endings[match])]
         points, metrics = read_state(self._game, self._states[match])
         made = self._decisions[match].tolist()
         logs = [
-            self._logs[:count, match, seat].astype(self._codes[seat], copy=False).tobytes()
+            actions[seat, :count].astype(self._codes[seat], copy=False).tobytes()
             for seat, count in enumerate(made)
         ]
         places = self._places.reshape(self._seated.shape)[match].tolist()

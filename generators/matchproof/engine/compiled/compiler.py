@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -77,23 +78,24 @@ def load_kernels(source: ModuleType, links: Mapping[str, FunctionType]) -> Any:
         for kernel in module.__all__:
             jit = partial(numba.njit, getattr(module, kernel), cache=path is not None, nogil=True)
             lean = getattr(module, "MAKES_NO_ARRAYS", False)
-            setattr(module, kernel, _or_else(jit(_nrt=False), jit()) if lean else jit())
+            setattr(module, kernel, _Either(jit(_nrt=False), jit()) if lean else jit())
     return sys.modules[name]
 
 
-def _or_else(lean: Callable[..., Any], full: Callable[..., Any]) -> Callable[..., Any]:
+@dataclass
+class _Either:
     """Counting references to arrays takes a third of a search's time, so `lean` does not. It cannot
     compile rules that make a list or an array of their own."""
 
-    def call(*arguments: Any) -> Any:
-        nonlocal lean
-        try:
-            return lean(*arguments)
-        except NumbaError:
-            lean = full
-        return full(*arguments)
+    lean: Callable[..., Any]
+    full: Callable[..., Any]
 
-    return call
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return self.lean(*arguments)
+        except NumbaError:
+            self.lean = self.full
+        return self.full(*arguments)
 
 
 def _write_copy(name: str, text: str) -> Path | None:

@@ -1,17 +1,26 @@
 """The engine for games from a rules file: the referee's results, by compiled code."""
 
+import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from random import Random
 from typing import Any
 
 import numpy as np
 from numba.core.errors import NumbaError
 
 from matchproof.engine.compiled import kernels
-from matchproof.engine.compiled.batch import ENDINGS, Batch, read_state, seat_layout
+from matchproof.engine.compiled.batch import (
+    ENDINGS,
+    Batch,
+    read_state,
+    room_for_shares,
+    seat_layout,
+)
 from matchproof.engine.compiled.compiler import load_kernels
 from matchproof.engine.compiled.futures import FuturesBatch
+from matchproof.engine.compiled.staggered import StaggeredBatch
 from matchproof.engine.match import Outcome, Slot, log_code
 from matchproof.engine.play import Engine
 from matchproof.errors import InputError
@@ -40,6 +49,10 @@ class CompiledEngine(Engine):
     @cached_property
     def _layout(self) -> Any:
         return seat_layout(self.game)
+
+    @cached_property
+    def _shares(self) -> Any:
+        return room_for_shares(self._layout)
 
     def play_futures(
         self, player: Player, root: list[Any], futures: Sequence[tuple[int, int]], horizon: int
@@ -70,6 +83,19 @@ class CompiledEngine(Engine):
             # A search compiles the rules for itself.
             raise self._uncompilable(error) from None
         return [played[slot] for slot in slots]
+
+    async def play_staggered(
+        self, slots: Sequence[Slot], decisions: Mapping[str, int], chance: Random
+    ) -> list[tuple[Outcome, list[int]]] | None:
+        players = [await self.player(name) for name in decisions]
+        setups = [setup_values(self.setups(slot)) for slot in slots]
+        generator = np.random.default_rng(chance.getrandbits(64))
+        with contextlib.suppress(NumbaError, *_RULES_ERRORS):
+            batch = StaggeredBatch(
+                self.game, self.kernels, players, slots, setups, decisions, generator
+            )
+            return list(zip(batch.play(), batch.asked.tolist(), strict=True))
+        return None
 
     def follow(self, slot: Slot, logs: Sequence[bytes], watch: bool) -> Iterator[Seen | Outcome]:
         entry, rules, seats = self.game.entry, self.game.rules, len(logs)
@@ -105,6 +131,8 @@ class CompiledEngine(Engine):
                 masks,
                 asked,
                 counts,
+                *np.zeros((2, seats), np.int64),
+                self._shares,
             )
         except NumbaError as error:
             raise self._uncompilable(error) from None

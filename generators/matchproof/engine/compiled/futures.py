@@ -33,9 +33,11 @@ class FuturesBatch(Batch):
         kernels.advance(
             *(1, 1, 0, self._layout),
             np.arange(len(slots), dtype=np.int32),
+            self._delays,
             *(self._states, self._seeds, self._seated, np.array([False]), self._actions),
-            *(self._decisions, self._logs, self._steps, self._endings, self._starts.copy()),
-            *(self._observations, self._masks, self._owners),
+            *(self._decisions, self._logs, self._steps, self._endings, self.asked),
+            self._starts.copy(),
+            *(self._observations, self._masks, self._owners, self._shares),
         )
         self._decisions[:] = 0
         rest.entry["cap"] = horizon - 1

@@ -6,12 +6,11 @@
 from math import log
 from typing import Any
 
-import numpy as np
-
 from matchproof.games.draws import OPENING_STREAM, SEAT_STREAM, draw_from, stream_key
 from matchproof.players.choice import ERROR, IDLE, LOGITS, UNIFORM, Style, choose
 
 __all__ = ["advance", "choose_rows", "follow", "start"]
+MAKES_NO_ARRAYS = True
 
 Array = Any
 # Columns of `layout`, which has a row for each seat. The rest are the sizes of its components.
@@ -40,11 +39,12 @@ def start(states: Array, seeds: Array, setups: Array, keys: Array) -> None:
 
 
 def advance(
-    taken: int,
+    clock: int,
     cap: int,
     opening: int,
     layout: Array,
     live: Array,
+    delays: Array,
     states: Array,
     seeds: Array,
     seated: Array,
@@ -54,21 +54,26 @@ def advance(
     logs: Array,
     steps: Array,
     endings: Array,
+    asked: Array,
     ends: Array,
     observations: Array,
     masks: Array,
     owners: Array,
+    shares: Array,
 ) -> int:
     """Play the pending actions, then add a row for each seat that is asked, at its player's `ends`.
 
-    Returns how many matches are left at the front of `live`.
+    A match begins when the clock reaches its delay. Returns how many are left, first in `live`.
     """
     seats = seated.shape[1]
-    shares = _room(layout)
     kept = 0
     for at in range(len(live)):
         match = live[at]
-        state, pending = states[match], actions[match]
+        state, pending, taken = states[match], actions[match], clock - delays[match]
+        if taken < 0:
+            live[kept] = match
+            kept += 1
+            continue
         if taken > 0:
             least = 0
             for seat in range(seats):
@@ -106,6 +111,7 @@ def advance(
                 observe(state, seat, observations[row][: layout[seat, WIDTH]])
                 owners[row] = match * seats + seat
                 ends[player] = row + 1
+                asked[match, seat] += 1
     return kept
 
 
@@ -120,19 +126,21 @@ def choose_rows(
     keys: Array,
     decisions: Array,
     lanes: Array,
+    ring: int,
     stamps: Array,
     bars: Array,
     actions: Array,
+    shares: Array,
 ) -> None:
     """Arrays from `keys` on are flat, indexed by owner or by its lane: a seed and a seat.
 
     Here `layout` has a row for each player.
     """
-    shares = _room(layout)
     for player in range(len(styles)):
         count, flags = layout[player, COMPONENTS], layout[player, FLAGS]
         sizes = layout[player][SIZES : SIZES + count]
-        kind, buttons, greedy, temperature, epsilon = styles[player]
+        kind, buttons, greedy = styles[player, 0], styles[player, 1], styles[player, 2]
+        temperature, epsilon = styles[player, 3], styles[player, 4]
         style = Style(int(kind), buttons > 0, greedy > 0, temperature, epsilon)
         if not style.buttons or style.kind != LOGITS or epsilon > 0:
             for row in range(starts[player], ends[player]):
@@ -142,11 +150,13 @@ def choose_rows(
                 )
             continue
         # A button is down when its logit clears the logit of the draw. Matches of one seed share
-        # their draws, so that bar is worked out once per lane and step.
+        # their draws, so that bar is worked out once per lane and step. Staggered matches need a
+        # ring of the latest bars, whose size is a power of two.
         scale = 0.0 if style.greedy else temperature
         for row in range(starts[player], ends[player]):
             owner = owners[row]
-            lane, decision = lanes[owner], decisions[owner]
+            decision = decisions[owner]
+            lane = lanes[owner] * ring + (decision & (ring - 1))
             if stamps[lane] != decision and not style.greedy:
                 stamps[lane] = decision
                 for button in range(count):
@@ -175,13 +185,15 @@ def follow(
     masks: Array,
     asked: Array,
     counts: Array,
+    actions: Array,
+    done: Array,
+    shares: Array,
 ) -> tuple[int, int]:
     """Replay one match's logs, keeping what each seat was asked. Returns the ending and steps."""
     seats = len(lengths)
-    shares = _room(layout)
-    actions = np.empty(seats, np.int64)
-    done = np.zeros(seats, np.int64)
-    left, taken = lengths.sum(), 0
+    left = taken = 0
+    for seat in range(seats):
+        left += lengths[seat]
     reset(state, seed, setups)
     while True:
         ending = _ending(state, seats, taken, cap)
@@ -220,11 +232,6 @@ def follow(
             return BY_FORFEIT, taken
         step(state, actions, seed)
         taken += 1
-
-
-def _room(layout: Array) -> Array:
-    """For the probability of each choice or button."""
-    return np.empty(max(layout[:, FLAGS].max(), 2 * layout[:, COMPONENTS].max()))
 
 
 def _ending(state: Array, seats: int, taken: int, cap: int) -> int:

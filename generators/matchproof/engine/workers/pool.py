@@ -22,6 +22,9 @@ from matchproof.engine.workers.opened import OpenWatch
 from matchproof.engine.workers.serving import print_to_stderr
 from matchproof.engine.workers.spec import WorkerSpec
 
+# An audit holds hundreds of megabytes on purpose, which loky would take for a leak.
+_WORKER_ENV = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+
 
 class Pool:
     """`limited` keeps even a single job out of this process, and limits its time and memory.
@@ -79,7 +82,7 @@ class Pool:
             self.close()
             settings = (spec, os.getpid(), self._limited, gc.get_threshold())
             self._pool = loky.ProcessPoolExecutor(
-                self._workers, initializer=_settle, initargs=settings, env=ONE_THREAD
+                self._workers, initializer=_settle, initargs=settings, env=_WORKER_ENV
             )
             self._spec = spec
         return self._pool

@@ -1,6 +1,7 @@
 """Runs models with onnxruntime."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
@@ -18,6 +19,8 @@ from matchproof.players.player import ModelError
 Floats = NDArray[np.float32]
 _OUT_OF_MEMORY = ("bad_alloc", "Failed to allocate", "Unable to allocate")
 _DTYPES = {"float": "float32", "double": "float64"}
+# Binding arrays costs what this many calls save by it.
+_USES_OF_A_BINDING = 8
 
 
 class RunningCall:
@@ -113,8 +116,21 @@ class NativeNetwork:
 
     async def run_each(self, rows: memoryview, counts: Sequence[int]) -> Any:
         table = np.frombuffer(rows, np.float32).reshape(sum(counts), -1)
-        ends, none = pairwise(accumulate(counts, initial=0)), table[:, :0]
-        return np.concatenate([self.infer(table[a:b], none[a:b])[0] for a, b in ends]).ravel()
+        outputs = np.empty((len(table), self._width), np.float32)
+        taken, given = (np.empty_like(array[: max(counts)]) for array in (table, outputs))
+        bound = {
+            count: (self.bind(taken[:count], given[:count]), taken[:count], given[:count])
+            for count, uses in Counter(counts).items()
+            if uses >= _USES_OF_A_BINDING
+        }
+        for start, end in pairwise(accumulate(counts, initial=0)):
+            call, inputs, results = bound.get(end - start) or (None, taken, given)
+            if call:
+                inputs[:] = table[start:end]
+            if not (call and call()):
+                results = self.infer(table[start:end], table[start:end, :0])[0]
+            outputs[start:end] = results
+        return outputs.ravel()
 
     def infer(self, rows: Floats, memory: Floats) -> tuple[Floats, Floats]:
         """Outputs and next memories, one row each. `memory` passes through a model without any."""

@@ -19,6 +19,7 @@ from matchproof.store.formats import Protocol, Record, Trace, outside_files
 from matchproof.store.records import UNPLAYED, describe, make_record, slot_of
 from matchproof.studies.kind import Kind
 from matchproof.verify.findings import Finding, LeftOpen
+from matchproof.verify.play.again import played_alike
 from matchproof.verify.play.asking import Reviews, ask_in_lockstep
 from matchproof.verify.play.audit import Cause, Problem, SeatAudit
 from matchproof.verify.play.platform import GameHere, may_be_drift, try_game
@@ -95,7 +96,8 @@ async def examine(engine: Engine, job: AuditJob) -> Examination:
         return await job.own(engine)
     found, reviews = Examination(cases=len(job.cases)), Reviews()
     players = await _usable_players(engine, job, found)
-    replays = [await _replay(engine, job, case, players, reviews, found) for case in job.cases]
+    cases = await _unconfirmed(engine, job, players, reviews, found)
+    replays = [await _replay(engine, job, case, players, reviews, found) for case in cases]
     await reviews.finish()
     for audit in (audit for replay in replays for audit in replay.audits):
         audit.conclude()
@@ -153,6 +155,23 @@ async def _usable_players(engine: Engine, job: AuditJob, found: Examination) -> 
             path = engine.entries[name].get("path", name)
             found.findings.append(Finding("audit.model", path, str(error)))
     return usable
+
+
+async def _unconfirmed(
+    engine: Engine, job: AuditJob, players: dict[str, Player], reviews: Reviews, found: Examination
+) -> list[Case]:
+    """The cases that playing again leaves to be examined."""
+    whole = (case for case in job.cases if len(case.audited) == len(case.record["seats"]))
+    alike = await played_alike(engine, {c.match: c.record for c in whole}, players, reviews.chance)
+    left = []
+    for case in job.cases:
+        outcome, asked = alike.get(case.match, (None, ()))
+        if outcome is None or _differences(engine, job, case, outcome, found):
+            left.append(case)
+        else:
+            found.audited += 1
+            found.decisions.update(dict(zip(case.record["seats"], asked, strict=True)))
+    return left
 
 
 def _begin_audits(replay: _Replay, players: dict[str, Player], stepwise: bool) -> list[SeatAudit]:

@@ -16,7 +16,7 @@ from matchproof.verify.verification import Verification
 Item = TypeVar("Item")
 _JOB_MATCHES = 2048
 _JOB_NUMBERS = 1 << 25
-_OUTSIDE_SLOWDOWN = 25
+_OUTSIDE_SLOWDOWN, _COMPILED_PACE = 25, 6
 _SLOW_SEAT_SECONDS = 0.05
 
 
@@ -58,20 +58,21 @@ def choose_cases(
 
 
 def cut_cases(
-    protocol: Protocol, cases: Sequence[Case], job_steps: int, job_search: float
+    protocol: Protocol, cases: Sequence[Case], job_steps: int, job_search: float, compiled: bool
 ) -> list[list[Case]]:
     """A batch takes one row from each match, so a job holds many matches of few players."""
     if not cases:
         return []
     costs, width = _search_costs(protocol), max(observation_sizes(protocol["game"]))
+    pace = _COMPILED_PACE if compiled else 1
 
     def load(case: Case) -> float:
         record = case.record
         seconds = sum(costs[record["seats"][s]] * record["decisions"][s] for s in case.audited)
-        numbers = sum(record["decisions"]) * width
+        numbers = sum(record["decisions"]) * width / pace
         return max(
             1 / _JOB_MATCHES,
-            record["steps"] / job_steps,
+            record["steps"] / job_steps / pace,
             seconds / job_search,
             min(numbers / _JOB_NUMBERS, 0.125),
         )

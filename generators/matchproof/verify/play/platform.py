@@ -36,6 +36,7 @@ class GameHere:
     """It is outside, and observes more than whole numbers."""
     by_chance: Sequence[float] = ()
     """Points of random play."""
+    compiled: bool = False
 
 
 def try_game(engine: Engine, protocol: Protocol) -> GameHere:
@@ -61,7 +62,7 @@ def try_game(engine: Engine, protocol: Protocol) -> GameHere:
     rows = (np.asarray(item.observation) for item in items if isinstance(item, Question))
     fractional = any((row != np.round(row)).any() for row in rows)
     points = [one for item in items if not isinstance(item, Question) for one in item]
-    return GameHere(None, differing, same, outside, fractional, points)
+    return GameHere(None, differing, same, outside, fractional, points, engine.compiled)
 
 
 def _shape(entry: Mapping[str, Any], key: str) -> object:

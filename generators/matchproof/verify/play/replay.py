@@ -33,7 +33,7 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
     excuses = {entry["name"]: _excuse(verification, entry) for entry in protocol["players"]}
     cases = choose_cases(verification, matches, [name for name in excuses if excuses[name]])
     steps = steps_a_job(verification, here.outside)
-    groups = cut_cases(protocol, cases, steps, verification.host.job_search)
+    groups = cut_cases(protocol, cases, steps, verification.host.job_search, here.compiled)
     doubts: dict[int, Doubt] = {}
     decisions, other_searches, overtime = Counter[str](), Counter[str](), Counter[str]()
     unheard: set[str] = set()
