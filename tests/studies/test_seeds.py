@@ -74,6 +74,17 @@ def test_seeds_open_when_a_run_starts_and_only_that_run_may_resume(run, monkeypa
     assert run("one", "1-4", "final")
 
 
+def test_a_schedule_that_is_refused_uses_up_no_seeds(run, monkeypatch):
+    assert run("other", "9-9", "development")
+    with monkeypatch.context() as patch:
+        patch.setattr("matchproof.studies.kind.MAX_SLOTS", 7)
+        with pytest.raises(InputError, match="over the limit"):
+            run("one", "1-4", "final")
+        with pytest.raises(InputError, match="over the limit"):
+            compare_players("random", "centre", game=GAME, seeds=4)
+    assert run("one", "1-3", "final")
+
+
 def test_a_final_study_may_gain_seeds_but_not_players(run):
     run("one", "1-4", "final")
     assert run("one", "1-6", "final", extend=True)

@@ -79,6 +79,9 @@ def compare_players(
     if sequential and greedy_gap:
         raise InputError("Stopping early would bias the greedy gap. Ask for one at a time.")
     greedy, changed = comparing.greedy_protocol(protocol) if greedy_gap else (None, [])
+    if not sequential:
+        # A schedule that is refused must use up no seeds.
+        find_kind(protocol["kind"]).schedule(protocol)
     open_for_a_look(Path.cwd(), "matchproof compare", protocol)
     with open_executor(workers) as executor:
         if sequential:

@@ -48,10 +48,11 @@ def run_gate(
     settings |= given(checks=checks and os.path.relpath(checks))
     settings["players"] = [os.fspath(one) for one in players]
     protocol = freeze(find_kind, settings, Path.cwd(), "The gate", stored=False)
+    slots = schedule(protocol)
     open_for_a_look(Path.cwd(), "matchproof gate", protocol)
     spec = worker_spec(protocol, Path.cwd())
     with open_executor(workers) as executor:
-        played = play_slots(spec, schedule(protocol), executor)
+        played = play_slots(spec, slots, executor)
     kind = find_kind("gate")
     records = [annotated(kind, protocol, spec.engine, match) for match in played]
     policies = analyse_study(kind, protocol, "", records, NativeQuantiles())["policies"]

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from importlib import metadata
 from pathlib import Path
 
@@ -60,6 +60,12 @@ class StudyRun:
     workspace: Workspace
     earlier: Mapping[Slot, Played]
     """Matches of the study that this one extends."""
+
+    @cached_property
+    def groups(self) -> Sequence[Sequence[Slot]]:
+        """The whole schedule, by arrival if the kind grows."""
+        kind, protocol = self.kind, self.protocol
+        return kind.arrivals(protocol, 0) if kind.arrivals else [kind.schedule(protocol)]
 
 
 def run(
@@ -119,10 +125,12 @@ def run(
             # It holds no matches to keep. Its parts say whether they were extended.
             extend, overwrite = False, True
         earlier = meet_earlier(kind, folder, prefix, protocol, extend, overwrite)
+        job = StudyRun(kind, protocol, root, executor, workspace, earlier)
+        # A schedule that is refused must use up no seeds, and discard no interrupted run.
+        _ = job.groups
         open_study(root, prefix, protocol, resuming=workspace.exists())
         warn_of_clones(root, [label, *outside_files(protocol)])
         workspace.freeze(canonical_json(protocol), written)
-        job = StudyRun(kind, protocol, root, executor, workspace, earlier)
         with _unchanged(job, outside_files(protocol)):
             evidence = (kind.run or run_matches)(job)
         incomplete = bool(evidence.analysis.get("left_out"))
@@ -141,15 +149,14 @@ def run(
 
 
 def run_matches(job: StudyRun) -> StudyFiles:
-    spec, kind = worker_spec(job.protocol, job.root, stored=True), job.kind
-    groups = kind.arrivals(job.protocol, 0) if kind.arrivals else [kind.schedule(job.protocol)]
+    spec, groups = worker_spec(job.protocol, job.root, stored=True), job.groups
     new = [[slot for slot in group if slot not in job.earlier] for group in groups]
     if job.earlier:
         counts = len(job.earlier), sum(map(len, new))
         _log.info("Keeping {:,} matches; {:,} are new.".format(*counts))
     played = iter(_play(job, spec, new))
     every = [job.earlier.get(slot) or next(played) for group in groups for slot in group]
-    return match_evidence(kind, job.protocol, spec.engine, every)
+    return match_evidence(job.kind, job.protocol, spec.engine, every)
 
 
 def _play(job: StudyRun, spec: WorkerSpec, groups: Sequence[Sequence[Slot]]) -> list[Played]:
@@ -173,13 +180,13 @@ def _grow(
     job: StudyRun, base: StoredStudy, known: KnownRecords, written: bytes, started: float
 ) -> None:
     protocol, prefix = job.protocol, path_from_root(job.root, base.folder)
+    assert job.kind.arrivals
+    groups = job.kind.arrivals(protocol, len(base.protocol["players"]))
     if declared_role(protocol.get("declared", {})) in MUST_BE_FRESH:
         open_study(job.root, prefix, protocol, resuming=False)
     known.catch_up(base)
     frozen, spec = canonical_json(protocol), worker_spec(protocol, job.root, stored=True)
     job.workspace.freeze(frozen, written)
-    assert job.kind.arrivals
-    groups = job.kind.arrivals(protocol, len(base.protocol["players"]))
     names = {name for group in groups for slot in group for name in slot.seats}
     playing = [entry for entry in protocol["players"] if entry["name"] in names]
     with _unchanged(job, outside_files({**protocol, "players": playing})):
