@@ -90,13 +90,9 @@ def sparring_partner(study: Study) -> str | None:
         entry
         for entry in study.players.values()
         if _effort(entry) and not cost_of(entry, game).slow_in_a_browser
+        if study.can_be_faced(entry["name"])
     ]
-    if (
-        not brisk
-        or not study.watchable
-        or study.protocol["kind"] == "sides"
-        or len(game["seats"]) != 2
-    ):
+    if not brisk:
         return None
     return max(brisk, key=lambda entry: (kind_of(entry).trained, _effort(entry)))["name"]
 

@@ -76,11 +76,17 @@ class StudyOf(Generic[Design, Analysis_co]):
                 found[name].append(line)
         return found
 
-    def home_seat(self, name: str) -> int:
-        """The first seat, unless the player's side has others."""
-        if "sides" not in cast(Mapping[str, Any], self.protocol["design"]):
-            return 0
-        return min((self.records[at]["seats"].index(name) for at in self.lines[name]), default=0)
+    def seats_of(self, name: str) -> list[int]:
+        """Those that the player took, which a side or a league may limit. All, if it took none."""
+        seated = {tuple(self.records[line]["seats"]) for line in self.lines[name]}
+        every = range(len(self.protocol["game"]["seats"]))
+        return [seat for seat in every if not seated or any(one[seat] == name for one in seated)]
+
+    def can_be_faced(self, name: str) -> bool:
+        """Whether a reader can take the first of two seats, with this player in the second."""
+        return (
+            self.watchable and len(self.protocol["game"]["seats"]) == 2 and 1 in self.seats_of(name)
+        )
 
     @cached_property
     def forfeits(self) -> dict[str, str]:
