@@ -1,5 +1,6 @@
 """Sides, partners and tables, held against sums over the records."""
 
+import json
 import tomllib
 from collections import Counter
 from itertools import product
@@ -7,7 +8,10 @@ from statistics import fmean
 
 import pytest
 
+from matchproof.kinds import find_kind
 from matchproof.kinds.seating.lineups import lineups
+from matchproof.pages.study import StudyOf
+from matchproof.studies.freeze import freeze
 from tests.support.networks import random_model
 from tests.support.projects import REPOSITORY, Project, command
 
@@ -152,6 +156,61 @@ def test_a_seating_that_cannot_be_played_is_refused_before_play(project, words):
     assert done.status == 2
     assert words in done.err
     assert [path.name for path in project.study.iterdir()] == ["study.toml"]
+    assert not (project.root / "evidence/ledger.jsonl").exists()
+
+
+A, B = '[sides.a]\nseats = ["seat_0"]\nplayers = ["random"]\n', '[sides.b]\nseats = ["seat_[12]"]\n'
+BOTH = f'{A}{B}players = ["random"]\n'
+FIELD = 'players = ["random", "random:name=other"]\n'
+SLIPS = {
+    'Write it as a list: ["random"]': f'{A}{B}players = "random"',
+    "so it goes above the first [heading]": f"{BOTH}seeds = 3",
+    'Did you mean "seats"?': BOTH.replace("seats", "seeds"),
+    'Did you mean "sides"?': BOTH.replace("sides.", "side."),
+    "setups, sides, title": BOTH.replace("sides.", "teams."),
+    "under the heading [sides.NAME]": '[[sides]]\nname = "a"',
+    "[sides.a], with seats and players": '[sides]\na = ["seat_0"]',
+    "Its seats are seat_0, seat_1, seat_2": BOTH.replace("seat_0", "seat"),
+    "List every player in its side's players": f'baselines = ["random"]\n{BOTH}',
+    'It is for "sides"': f'kind = "tables"\n{BOTH}',
+    '"name" is a required property': f'{A}{B}players = [{{ seats = {{ "*" = "random" }} }}]',
+    'Did you mean "tables"?': f"{FIELD}table = 8",
+    "in tables: 0 is less than": f"{FIELD}tables = 0",
+}
+
+
+@pytest.mark.parametrize("words", SLIPS)
+def test_a_slip_in_study_toml_is_told_how_to_write_it(project, words):
+    (configure(project).study / "study.toml").write_text(f'game = "trio.py"\n{SLIPS[words]}')
+    done = command("run", project.study, "--workers", 1)
+    assert (done.status, words in done.err) == (2, True), done.err
+
+
+@pytest.mark.parametrize(("game", "warned"), [("connect_four", True), ("agreeing.py", False)])
+def test_partners_who_can_only_take_from_each_other_are_warned(project, caplog, game, warned):
+    settings = {"game": game, "kind": "partners", "players": TWO}
+    freeze(find_kind, settings, project.root, "study.toml", stored=False)
+    assert ("all partners will score the same" in caplog.text) == warned
+
+
+@pytest.mark.parametrize(
+    ("seated", "seats", "faced"),
+    [
+        ([("x", "y"), ("y", "x")], [0, 1], True),
+        ([("x", "y")], [0], False),
+        ([("y", "x")], [1], True),
+    ],
+)
+def test_a_page_offers_a_player_only_in_seats_that_it_took(seated, seats, faced):
+    protocol = {"game": {"seats": ["left", "right"]}, "players": [{"name": "x"}, {"name": "y"}]}
+    files = {
+        "protocol.json": json.dumps(protocol),
+        "analysis.json": "{}",
+        "catalog.json": '{"matches": [{}]}',
+        "matches.jsonl": "\n".join(json.dumps({"seed": 1, "seats": one}) for one in seated),
+    }
+    study = StudyOf("main", {}, {name: text.encode() for name, text in files.items()}, {})
+    assert (study.seats_of("x"), study.can_be_faced("x")) == (seats, faced)
 
 
 def test_a_model_on_the_wrong_side_is_told_where_it_fits(project):

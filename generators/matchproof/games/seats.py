@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from typing import TypeVar, cast
 
 from matchproof.bounds import MAX_SEATS
-from matchproof.errors import InputError, suggest
+from matchproof.errors import InputError
 from matchproof.games.contract import Game, GameEntry, Spaces
 from matchproof.games.spaces import ActionSpace, observation_size
 
@@ -84,6 +84,6 @@ def find_seats(entry: GameEntry, pattern: str, label: str) -> list[int]:
     if not found:
         raise InputError(
             f'{label} names "{pattern}", which matches no seat of {entry["id"]}. '
-            f"{suggest(wanted, names)}"
+            f"Its seats are {', '.join(names)}. Name each one, or let * stand for any text."
         )
     return found

@@ -36,12 +36,16 @@ def schema_problem(name: str, value: Any) -> str | None:
     error = min(errors, key=lambda error: not hasattr(error.kind, "unexpected"))
     place = "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in error.instance_path)
     where = f" in {place.lstrip('.')}" if place else ""
+    holder, is_toml = load_schema(name), name.endswith(".settings")
+    outermost = holder.get("properties", ())
+    for step in error.schema_path[:-1]:
+        holder = holder[step]
     if hasattr(error.kind, "unexpected"):
-        holder = load_schema(name)
-        for step in error.schema_path[:-1]:
-            holder = holder[step]
         key = error.kind.unexpected[0][:_SHOWN]
-        return f'has an unknown key "{key}"{where}. {suggest(key, holder.get("properties", ()))}'
+        way_out = suggest(key, holder.get("properties", ()))
+        if is_toml and key in outermost and {*holder.get("required", ())} <= {*error.instance}:
+            way_out = "That key is the whole study's, so it goes above the first [heading]."
+        return f'has an unknown key "{key}"{where}. {way_out}'
     message = error.message
     if hasattr(error.kind, "options") and isinstance(error.instance, str):
         way_out = suggest(error.instance, map(str, error.kind.options))
@@ -50,7 +54,8 @@ def schema_problem(name: str, value: Any) -> str | None:
         message = message.partition(" is not valid under")[0] + " is of no type that fits"
     if len(message) > 2 * _SHOWN:
         message = f"{message[:_SHOWN]} … {message[-_SHOWN:]}"
-    return f"does not fit its schema{where}: {message}."
+    way_out = _how_to_write(error, holder) if is_toml and error.kind.name == "type" else ""
+    return f"does not fit its schema{where}: {message}.{way_out}"
 
 
 def require_schema(name: str, value: Any, file: str) -> None:
@@ -59,8 +64,25 @@ def require_schema(name: str, value: Any, file: str) -> None:
 
 
 def _deepest(error: Any) -> Any:
-    """Of a union's alternatives, the complaint from the one that has the value's type."""
-    for branch in getattr(error.kind, "context", ()):
+    """Of a union's alternatives, the complaint from the nearest that has the value's type."""
+    for branch in sorted(getattr(error.kind, "context", ()), key=len):
         if branch[0].kind.name != "type" or branch[0].instance_path != error.instance_path:
             return _deepest(min(branch, key=lambda inner: not hasattr(inner.kind, "unexpected")))
     return error
+
+
+def _how_to_write(error: Any, schema: Any) -> str:
+    """The TOML for a value that has the wrong type, as a further sentence."""
+    wanted, path, value = schema["type"], error.instance_path, error.instance
+    if wanted == "array" and isinstance(value, str):
+        return f" Write it as a list: {json.dumps([value[:_SHOWN]], ensure_ascii=False)}."
+    if wanted == "string" and isinstance(value, int | float):
+        return " It takes a name or other text, in quotes."
+    if wanted != "object" or not path:
+        return ""
+    if any(isinstance(step, int) for step in path):
+        return " Write it as { KEY = VALUE, KEY = VALUE }."
+    inner = schema.get("additionalProperties")
+    heading = ".".join([*path, "NAME"] if isinstance(inner, dict) and "$ref" in inner else path)
+    keys = f", with {' and '.join(schema['required'])}" if schema.get("required") else ""
+    return f" Write it under the heading [{heading}]{keys}."

@@ -17,6 +17,8 @@ from matchproof.store.formats import Protocol
 from matchproof.studies.kind import Kind
 
 Stakes = Literal["shared", "mostly shared", "opposed", "unclear"]
+CHOSEN_KINDS = ("arena", "solo", "tables", "partners", "sides")
+"""Those that a study can have without naming one."""
 _log = logging.getLogger(__name__)
 _MATCHES = 12
 _DUEL_KEYS = {"baselines", "opponents", "anchor"}
@@ -40,13 +42,18 @@ def stakes_of(game: Game, corpus: Sequence[Setup]) -> Stakes:
     return "shared" if not within else "mostly shared" if within < between / 4 else "unclear"
 
 
+def implied_kind(settings: Mapping[str, Any]) -> str | None:
+    """Where the keys alone say, whatever the game."""
+    return "sides" if "sides" in settings else None
+
+
 def choose_kind(
     settings: Mapping[str, Any], game: Game, corpus: Sequence[Setup], like: Protocol | None = None
 ) -> str:
     """`like` is the same study as stored, which keeps its kind."""
     entry = game.entry
-    if "sides" in settings:
-        return "sides"
+    if implied := implied_kind(settings):
+        return implied
     if "spaces" in entry:
         raise _needs_sides(game)
     if len(entry["seats"]) == 1:
@@ -89,6 +96,15 @@ def review_wins(settings: Mapping[str, Any], game: Game, corpus: Sequence[Setup]
         if ":" in game_id and not settings.get("outcome"):
             raise InputError(words)
         _log.warning(words)
+
+
+def review_partners(settings: Mapping[str, Any], game: Game, corpus: Sequence[Setup]) -> None:
+    """Only a warning, since better players than random may find points to share."""
+    if settings.get("kind", "").lower() == "partners" and stakes_of(game, corpus) == "opposed":
+        _log.warning(
+            f"In {game.entry['id']}, what one seat gains the others lose, so all partners will "
+            "score the same. To rank them as rivals, leave kind out."
+        )
 
 
 def _needs_sides(game: Game) -> InputError:

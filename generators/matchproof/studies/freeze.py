@@ -17,8 +17,9 @@ from matchproof.store.action_logs import logs_per_file
 from matchproof.store.files import canonical_json, path_from_root, read_json
 from matchproof.store.formats import FORMAT, NO_GAME, Protocol, outside_files
 from matchproof.store.parsing import parse_json
-from matchproof.store.schema import require_schema, schema_problem
-from matchproof.studies.choosing import choose_kind, require_suited, review_wins
+from matchproof.store.schema import require_schema
+from matchproof.studies.choosing import choose_kind, require_suited, review_partners, review_wins
+from matchproof.studies.keys import check_keys, require_keys
 from matchproof.studies.kind import FindKind
 from matchproof.studies.labels import check_declared
 from matchproof.studies.planner import StudyPlanner
@@ -26,7 +27,6 @@ from matchproof.studies.settings import parse_seeds
 from matchproof.studies.trials import declared_files, try_game
 
 DEFAULT_SEEDS = 10
-_UNNAMED = ("solo", "tables", "partners")
 _log = logging.getLogger(__name__)
 
 
@@ -43,7 +43,7 @@ def freeze(
 
     It takes the newest format and analysis, or those of `like`, which is the same study as stored.
     """
-    _check_keys(find_kind, settings, label)
+    check_keys(find_kind, settings, label)
     check_declared(settings.get("declared", {}), label)
     gameless = "game" not in settings
     files, whole = declared_files(root, settings.get("files", ())), True
@@ -56,9 +56,11 @@ def freeze(
     name = settings.get("kind", "").lower() or choose_kind(settings, game, corpus, like)
     kind = find_kind(name)
     require_suited(kind, game)
-    require_schema(f"{name}.settings", dict(settings), label)
+    require_keys(name, settings, label)
     if not (like or gameless) and len(game.entry["seats"]) == 2 and not kind.unlike_seats:
         review_wins(settings, game, corpus)
+    if not like:
+        review_partners(settings, game, corpus)
     edition = FORMAT, kind.versions[-1]
     if like and like["kind"] == name and like["analysis_version"] in kind.versions:
         edition = like["format"], like["analysis_version"]
@@ -101,7 +103,7 @@ class _NoGame:
 
 def parts_of(find_kind: FindKind, settings: Mapping[str, Any], root: Path, label: str) -> list[str]:
     """The studies to play before this one can be frozen."""
-    _check_keys(find_kind, settings, label)
+    check_keys(find_kind, settings, label)
     parts = None if "game" in settings else find_kind(settings["kind"].lower()).parts
     return [*parts(settings, root)] if parts else []
 
@@ -143,19 +145,6 @@ def worker_spec(protocol: Protocol, root: Path, stored: bool = False) -> WorkerS
     return WorkerSpec(
         root, protocol["game"], protocol["players"], protocol["setups"], files, complete
     )
-
-
-def _check_keys(find_kind: FindKind, settings: Mapping[str, Any], label: str) -> None:
-    """The kind may depend on the game, so the shared keys are checked before the kind is known."""
-    canonical_json(dict(settings))
-    named = settings.get("kind")
-    if isinstance(named, str):
-        find_kind(named.lower())
-        require_schema(f"{named.lower()}.settings", dict(settings), label)
-    elif "sides" in settings:
-        require_schema("sides.settings", dict(settings), label)
-    elif all(schema_problem(f"{name}.settings", dict(settings)) for name in _UNNAMED):
-        require_schema("arena.settings", dict(settings), label)
 
 
 def _given_setups(settings: Mapping[str, Any], root: Path) -> Any:

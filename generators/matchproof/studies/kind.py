@@ -152,7 +152,7 @@ def require_slots(count: int) -> None:
     if count > MAX_SLOTS:
         raise InputError(
             f"The study has {count:,} matches, over the limit of {MAX_SLOTS:,}. "
-            "Use fewer seeds, players or opponents."
+            "Use fewer seeds or players, or have each player meet fewer others."
         )
 
 

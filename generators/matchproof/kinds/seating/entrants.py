@@ -96,6 +96,8 @@ class SideEntrance:
         try:
             entries = self._planner.at_seat(seats[0]).enter([request])
         except InputError as error:
+            if len(seats) == len(self._game["seats"]):
+                raise
             raise InputError(f"{self._label}, in the seat {names[0]}: {error}") from None
         for entry in entries:
             meant = entry["model"].get("seats", names) if "model" in entry else names
