@@ -13,7 +13,7 @@ from stable_baselines3.common.monitor import Monitor
 
 import matchproof
 from matchproof.players.model.runtime import open_session
-from tests.benchmarks.measuring import cpu_seconds, in_turn, row, use_one_core
+from tests.benchmarks.measuring import rates_in_turn, row, use_one_core
 from tests.support.networks import mlp, random_layers
 
 
@@ -21,24 +21,33 @@ def cart_pole(root):
     model = PPO("MlpPolicy", "CartPole-v1", seed=1, n_steps=512).learn(4096)
     model.save(root / "ppo.zip")
     matchproof.export_models(root / "ppo.zip", game="gymnasium:CartPole-v1", out=root)
-    ours, found = cpu_seconds(
-        lambda: matchproof.compare_players(
+    env, episodes = gymnasium.make("CartPole-v1"), [[] for _ in range(50)]
+    for seed, actions in enumerate(episodes):
+        seen, *over = env.reset(seed=seed)[0], False
+        while not any(over):
+            actions.append(int(model.predict(seen, deterministic=True)[0]))
+            seen, _, *over, _ = env.step(actions[-1])
+
+    def ours():
+        found = matchproof.compare_players(
             root / "ppo.onnx", game="gymnasium:CartPole-v1", seeds=1000, mode="greedy", workers=1
         )
-    )
-    env = Monitor(gymnasium.make("CartPole-v1"))
-    theirs, (_, lengths) = cpu_seconds(
-        lambda: evaluate_policy(model, env, 1000, return_episode_rewards=True)
-    )
-    speed, peer = 1000 * found["players"][0]["mean_steps"] / ours, sum(lengths) / theirs
-    detail = f"{speed:,.0f} and {peer:,.0f} steps/s"
-    row(
-        "CartPole, 1,000 episodes, beside evaluate_policy",
-        speed / peer,
-        "×",
-        least=5,
-        detail=detail,
-    )
+        return 1000 * found["players"][0]["mean_steps"]
+
+    def bare_loop():
+        for seed, actions in 10 * [*enumerate(episodes)]:
+            env.reset(seed=seed)
+            for action in actions:
+                env.step(action)
+        return 10 * sum(map(len, episodes))
+
+    def evaluated():
+        return sum(evaluate_policy(model, Monitor(env), 50, return_episode_rewards=True)[1])
+
+    speed, bare, peer = rates_in_turn(ours, bare_loop, evaluated)
+    detail = f"{speed:,.0f}, {bare:,.0f} and {peer:,.0f} steps/s"
+    row("CartPole, as a share of a loop that only steps", 100 * speed / bare, "%", least=80)
+    row("CartPole, beside evaluate_policy", speed / peer, "×", least=5, detail=detail)
 
 
 def connect_four(root):
@@ -50,10 +59,12 @@ def connect_four(root):
         np.random.default_rng(1),
     )
 
+    env, matches = connect_four_v3.env(), [[] for _ in range(1000)]
+
     def plain_loop():
-        env = connect_four_v3.env()
-        for match in range(2000):
+        for match, moves in enumerate(matches):
             env.reset(seed=match // 2)
+            moves.clear()
             for agent in env.agent_iter():
                 seen, _, ended, cut, _ = env.last()
                 if ended or cut:
@@ -61,20 +72,28 @@ def connect_four(root):
                 rows = {"x": seen["observation"].reshape(1, -1).astype(np.float32)}
                 (logits,) = sessions[(int(agent[-1]) + match) % 2].run(None, rows)
                 noisy = np.where(seen["action_mask"], logits[0] + chance.gumbel(size=7), -np.inf)
-                env.step(int(noisy.argmax()))
+                moves.append(int(noisy.argmax()))
+                env.step(moves[-1])
+        return len(matches)
 
-    game = "pettingzoo:pettingzoo.classic.connect_four_v3"
-    ours, theirs = in_turn(
-        lambda: matchproof.compare_players(*paths, game=game, seeds=1000, workers=1), plain_loop
-    )
-    detail = f"{ours:.1f} s and {theirs:.1f} s"
-    row(
-        "PettingZoo's connect four, 2,000 matches, beside a plain loop",
-        theirs / ours,
-        "×",
-        least=1.5,
-        detail=detail,
-    )
+    def bare_loop():
+        for match, moves in enumerate(matches):
+            env.reset(seed=match // 2)
+            for move in moves:
+                env.last()
+                env.step(move)
+        return len(matches)
+
+    def ours():
+        game = "pettingzoo:pettingzoo.classic.connect_four_v3"
+        matchproof.compare_players(*paths, game=game, seeds=1000, workers=1)
+        return 2000
+
+    speed, plain, bare = rates_in_turn(ours, plain_loop, bare_loop)
+    detail = f"{speed:,.0f}, {bare:,.0f} and {plain:,.0f} matches/s"
+    work = "PettingZoo's connect four"
+    row(f"{work}, as a share of stepping and observing", 100 * speed / bare, "%", least=90)
+    row(f"{work}, beside a plain loop", speed / plain, "×", least=1.5, detail=detail)
 
 
 if __name__ == "__main__":

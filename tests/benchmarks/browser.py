@@ -1,10 +1,11 @@
 """Live play, experiments and the audit, per browser, on the showcase.
 
-Only Chromium, which has the targets, audits every match and plays the long experiment. Name
-browsers as arguments to run only those.
+Only Chromium, which has the targets, audits every match, plays the long experiment and is timed on
+the site of 0.1.0 too. Name browsers as arguments to run only those.
 """
 
 import re
+import subprocess
 import sys
 import tempfile
 import time
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.measuring import row
+from tests.benchmarks.measuring import cost, first_release, row
 from tests.browser.harness import PROGRAMS, missing_programs, open_browser
 from tests.browser.server import Site
 from tests.browser.sites import build
@@ -56,29 +57,39 @@ def timed(page, button, selector, words, pointing=0):
     return seconds, f"{measure(page, lambda one: sum(one.cpu_times()[:2])) - used:.0f} s of CPU"
 
 
-def live(page, site):
-    for when, pointing in MANNERS.items():
-        page.open(site.url)
-        seconds, cpu = timed(page, ".start", ".badge", "Live", pointing)
-        row(f"{page.name}: click to first live frame, {when}", seconds, "s", detail=cpu)
+def live(page, site, pointing):
+    page.open(site.url)
+    return timed(page, ".start", ".badge", "Live", pointing)
 
 
-def experiment(page, site, most=None):
-    for when, pointing in MANNERS.items():
-        page.open(f"{site.url}{STUDY}/experiment/?{MATCHUP}&seeds=official&count=10")
-        seconds, cpu = timed(page, ".run", ".tally", "Finished: 20 done", pointing)
-        row(f"{page.name}: a 20-match experiment, {when}", seconds, "s", most=most, detail=cpu)
+def experiment(page, site, pointing):
+    page.open(f"{site.url}{STUDY}/experiment/?{MATCHUP}&seeds=official&count=10")
+    return timed(page, ".run", ".tally", "Finished: 20 done", pointing)
 
 
 def audit(page, site, everything):
     page.open(f"{site.url}{STUDY}/verify/{'?matches=all' * everything}")
     page.run("arguments[0].setAttribute('sample', arguments[1])", page.find("[study]"), SAMPLE)
     seconds, cpu = timed(page, ".check", ".outcome, .stopped", ".")
-    assert page.texts(".outcome") == ["The evidence passed at all four depths."]
+    assert page.text(".outcome").lower().endswith("passed at all four depths.")
     matches, decisions = re.search(r"([\d,]+) audited. ([\d,]+)", page.text(".summary")).groups()
-    speed = f"{int(decisions.replace(',', '')) / seconds:,.0f} decisions/s, {cpu}"
-    most = 300 if everything else None
-    row(f"{page.name}: the audit of {matches} matches", seconds, "s", most=most, detail=speed)
+    speed = int(decisions.replace(",", "")) / seconds
+    return seconds, f"{cpu}, {matches} matches, {speed:,.0f} decisions/s"
+
+
+def report(page, work, task, sites, how, most):
+    """Today's site alone, or beside the first release's."""
+    (seconds, detail), *earlier = (task(page, site, how) for site in sites)
+    row(f"{page.name}: {work}", seconds, "s", detail=detail)
+    for before, detail in earlier:
+        row("  beside 0.1.0", seconds / before, "×", most=most, detail=f"{before:.1f} s, {detail}")
+
+
+def released_site(folder):
+    env = first_release(folder)
+    subprocess.run([sys.executable, "hatch_build.py"], cwd=folder, check=True)
+    cost("build", "--study", "volleyball", "--out", "built", cwd=folder, env=env)
+    return Site(folder / "built")
 
 
 def done(page):
@@ -101,18 +112,22 @@ def memory(page, site):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         site = Site(build(REPOSITORY, Path(folder), ["evidence/volleyball"]))
+        released = released_site(Path(folder, "release"))
         for name in sys.argv[1:] or PROGRAMS:
             if missing := missing_programs(name):
                 print(f"{name}: not measured, since {', '.join(missing)} is not on PATH")
                 continue
             targeted = name == "chromium"
+            sites = [site, released] if targeted else [site]
             with open_browser(name) as page:
-                live(page, site)
-                experiment(page, site, 15 if targeted else None)
+                for when, pointing in MANNERS.items():
+                    report(page, f"click to first live frame, {when}", live, sites, pointing, 0.375)
+                    report(page, f"20 matches, {when}", experiment, sites, pointing, 0.24)
                 if targeted:
                     memory(page, site)
-                audit(page, site, everything=targeted)
+                report(page, "the audit", audit, sites, targeted, 0.5)
         site.close()
+        released.close()
 
 
 if __name__ == "__main__":

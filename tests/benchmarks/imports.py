@@ -5,7 +5,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.measuring import cost, row
+from tests.benchmarks.measuring import cost, first_release, row
 
 
 def write_rows(file, count):
@@ -21,6 +21,10 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         write_rows(Path("rows.csv"), 1_000_000)
-        for words in (("import", "rows.csv", "--name", "rows"), ("verify", "evidence/rows")):
-            spent = cost(*words)
-            row(f"`{words[0]}`", spent.cpu, " s", most=20, detail=f"{spent.megabytes:.0f} MB")
+        released = first_release(Path(folder, "release"))
+        for words in ("import rows.csv --name {}", "verify evidence/{}"):
+            now = cost(*words.format("now").split())
+            before = cost(*words.format("before").split(), env=released)
+            detail = " and ".join(f"{x.cpu:.0f} s, {x.megabytes:.0f} MB" for x in (now, before))
+            work = f"`{words.split()[0]}`, beside 0.1.0"
+            row(work, now.cpu / before.cpu, "×", most=0.35, detail=detail)

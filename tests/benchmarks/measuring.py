@@ -1,8 +1,11 @@
 """What the benchmarks share."""
 
+import compileall
+import io
 import os
 import subprocess
 import sys
+import tarfile
 import time
 from dataclasses import dataclass
 
@@ -11,6 +14,8 @@ import onnx
 
 from tests.support.networks import mlp
 from tests.support.projects import REPOSITORY, Project
+
+FIRST_RELEASE = "f961d17"
 
 
 @dataclass
@@ -36,9 +41,18 @@ def finish(started, expect=0):
     )
 
 
-def cost(*arguments, cwd=None):
+def cost(*arguments, **options):
     """Of a whole command, start-up included."""
-    return finish(start(*arguments, cwd=cwd))
+    return finish(start(*arguments, **options))
+
+
+def first_release(folder):
+    """Lays out 0.1.0 from the history. Returns the environment in which commands are its."""
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=REPOSITORY)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    compileall.compile_dir(folder / "generators", quiet=1)
+    return os.environ | {"PYTHONPATH": str(folder / "generators")}
 
 
 def use_one_core():
@@ -56,6 +70,12 @@ def cpu_seconds(work):
 def in_turn(*works):
     """Each one's median CPU time over three rounds, since a machine's speed drifts."""
     return np.median([[cpu_seconds(work)[0] for work in works] for _ in range(3)], axis=0)
+
+
+def rates_in_turn(*works):
+    """The same, as a count per second, for work that returns how much it did."""
+    rounds = [[count / seconds for seconds, count in map(cpu_seconds, works)] for _ in range(3)]
+    return np.median(rounds, axis=0)
 
 
 def row(work, value, unit, *, least=None, most=None, detail=""):
@@ -83,8 +103,8 @@ def zoo_sized_arena(root, players, seeds, **settings):
     )
 
 
-def warm_up(root):
+def warm_up(root, **options):
     """Fills the cache of compiled code."""
     project = zoo_sized_arena(root / "warm", 2, 1)
-    cost("run", project.study)
-    cost("verify", project.study)
+    cost("run", project.study, **options)
+    cost("verify", project.study, **options)

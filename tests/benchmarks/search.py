@@ -11,7 +11,7 @@ from open_spiel.python.algorithms import mcts
 from matchproof.engine.match import Slot
 from matchproof.engine.play import complete
 from matchproof.players.model.runtime import open_session
-from tests.benchmarks.measuring import cpu_seconds, row, use_one_core
+from tests.benchmarks.measuring import cpu_seconds, rates_in_turn, row, use_one_core
 from tests.players.search.spiel import GAME, cpp_bot, score_against, textbook_bot
 from tests.players.search.support import open_engine
 from tests.support.projects import REPOSITORY
@@ -92,10 +92,7 @@ def half_as_wide(path):
 
 
 def compare(work, ours, theirs, least):
-    rates = [
-        [count / seconds for seconds, count in map(cpu_seconds, (ours, theirs))] for _ in range(3)
-    ]
-    fast, slow = np.median(rates, axis=0)
+    fast, slow = rates_in_turn(ours, theirs)
     detail = f"{fast:,.0f} against {slow:,.0f} simulations a second"
     row(work, fast / slow, "×", least=least, detail=detail)
 
