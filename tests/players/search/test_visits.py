@@ -9,6 +9,7 @@ from scipy import stats
 
 from matchproof.engine.match import Slot
 from matchproof.engine.play import complete
+from matchproof.players.search.forest import ignores_chance
 from matchproof.players.search.task import Root, dirichlet
 from tests.players.search import plain
 from tests.players.search.support import (
@@ -107,3 +108,20 @@ def test_compiled_searches_play_the_same_matches_as_plain_ones(project, game, sh
 def test_noise_follows_the_dirichlet_distribution(alpha):
     firsts = [dirichlet(key, alpha, 7)[0] for key in range(1500)]
     assert stats.kstest(firsts, stats.beta(alpha, 6 * alpha).cdf).pvalue > 0.001
+
+
+def test_only_rules_that_never_name_their_chance_are_taken_to_have_none():
+    def unused(state, actions, chance):
+        state[0] = actions[0]
+
+    def passed_on(state, actions, seed):
+        state[0] = max(state, seed)
+
+    def enclosed(state, actions, chance):
+        state[0] = (lambda: chance)()
+
+    def wrapped(*given):
+        unused(*given)
+
+    steps = unused, passed_on, enclosed, wrapped
+    assert [*map(ignores_chance, steps)] == [True, False, False, False]

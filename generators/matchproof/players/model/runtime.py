@@ -157,20 +157,22 @@ class NativeNetwork:
         finally:
             RunningCall.began = 0.0
 
-    def bind(self, rows: Floats, outputs: Floats) -> Callable[[], bool] | None:
+    def bind(self, rows: Floats, *outputs: Floats) -> Callable[[], bool] | None:
         """A cheaper `infer` for arrays that are used again and again, if the model fits them as
         they are. It writes into `outputs`, and says whether that worked; `infer` says why not."""
         name, _ = self._plain
-        taken, given = (
+        taken, *given = (
             {"name": tensor, "dtype": "float32", "shape": [-1, array.shape[1]]}
-            for tensor, array in ((name, rows), (self._names[0], outputs))
+            for tensor, array in zip((name, *self._names), (rows, *outputs), strict=False)
         )
-        if not self._batched or self.signature[0] != [taken] or given not in self.signature[1]:
+        declared = all(tensor in self.signature[1] for tensor in given)
+        if not (self._batched and self.signature[0] == [taken] and declared):
             return None
         bound, run = self._session.io_binding(), self._session.run_with_iobinding
-        values = [*map(onnxruntime.OrtValue.ortvalue_from_numpy, (rows, outputs))]
+        values = [*map(onnxruntime.OrtValue.ortvalue_from_numpy, (rows, *outputs))]
         bound.bind_ortvalue_input(name, values[0])
-        bound.bind_ortvalue_output(self._names[0], values[1])
+        for output, value in zip(self._names, values[1:], strict=False):
+            bound.bind_ortvalue_output(output, value)
 
         def call(_kept_alive: object = values) -> bool:
             RunningCall.began = time.monotonic()

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, cast
 
 import numpy as np
@@ -10,7 +11,7 @@ from matchproof.games.rules_file import RulesBoard, RulesGame
 from matchproof.players.entries import PlayerEntry
 from matchproof.players.model.runtime import NativeNetwork
 from matchproof.players.player import ModelError
-from matchproof.players.search.forest import Floats, Forest, Judge
+from matchproof.players.search.forest import MOST_ROWS, Floats, Forest, Judge
 from matchproof.players.search.guide import Guide
 from matchproof.players.search.player import Found, SearchPlayer
 from matchproof.players.search.task import Root, SearchResult
@@ -43,10 +44,18 @@ class CompiledSearch(SearchPlayer):
         return [*map(SearchResult, visits.tolist(), totals.tolist())]
 
     def _judge(self, guide: Guide, size: int) -> Judge:
-        infer, preprocess = cast(NativeNetwork, guide.network).infer, guide.preprocess
+        network, preprocess = cast(NativeNetwork, guide.network), guide.preprocess
+        buffers: dict[int, list[Floats]] = {}
         order = None
         if preprocess and self.steps.keys() <= _ONLY_MOVING:
             order = np.array(preprocess(array("f", range(size))), np.intp)
+
+        @cache
+        def bound(count: int, width: int) -> tuple[Callable[[], bool] | None, list[Floats]]:
+            if width not in buffers:
+                buffers[width] = [np.empty((MOST_ROWS, n), "f") for n in (width, self.width, 1)]
+            arrays = [buffer[:count] for buffer in buffers[width]]
+            return network.bind(*arrays), arrays
 
         def judge(rows: Floats, masks: Floats) -> tuple[Floats, Floats]:
             if order is not None:
@@ -55,7 +64,10 @@ class CompiledSearch(SearchPlayer):
                 rows = np.array([preprocess(array("f", row.tobytes())) for row in rows])
             if guide.masked:
                 rows = np.hstack([rows, masks])
-            policies, values = infer(rows, np.empty((len(rows), 1), np.float32))
+            call, (taken, policies, values) = bound(*rows.shape)
+            taken[:] = rows
+            if not (call and call()):
+                policies, values = network.infer(rows, values)
             return policies, values.ravel()
 
         return judge

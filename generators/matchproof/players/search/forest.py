@@ -1,5 +1,6 @@
 """Many searches of a rules file at once, by compiled code."""
 
+import dis
 from collections.abc import Callable
 from typing import Any
 
@@ -18,7 +19,7 @@ Judge = Callable[[Floats, Floats], tuple[Floats, Floats]]
 _HOOKS = ("decides", "observe", "step", "points", "legal")
 # Trees that grow together should be few enough to stay near the processor, yet fill a batch.
 _CACHED_BYTES, _MOST_BYTES = 64 << 20, 256 << 20
-_FEWEST_ROWS, _MOST_ROWS = 64, 256
+_FEWEST_ROWS, MOST_ROWS = 64, 256
 
 
 def _record(**fields: list[str]) -> np.dtype[np.void]:
@@ -26,7 +27,7 @@ def _record(**fields: list[str]) -> np.dtype[np.void]:
 
 
 _TREE = _record(
-    i8=["key", "horizon", "top", "leaf", "done", "next_node", "next_edge"],
+    i8=["key", "horizon", "top", "leaf", "done", "next_node", "next_edge", "certain"],
     f8=["low", "high", "points"],
 )
 _NODE = _record(i4=["seat", "count", "first", "end", "via", "sibling"])
@@ -36,6 +37,17 @@ _EDGE = _record(i4=["action", "node", "child", "visits"], f8=["total", "prior"])
 def tree_bytes(game: RulesGame, simulations: int) -> int:
     width, state = len(game.rules.ACTIONS), 8 * int(game.rules.STATE_SIZE)
     return (simulations + 1) * (_NODE.itemsize + width * _EDGE.itemsize + state)
+
+
+def ignores_chance(step: Callable[..., None]) -> bool:
+    """Then an action has one sequel, and a search need not play it again to see which it met."""
+    code = step.__code__
+    if code.co_argcount < 3:
+        return False
+    operands = (one.argval for one in dis.get_instructions(code))
+    # Since Python 3.13, one instruction may name two variables.
+    names = (name for one in operands for name in (one if isinstance(one, tuple) else [one]))
+    return code.co_varnames[2] not in names
 
 
 class Forest:
@@ -53,15 +65,16 @@ class Forest:
         self._kernels = load_kernels(kernels, {key: rules[key] for key in _HOOKS if key in rules})
         self._game, self._budget, self._judge, self._masked = game, budget, judge, masked
         self._shape = len(game.entry["seats"]), len(game.rules.ACTIONS)
+        self._certain = ignores_chance(rules["step"])
         size = tree_bytes(game, budget.simulations)
-        wanted = min(max(_CACHED_BYTES // size, _FEWEST_ROWS if judge else 1), _MOST_ROWS)
+        wanted = min(max(_CACHED_BYTES // size, _FEWEST_ROWS if judge else 1), MOST_ROWS)
         self._together = max(1, min(wanted, _MOST_BYTES // size))
 
     def search(self, roots: Any, keys: Any, horizons: Any) -> tuple[Any, Any]:
         """Each root's visits and total values, by action."""
         roots, width = np.array(roots, self._game.state_type), self._shape[1]
         trees = np.zeros(len(roots), _TREE)
-        trees["key"], trees["horizon"] = keys, horizons
+        trees["key"], trees["horizon"], trees["certain"] = keys, horizons, self._certain
         visits, totals = np.zeros((len(roots), width), np.int64), np.zeros((len(roots), width))
         groups = np.array_split(np.arange(len(roots)), -(-len(roots) // self._together))
         room = self._budget.simulations + 1

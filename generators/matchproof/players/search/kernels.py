@@ -188,7 +188,6 @@ def _descend(
 
     Returns the last edge, and the steps taken."""
     at, taken, tree.leaf = tree.top, 0, NONE
-    _load(state, states, at)
     while True:
         node = nodes[at]
         if guided:
@@ -197,10 +196,15 @@ def _descend(
             edge = _untried(node, edges, draw_from(luck_key(chance), taken))
         else:
             edge = _by_uct(tree, node, edges, exploration)
+        taken += 1
+        if tree.certain and edges[edge].child != NONE:
+            at = edges[edge].child
+            continue
+        if tree.certain or at == tree.top:
+            _load(state, states, at)
         actions[node.seat] = edges[edge].action
         step(state, actions, chance)
         actions[node.seat] = IDLE
-        taken += 1
         seat = _mover(state, len(actions)) if taken < tree.horizon else NOBODY
         if seat == NOBODY:
             return edge, taken
