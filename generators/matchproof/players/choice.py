@@ -34,12 +34,13 @@ def choose(
 ) -> int:
     """The action, or ERROR or ILLEGAL. Leaves each choice's probability in `shares`."""
     action, place, start = 0, 1, 0
+    sure = style.greedy and style.epsilon == 0 and style.kind != UNIFORM
     for component in range(len(sizes)):
         size = sizes[component]
         given = _given(style, sizes, outputs, component, place)
         if given < IDLE:
             return given
-        luck = draw_from(key, decision * len(sizes) + component)
+        luck = 0.5 if sure else draw_from(key, decision * len(sizes) + component)
         if style.buttons:
             shares[component] = _press_share(style, outputs, component, given)
             if shares[component] != shares[component]:

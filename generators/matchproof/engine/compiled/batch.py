@@ -78,7 +78,7 @@ class Batch:
         self._steps = np.zeros(len(slots), np.int32)
         self._endings = np.zeros(len(slots), np.int8)
         self._delays = np.zeros(len(slots), np.int32)
-        self.asked = np.zeros(shape, np.int32)
+        self.asked: Any = np.zeros(shape, np.int32)
         self._layout = seat_layout(game)
         self._shares = room_for_shares(self._layout)
         self._own = self._layout[[player.entry.get("seat", 0) for player in players]]

@@ -58,5 +58,6 @@ class StaggeredBatch(Batch):
             int(self._decisions.flat[owner]),
         )
         (alone,) = complete(player.think([question]))
-        if not same_answer(player, np.float32(alone), self._outputs[row, : player.width], question):
+        together = self._outputs[row, : player.width]
+        if not same_answer(player, np.array(alone, np.float32), together, question):
             raise ValueError(f"{player.entry['name']} answers otherwise when it is asked alone")

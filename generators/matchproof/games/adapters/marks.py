@@ -7,8 +7,10 @@ size. Rounding first shows in the two alone; another move, or another game, show
 import zlib
 from array import array
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from matchproof.games.contract import MARK_EVERY
 
@@ -16,10 +18,17 @@ _SLACK = 2
 
 
 def mark(rows: Sequence[Sequence[float]], points: Sequence[float]) -> bytes:
-    values = np.nan_to_num(np.concatenate([(), *rows]))
+    values = np.concatenate([(), *rows])
+    if not np.isfinite(values).all():
+        values = np.nan_to_num(values)
     exact = zlib.crc32(array("d", points), zlib.crc32(values.tobytes()))
-    leaning = values @ np.linspace(1, -0.5, len(values)) / (1 + np.abs(values).sum())
+    leaning = values @ _slope(len(values)) / (1 + np.abs(values).sum())
     return bytes((exact & 255, exact >> 8 & 255, int(127.5 + 127 * leaning)))
+
+
+@cache
+def _slope(size: int) -> NDArray[np.float64]:
+    return np.linspace(1, -0.5, size)
 
 
 def first_drift(recorded: bytes, own: bytes) -> tuple[int, bool] | None:
