@@ -10,6 +10,7 @@ import pytest
 from matchproof import InputError
 from matchproof.studies.labels import label_study
 from tests.support.projects import Project
+from tests.verify.forger import Forger
 
 pytestmark = pytest.mark.slow
 
@@ -96,7 +97,7 @@ def test_a_players_weights_are_hashed_and_are_enough_to_audit_it(project, tmp_pa
         "bots/weights.npy": hashlib.sha256(weights(*range(7))).hexdigest(),
     }
     assert label(project) == "reproducible"
-    assert only_hashed(project, tmp_path / "theirs").check(depth="full", trust_code=True).ok
+    assert only_hashed(project, tmp_path / "theirs").check(trust_code=True).verdict == "verified"
     project.add("bots/weights.npy", weights(*range(7, 0, -1)))
     assert [one.file for one in project.check().findings] == ["bots/weights.npy"]
     with pytest.raises(InputError, match="different protocol"):
@@ -149,5 +150,24 @@ def test_a_games_data_is_hashed_and_read_afresh(project, monkeypatch):
         assert project.json("protocol.json")["sources"] == {"data/bonus.txt": digest}
         assert project.records()[0]["points"] == [5 * int(bonus)]
     assert label(project) == "reproducible"
+    forger = Forger(project)
+    del forger.protocol["sources"]
+    forger.write(careful=True)
+    assert "reads data/bonus.txt" in project.check(trust_code=True).open[0].what
     project.add("game.py", GAME.replace("data/", f"{project.root.as_posix()}/data/"))
     assert label(project.run(overwrite=True)) == "recorded"
+
+
+@pytest.mark.parametrize("place", ["bots/.weights.npy", "../weights.npy"])
+def test_weights_that_a_forger_leaves_unhashed_are_left_open(project, place):
+    project.add(place, weights(*range(7)))
+    player = {"player": "bots/bots.py:Loads", "parameters": {"path": place}}
+    entered(project, player, seeds=1)
+    (project.root / "bots/.env").unlink()
+    forger = Forger(project.run())
+    forger.player("Loads")["files"].pop(place, None)
+    forger.player("Loads")["code"]["trial"] = "repeats"
+    forger.write(careful=True)
+    report = project.check(trust_code=True)
+    assert (report.verdict, report.audited) == ("partial", 2)
+    assert "weights.npy, which was not checked" in report.open[0].what

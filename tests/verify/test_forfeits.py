@@ -104,3 +104,17 @@ def test_honest_time_outs_verify_where_the_referee_plays_the_opening(project, mo
     assert all("time" in record["forfeits"] for record in project.records())
     report = project.check(trust_code=True)
     assert (report.verdict, report.doubted) == ("verified", 0)
+
+
+def test_losses_cannot_be_passed_off_as_time_outs(project):
+    forger = Forger(tournament(project, move_seconds=20, seeds=3))
+    for match, record in enumerate(forger.records[:4]):
+        loser = int(record["result"])
+        if record["seats"][loser] == "wanders":
+            forger.meddle(
+                match, lambda _, seat, action, __, at=loser: LATE if seat == at else action
+            )
+    forger.write(careful=True)
+    report = project.check(trust_code=True)
+    assert (report.findings, report.verdict) == ([], "partial")
+    assert "wanders ran out of time is 0 here" in report.open[0].what

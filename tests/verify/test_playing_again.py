@@ -72,3 +72,11 @@ def test_a_model_that_answers_otherwise_alone_is_not_confirmed(nudge, count, for
     forger.replace_model("a", model.SerializeToString())
     engine = worker_spec(forger.protocol, forger.project.root).engine
     assert len(confirmed(forger, engine)) == count
+
+
+def test_the_referees_own_moves_do_not_thin_out_the_rows_that_run_alone(forger):
+    forger.protocol["game"]["opening"] = 1000
+    forger.protocol["game"]["cap"] = 1100
+    forger.play_again()
+    engine = worker_spec(forger.protocol, forger.project.root).engine
+    assert not confirmed(forger, engine)

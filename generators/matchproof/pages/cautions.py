@@ -1,12 +1,13 @@
 """What a sceptic should know of a protocol before trusting its numbers."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from markupsafe import Markup
 
 from matchproof.pages import links
-from matchproof.pages.markup import STUDY_ROOT, Text, address, join, listed
+from matchproof.pages.markup import STUDY_ROOT, Text, address, counted, join, listed
 from matchproof.pages.study import Study
 from matchproof.pages.templates import render
 from matchproof.players.entries import PlayerEntry, Preprocessing
@@ -29,6 +30,9 @@ def seed_list(seeds: Sequence[int]) -> Text:
 def handicaps(entry: PlayerEntry) -> list[str]:
     """What the protocol changes between the game and this player, its mode aside."""
     found = []
+    effort = kind_of(entry).effort(entry)
+    if effort and not re.search(rf"@{effort}\b", entry["name"]):
+        found.append(f"{counted(effort, 'simulation')} a move")
     if entry.get("temperature", 1) != 1:
         found.append(f"temperature {entry['temperature']:g}")
     if entry.get("epsilon"):

@@ -3,6 +3,7 @@
 Kinds that share their code share a folder, whose `KIND` is then a tuple of them.
 """
 
+import re
 import typing
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -133,6 +134,8 @@ class PlayerKind:
 
 
 PARTS = frozenset({"path", "model", "script", "code"})
+# A study may add a seat's name or a variant's to that of a player.
+_BUDGET = re.compile(r"@(\d+)(\+\w+)*( \(.*\))?$")
 
 
 @cache
@@ -155,3 +158,12 @@ def is_repeatable(entry: PlayerEntry) -> bool:
 
 def cost_of(entry: PlayerEntry, game: GameEntry) -> Cost:
     return kind_of(entry).cost(entry, entry_at(game, entry.get("seat", 0)))
+
+
+def misnaming(entry: PlayerEntry) -> str | None:
+    """A search is named by its budget, so readers take the number after an @ for that."""
+    effort = kind_of(entry).effort(entry)
+    for label in (entry["name"], entry.get("method", "")) if effort else ():
+        if (stated := _BUDGET.search(label)) and int(stated[1]) != effort:
+            return f'"{label}" stands for a search with simulations={effort}.'
+    return None

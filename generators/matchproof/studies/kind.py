@@ -117,6 +117,11 @@ class StudyKind(Generic[Requested, Design, Analysis]):
         [ProtocolOf[Design], Sequence[Record]], Mapping[str, Sequence[float]]
     ] = _nothing
     """Each ranked thing's score on each seed, which `verify --fresh` tests."""
+    even_scores: (
+        Callable[[ProtocolOf[Design], Sequence[Record]], Mapping[str, Sequence[float]]] | None
+    ) = None
+    """For a suite, where `block_scores` can rest on different opponents: those that rest on the
+    same, or none."""
     annotate: (
         Callable[[ProtocolOf[Design], Engine, Slot, Sequence[bytes]], Mapping[str, object]] | None
     ) = None

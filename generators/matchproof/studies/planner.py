@@ -24,7 +24,7 @@ from matchproof.players.entries import (
     PlayerSettings,
     only,
 )
-from matchproof.players.kind import player_kinds
+from matchproof.players.kind import misnaming, player_kinds
 from matchproof.players.player import Question
 from matchproof.players.preprocessing import own_space, requested_steps
 from matchproof.store.files import path_from_root, read_file
@@ -139,6 +139,8 @@ class StudyPlanner:
 
     def admit(self, entry: PlayerEntry) -> PlayerEntry:
         name = entry["name"]
+        if objection := misnaming(entry):
+            raise InputError(f"{objection} Correct the number after the @, or leave it out.")
         if name in self.players and self.stored:
             raise InputError(
                 f'Two players have the name "{name}". Remove the duplicate, or rename one: '

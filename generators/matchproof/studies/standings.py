@@ -213,6 +213,18 @@ def score_of(matchup: Matchup) -> Interval:
     return matchup["points"]["first"] if "points" in matchup else matchup["score"]
 
 
+def matchup_measures(matchups: Sequence[Matchup]) -> dict[str, Interval]:
+    found = {}
+    for one in matchups:
+        first, second = one["first"], one["second"]
+        found[f"{first} against {second}"] = score_of(one)
+        if points := one.get("points"):
+            found[f"{second} against {first}"] = points["second"]
+            found[f"the margin of {first} over {second}"] = points["margin"]
+            found[f"the wins of {first} against {second}"] = one["score"]
+    return found
+
+
 def _matchup(
     first: str, second: str, records: Sequence[Record], quantiles: Quantiles, logged: bool
 ) -> Matchup:

@@ -1,5 +1,7 @@
 """Verifies one study, depth by depth, stopping at the first that finds something."""
 
+import io
+
 from matchproof.store.formats import MATCHES, STATES, Protocol
 from matchproof.store.sums import sha256
 from matchproof.verify.findings import Report, Stop
@@ -35,5 +37,17 @@ async def check_study(host: Host, folder: str, scope: Scope) -> Report:
 async def check_matches(verification: Verification, evidence: Evidence, protocol: Protocol) -> None:
     grown = verification.host.find_kind(protocol["kind"]).arrivals and STATES in evidence.own
     matches = await check_records(verification, evidence, protocol, [STATES] if grown else [])
+    if grown:
+        await _check_states(evidence, protocol)
     if verification.passed("records"):
         await check_play(verification, matches, evidence.path(MATCHES))
+
+
+async def _check_states(evidence: Evidence, protocol: Protocol) -> None:
+    """Their hashes vouch for nothing until `--expect` names one."""
+    least, path = 1, evidence.path(STATES)
+    for at, line in enumerate(io.BytesIO(await evidence.read(STATES)), 1):
+        state = evidence.parse(STATES, line.removesuffix(b"\n"), "state", f" line {at}")
+        if not least <= state["players"] <= len(protocol["players"]):
+            raise Stop("records.schedule", path, f"Line {at} of {path} is no state that it had.")
+        least = state["players"]

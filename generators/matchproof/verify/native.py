@@ -1,6 +1,7 @@
 """The command line's host. Games and models run in other processes, under limits."""
 
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from matchproof.store.sources import FolderSource, Source
 from matchproof.studies.freeze import worker_spec
 from matchproof.studies.kind import FindKind, Kind
 from matchproof.verify.findings import Finding
-from matchproof.verify.play.examine import AuditJob, Examination, examine
+from matchproof.verify.play.examine import AuditJob, Examination, examine, unhashed
 from matchproof.verify.play.platform import GameHere
 
 
@@ -44,7 +45,7 @@ class NativeHost:
         return holds(signature, message)
 
     async def examine(self, jobs: Sequence[AuditJob]) -> AsyncIterator[Examination]:
-        spec = worker_spec(jobs[0].protocol, self.root)
+        spec = replace(worker_spec(jobs[0].protocol, self.root), verifying=True)
         for index, found in self.executor.map(_examine, spec, jobs):
             if isinstance(found, Crash):
                 yield _crashed(jobs[index])
@@ -59,9 +60,12 @@ def _examine(spec: WorkerSpec, job: AuditJob) -> Examination:
     except InputError as error:
         return Examination(here=GameHere(str(error)))
     try:
-        return complete(examine(engine, job))
+        found = complete(examine(engine, job))
     except MemoryError:
         return _crashed(job)
+    if file := min(spec.unhashed_reads(), default=None):
+        found.open.append(unhashed(f"The study's code reads {file}"))
+    return found
 
 
 def _crashed(job: AuditJob) -> Examination:

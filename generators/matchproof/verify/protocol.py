@@ -7,7 +7,7 @@ from matchproof.errors import InputError
 from matchproof.games.load import is_builtin, restore_game
 from matchproof.games.seats import entry_at
 from matchproof.players.entries import player_files
-from matchproof.players.kind import PARTS, kind_of
+from matchproof.players.kind import PARTS, kind_of, misnaming
 from matchproof.players.preprocessing import check_preprocessing
 from matchproof.store.formats import FORMAT, PROTOCOL, Protocol, outside_files
 from matchproof.verify.findings import Stop
@@ -89,6 +89,7 @@ def _problems(protocol: Protocol) -> Iterator[str]:
         if played:
             check_preprocessing(entry["name"], game, entry.get("preprocessing", {}))
         yield from kind.problems(entry, game)
+        yield from filter(None, [misnaming(entry)])
 
 
 def _game_problems(protocol: Protocol) -> Iterator[str]:

@@ -13,6 +13,7 @@ from matchproof.engine.canary import random_play
 from matchproof.errors import InputError
 from matchproof.games.load import load_game
 from tests.support.projects import Project, command
+from tests.verify.forger import Forger
 
 pyspiel = pytest.importorskip("pyspiel")
 DEFAULTS = sorted(kind.short_name for kind in pyspiel.registered_games() if kind.default_loadable)
@@ -162,3 +163,30 @@ def test_every_default_game_plays_and_verifies_or_is_refused(tmp_path):
         outcomes["verified"] += 1
     print(outcomes)
     assert outcomes["verified"] > 80
+
+
+def random_pair(project, game, **settings):
+    players = ["random", {"player": "random", "name": "other"}]
+    return project.configure(game=f"openspiel:{game}", players=players, cap=4, **settings).run()
+
+
+def test_arguments_cannot_overrule_a_games_name(project):
+    with pytest.raises(InputError, match="not what its name says"):
+        random_pair(project, "hex(board_size=11)", arguments={"board_size": 2})
+
+
+def test_an_older_format_does_not_let_an_exact_game_drift(project):
+    """Chess observes its move counter as a fraction."""
+    forger = Forger(random_pair(project, "chess", seeds=2))
+    forger.protocol["format"] = 1
+    forger.records[0] |= {"points": [1, -1], "result": 1}
+    forger.write(careful=True)
+    assert {*project.check(trust_code=True).counts} == {"replay.outcome"}
+
+
+def test_the_moves_that_a_trace_tells_are_no_picture(project):
+    forger = Forger(random_pair(project, "tic_tac_toe", seeds=1))
+    forger.edit("traces/0.json", lambda trace: trace["events"][0].update(text="It resigns."))
+    forger.write(careful=True)
+    report = project.check(trust_code=True)
+    assert (report.verdict, "traces tell" in report.open[0].what) == ("partial", True)

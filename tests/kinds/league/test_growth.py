@@ -124,6 +124,17 @@ def test_an_earlier_hash_passes_only_while_all_of_that_state_is_there(project, t
     assert not any(accepts(edited, state[1]) for state in states)
 
 
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [(b"<p>", "records.syntax"), (b'{"players":9,"files":{}}', "records.schedule")],
+)
+def test_the_file_of_states_holds_only_states(project, line, code):
+    forger = Forger(add_nets(configure(add_nets(project, [0]), seeds=1).run(), [1]).run())
+    forger.edit_bytes("states.jsonl", lambda states: states + line + b"\n")
+    forger.write(careful=True)
+    assert {*project.check().counts} == {code}
+
+
 def test_a_checkpoint_that_did_not_make_its_moves_fails(project):
     forger = Forger(add_nets(configure(add_nets(project, [0])).run(), [1]).run())
     forger.stand_in(len(forger.records) - 1, "net-1", forger.player("net-0"))

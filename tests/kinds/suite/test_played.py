@@ -133,3 +133,15 @@ def test_report_lists_a_folder_of_studies_and_picks_columns(suite):
     assert picked.splitlines()[0] == "IQM,IQM low,IQM high,Method,Protocol"
     assert 'no column "Mode"' in command("report", suite.study, "--columns", "Mode").err
     assert "IQM" not in command("report", TASKS[1]).out
+
+
+def test_a_task_scores_all_its_players_against_the_same_opponents(suite):
+    four = suite.root / TASKS[0] / "study.toml"
+    gauntlet = four.read_text()
+    four.write_text(gauntlet.replace("opponents = 0", "opponents = 2"))
+    refused = command("run", suite.study, "--overwrite", "--workers", 1)
+    assert (refused.status, "met different opponents" in refused.err) == (2, True)
+    means = [one["tasks"][0]["score"]["value"] for one in suite.json("analysis.json")["methods"]]
+    four.write_text(gauntlet.replace("opponents = 0", 'kind = "league"'))
+    methods = suite.run(overwrite=True).json("analysis.json")["methods"]
+    assert sorted(one["tasks"][0]["score"]["value"] for one in methods) == sorted(means)

@@ -3,11 +3,14 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
+from onnx import helper, numpy_helper
 
 from matchproof.engine.match import Slot
 from matchproof.engine.play import complete
 from matchproof.errors import InputError
+from matchproof.pages.cautions import handicaps
 from matchproof.players.search.task import Root
 from tests.players.search.support import (
     board_after,
@@ -143,3 +146,40 @@ def test_rules_that_make_a_list_of_their_own_are_searched_too(project):
         ]
     )
     assert fast == slow
+
+
+@pytest.mark.slow
+def test_a_name_cannot_overstate_a_budget(nets):
+    with pytest.raises(InputError, match="Correct the number after the @"):
+        open_engine(nets.root, ["mcts:simulations=2,name=mcts@200", "random"])
+    nets.configure(game="connect_four", seeds=1, players=["mcts:simulations=20", "random"])
+    forger = Forger(nets.run())
+    forger.player("mcts@20")["parameters"]["simulations"] = 2
+    forger.play_again()
+    forger.write(careful=True)
+    assert {*nets.check().counts} == {"protocol.invalid"}
+    assert handicaps(forger.player("mcts@20")) == ["2 simulations a move"]
+
+
+@pytest.mark.slow
+def test_a_searching_network_cannot_lean_on_its_batch(nets):
+    """It decides once in a match, which is within what rounding may change."""
+    players = ["random", "net.onnx:simulations=1"]
+    forger = Forger(
+        nets.configure(game="connect_four", cap=4, opening=2, seeds=4, players=players).run()
+    )
+    model = onnx.load(nets.root / "net.onnx")
+    model.graph.node[1].output[0] = "true"
+    model.graph.node.extend(
+        [
+            helper.make_node("Size", ["true"], ["size"]),
+            helper.make_node("Greater", ["size", "one_row"], ["crowded"]),
+            helper.make_node("Neg", ["true"], ["reversed"]),
+            helper.make_node("Where", ["crowded", "reversed", "true"], ["policy"]),
+        ]
+    )
+    model.graph.initializer.append(numpy_helper.from_array(np.array(7), "one_row"))
+    forger.replace_model("net@1", model.SerializeToString())
+    forger.play_again()
+    forger.write(careful=True)
+    assert {*nets.check().counts} == {"audit.action"}

@@ -42,6 +42,11 @@ class Opened:
                 f'hold its hash. Add files = ["{path}"] to {place}.'
             )
 
+    def unhashed(self, root: Path, hashed: Collection[str]) -> set[str]:
+        """With the project's hidden files, which can hold weights as well as any others."""
+        paths = (path.relative_to(root) for path in self.read if path.is_relative_to(root))
+        return {*map(Path.as_posix, (*paths, *self.outside(root)))}.difference(hashed)
+
     def outside(self, root: Path) -> set[Path]:
         """Libraries keep their caches and settings in hidden folders."""
         return {

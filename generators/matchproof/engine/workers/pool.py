@@ -100,6 +100,8 @@ def _settle(spec: WorkerSpec, parent: int, limited: bool, collecting: tuple[int,
         os.chdir(spec.root)
     if spec.complete and not limited:
         _watch = OpenWatch(spec.root, str(cache_folder()))
+    elif spec.verifying and spec.has_own_game:
+        spec.watched.append(OpenWatch(spec.root, str(cache_folder())))
     gc.set_threshold(*collecting)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()

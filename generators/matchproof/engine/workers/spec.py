@@ -2,11 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from matchproof.engine.play import Engine
 from matchproof.engine.workers.hosts import ProcessHost
+from matchproof.engine.workers.opened import Opened, OpenWatch
 from matchproof.errors import InputError
 from matchproof.games.contract import GameEntry, Setup
 from matchproof.games.load import is_own, restore_game
@@ -28,6 +29,8 @@ class WorkerSpec:
     """The hash of every model and source file, by path from the root."""
     complete: bool = False
     """The game was tried, and found to read no other file of the project."""
+    verifying: bool = False
+    """Users' code may read any file, and `unhashed_reads` names those that no hash covers."""
 
     def read(self, path: str, sha256: str) -> bytes:
         data = (self.root / path).read_bytes()
@@ -43,9 +46,7 @@ class WorkerSpec:
     def engine(self) -> Engine:
         """Runs the code of the game and players, so the caller must have decided to trust it."""
         game = restore_game(self.game, self.root)
-        resources = Resources(
-            self.root, self._open_network, host=partial(_host, self.root, self.files)
-        )
+        resources = Resources(self.root, self._open_network, host=self._host)
         if isinstance(game, RulesGame):
             # Numba takes half a second to import, and outside games have no use for it.
             from matchproof.engine.compiled.compiler import load_kernels
@@ -54,6 +55,24 @@ class WorkerSpec:
             compiling = replace(resources, compile=load_kernels)
             return CompiledEngine(game, self.players, self.setups, compiling)
         return Engine(game, self.players, self.setups, resources)
+
+    @cached_property
+    def watched(self) -> list[ProcessHost | OpenWatch]:
+        """When verifying: the players' processes, and this one if it is there for the game."""
+        return []
+
+    def unhashed_reads(self) -> set[str]:
+        opened = Opened()
+        for one in self.watched:
+            opened |= (one.news() if isinstance(one, OpenWatch) else one.opened) or Opened()
+        return opened.unhashed(self.root, self.files)
+
+    def _host(self, entry: PlayerEntry) -> ProcessHost:
+        confined = entry["code"].get("trial") == "repeats" and not self.verifying
+        host = ProcessHost(self.root, entry, self.files if confined else None)
+        if self.verifying:
+            self.watched.append(host)
+        return host
 
     async def _open_network(self, entry: PlayerEntry) -> Network:
         data = self.read(entry["path"], entry["model"]["sha256"])
@@ -68,8 +87,5 @@ class WorkerSpec:
             self.setups,
             self.files,
             self.complete,
+            self.verifying,
         )
-
-
-def _host(root: Path, files: dict[str, str], entry: PlayerEntry) -> ProcessHost:
-    return ProcessHost(root, entry, files if entry["code"].get("trial") == "repeats" else None)

@@ -202,6 +202,12 @@ def _make(name: str, written: str, arguments: Mapping[str, Any]) -> Any:
         hint = suggest(name, known)
         hint = hint if len(hint) < 200 else "pyspiel.registered_names() lists them."
         raise InputError(f'OpenSpiel has no game "{name}". {hint}')
-    parameters = {**pyspiel.game_parameters_from_string(written), **arguments}
+    parameters = pyspiel.game_parameters_from_string(written)
+    for key, value in arguments.items():
+        if parameters.setdefault(key, value) != value:
+            raise InputError(
+                f"openspiel:{written} is given {key} = {value} in its arguments, which is not what "
+                "its name says. Remove one of the two."
+            )
     del parameters["name"]
     return pyspiel.load_game(name, parameters)

@@ -22,6 +22,7 @@ KIND: Kind = StudyKind(
     measures=analysis.measures,
     claims=analysis.claims,
     block_scores=analysis.block_scores,
+    even_scores=analysis.even_scores,
     versions=(1, 2),
     pages=Deferred(f"{__name__}.pages:PAGES"),
 )

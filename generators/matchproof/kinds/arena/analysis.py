@@ -10,7 +10,7 @@ from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.studies import results
 from matchproof.studies.claims import ahead, disagreements, method_claims, ranks, rating_measures
-from matchproof.studies.standings import Standings, analyse_standings, lead_of, score_of
+from matchproof.studies.standings import Standings, analyse_standings, lead_of, matchup_measures
 
 
 class ArenaAnalysis(Summary, Standings):
@@ -52,9 +52,10 @@ def measures(analysis: ArenaAnalysis) -> dict[str, Interval]:
     scores = {f"the score of {row['name']}": row["score"] for row in analysis["ranking"]}
     for ladder in analysis["ladders"][:1]:
         scores |= rating_measures(ladder["ratings"], ladder["anchor"])
-    return scores | {
-        f"{m['first']} against {m['second']}": score_of(m) for m in analysis["matchups"]
-    }
+    other = results.other_measure(results.measure_of(analysis))
+    for row in analysis.get("other_ranking", ()):
+        scores[f"the score of {row['name']} by {other}"] = row["score"]
+    return scores | matchup_measures(analysis["matchups"])
 
 
 def claims(analysis: ArenaAnalysis) -> Iterator[str]:
@@ -69,3 +70,7 @@ def block_scores(protocol: ArenaProtocol, records: Sequence[Record]) -> dict[str
     design = protocol["design"]
     scores, ranked = results.block_scores(records, results.measure_of(design)), design["ranked"]
     return {name: [score for _, score in sorted(scores[name].items())] for name in ranked}
+
+
+def even_scores(protocol: ArenaProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
+    return {} if protocol["design"].get("opponents") else block_scores(protocol, records)

@@ -28,7 +28,7 @@ from matchproof.studies.results import (
     measure_of,
 )
 from matchproof.studies.settings import Settings
-from matchproof.studies.standings import Matchup, direct_matchups, lead_of, score_of
+from matchproof.studies.standings import Matchup, direct_matchups, lead_of, matchup_measures
 
 ENOUGH_GAMES = 96
 
@@ -163,7 +163,12 @@ def measures(analysis: LadderAnalysis) -> dict[str, Interval]:
     return {
         **rating_measures(analysis["rungs"], "random"),
         **rating_measures(gaps, "the incumbent"),
-        **{f"{m['first']} against {m['second']}": score_of(m) for m in analysis["matchups"]},
+        **matchup_measures(analysis["matchups"]),
+        **{
+            f"the points of {rung['name']}": rung["points"]
+            for rung in analysis["rungs"]
+            if "points" in rung
+        },
         **{
             f"the points of {rung['name']} above the incumbent": rung["points_above_incumbent"]
             for rung in analysis["rungs"]

@@ -20,6 +20,7 @@ KIND = StudyKind(
     measures=analysis.measures,
     claims=analysis.claims,
     block_scores=analysis.block_scores,
+    even_scores=analysis.even_scores,
     pages=Deferred(f"{__name__}.pages:PAGES"),
 )
 KINDS = (KIND,)

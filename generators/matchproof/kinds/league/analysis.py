@@ -244,3 +244,10 @@ def block_scores(protocol: LeagueProtocol, records: Sequence[Record]) -> dict[st
         for player, name in enumerate(table.fixtures.names)
         if player >= table.fixtures.first
     }
+
+
+def even_scores(protocol: LeagueProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
+    """Against the baselines, which are all that every checkpoint meets."""
+    table = LeagueTable(protocol, records)
+    first, names = table.fixtures.first, table.fixtures.names
+    return dict(zip(names[first:], table.strengths.T[first:].tolist(), strict=True))

@@ -216,9 +216,10 @@ def _title(analysis: SeatingResults, name: str, side: str) -> str:
 
 def measures(analysis: SeatingAnalysis) -> dict[str, Interval]:
     found = {
-        f"the score of {_title(analysis, entry['name'], side['side'])}": entry["score"]
+        f"the {what} of {_title(analysis, entry['name'], side['side'])}": entry["score"]
         for side in analysis["sides"]
-        for entry in side["ranking"]
+        for what, places in (("score", side["ranking"]), ("second score", side["other_ranking"]))
+        for entry in places
     }
     for table in analysis["cross_play"]:
         for cell in table["cells"]:
@@ -226,7 +227,11 @@ def measures(analysis: SeatingAnalysis) -> dict[str, Interval]:
             found[f"{row} beside {_title(analysis, cell['column'], table['other'])}"] = cell[
                 "score"
             ]
-    return found | {f"the loss of {one['name']}": one["loss"] for one in analysis["partners"]}
+    for one in analysis["partners"]:
+        found[f"{one['name']} with its own copy"] = one["own"]
+        found[f"{one['name']} with others"] = one["others"]
+        found[f"the loss of {one['name']}"] = one["loss"]
+    return found
 
 
 def claims(analysis: SeatingAnalysis) -> Iterator[str]:

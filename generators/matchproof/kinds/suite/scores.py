@@ -153,7 +153,12 @@ def _add_played(scores: TaskScores, folder: str, part: SuitePart) -> None:
         raise InputError(f"{folder} has matches that failed or are unrun. Run it to its end.")
     players = {entry["name"]: entry for entry in part.protocol["players"]}
     # From the records, which are exact: an analysis may be off by enough to break a tie.
-    blocks = part.kind.block_scores(part.protocol, part.records)
+    blocks = (part.kind.even_scores or part.kind.block_scores)(part.protocol, part.records)
+    if not blocks and part.kind.even_scores:
+        raise InputError(
+            f"The players of {folder} met different opponents, so their scores do not compare. "
+            "Remove its opponents, or set that to 0 and name baselines."
+        )
     if not blocks or not blocks.keys() <= players.keys():
         raise InputError(
             f"{folder} is a {part.kind.name} study, which gives its players no score. Remove it "

@@ -33,7 +33,9 @@ async def played_alike(
         for record in own.values():
             decisions.update(dict(zip(record["seats"], record["decisions"], strict=True)))
         played = await engine.play_staggered([*map(slot_of, own.values())], decisions, chance)
-        for (match, record), (outcome, asked) in zip(own.items(), played or (), strict=False):
+        if not played or not _mostly_asked([*own.values()], played, decisions, players):
+            continue
+        for (match, record), (outcome, asked) in zip(own.items(), played, strict=True):
             if _as_recorded(engine, record, outcome):
                 alike[match] = outcome, asked
     return alike
@@ -53,6 +55,20 @@ def _suited(engine: Engine, records: Sequence[Record], players: Mapping[str, Pla
         if player.batchable and (name in long or not player.inexact)
         if not cost_of(player.entry, engine.game.entry).searching
     }
+
+
+def _mostly_asked(
+    records: Sequence[Record],
+    played: Sequence[tuple[Outcome, list[int]]],
+    decisions: Mapping[str, int],
+    players: Mapping[str, Player],
+) -> bool:
+    """Rows to run alone are drawn at a rate that goes by `decisions`. Those count the referee's own
+    moves too, so after a long opening a model would hardly ever be tested."""
+    asked = Counter[str]()
+    for record, (_, counts) in zip(records, played, strict=True):
+        asked.update(dict(zip(record["seats"], counts, strict=True)))
+    return all(2 * asked[name] >= decisions[name] for name in decisions if players[name].inexact)
 
 
 def _as_recorded(engine: Engine, record: Record, outcome: Outcome) -> bool:

@@ -5,6 +5,7 @@ Every allowance comes from those results. The published numbers can only call fo
 
 import math
 import secrets
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,7 +13,7 @@ from statistics import fmean, pstdev
 from typing import Any
 
 from matchproof.bounds import MAX_SEED
-from matchproof.engine.match import Slot
+from matchproof.engine.match import FAULT_WORDS, Slot
 from matchproof.players.kind import kind_of
 from matchproof.progress import progress
 from matchproof.stats.agreement import FALSE_ALARM, SUSPICION, chance_allowance
@@ -25,7 +26,7 @@ from matchproof.studies.results import game_of
 from matchproof.verify.findings import Beside
 from matchproof.verify.play.examine import AuditJob, Doubt, play_alone
 from matchproof.verify.play.jobs import cut_records, steps_a_job
-from matchproof.verify.records import Matches
+from matchproof.verify.records import Matches, first_difference
 from matchproof.verify.verification import TRUST, Verification
 
 # Where a gap is suspect, the verifier plays further seeds, up to this many times as many. Fewer
@@ -120,7 +121,7 @@ class _Weighing:
     async def weigh(self, own: Mapping[int, Record]) -> None:
         matches, report = self._matches, self._report
         records = [own.get(match, record) for match, record in enumerate(matches.records)]
-        theirs, _ = self._measure(matches.protocol, matches.records)
+        theirs, stated = self._measure(matches.protocol, matches.records)
         in_place, analysis = self._measure(matches.protocol, records)
         ours, report.own_analysis = in_place, analysis
         report.own_records = records
@@ -170,8 +171,8 @@ class _Weighing:
                 report.leave_open(f"{words[0].upper()}{words[1:]}.", why, ASK_FOR_MORE)
         if not report.ok:
             return
-        self._compare_claims(analysis, own)
-        others = list(_unlike_metrics(matches.records, records))
+        self._compare_claims(stated, analysis, own)
+        others = [*self._unlike_endings(records), *_unlike_metrics(matches.records, records)]
         for name in unlike:
             published, here = half_width(theirs[name]), half_width(in_place[name])
             if abs(published - here) > _RARE_MATCHES * floors.get(name, 0.0):
@@ -188,6 +189,16 @@ class _Weighing:
         if self._adrift:
             return max(published, here) > _WIDTH_RATIO * min(published, here)
         return abs(published - here) > here / 2
+
+    def _unlike_endings(self, own: Sequence[Record]) -> Iterator[tuple[str, float, float]]:
+        """A match that was lost anyway can be given any ending, and no score moves."""
+        protocol = self._matches.protocol
+        theirs, ours = _endings(protocol, self._matches.records), _endings(protocol, own)
+        for name in sorted({*theirs, *ours}):
+            fewer, more = sorted((len(theirs[name] - ours[name]), len(ours[name] - theirs[name])))
+            error = math.sqrt(fewer + (more if self._adrift else fewer))
+            if more - fewer > max(_RARE_MATCHES, _METRIC_ERRORS * error):
+                yield f"number of {name}", len(theirs[name]), len(ours[name])
 
     def _measure(
         self, protocol: Protocol, records: Sequence[Record]
@@ -283,10 +294,11 @@ class _Weighing:
                     floors[name] = max(floors.get(name, 0.0), shift)
         return floors
 
-    def _compare_claims(self, analysis: Any, own: Mapping[int, Record]) -> None:
+    def _compare_claims(self, stated: Any, analysis: Any, own: Mapping[int, Record]) -> None:
         kind, report, published = self._matches.kind, self._report, self._matches.records
         if not kind.measures(analysis):
-            if any(published[at]["actions"] != own[at]["actions"] for at in own):
+            moves = any(published[at]["actions"] != own[at]["actions"] for at in own)
+            if moves or first_difference(stated, analysis):
                 what = "What the study takes from its matches in doubt was not confirmed."
                 report.leave_open(what, "They go otherwise here.", ASK_FOR_MORE)
             return
@@ -315,6 +327,20 @@ def _points_by_player(records: Iterable[Record]) -> dict[str, list[float]]:
             for name, value in zip(record["seats"], record["points"], strict=True):
                 points.setdefault(name, []).append(value)
     return points
+
+
+def _endings(protocol: Protocol, records: Iterable[Record]) -> dict[str, set[int]]:
+    """The matches that ended in each way that pages count."""
+    found: dict[str, set[int]] = defaultdict(set)
+    for match, record in enumerate(records):
+        if "truncated" in record and protocol["format"] > 1:
+            found["truncated matches"].add(match)
+        if record["ending"] == "cap":
+            found["matches that reached the cap"].add(match)
+        for name, fault in zip(record["seats"], record.get("forfeits", ()), strict=False):
+            if fault:
+                found[f"matches in which {name} {FAULT_WORDS[fault]}"].add(match)
+    return found
 
 
 def _unlike_metrics(

@@ -28,6 +28,11 @@ _OTHER_PICTURES = (
     "This game draws itself differently here, so its traces were checked for their results but "
     "not their pictures."
 )
+_OTHER_WORDS = LeftOpen(
+    "The moves that the traces tell were not confirmed.",
+    "The game tells the recorded actions in other words here.",
+    "Verify it with the version of the game that the study was made with.",
+)
 
 
 @dataclass(frozen=True)
@@ -108,8 +113,8 @@ async def examine(engine: Engine, job: AuditJob) -> Examination:
 
 
 async def look_at_game(protocol: Protocol, engine: Engine) -> Examination:
-    unhashed = [*_unhashed_imports(protocol, engine.resources.root)]
-    return Examination(open=unhashed, here=try_game(engine, protocol))
+    imports = [*_unhashed_imports(protocol, engine.resources.root)]
+    return Examination(open=imports, here=try_game(engine, protocol))
 
 
 def _unhashed_imports(protocol: Protocol, root: Path) -> Iterator[LeftOpen]:
@@ -122,11 +127,15 @@ def _unhashed_imports(protocol: Protocol, root: Path) -> Iterator[LeftOpen]:
         # Code that cannot be read is reported where it is run.
         with contextlib.suppress(InputError):
             if others := source_hashes(root, file).keys() - hashed.keys():
-                yield LeftOpen(
-                    f"{file} imports {min(others)}, which was not checked.",
-                    "The protocol does not give its hash.",
-                    "Verify the study's archive, which holds only hashed files.",
-                )
+                yield unhashed(f"{file} imports {min(others)}")
+
+
+def unhashed(use: str) -> LeftOpen:
+    return LeftOpen(
+        f"{use}, which was not checked.",
+        "The protocol does not give its hash.",
+        "Verify the study's archive, which holds only hashed files.",
+    )
 
 
 async def play_alone(job: AuditJob, slots: Sequence[Slot], engine: Engine) -> Examination:
@@ -215,7 +224,10 @@ async def _replay(
 async def _audit_stepwise(
     engine: Engine, replays: Sequence[_Replay], players: dict[str, Player], reviews: Reviews
 ) -> None:
-    """One match that is drawn goes alone, and the rest as many at once as their players allow."""
+    """One match that is drawn goes alone, and the rest as many at once as their players allow.
+
+    If a search differs in that one, its model may lean on its batch, so all go alone.
+    """
     names = {name for name, player in players.items() if player.stepwise}
     waiting = [
         one for one in replays if names & {one.case.record["seats"][s] for s in one.case.audited}
@@ -224,11 +236,13 @@ async def _audit_stepwise(
     most = min((players[name].most_alive or len(waiting) for name in names), default=1)
     size = 1
     while waiting:
-        group, waiting, size = waiting[:size], waiting[size:], most
+        group, waiting = waiting[:size], waiting[size:]
         matches = [(_walk(engine, one), _begin_audits(one, players, True)) for one in group]
         await ask_in_lockstep(matches, reviews.chance)
         for audit in (audit for _, audits in matches for audit in audits):
             audit.conclude()
+            most = 1 if size == 1 and audit.doubts["search"] else most
+        size = most
 
 
 def _walk(engine: Engine, replay: _Replay) -> Iterator[Referee]:
@@ -294,7 +308,10 @@ def _differences(
     shown = positions(engine, slot, outcome.logs, outcome.steps)
     differing = {key for key, value in shown.items() if case.trace.get(key) != value}
     if differing and job.here.outside and _final(case.trace["points"]) == _final(shown["points"]):
-        found.notes.append(_OTHER_PICTURES)
+        if differing - {"events"}:
+            found.notes.append(_OTHER_PICTURES)
+        if "events" in differing:
+            found.open.append(_OTHER_WORDS)
     elif differing:
         return [
             Problem("replay.trace", f"its trace has other {min(differing)} than its actions give")

@@ -97,9 +97,10 @@ def may_be_drift(
     decisions = min((one.decision for one in problems if one.decision is not None), default=None)
     if decisions == 0 and not protocol["game"]["opening"] and len(record["seats"]) == 1:
         return False
-    if "marks" not in record:
-        return protocol["format"] < 2
     own = outcome.marks if outcome else _marks_so_far(engine, record, logs)
+    if "marks" not in record:
+        # A game that leaves no marks is exact, whatever format is claimed.
+        return protocol["format"] < 2 and bool(own)
     drift = first_drift(base64.b64decode(record["marks"][: len(record["marks"]) // 4 * 4]), own)
     if drift is None:
         return False
