@@ -91,6 +91,12 @@ def half_as_wide(path):
     return path
 
 
+def alone(model):
+    session = open_session(model.name, model.read_bytes())
+    rows = {"observation": np.float32(np.random.default_rng(0).random((256, 84)) < 0.2)}
+    return rates_in_turn(lambda: 256 * len([session.run(None, rows) for _ in range(1000)]))[0]
+
+
 def compare(work, ours, theirs, least):
     fast, slow = rates_in_turn(ours, theirs)
     detail = f"{fast:,.0f} against {slow:,.0f} simulations a second"
@@ -102,10 +108,14 @@ def main():
     ours, theirs = our_matches("mcts", 1000, 40), their_matches(cpp_bot(1000), 1000, 5)
     compare("mcts at 1,000, beside OpenSpiel's C++ MCTSBot", ours, theirs, 5)
     with tempfile.TemporaryDirectory() as scratch:
+        half = half_as_wide(Path(scratch, "half.onnx"))
+        for model in (NET, half):
+            row(f"onnxruntime alone on {model.name}, million rows a second", alone(model) / 1e6, "")
         for name, model, simulations in (
             ("the showcase's network", NET, 100),
             ("the showcase's network", NET, 800),
-            ("half its width", half_as_wide(Path(scratch, "half.onnx")), 100),
+            ("half its width", half, 100),
+            ("half its width", half, 800),
         ):
             ours = our_matches(model.name, simulations, max(64, 25600 // simulations), model.parent)
             bot = python_puct_bot(model, simulations)

@@ -18,8 +18,7 @@ Judge = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 _HOOKS = ("decides", "observe", "step", "points", "legal")
 # Trees that grow together should be few enough to stay near the processor, yet fill a batch.
-_CACHED_BYTES, _MOST_BYTES = 64 << 20, 256 << 20
-_FEWEST_ROWS, MOST_ROWS = 64, 256
+MOST_ROWS, _MOST_BYTES = 96, 256 << 20
 
 
 def _record(**fields: list[str]) -> np.dtype[np.void]:
@@ -67,8 +66,7 @@ class Forest:
         self._shape = len(game.entry["seats"]), len(game.rules.ACTIONS)
         self._certain = ignores_chance(rules["step"])
         size = tree_bytes(game, budget.simulations)
-        wanted = min(max(_CACHED_BYTES // size, _FEWEST_ROWS if judge else 1), MOST_ROWS)
-        self._together = max(1, min(wanted, _MOST_BYTES // size))
+        self._together = max(1, min(MOST_ROWS if judge else 4, _MOST_BYTES // size))
 
     def search(self, roots: Any, keys: Any, horizons: Any) -> tuple[Any, Any]:
         """Each root's visits and total values, by action."""
