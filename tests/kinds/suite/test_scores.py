@@ -1,11 +1,14 @@
 import json
+import re
 
 import numpy as np
 import pytest
 from rliable import metrics
 
+from matchproof.kinds.suite.analysis import AGGREGATES
 from matchproof.kinds.suite.wording import finding
 from tests.support.projects import command
+from tests.support.sites import build
 from tests.support.suites import score_table
 
 CHANCE = np.random.default_rng(0)
@@ -83,6 +86,21 @@ def test_references_come_from_columns_or_from_random_and_the_best_run(bring):
     assert bring(given).json["methods"][0]["iqm"]["value"] == 0.5
     found = bring("method,task,run,score\nrandom,x,1,10\na,x,1,20\nb,x,1,50\n").json["methods"]
     assert {one["name"]: one["iqm"]["value"] for one in found} == {"b": 1, "a": 0.25}
+
+
+def test_raw_scores_are_compared_task_by_task_and_never_pooled(bring, project):
+    raw = bring(score_table({name: array * [20, -400, 6000] for name, array in ARRAYS.items()}))
+    assert "are taken as raw" in raw.err
+    assert {one[key] for one in raw.json["methods"] for key in AGGREGATES} == {None}
+    site = build(project)
+    assert (
+        "Of 3 tasks, strong (unaudited) is clearly ahead on 2 and weak (unaudited) on 1."
+        in site.text()
+    )
+    for shown in (site.text(), site.text("studies/main/runs"), printed()):
+        assert not re.search("IQM|ormalised", shown)
+    one_far_task = {name: np.hstack([array, array[:, :1] * 300]) for name, array in ARRAYS.items()}
+    assert bring(score_table(one_far_task)).json["methods"][0]["iqm"]["value"] < 1
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,8 @@ class MethodResult(TypedDict):
     name: str
     audited: bool
     tasks: list[OnTask | None]
-    """In the order of the suite's tasks. A method that lacks one has no aggregates."""
+    """In the order of the suite's tasks. A method that lacks one has no aggregates, nor do raw
+    scores."""
     iqm: Interval | None
     mean: Interval | None
     median: Interval | None
@@ -165,7 +166,7 @@ class _Work:
         self.whole = {
             name: self._aggregates(runs)
             for name, runs in self._finals.items()
-            if all(task.size for task in runs)
+            if all(task.size for task in runs) and self._ends[0][0]["source"] != "none"
         }
         names = list(self.whole)
         self.order = [names[at] for at in best_first([self.whole[n]["iqm"].value for n in names])]

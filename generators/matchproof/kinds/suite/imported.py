@@ -7,6 +7,8 @@ from matchproof.kinds.suite import KIND
 from matchproof.kinds.suite.analysis import conclude
 from matchproof.kinds.suite.design import MAX_TASKS, SCORES, SuiteProtocol
 from matchproof.kinds.suite.reading import Imported
+from matchproof.kinds.suite.references import FARTHEST_NORMALISED
+from matchproof.kinds.suite.wording import is_raw
 from matchproof.stats.native import NativeQuantiles
 from matchproof.store.files import canonical_json
 from matchproof.store.formats import ANALYSIS, FORMAT, NO_GAME, PROTOCOL, Protocol
@@ -16,7 +18,11 @@ from matchproof.store.sums import sha256
 from matchproof.studies.evidence import StudyFiles
 
 _log = logging.getLogger(__name__)
-_SURELY_RAW = 100
+_LIKELY_RAW = 100
+_WAY_OUT = (
+    "add the columns low and high, or a method called random. A suite that lists them under "
+    "imports uses its own tasks' references instead."
+)
 
 
 def imported_suite(
@@ -47,10 +53,14 @@ def imported_suite(
     if max(map(len, files.values())) > MAX_JSON_BYTES:
         raise InputError("These scores give more than a verifier will read. Import fewer.")
     bare = analysis["tasks"][0]["low"]["source"] == "as imported"
-    if bare and max(abs(one["score"]) for one in found.scores) > _SURELY_RAW:
+    if is_raw(analysis):
         _log.warning(
-            f"Some scores are over {_SURELY_RAW}, yet all are taken as normalised already. If they "
-            "are not, add the columns low and high, or a method called random. A suite that lists "
-            "them under imports uses its own tasks' references instead."
+            f"Over a quarter of the scores lie beyond ±{FARTHEST_NORMALISED}, so they are taken as "
+            f"raw, and get no IQM. To get one, {_WAY_OUT}"
+        )
+    elif bare and max(abs(one["score"]) for one in found.scores) > _LIKELY_RAW:
+        _log.warning(
+            f"Some scores are over {_LIKELY_RAW}, yet all are taken as normalised already. If they "
+            f"are not, {_WAY_OUT}"
         )
     return protocol, StudyFiles(dict(analysis), files)

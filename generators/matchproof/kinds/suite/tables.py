@@ -8,6 +8,7 @@ from matchproof.kinds.suite.wording import (
     HEADINGS,
     fewest_runs,
     interval_note,
+    is_raw,
     label,
     labels,
     omissions,
@@ -230,6 +231,7 @@ def _references(analysis: SuiteAnalysis) -> Table:
                 or None,
             ]
             for task in analysis["tasks"]
+            if not is_raw(analysis)
         ],
         ["A normalised score is (score − low) / (high − low)."],
     )
@@ -240,9 +242,11 @@ def _runs(analysis: SuiteAnalysis) -> Table:
         for task, own in zip(analysis["tasks"], method["tasks"], strict=True):
             for run in own["runs"] if own else ():
                 place = [label(method), task["name"], run["run"]]
-                yield [*place, run["step"], run["score"], run["normalised"]]
+                yield [*place, run["step"], run["score"], run["normalised"]][: 3 + len(numbers)]
 
-    numbers = [Column("Step", whole), Column("Score", amount), Column("Normalised", normalised)]
+    numbers = [Column("Step", whole), Column("Score", amount)]
+    if not is_raw(analysis):
+        numbers.append(Column("Normalised", normalised))
     return Table(
         "runs",
         "Each run, at its last checkpoint",

@@ -1,5 +1,6 @@
 """What a suite found, and what it leaves out, in sentences computed from its analysis."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from matchproof.kinds.suite.analysis import MethodResult, SuiteAnalysis
@@ -8,6 +9,10 @@ from matchproof.stats.interval import above
 
 HEADINGS = {"iqm": "IQM", "mean": "Mean", "median": "Median", "optimality_gap": "Optimality gap"}
 ENOUGH_RUNS = 3
+_RAW = (
+    "These scores are raw and came with no references, so each task has its own scale, and "
+    "nothing is summed up over tasks."
+)
 _SOURCES = {
     "random": "random play",
     "best run": "the best run",
@@ -26,6 +31,10 @@ def labels(analysis: SuiteAnalysis) -> dict[str, str]:
 def whole_methods(analysis: SuiteAnalysis) -> list[MethodResult]:
     """Those that have every task."""
     return [method for method in analysis["methods"] if method["iqm"]]
+
+
+def is_raw(analysis: SuiteAnalysis) -> bool:
+    return analysis["tasks"][0]["low"]["source"] == "none"
 
 
 def _run_counts(methods: Iterable[MethodResult]) -> list[int]:
@@ -69,8 +78,8 @@ def omissions(analysis: SuiteAnalysis) -> list[str]:
         pairs = zip(analysis["tasks"], method["tasks"], strict=True)
         if missing := [task["name"] for task, own in pairs if not own]:
             lacking.setdefault(_and(missing, "or"), []).append(label(method))
-    notes = []
-    if lacking:
+    notes = [_RAW] if is_raw(analysis) else []
+    if lacking and not is_raw(analysis):
         gaps = "; ".join(f"{_and(names)} (no {tasks})" for tasks, names in lacking.items())
         notes.append(f"A method that lacks a task has no score over all tasks: {gaps}.")
     unused = {"methods": analysis["unused_methods"], "imported tasks": analysis["unused_tasks"]}
@@ -84,6 +93,8 @@ def finding(analysis: SuiteAnalysis) -> tuple[str, str]:
     """A sentence, and then how sure it is."""
     methods, name = whole_methods(analysis), labels(analysis)
     tasks = counted(len(analysis["tasks"]), "task")
+    if is_raw(analysis):
+        return _task_by_task(analysis), _RAW
     if not methods:
         return (
             "No method has a score on every task, so none is ranked over them.",
@@ -121,6 +132,18 @@ def finding(analysis: SuiteAnalysis) -> tuple[str, str]:
     if behind := [label(method) for method in rivals if label(method) not in level]:
         detail += f" It is clearly ahead of {_and(behind)}."
     return f"The runs are too few to tell {top} from {_and(level, 'or')}, over {tasks}.", detail
+
+
+def _task_by_task(analysis: SuiteAnalysis) -> str:
+    name, tasks = labels(analysis), counted(len(analysis["tasks"]), "task")
+    leads = Counter(name[task["best"]] for task in analysis["tasks"] if task["best"]).most_common()
+    if len(name) == 1:
+        return f"Only {label(analysis['methods'][0])} was tried on the {tasks}."
+    if not leads:
+        return f"Of {tasks}, none has a method that is clearly ahead."
+    (top, count), *others = leads
+    parts = [f"{top} is clearly ahead on {count}", *(f"{one} on {some}" for one, some in others)]
+    return f"Of {tasks}, {_and(parts)}."
 
 
 def _and(names: Sequence[str], word: str = "and", most: int = 6) -> str:
