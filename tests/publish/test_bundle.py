@@ -6,6 +6,7 @@ import zipfile
 import onnx
 import pytest
 
+from matchproof.publish.verdicts import PAGES
 from tests.support.networks import random_model
 from tests.support.projects import command
 
@@ -19,16 +20,21 @@ def test_an_anonymous_bundle_drops_what_it_can_lists_the_rest_and_verifies(proje
     project.add("models/d.onnx", model.SerializeToString())
     project.add("mkdocs.yml", "site_name: Heron Lab\nsite_author: Heron Lab\ncopyright: Heron\n")
     project.add("site/docs/notes.md", "# Notes\n\nWrite to desk@example.org today.\n")
-    project.configure(description="Trained on the Kestrel cluster").run()
+    project.add("bots.py", "# Written by Quill\ndef idle(seen, legal, luck):\n    return 0, 0, 0\n")
+    players = ["models/*.onnx", "bots.py:idle"]
+    project.configure(description="Trained on the Kestrel cluster", players=players).run()
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
     assert command("sign", project.study, "--key", "key").status == 0
     built = command("build", "--bundle", "paper.zip", "--anonymous", "--format", "json")
     remaining = {one["text"]: one["likely"] for one in built.json["remaining"]}
     assert remaining["/home/quill"] is remaining["desk@example.org"] is True
-    assert {"Trained on the Kestrel cluster", model.doc_string, "docs/notes.md"} <= remaining.keys()
+    assert remaining["Written by Quill"] is True
+    unread = {one["text"] for one in built.json["remaining"] if "read through" in one["where"]}
+    assert unread == {"bots.py", "docs/notes.md"}
+    assert {"Trained on the Kestrel cluster", model.doc_string} <= remaining.keys()
     assert not (project.root / "build").exists()
 
-    opened = project.root.parent / "opened"
+    opened = project.root.parent / "opened #1"
     with zipfile.ZipFile("paper.zip") as bundle:
         assert {member.date_time[0] for member in bundle.infolist()} == {1980}
         bundle.extractall(opened)
@@ -39,9 +45,11 @@ def test_an_anonymous_bundle_drops_what_it_can_lists_the_rest_and_verifies(proje
         for secret in (b"Heron", b"Signed by", day.encode()):
             assert file.suffix == ".js" or secret not in file.read_bytes(), file
     assert 'href="../index.html"' in (opened / "notes/index.html").read_text()
-    checked = command("verify", opened, "--workers", 1, "--format", "json")
+    address = (opened / "studies/main").as_uri() + "/"
+    checked = command("verify", address, "--trust-game-code", "--workers", 1, "--format", "json")
+    assert [one["study"] for one in checked.json["studies"]] == ["evidence/main", PAGES]
     assert checked.json["verdict"] == "verified", checked.out
-    assert "matchproof verify .</code>" in (opened / "README.html").read_text()
+    assert "matchproof verify . --trust-game-code</code>" in (opened / "README.html").read_text()
 
     script = opened / "matchproof/disk/evidence/main/catalog.json.js"
     script.write_text(script.read_text() + "document.title = 1;")

@@ -4,6 +4,7 @@ import contextlib
 import re
 import tempfile
 import urllib.parse
+import urllib.request
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,10 @@ class Target:
 
 @contextlib.contextmanager
 def open_target(given: str | Path) -> Iterator[Target]:
+    if str(given).lower().startswith("file:///"):
+        # The address of a bundle's page, as its reviewer's browser gives it.
+        path = urllib.parse.urlsplit(str(given)).path.removesuffix("index.html")
+        given = urllib.request.url2pathname(path)
     with tempfile.TemporaryDirectory() as copies:
         if str(given).lower().startswith(("http://", "https://")):
             yield _on_the_web(str(given), Path(copies))
@@ -64,6 +69,11 @@ def _on_disk(folder: Path) -> Target:
         return Target(root, FolderSource(root), [folder.relative_to(root).as_posix()])
     if shown := complete(list_studies(FolderSource(folder))):
         return Target(folder, FolderSource(folder), shown, shown)
+    for pages in (folder, *folder.parents):
+        if pages.parent.name == "studies" and (folder / "index.html").exists():
+            site, study = pages.parents[1], f"evidence/{pages.name}"
+            if study in (shown := complete(list_studies(FolderSource(site))) or []):
+                return Target(site, FolderSource(site), [study], shown)
     root = folder.parent if folder.name == "evidence" else folder
     if (root / "index.html").exists() and (root / "studies").is_dir():
         raise _no_site(str(folder))

@@ -19,11 +19,12 @@ NAME = "Anonymous submission"
 _OF_THE_AUTHOR = ("site_author", "site_url", "repo_url", "repo_name", "edit_uri", "copyright")
 # Fields whose values matchproof chooses.
 _OURS = {"kind", "mode", "origin", "dtype", "output", "outcome", "trial"}
+_TO_READ = "a file to read through"
 _HASH = re.compile(r"[0-9a-f]{64}")
 _TELLTALE = re.compile(
     rb"[\w.+-]{1,64}@[\w-]{2,63}\.[a-z]{2,10}[\w.-]{0,40}|https?://[!#-&(-;=?-~]{4,200}"
     rb"|(?:/home/|/Users/|[A-Z]:\\{1,2}Users\\{1,2})[\w.-]{1,64}"
-    rb"|(?:[Cc]opyright|__author__|[Aa]uthors?:)[ -~]{2,100}"
+    rb"|(?:[Cc]opyright|__author__|[Aa]uthors?:|[Ww]ritten by|[Cc]reated by)[ -~]{2,100}"
 )
 
 
@@ -77,7 +78,8 @@ def remnants(
             names = sorted({member.partition("/")[0] for member in packages.namelist()})
         found += (Remnant("a package that is published", one) for one in names)
     first: dict[str, Remnant] = {}
-    for one in sorted(found, key=lambda one: not one.likely):
+    # A protocol names its Python files too, which must not hide that they need reading.
+    for one in sorted(found, key=lambda one: (not one.likely, one.where != _TO_READ)):
         if re.search(r"[^\W\d]", one.text) and not _HASH.fullmatch(one.text):
             first.setdefault(one.text, one)
     return sorted(first.values(), key=lambda one: (not one.likely, one.where))
@@ -117,4 +119,4 @@ def _in_file(path: str, file: Path, name: str, whole: bool) -> Iterator[Remnant]
         texts += [entry.value for part in parts for entry in part.metadata_props]
         yield from (Remnant("a model's metadata", text) for text in texts)
     elif whole:
-        yield Remnant("a file to read through", path)
+        yield Remnant(_TO_READ, path)
