@@ -1,3 +1,4 @@
+import re
 import shutil
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from matchproof.api.build import build_site
 from matchproof.api.sign import sign_study
 from matchproof.errors import InputError
 from matchproof.publish import archive
+from matchproof.publish.runtime import install_runtime
 from matchproof.publish.starter.scaffold import write_site_sources
 from tests.support.projects import command
 from tests.support.sites import build, words
@@ -135,6 +137,22 @@ def test_an_archive_unpacks_to_a_project_that_verifies(small, tmp_path, monkeypa
         assert part.stat().st_size <= part_bytes
         zipfile.ZipFile(part).extractall(tmp_path / "unpacked")
     assert matchproof.verify_study(tmp_path / "unpacked/evidence/main", depth="records").ok
+
+
+def test_a_site_too_large_for_github_pages_is_built_with_a_warning(small, monkeypatch):
+    def with_large_zip(site, *rest):
+        install_runtime(site, *rest)
+        with (site / "studies/main/large.zip").open("wb") as sparse:
+            sparse.truncate(1_500_000_000)
+
+    assert "GitHub Pages" not in command("build").err
+    monkeypatch.setattr("matchproof.publish.build.install_runtime", with_large_zip)
+    built = command("build")
+    (small.root / "build/site/studies/main/large.zip").unlink()
+    assert built.status == 0
+    assert re.search(
+        r"is 1\.5 GB, over the 1 GB of GitHub Pages; 9\d% is the studies' zips", built.err
+    )
 
 
 @pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")
