@@ -42,7 +42,7 @@ def main(root):
             row(f"{command[0]}, {size}: time per match", growth, "×", most=1, detail=detail)
         largest = max(path.stat().st_size for path in (project.root / "site").rglob("*"))
         row(f"the site's largest file, {size}", largest / 1e6, "MB", most=25)
-        row(f"its first view, compressed, {size}", first_view(project) / 1000, "KB", most=400)
+        row(f"its first view, compressed, {size}", first_view(project) / 1000, "KB", most=150)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import base64
 import copy
+import hashlib
 import json
 import shutil
 
@@ -131,7 +132,11 @@ def test_a_changed_script_quantile_or_provision_is_named(small, tmp_path):
 
     assert faulty() == set()
     provision = site / "matchproof/evidence/main.json"
-    provision.write_text(provision.read_text().replace('"archives":{', '"archives":{"x.zip":"",'))
+    honest = provision.read_text()
+    catalog = hashlib.sha256((site / "evidence/main/catalog.json").read_bytes()).hexdigest()
+    provision.write_text(honest.replace(catalog, "0" * 64))
+    assert faulty() == {"matchproof/evidence/main.json"}
+    provision.write_text(honest.replace('"archives":{', '"archives":{"x.zip":"",'))
     (site / QUANTILES).write_text(json.dumps({key: value / 2 for key, value in table.items()}))
     for path in ("matchproof/app.js", "matchproof/python.zip"):
         (site / path).write_bytes(b"changed")

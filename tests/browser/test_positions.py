@@ -45,6 +45,17 @@ def test_labels_and_rankers_show_only_after_a_pick(chromium, serve, project):
     assert chromium.violations() == []
 
 
+def test_an_overview_loads_its_positions_only_once_they_are_in_view(chromium, serve, project):
+    site = serve(project / "out")
+    chromium.open(site.url + "studies/trial/")
+    chromium.find(".waiting")
+    chromium.wait(lambda: "evidence/trial/protocol.json" in site.requests, "the study")
+    assert chromium.violations() == []
+    assert not [path for path in site.requests if path.endswith(".jsonl")]
+    chromium.run("arguments[0].scrollIntoView()", chromium.find("matchproof-positions"))
+    chromium.find("[data-pick]")
+
+
 def test_changed_labels_are_not_shown(chromium, serve, project, tmp_path):
     site = shutil.copytree(project / "out", tmp_path / "site")
     with (site / "evidence/panel/positions.jsonl").open("a") as file:

@@ -107,10 +107,8 @@ def test_data_that_passes_its_hash_must_still_fit_its_schema(page, serve, small)
     site = serve(small.folder)
     old, new = (small.folder / "evidence/main/catalog.json").read_bytes(), b'{"protocol": 7}'
     site.overrides["evidence/main/catalog.json"] = new
-    for path in ("evidence/main/SHA256SUMS", "matchproof/evidence/main.json"):
-        listing = (small.folder / path).read_bytes()
-        site.overrides[path] = listing.replace(digest(old), digest(new))
-        old, new = listing, site.overrides[path]
+    path = "matchproof/evidence/main.json"
+    site.overrides[path] = (small.folder / path).read_bytes().replace(digest(old), digest(new))
     page.open(site.url + WATCH)
     assert "catalog.json does not fit its schema" in page.text(".failure")
 

@@ -23,7 +23,7 @@ from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.experiment import MAX_SEEDS
 from matchproof.store.formats import MATCHES, SUMS, Protocol
 from matchproof.store.parsing import dump_json
-from matchproof.store.sums import sha256
+from matchproof.store.sums import parse_sums, sha256, study_prefix
 from matchproof.studies.stored import StoredStudy
 
 ASSETS = Path(__file__).with_name("assets")
@@ -45,6 +45,8 @@ class Provision(TypedDict):
     """What a page is told of a study, in matchproof/FOLDER.json. Files go by path, with hashes."""
 
     sums: str
+    hashes: dict[str, str]
+    """An excerpt of SHA256SUMS, which is mostly action logs that a first view does not read."""
     quantiles: str
     objection: str | None
     numpy: bool
@@ -86,8 +88,10 @@ def install_runtime(
             archive = _zip({name: Path(path).read_bytes() for name, path in needed.items()})
             archives.append(f"matchproof/packages/{sha256(archive)[:16]}.zip")
             files[archives[-1]] = archive
+        sums = (study.folder / SUMS).read_bytes()
         provision: Provision = {
-            "sums": sha256((study.folder / SUMS).read_bytes()),
+            "sums": sha256(sums),
+            "hashes": excerpt_of(sums),
             "quantiles": sha256(files[QUANTILES]),
             "objection": objection,
             "numpy": not objection and browser_needs(study).needs["numpy"],
@@ -105,6 +109,17 @@ def install_runtime(
     for page in site.rglob("*.html"):
         text = page.read_bytes().decode(errors="surrogateescape")
         page.write_bytes(secure_page(text).encode(errors="surrogateescape"))
+
+
+def excerpt_of(sums: bytes) -> dict[str, str]:
+    """The study's own files but for its action logs, by path from its folder."""
+    hashes = parse_sums(sums)
+    prefix = study_prefix(hashes)
+    return {
+        path.removeprefix(prefix): digest
+        for path, digest in hashes.items()
+        if path.startswith(prefix) and not path.startswith(f"{prefix}actions/")
+    }
 
 
 def _guide(study: StoredStudy) -> HowToPlay:

@@ -27,11 +27,18 @@ function writeLoaders(name, type, paths) {
   );
 }
 
+/** A validator holds its whole schema, and every page loads some. */
+const withoutProse = (schema) =>
+  JSON.parse(JSON.stringify(schema), (key, value) =>
+    ["title", "description"].includes(key) && typeof value === "string" ? undefined : value,
+  );
+
 export function generate() {
   mkdirSync(join(GENERATED, "validate"), { recursive: true });
   const validators = schemas().map(([name, schema]) => {
-    const ajv = new Ajv({ strict: false, code: { source: true, esm: true } });
-    writeFileSync(join(GENERATED, `validate/${name}.js`), standalone(ajv, ajv.compile(schema)));
+    const ajv = new Ajv({ strict: false, inlineRefs: false, code: { source: true, esm: true } });
+    const code = standalone(ajv, ajv.compile(withoutProse(schema)));
+    writeFileSync(join(GENERATED, `validate/${name}.js`), code);
     return [name, `./validate/${name}.js`];
   });
   writeLoaders("validators", 'import("ajv").ValidateFunction', validators);

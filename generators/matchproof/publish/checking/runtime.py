@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Mapping
 from typing import Any
 
-from matchproof.publish.runtime import OWN_PYTHON, QUANTILES, own_files, quantile_table
+from matchproof.publish.runtime import OWN_PYTHON, QUANTILES, excerpt_of, own_files, quantile_table
 from matchproof.store.formats import SUMS, Protocol
 from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
 from matchproof.store.sources import Source
@@ -40,11 +40,21 @@ async def runtime_problems(
         archives = provision.get("archives")
         parts = [studies[part] for part in protocol.get("uses", ()) if part in studies]
         own_code = any(map(runs_any_outside_code, [protocol, *parts]))
-        if provision.get("sums") != sha256(await _read(source, f"{folder}/{SUMS}")):
+        sums = await _read(source, f"{folder}/{SUMS}")
+        if provision.get("sums") != sha256(sums):
             problems.append((path, f"does not name this {SUMS}"))
+        elif (same_version or "hashes" in provision) and not _quotes(provision.get("hashes"), sums):
+            problems.append((path, f"gives other hashes than {SUMS} does"))
         elif not isinstance(archives, dict) or not (own_code or [*archives] == [OWN_PYTHON]):
             problems.append((path, "has the browser load code that the study does not need"))
     return problems
+
+
+def _quotes(hashes: object, sums: bytes) -> bool:
+    try:
+        return hashes == excerpt_of(sums)
+    except FormatError:
+        return False
 
 
 async def _read(source: Source, path: str) -> bytes:

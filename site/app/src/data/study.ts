@@ -16,6 +16,8 @@ export interface Guide {
 /** What publish/runtime.py says of a study. Files go by path, with their hashes. */
 export interface Provision {
   sums: string;
+  /** An excerpt of SHA256SUMS: the study's own files but for its action logs. */
+  hashes: Record<string, string>;
   /** Why the game cannot run in a browser, if it cannot. */
   objection: string | null;
   numpy: boolean;
@@ -42,23 +44,38 @@ export function requireRunnable(provision: Provision, names: unknown[]): void {
 
 export class Study {
   protocol!: Protocol;
+  /** Of the study's own files but for its action logs, by path from its folder. */
+  readonly hashes: Map<string, string>;
   #records?: Promise<MatchRecord[]>;
+  #allHashes?: Map<string, string>;
 
   constructor(
     readonly folder: string,
     readonly provision: Provision,
-    /** Of the study's own files, by path from its folder. */
-    readonly hashes: Map<string, string>,
-  ) {}
+  ) {
+    this.hashes = new Map(Object.entries(provision.hashes));
+  }
 
   get digest(): string {
     return this.hashes.get("protocol.json") ?? "";
   }
 
   async bytes(name: string): Promise<Bytes> {
-    const digest = this.hashes.get(name);
+    const digest = this.hashes.get(name) ?? (await this.#readSums()).get(name);
     if (!digest) throw new Error(`${this.folder}/${name} is not listed in SHA256SUMS.`);
     return requireFile(`${this.folder}/${name}`, digest);
+  }
+
+  async #readSums(): Promise<Map<string, string>> {
+    if (this.#allHashes) return this.#allHashes;
+    const text = decode(await requireFile(`${this.folder}/SHA256SUMS`, this.provision.sums));
+    const listed = text.split("\n").map((line) => [line.slice(66), line.slice(0, 64)] as const);
+    // The folder may have been renamed since it was sealed.
+    const sealed = listed.find(([path]) => path.endsWith("/protocol.json"))?.[0] ?? "";
+    const prefix = sealed.replace(/protocol\.json$/, "");
+    const own = listed.filter(([path]) => path.startsWith(prefix));
+    this.#allHashes = new Map(own.map(([path, digest]) => [path.slice(prefix.length), digest]));
+    return this.#allHashes;
   }
 
   async json<Value>(name: string, schema: string): Promise<Value> {
@@ -96,14 +113,7 @@ async function load(folder: string): Promise<Study> {
   const file = `matchproof/${folder}.json`;
   const provision = parseJson(decode(await requireFile(file)), file) as Provision;
   if (FROM_DISK) provision.objection ??= NEEDS_SERVER;
-  const lines = decode(await requireFile(`${folder}/SHA256SUMS`, provision.sums)).split("\n");
-  const listed = lines.map((line) => [line.slice(66), line.slice(0, 64)] as const);
-  // The folder may have been renamed since it was sealed.
-  const sealed = listed.find(([path]) => path.endsWith("/protocol.json"))?.[0] ?? "";
-  const prefix = sealed.replace(/protocol\.json$/, "");
-  const own = listed.filter(([path]) => path.startsWith(prefix));
-  const hashes = new Map(own.map(([path, digest]) => [path.slice(prefix.length), digest]));
-  const study = new Study(folder, provision, hashes);
+  const study = new Study(folder, provision);
   study.protocol = await study.json("protocol.json", "protocol");
   return study;
 }

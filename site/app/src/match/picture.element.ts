@@ -5,6 +5,7 @@ import { state } from "lit/decorators.js";
 import { openStudy } from "../data/study";
 import type { Catalog } from "../generated/catalog";
 import type { Trace } from "../generated/trace";
+import { inView } from "../ui/in-view";
 import { drawScene, type Scene } from "../ui/scene";
 import { base } from "../ui/styles";
 import { courtStyles } from "./court";
@@ -17,12 +18,9 @@ export default class PictureElement extends LitElement {
 
   /** Only once it is in view. A study's own pages say what is wrong with files that fail. */
   protected override firstUpdated(): void {
-    const watcher = new IntersectionObserver((changes) => {
-      if (!changes.some((change) => change.isIntersecting)) return;
-      watcher.disconnect();
-      this.#load().catch(() => this.remove());
-    });
-    watcher.observe(this);
+    inView(this)
+      .then(() => this.#load())
+      .catch(() => this.remove());
   }
 
   async #load(): Promise<void> {

@@ -6,6 +6,7 @@ import type { Study } from "../data/study";
 import { courtStyles } from "../match/court";
 import { numberField, type Option, selectField } from "../ui/fields";
 import { iconButton } from "../ui/icons";
+import { inView } from "../ui/in-view";
 import { drawScene, type Shape } from "../ui/scene";
 import { StudyElement } from "../ui/study-element";
 import { base } from "../ui/styles";
@@ -26,6 +27,7 @@ const styles = css`
   .figure { text-align: right; white-space: nowrap; }
   .figure .quiet { display: block; line-height: 1.1; }
   tbody tr { height: 48px; }
+  .waiting { min-height: 24rem; }
   .overall { margin: 0; padding-left: 1.1em; }
 `;
 
@@ -42,6 +44,7 @@ export default class PositionsElement extends StudyElement {
   private positions: Position[] = [];
 
   protected override async prepare(study: Study): Promise<void> {
+    if (!this.url) await inView(this);
     this.positions = await readPositions(study);
     this.picks = new Map();
     const asked = whole(this.query.get("position"), this.positions.length);
@@ -93,6 +96,11 @@ export default class PositionsElement extends StudyElement {
     // A pick made with the labels in view would flatter the tally.
     if (this.erring) return;
     if (!this.picks.has(this.at)) this.picks = new Map(this.picks).set(this.at, action);
+  }
+
+  protected override render(): unknown {
+    const waiting = !this.study && !this.failure;
+    return waiting ? html`<p class="quiet waiting">Loading the positions…</p>` : super.render();
   }
 
   protected view(study: Study): unknown {
