@@ -23,6 +23,8 @@ theme:
       accent: custom
   features: [navigation.tabs, navigation.sections, content.code.copy]
 
+extra_javascript: [copy-buttons.js]
+
 markdown_extensions:
   - admonition
   - pymdownx.highlight

@@ -236,13 +236,12 @@ class Page:
         )
 
     def violations(self):
-        """What axe-core finds serious or critical."""
+        """What axe-core finds, however slight."""
         found = self.run(f"{AXE.read_text()}; return axe.run().then((all) => all.violations)")
         return [
             f"{rule['id']}: {node['target']} {node['failureSummary']}"
             for rule in found
             for node in rule["nodes"]
-            if rule["impact"] in ("serious", "critical")
         ]
 
     def screenshot(self, path):

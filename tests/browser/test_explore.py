@@ -42,6 +42,7 @@ def test_the_showcases_first_view_is_light_and_loads_no_runtime(chromium, serve,
     settle(chromium)
     assert site.compressed_bytes() <= 150_000
     assert not [path for path in site.requests if path.endswith((".wasm", ".onnx", ".zip", ".whl"))]
+    assert "evidence/volleyball/SHA256SUMS" not in site.requests, "it grows with the matches"
     ranking, match = (chromium.find(one).rect for one in ("#figure-ranking", "matchproof-match"))
     assert ranking["y"] == match["y"] < 450
     assert ranking["x"] + ranking["width"] < match["x"]
@@ -180,7 +181,7 @@ def test_a_large_heat_map_can_be_narrowed_and_seen_whole(chromium, serve, projec
         ("notes/", "dark", 380),
     ],
 )
-def test_pages_fit_the_screen_and_have_no_serious_violation(chromium, site, path, scheme, width):
+def test_pages_fit_the_screen_and_axe_finds_nothing(chromium, site, path, scheme, width):
     chromium.resize(width)
     chromium.prefer(color_scheme=scheme, reduced_motion="reduce")
     chromium.open(site.url + path)

@@ -26,7 +26,7 @@ def test_every_link_leads_to_a_file(opened):
     for page in opened.rglob("*.html"):
         for link in re.findall(r'<a\b[^>]* href="([^"]*)"', page.read_text(encoding="utf-8")):
             target = urlsplit(urljoin(page.as_uri(), link))
-            if target.scheme == "file" and page.name != "404.html":
+            if target.scheme == "file":
                 assert Path(unquote(target.path)).is_file(), (page, link)
 
 

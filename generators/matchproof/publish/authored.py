@@ -96,10 +96,14 @@ class _Listener(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         return content
 
     def on_post_page(self, output: str, /, **_others: Any) -> str:
-        # Material leaves its search dialog without a name for screen readers.
+        # Material's palette has no switch, yet a keyboard stops at its hidden radio buttons.
+        output = re.sub(r'aria-hidden="true"(?=\s+type="radio")', r'\g<0> tabindex="-1"', output)
+        # It also leaves its search dialog without a name for screen readers.
         return output.replace(
             '"search" role="dialog"', '"search" role="dialog" aria-label="Search"'
         )
+
+    on_post_template = on_post_page
 
 
 def build_authored(authored: Authored, site: Path) -> tuple[dict[str, str], str]:
@@ -111,6 +115,9 @@ def build_authored(authored: Authored, site: Path) -> tuple[dict[str, str], str]
     config.site_description = html.escape(authored.description)
     config.extra_css.insert(0, "matchproof/manual.css")
     config.theme["font"] = False
+    if not config.site_url and not config.theme.custom_dir:
+        # Its links start from the host's root, where the site may not be.
+        config.theme.static_templates.discard("404.html")
     config.plugins["matchproof"] = listener
     try:
         config.plugins.on_startup(command="build", dirty=False)

@@ -83,7 +83,7 @@ export default class Matches extends HTMLElement {
     render(
       html`${this.#controls(filter)}
       <figure>
-        <figcaption role="status">${this.#summary(found, filter)}</figcaption>
+        <figcaption><span role="status">${this.#summary(found, filter)}</span></figcaption>
         ${totals.length ? html`<p class="totals">${totals.join(" ")}</p>` : nothing}
         ${caveats.length ? html`<p class="notes caveat">${caveats.join(" ")}</p>` : nothing}
         ${this.#table(found.slice((page - 1) * PER_PAGE, page * PER_PAGE))}

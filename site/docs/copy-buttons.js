@@ -1,0 +1,10 @@
+// Material puts each copy button in a <nav>, which a screen reader lists as a nameless landmark.
+(() => {
+  const demote = () => {
+    for (const bar of document.querySelectorAll(".md-code__nav:not([role])")) {
+      bar.setAttribute("role", "none");
+    }
+  };
+  new MutationObserver(demote).observe(document.body, { childList: true, subtree: true });
+  demote();
+})();
