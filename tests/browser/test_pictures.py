@@ -90,6 +90,9 @@ def test_pettingzoos_boards_are_drawn_and_play_where_they_are_clicked(
     page, env = chromium, import_module(module).env(render_mode="rgb_array")
     page.open(f"{serve(publish(project).folder).url}{WATCH}?live=1&you=a&b=low")
     env.reset(seed=1)
+    page.wait_text(".arena[data-step='0'] .words", "Your move. Click the board")
+    pieces = page.all(".side .piece")
+    page.wait(lambda: all(one.get_property("naturalWidth") for one in pieces), "both pieces", 10)
     for turn, move in enumerate(moves):
         target = f".arena[data-step='{2 * turn}'] .scene [data-action='{move}'] rect"
         box = {side: float(page.find(target).get_dom_attribute(side)) for side in ("x", "width")}

@@ -69,6 +69,9 @@ def test_a_button_on_the_home_page_seats_a_visitor_whose_keys_always_work(
     advances(page, 4)
     assert step(page) - first <= 3 * (time.monotonic() - began) + 4, "a tenth of 30 a second"
     assert page.violations() == []
+    assert page.text(".odds b") == "idle"
+    page.resize(360)
+    assert len({button.rect["y"] for button in page.all(".pad button")}) == 1, "a row for thumbs"
 
 
 def test_a_thinker_is_ended_and_each_click_is_one_move_at_its_own_time(chromium, serve, discs):
@@ -106,7 +109,7 @@ def test_the_game_and_its_controls_fit_a_small_laptop_and_a_phone(chromium, serv
     page = chromium
     page.resize(1280, 800)
     page.open(serve(small.folder).url)
-    assert page.text(".buttons a[href*='you=any']") == "Play against it"
+    assert page.text(".buttons a[href*='you=']").startswith("Play against ")
     page.open(page.driver.current_url + WATCH)
     bottom = "return arguments[0].getBoundingClientRect().bottom"
     assert max(page.run(bottom, page.find(part)) for part in (".join", ".transport")) < 800

@@ -135,6 +135,15 @@ def test_the_home_page_ranks_by_the_share_of_recorded_games_won(site):
     assert [score.split()[0] for *_, score in rows] == [f"{share:.1%}" for share in shares]
 
 
+def test_the_home_page_invites_a_match_against_the_player_that_its_finding_is_about(site):
+    lede = site.page().find(".//div[@class='lede']")
+    (button,) = (one for one in lede.iter("a") if words(one).startswith("Play against"))
+    (rival,) = parse_qs(urlsplit(button.get("href")).query)["b"]
+    assert words(button) == f"Play against {rival}"
+    upset = words(lede.find(".//h1")).partition(" ranks above ")
+    assert rival == (upset[0] if upset[1] else site.table("", "ranking")[1][1])
+
+
 def test_each_cell_of_the_heat_map_is_the_rows_score_and_leads_to_its_matches(site):
     head, *rows = site.page("studies/main/matchups").find(".//table").iter("tr")
     records, checked = site.project.records(), 0

@@ -22,6 +22,8 @@ class Headline:
     detail: Text = None
     """How sure that is, and how it was picked."""
     actions: Sequence[Link] = ()
+    subject: str | None = None
+    """The player that it is chiefly about, whom a reader is invited to play."""
 
 
 @dataclass(frozen=True)

@@ -83,18 +83,20 @@ def has_one_checkpoint(study: Study) -> bool:
     return len(paths) == 1 and any(map(_effort, trained))
 
 
-def sparring_partner(study: Study) -> str | None:
-    """The deepest search that a browser plays briskly, with a network if there is one."""
+def sparring_partner(study: Study, subject: str | None) -> str | None:
+    """The deepest search that a browser plays briskly, with a network if there is one; or else
+    the finding's subject, if that is brisk."""
     game = study.protocol["game"]
     brisk = [
         entry
-        for entry in study.players.values()
-        if _effort(entry) and not cost_of(entry, game).slow_in_a_browser
-        if study.can_be_faced(entry["name"])
+        for name, entry in study.players.items()
+        if (_effort(entry) or name == subject) and study.can_be_faced(name)
+        if not cost_of(entry, game).slow_in_a_browser
     ]
     if not brisk:
         return None
-    return max(brisk, key=lambda entry: (kind_of(entry).trained, _effort(entry)))["name"]
+    best = max(brisk, key=lambda one: (_effort(one) > 0, kind_of(one).trained, _effort(one)))
+    return best["name"]
 
 
 def _effort(entry: PlayerEntry) -> int:

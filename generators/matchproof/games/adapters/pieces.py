@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 from matchproof.games.adapters.adaptation import Adaptation, Replayable
+from matchproof.games.pygame_stand_in.image import sprites
 from matchproof.games.pygame_stand_in.surfarray import record
 from matchproof.games.scene import Scene, Shape
 from matchproof.games.seats import is_duel
@@ -31,7 +32,9 @@ def with_pieces(scene: Scene, board: Replayable) -> Scene:
         with suppress(Exception):
             _found[board.game] = _try_moves(board, scene["height"])
     targets, pieces = _found[board.game]
-    return cast(Scene, {**scene, **pieces, "shapes": scene["shapes"] + targets})
+    # An empty board has not loaded its pieces' pictures, which stand beside the seats' names.
+    pictures = {sprite: sprites[sprite] for sprite in pieces.values()}
+    return cast(Scene, {**scene, **pieces, **pictures, "shapes": scene["shapes"] + targets})
 
 
 def _try_moves(board: Replayable, height: float) -> tuple[list[Shape], dict[str, str]]:

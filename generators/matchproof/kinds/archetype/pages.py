@@ -122,9 +122,9 @@ def _gap_table(labels: list[str], gaps: ColumnGaps) -> Table:
 
 def headline(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis]) -> Headline:
     analysis = study.analysis
-    if sentences := finding(analysis):
-        return Headline(sentences[0], " ".join(sentences[1:]))
     row = analysis["rows"][0]
+    if sentences := finding(analysis):
+        return Headline(sentences[0], " ".join(sentences[1:]), subject=row["name"])
     scored = sorted(
         zip(row["scores"], analysis["columns"], strict=True), key=lambda one: one[0]["value"]
     )
@@ -134,6 +134,7 @@ def headline(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis]) -> Headline:
         f"{percent(high['value'])} {label(best)}.",
         "Archetypes differ in strength, so only a second policy can show which of that is the "
         "pilot's doing.",
+        subject=row["name"],
     )
 
 

@@ -73,7 +73,9 @@ def headline(study: StudyOf[LadderDesign, LadderAnalysis]) -> Headline:
     if "points" in top:
         top = max(rungs, key=lambda rung: rung["points"]["value"])
         mean = benches.in_words(top["points"], amount)
-        return Headline(f"{top['name']} takes the most points: {mean} a match.")
+        return Headline(
+            f"{top['name']} takes the most points: {mean} a match.", subject=top["name"]
+        )
     met = next(
         m
         for m in study.analysis["matchups"]
@@ -91,6 +93,7 @@ def headline(study: StudyOf[LadderDesign, LadderAnalysis]) -> Headline:
         f"Against the next, {second['name']}, it scores "
         f"{benches.in_words(score, percent)}: {lead}.",
         [Link("Play them live", links.live(top["name"], second["name"]))],
+        top["name"],
     )
 
 

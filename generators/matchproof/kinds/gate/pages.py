@@ -88,7 +88,7 @@ def headline(study: StudyOf[GateDesign, GateResults]) -> Headline:
     policies = study.analysis["policies"]
     detail = "A gate checks behaviour, however often a policy wins."
     if len(policies) == 1:
-        return Headline(gate_in_words(policies[0]), detail)
+        return Headline(gate_in_words(policies[0]), detail, subject=policies[0]["name"])
     passing = sum(gated["passed"] for gated in policies)
     return Headline(f"The gate lets through {passing} of {len(policies)} policies.", detail)
 

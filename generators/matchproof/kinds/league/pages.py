@@ -55,7 +55,7 @@ def headline(study: League) -> Headline:
         verb = "lose to their ancestors" if worse > 1 else "loses to an ancestor"
         detail += [" ", Link(f"{counted(worse, 'checkpoint')} {verb}", _section("Ancestors")), "."]
     actions = [Link("Confirm the pick", _section("Which is best"))] if rows[1:] else []
-    return Headline(sentence, detail, actions)
+    return Headline(sentence, detail, actions, best["name"])
 
 
 def _section(heading: str) -> str:

@@ -257,7 +257,11 @@ def headline(study: StudyOf[PilotDesign, PilotAnalysis]) -> Headline:
     gaps, incumbent = study.analysis["gaps"], study.protocol["design"]["incumbent"]
     best = max(gaps, key=lambda gap: gap["difference"]["value"])
     picked = f" It is the best of {len(gaps)} rivals, which flatters it." if len(gaps) > 1 else ""
-    return Headline(gap_in_words(units, best, incumbent), deal_in_words(study.protocol) + picked)
+    return Headline(
+        gap_in_words(units, best, incumbent),
+        deal_in_words(study.protocol) + picked,
+        subject=best["name"],
+    )
 
 
 def greedy_view(table: Table, design: PilotDesign) -> TableView:

@@ -44,6 +44,7 @@ def headline(study: StudyOf[TeamDesign, TeamAnalysis]) -> Headline:
         f"and {ranking[0]['name']} scores most.",
         f"{doubt} Of {counted(analysis['ranked_pairs'], 'pair')} of teams, "
         f"{analysis['separated_pairs']:,} clearly differ.",
+        subject=study.protocol["design"]["policy"],
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from matchproof.pages import links
 from matchproof.pages.kind import Headline
@@ -63,17 +64,18 @@ def headline(study: Ranked) -> Headline:
     leader, count = ranking[0], len(ranking)
     rival = next(iter(matchups_of(study, leader["name"])))
     actions = _fresh_seeds(study, leader["name"], rival)
+    about_leader = partial(Headline, actions=actions, subject=leader["name"])
     score = Link(in_words(leader["score"], rank_by), links.matches(leader["name"]))
     if count == 1:
         own = score_in_words(leader["score"]["value"], rank_by)
         sentence = f"{leader['name']} scores {own} against the rest."
-        return Headline(sentence, ["It is the only ranked player, at ", score, "."], actions)
+        return about_leader(sentence, ["It is the only ranked player, at ", score, "."])
     if leader["score"]["low"] is None and analysis["critical_value"] is None:
         repeats = all(matchup["repeats"] for matchup in analysis["matchups"])
         why = REPEATED if repeats else "One block of games gives no interval. More seeds would."
         if not repeats and study.summary["blocks"] > 1:
             why = "Their points did not vary from seed to seed, which gives no interval."
-        return Headline(f"This evidence cannot separate any of the {count} players.", why, actions)
+        return about_leader(f"This evidence cannot separate any of the {count} players.", why)
     pairs = (
         f"The evidence separates {analysis['separated_pairs']:,} of "
         f"{counted(analysis['ranked_pairs'], 'pair')} of players, with 95% confidence."
@@ -85,14 +87,14 @@ def headline(study: Ranked) -> Headline:
             sentence = f"The evidence cannot say which of {len(tied)} players is best."
         who: Text = [listed(map(player_link, tied), 6), " could each be first. "]
         detail: Text = [who, f"{leader['name']} leads at ", score, ". ", pairs, _settling(study)]
-        return Headline(sentence, detail, actions)
+        return about_leader(sentence, detail)
     sentence = f"{leader['name']} is the only one of {count} players that could be first."
     if count == 2:
         sentence = f"{leader['name']} is clearly stronger than {ranking[1]['name']}."
-        return Headline(sentence, ["It scores ", score, "."], actions)
+        return about_leader(sentence, ["It scores ", score, "."])
     if leader["worst_rank"] == 1:
         sentence = f"{leader['name']} is clearly the strongest of {count} players."
-    return Headline(sentence, ["It scores ", score, ". ", pairs, _settling(study)], actions)
+    return about_leader(sentence, ["It scores ", score, ". ", pairs, _settling(study)])
 
 
 def _settling(study: Ranked) -> str:
@@ -116,7 +118,7 @@ def _upset(study: Ranked, analysis: Standings) -> Headline:
         f"{counted(analysis['ranked_matchups'], 'pairing')}, picked after seeing them all.",
     ]
     sentence = f"{higher} ranks above {lower}, yet loses to it head to head."
-    return Headline(sentence, detail, _fresh_seeds(study, higher, lower))
+    return Headline(sentence, detail, _fresh_seeds(study, higher, lower), higher)
 
 
 def ranking_view(study: Ranked) -> TableView:

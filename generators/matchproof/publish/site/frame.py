@@ -52,7 +52,8 @@ class Frame:
         for role, digest in own.stages(study.protocol).items():
             study.stages[role] = study.others.get(digest)
         self.headline, self._tabs = own.headline(study), own.tabs
-        self.sparring_partner, self.groups = sparring_partner(study), own.groups(study)
+        self.sparring_partner = sparring_partner(study, self.headline.subject)
+        self.groups = own.groups(study)
         self.context: dict[str, object] = {
             **{helper.__name__: helper for helper in _HELPERS},
             "shell_word": shlex.quote,

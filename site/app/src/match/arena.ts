@@ -150,7 +150,11 @@ export class Arena extends Part {
     const asked = frame.asked.includes(person);
     if (game.rate)
       return asked && this.#moved < 0 ? "Press a key or a control below to begin." : words;
-    if (asked && this.#moved !== frame.step) return `${words} Your move.`;
+    if (asked && this.#moved !== frame.step) {
+      const clicks = this.#pad?.clicks(frame);
+      const onBoard = frame.scene.shapes.some((shape) => clicks?.(shape));
+      return `${words} Your move.${onBoard ? " Click the board, or a button below." : ""}`;
+    }
     const [first, second] = thinkers.map((seat) => names[seat]);
     if (!first) return words;
     return `${words} ${second ? "The players are" : `${first} is`} thinking…`;

@@ -20,7 +20,7 @@ function controlsView(study: Study, seat: number) {
   ];
   if (digits.length > 3 && digits.length === listed.length) {
     const [first = "", last = ""] = [digits[0]?.[0], digits.at(-1)?.[0]];
-    return html`${verb} a button under the game, or ${key(first)} to ${key(last)}.`;
+    return html`${verb} a button under the game, or <span class="key">${key(first)} to ${key(last)}.</span>`;
   }
   const each = listed.map(
     ([name, at]) => html` <span class="key">${key(name)} ${names[at] ?? `action ${at}`}</span>`,

@@ -15,9 +15,9 @@ export function oddsView({ protocol, provision }: Study, name: string, seat: num
       <i><i style="width:${100 * Number(share)}%"></i></i><span>${text}</span>
     </li>`;
   });
-  const among = frame.odds.length > 2 && rows.length > 0;
+  const whose = frame.odds.length > 2 ? protocol.game.seats[seat] : name;
   return html`<div class="odds seat${seat}">
-    <p ?hidden=${!among}><b>${protocol.game.seats[seat]}</b></p>
+    <p ?hidden=${!rows.length}><b>${whose}</b></p>
     <ul aria-label="${search ? "Visits" : "Action probabilities"} of ${name}">${rows}</ul>
     <p class="searched" ?hidden=${!search}>${search}</p>
     <p class="late" title="Its last action was used again" ?hidden=${!late}>Late on ${count(late, "step")}</p>
@@ -41,6 +41,7 @@ export const liveStyles = css`
   .searched { margin-top: 4px; }
   .pad { display: flex; flex-wrap: wrap; gap: 6px; }
   .pad > * { flex: 1 1 auto; min-height: 44px; user-select: none; -webkit-user-select: none; }
+  .pad button { flex: 1 1 5.5em; flex-wrap: wrap; gap: 0 6px; min-width: min-content; padding: 3px 6px; }
   .pad [data-button] { touch-action: none; }
   .pad [aria-disabled="true"] { opacity: 0.5; cursor: default; }
   .pad input { display: block; width: 100%; }
