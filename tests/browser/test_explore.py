@@ -46,6 +46,9 @@ def test_the_showcases_first_view_is_light_and_loads_no_runtime(chromium, serve,
     ranking, match = (chromium.find(one).rect for one in ("#figure-ranking", "matchproof-match"))
     assert ranking["y"] == match["y"] < 450
     assert ranking["x"] + ranking["width"] < match["x"]
+    chromium.open(f"{site.url}manual/quick-start/")
+    chromium.find(".md-code__button")
+    assert chromium.violations() == []
 
 
 def test_the_finding_and_the_tables_read_without_javascript(chromium, site, built):
