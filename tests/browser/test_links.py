@@ -64,7 +64,7 @@ def check_links(page, site):
         leads = [query for query in asked if "less=" in query]
         asked = [query for query in asked if "less=" not in query] + leads[:: len(leads) // 60 + 1]
         page.open(site.url + path)
-        page.find("matchproof-matches figcaption[role=status]")
+        page.find("matchproof-matches figcaption [role=status]")
         batches = (page.run(VISIT, asked[at : at + 50]) for at in range(0, len(asked), 50))
         for query, (said, caveat) in zip(asked, chain(*batches), strict=True):
             assert caveat or parse_qs(query).get("note") in (None, ["points"])
