@@ -31,7 +31,7 @@ test-extended: install
 	.ci/browsers all
 	"$(BIN)/python" -m $(PYTEST) -m "extended and not exhaustive"
 
-test-exhaustive: install
+test-exhaustive: install audit
 	.ci/browsers everything
 	"$(BIN)/python" -m $(PYTEST) -m exhaustive
 
@@ -45,7 +45,7 @@ lint: install
 
 audit: .venv/.package
 	sha256sum --check --quiet evidence/*/SHA256SUMS
-	"$(BIN)/matchproof" verify . --depth full
+	"$(BIN)/matchproof" verify . --depth $(or $(DEPTH),full)
 
 bench: install
 	"$(BIN)/python" -m tests.benchmarks $(ONLY)

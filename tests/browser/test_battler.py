@@ -24,6 +24,7 @@ def root(tmp_path_factory):
     return root
 
 
+@pytest.mark.exhaustive
 def test_a_person_who_clicks_the_recorded_moves_gets_the_recorded_battle(chromium, serve, root):
     study = StoredStudy(root / "evidence/p-ladder")
     line = next(at for at, one in enumerate(study.records) if one["seats"] == ["planner", "new"])

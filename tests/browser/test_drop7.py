@@ -20,6 +20,7 @@ def study(tmp_path_factory):
     return StoredStudy(folder)
 
 
+@pytest.mark.exhaustive
 def test_d1_and_a_person_who_copies_it_both_get_the_recorded_score(chromium, serve, study):
     score = f"Final score {study.records[0]['points'][0]:,}"
     chromium.open(f"{serve(study.root / 'out').url}studies/solo/watch/?live=1&a=d1&seed={SEED}")

@@ -90,6 +90,7 @@ def test_a_frozen_schedule_is_played_exported_audited_and_run_again(
     assert any("does not confirm its result" in text for text in chromium.texts(".notice"))
 
 
+@pytest.mark.exhaustive
 def test_cancelling_ends_every_worker_and_its_whole_seeds_verify(
     page, serve, small, tmp_path, monkeypatch
 ):

@@ -43,6 +43,7 @@ def test_replays_lists_and_links_work_from_the_disk(page, opened):
     page.wait_text("h2", "Seed by seed")
 
 
+@pytest.mark.exhaustive
 def test_what_needs_a_server_says_how_to_start_one_and_then_works(chromium, opened):
     chromium.open(f"{opened.as_uri()}/studies/main/watch/index.html?live=1&a=a&b=b")
     chromium.wait_text(".notice.off", "python start.py")

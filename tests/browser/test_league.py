@@ -6,6 +6,7 @@ from tests.browser.sites import build
 from tests.kinds.league.support import add_nets, checkpoint, configure, leave, start
 
 
+@pytest.mark.exhaustive
 def test_a_league_that_grew_passes_in_the_browser(chromium, serve, project, tmp_path):
     configure(project, cap=100, seeds=2)
     for number in range(3):

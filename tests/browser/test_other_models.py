@@ -31,6 +31,7 @@ def assert_audited(page, site):
     assert page.text(".outcome") == "The evidence passed at all four depths."
 
 
+@pytest.mark.exhaustive
 def test_float16_a_lowered_opset_and_a_transposed_board_pass_the_audit(chromium, serve, project):
     project.add("nets/half.onnx", linear(TensorProto.FLOAT16, np.float16))
     project.add("nets/first.onnx", flattening((2, 4, 5))).add("new.onnx", linear(opset=27))

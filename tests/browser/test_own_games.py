@@ -41,6 +41,7 @@ def test_cartpole_plays_live_and_in_an_experiment_and_is_audited(chromium, serve
     assert page.text(".outcome") == "The evidence passed at all four depths."
 
 
+@pytest.mark.exhaustive
 def test_a_person_plays_pettingzoos_connect_four_by_clicking(chromium, serve, project):
     project.add("nets/net.onnx", random_model(1, 84, 7))
     game = "pettingzoo:pettingzoo.classic.connect_four_v3"
@@ -60,6 +61,7 @@ def test_a_person_plays_pettingzoos_connect_four_by_clicking(chromium, serve, pr
     assert (len(shares), sum(shares)) == (7, pytest.approx(100, abs=4))
 
 
+@pytest.mark.exhaustive
 def test_a_rules_file_needs_no_more_work_and_its_shapes_can_be_clicked(page, serve, project):
     shutil.copy(matchproof.games.connect_four.rules.__file__, project.root / "rules.py")
     project.add("left.py", "def choose(seen, legal, luck):\n    return legal.index(True)\n")
@@ -91,6 +93,7 @@ def test_a_ten_megabyte_convolutional_policy_plays_live(chromium, serve, project
     assert len(chromium.all(".odds li")) == 3
 
 
+@pytest.mark.exhaustive
 def test_a_game_that_cannot_run_in_a_browser_says_why_and_keeps_the_rest(
     chromium, serve, project, caplog
 ):
@@ -129,6 +132,7 @@ AGENTS = {
 }
 
 
+@pytest.mark.exhaustive
 def test_a_player_that_cannot_run_in_a_browser_turns_off_only_itself(chromium, serve, project):
     for file, code in AGENTS.items():
         project.add(file, code)

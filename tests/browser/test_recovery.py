@@ -1,5 +1,7 @@
 """After a fault, the page says what happened in its own words, and can be used again."""
 
+import pytest
+
 from tests.browser.test_experiments import EXPERIMENT, export
 from tests.browser.test_live import WATCH, seated
 
@@ -8,6 +10,7 @@ def value(page, name):
     return page.find(f"[name={name}]").get_property("value")
 
 
+@pytest.mark.exhaustive
 def test_a_refused_model_leaves_its_seat_and_a_mended_file_is_fetched_again(chromium, serve, small):
     page, site = chromium, serve(small.folder, cached=True)
     page.open(f"{site.url}{WATCH}?a=a&b=b")
@@ -47,6 +50,7 @@ def test_an_address_that_makes_no_sense_shows_nothing_in_its_place(chromium, ser
     page.find(".court")
 
 
+@pytest.mark.exhaustive
 def test_the_experiments_form_outlives_going_offline_and_says_what_is_played(
     chromium, serve, small
 ):

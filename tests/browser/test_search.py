@@ -36,6 +36,7 @@ def test_one_click_from_home_a_visitor_plays_the_search_and_can_lower_it(chromiu
     assert chromium.violations() == []
 
 
+@pytest.mark.exhaustive
 def test_a_long_search_holds_up_neither_a_lower_budget_nor_a_change_of_seats(
     chromium, serve, tmp_path
 ):
@@ -62,6 +63,7 @@ def test_a_long_search_holds_up_neither_a_lower_budget_nor_a_change_of_seats(
     assert sum(visits(page, 0)) < 50_000
 
 
+@pytest.mark.exhaustive
 def test_a_sample_of_the_showcases_searches_is_audited_in_the_browser(chromium, serve, site):
     chromium.open(f"{serve(site).url}studies/connect-four/verify/")
     chromium.find(".check")

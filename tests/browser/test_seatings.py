@@ -36,6 +36,7 @@ def test_a_cell_leads_to_its_matches_and_a_visitor_takes_a_seat(chromium, serve,
     page.find(".arena[data-step='1']")
 
 
+@pytest.mark.exhaustive
 def test_an_experiment_compares_two_entrants_of_a_side(
     chromium, serve, orchard, tmp_path, monkeypatch
 ):

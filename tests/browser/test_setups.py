@@ -21,6 +21,7 @@ def shown(page):
     return [text.partition(" · ")[2] for text in page.texts(".who small")]
 
 
+@pytest.mark.exhaustive
 def test_the_other_seating_and_live_play_have_the_teams_of_the_match(chromium, serve, teams):
     page, (match, other) = chromium, (json.loads(LINES[line]) for line in (77, 62))
     page.open(f"{serve(teams).url}{STUDY}watch/?match=77&pair=1&step=99")
@@ -37,6 +38,7 @@ def test_the_other_seating_and_live_play_have_the_teams_of_the_match(chromium, s
     assert page.find("select[name=setup0]").get_property("value") == "rain-002"
 
 
+@pytest.mark.exhaustive
 def test_an_experiment_compares_two_teams(chromium, serve, teams, tmp_path, monkeypatch):
     page, pair = chromium, ("rain-001", "plain-002")
     page.open(f"{serve(teams).url}{STUDY}experiment/?a={pair[0]}&seeds=official&count=2")

@@ -101,6 +101,7 @@ def test_the_showcase_verifies_on_a_sample(chromium, serve, showcase):
 
 
 @pytest.mark.parametrize("game", ["CartPole-v1", "Pendulum-v1"])
+@pytest.mark.exhaustive
 def test_chaotic_physics_passes_and_swapped_models_do_not(game, chromium, serve, tmp_path):
     models = {"a": physics.swinging(), "b": random_model(1, 3, 1)}
     if game == "CartPole-v1":
@@ -114,9 +115,11 @@ def test_chaotic_physics_passes_and_swapped_models_do_not(game, chromium, serve,
     assert depths(chromium).index("failed") == 3
 
 
+@pytest.mark.parametrize("stride", [6, pytest.param(1, marks=pytest.mark.exhaustive)])
 def test_every_forgery_gets_the_finding_that_it_gets_natively(
-    chromium, serve, small, tmp_path_factory
+    chromium, serve, small, tmp_path_factory, stride
 ):
+    forgeries = [*FORGERIES.items()][::stride]
     site = serve(small.folder)
     own = {
         path.relative_to(small.folder).as_posix(): path.read_bytes
@@ -125,12 +128,12 @@ def test_every_forgery_gets_the_finding_that_it_gets_natively(
     honest = functools.cache(lambda name: honest_study(name, tmp_path_factory.mktemp(name)))
     forged = {
         name: forge(name, honest(study), tmp_path_factory.mktemp("forged") / name, careful=True)
-        for name, (_, study, _) in FORGERIES.items()
+        for name, (_, study, _) in forgeries
     }
     site.overrides |= own
     start_engine(chromium, site, "evidence/main", quantiles=QUANTILES.table)
     missed = {}
-    for name, (_, _, code) in FORGERIES.items():
+    for name, (_, _, code) in forgeries:
         site.folder = forged[name].root
         report = json.loads(chromium.run(CHECK))
         if code not in report["counts"]:

@@ -161,7 +161,7 @@ def test_agents_that_draw_their_own_random_numbers_verify(project):
     assert (report.findings, report.audited) == ([], 60)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_library_that_is_imported_in_the_middle_of_a_decision_is_seeded(project):
     project.add(
         "bot.py",

@@ -141,6 +141,7 @@ def offered(site, name):
 
 
 @pytest.mark.parametrize(("name", "forms"), [("main", 3), ("gate", 2)])
+@pytest.mark.exhaustive
 def test_every_command_on_the_verify_page_audits_its_study(mixed, monkeypatch, name, forms):
     monkeypatch.chdir(mixed.project.root)
     lines = offered(mixed, name)

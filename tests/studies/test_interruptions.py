@@ -77,7 +77,8 @@ def small_shards(monkeypatch):
     monkeypatch.setattr(shards, "_COMPILED_MATCHES", 4)
 
 
-@pytest.mark.parametrize("extend", [pytest.param(False, marks=pytest.mark.exhaustive), True])
+@pytest.mark.parametrize("extend", [False, True])
+@pytest.mark.exhaustive
 def test_kills_at_seeded_points_all_resume_to_the_same_bytes(tmp_path, small_shards, extend):
     start = Project(tmp_path / "start").configure(cap=70, seeds=2)
     earlier = start.run().evidence() if extend else {}
@@ -167,6 +168,7 @@ def with_python_player(root):
     )
 
 
+@pytest.mark.exhaustive
 def test_a_killed_worker_is_replaced(tmp_path):
     project = with_python_player(tmp_path / "disturbed")
     running, worker = waiting_run(project)

@@ -103,6 +103,7 @@ def test_state_kept_outside_the_state_is_found(check):
     ],
     ids=["wrapping", "view", "dictionary"],
 )
+@pytest.mark.exhaustive
 def test_what_only_numba_does_differently_is_found(check, old, new, code, words):
     found, message = only_finding(check(old, new, "NAMES = {'stones': 1}"))
     assert found == code

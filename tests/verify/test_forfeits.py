@@ -80,6 +80,7 @@ def test_a_slower_verifier_still_checks_the_moves(project, monkeypatch):
 
 
 @pytest.mark.parametrize("limit", [{}, {"move_seconds": 1e6}])
+@pytest.mark.exhaustive
 def test_a_player_that_hangs_is_left_unaudited(project, monkeypatch, limit):
     tournament(project, **limit)
     monkeypatch.setenv("STACKS_DOES", "time.sleep(3600)")
@@ -97,6 +98,7 @@ def test_a_player_that_exits_is_a_finding(project, monkeypatch, does):
 
 
 @pytest.mark.parametrize("seconds", [0.9, 3600])
+@pytest.mark.exhaustive
 def test_honest_time_outs_verify_where_the_referee_plays_the_opening(project, monkeypatch, seconds):
     monkeypatch.setenv("STACKS_DOES", f"time.sleep({seconds})")
     monkeypatch.setattr("matchproof.verify.play.replay._STALLS", 0)

@@ -16,6 +16,7 @@ def test_returns_that_do_not_cancel_out_need_an_outcome_rule():
 
 
 @pytest.mark.parametrize("rule", ["info:goals", "envs.py:goals"])
+@pytest.mark.exhaustive
 def test_a_goalless_draw_is_a_draw_whatever_the_shaping(rule):
     records, _ = play("envs.py:Duel", TWINS, outcome=rule, **SHAPED)
     assert (records[0]["points"], records[0]["result"]) == ([0, 0], 0.5)

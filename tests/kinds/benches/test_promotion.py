@@ -112,6 +112,7 @@ def test_it_works_on_volleyball():
     assert "no checks of behaviour" in result["markdown"]
 
 
+@pytest.mark.exhaustive
 def test_it_works_on_a_pettingzoo_game_with_ones_own_checks():
     write(
         "mine.py",

@@ -84,7 +84,7 @@ def bidding(project, **settings):
         (3, ZERO_SUM, {}, 6 * 25, 0),
         pytest.param(4, ZERO_SUM, {"seats": ["a", "c"]}, 2 * 25, 0, marks=pytest.mark.exhaustive),
         pytest.param(3, "state[0] + state[1] + state[2]", {}, 9, -18, marks=pytest.mark.exhaustive),
-        (3, "state[seat]", {"seats": ["b"]}, 8, -6),
+        pytest.param(3, "state[seat]", {"seats": ["b"]}, 8, -6, marks=pytest.mark.exhaustive),
     ],
     ids=["solo", "points", "free-for-all", "teams", "partners", "one side"],
 )
@@ -119,7 +119,7 @@ def test_every_seating_finds_the_checkpoint_that_forgot(
     assert beaten["rivals"][0]["score"]["value"] == pytest.approx(versus)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_baselines_fill_seats_that_differ(project):
     project.add("unlike.py", (REPOSITORY / "tests/support/unlike_rules.py").read_bytes())
     players = ["random", {"player": "random", "name": "twin"}]

@@ -117,6 +117,7 @@ def test_rankings_that_the_ranker_did_not_give_are_found(project, run_panel):
     assert check(project).counts == {"audit.ranking": 3}
 
 
+@pytest.mark.exhaustive
 def test_a_models_near_ties_do_not_open_a_gate(project, run_panel):
     """Its outputs all tie, so it takes the first action, and could be said to take any."""
     (project / "flat.onnx").write_bytes(mlp([(np.zeros((1, 3)), np.zeros(3))]))

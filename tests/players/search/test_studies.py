@@ -134,7 +134,7 @@ def test_compare_takes_the_declaration_as_a_flag(project, monkeypatch):
     assert "mcts@3" in command(*words, "--perfect-information").out
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_rules_that_make_a_list_of_their_own_are_searched_too(project):
     rules = Path(__file__).with_name("coins.py").read_text()
     project.add("listing.py", rules.replace("1.0 * state[RIGHT]", "1.0 * sum([state[RIGHT], 0])"))
