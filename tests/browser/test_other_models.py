@@ -45,6 +45,7 @@ def test_float16_a_lowered_opset_and_a_transposed_board_pass_the_audit(chromium,
     chromium.wait_text(".arena .words", "Final score")
 
 
+@pytest.mark.exhaustive
 def test_a_bare_file_of_ml_agents_passes_the_audit(chromium, serve, project):
     project.add("nets/unity.onnx", ml_agents(deterministic=True))
     assert_audited(chromium, serve(publish(configure(project, "branches")).folder))

@@ -76,8 +76,9 @@ def test_gymnasiums_games_are_drawn_live_and_in_any_replay(chromium, serve, proj
 
 @pytest.mark.parametrize(
     ("name", "moves"),
-    [("tictactoe_v3", (5, 1)), pytest.param("connect_four_v3", (5, 2), marks=exhaustive)],
+    [("tictactoe_v3", (5, 1)), ("connect_four_v3", (5, 2))],
 )
+@exhaustive
 def test_pettingzoos_boards_are_drawn_and_play_where_they_are_clicked(
     chromium, serve, project, name, moves
 ):

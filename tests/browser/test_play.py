@@ -74,6 +74,7 @@ def test_a_button_on_the_home_page_seats_a_visitor_whose_keys_always_work(
     assert len({button.rect["y"] for button in page.all(".pad button")}) == 1, "a row for thumbs"
 
 
+@pytest.mark.exhaustive
 def test_a_thinker_is_ended_and_each_click_is_one_move_at_its_own_time(chromium, serve, discs):
     page = chromium
     page.open(f"{serve(discs.folder).url}{WATCH}?a=ponders")

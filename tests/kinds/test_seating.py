@@ -67,7 +67,7 @@ def test_every_lineup_plays_every_seed_and_each_side_is_ranked_apart(project):
     assert "Cross-play: few against many" in publishes(project)
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_an_entrant_may_give_each_seat_a_model_of_its_own(project):
     project.add("wide.onnx", random_model(1, 5, 300)).add("guest.onnx", random_model(2, 3, 3))
     crew = {"name": "crew", "seats": {"wide": "wide.onnx", "guest": "guest.onnx"}}

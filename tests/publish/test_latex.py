@@ -35,7 +35,7 @@ def faults(files, preamble, folder):
     return found
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_every_latex_download_compiles_within_the_page(project, monkeypatch, tmp_path_factory):
     add_extremes(project, monkeypatch)
     sites = build(project), whole_showcase(tmp_path_factory.getbasetemp())

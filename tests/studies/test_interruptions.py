@@ -190,6 +190,7 @@ def test_ctrl_c_says_how_to_resume(tmp_path):
     assert project.run().evidence() == with_python_player(tmp_path / "undisturbed").run().evidence()
 
 
+@pytest.mark.exhaustive
 def test_a_game_that_fails_leaves_a_partial_study_until_it_is_mended(project):
     project.add("flaky.py", FLAKY).add("broken", "")
     project.configure(game="flaky.py:make", seeds=6, players=["random"])

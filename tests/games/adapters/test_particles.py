@@ -30,7 +30,10 @@ def plain_loop(env, layers, seed):
     return returns
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(one, marks=() if "listener" in one else pytest.mark.exhaustive) for one in GAMES],
+)
 def test_a_particle_game_goes_from_init_to_a_verified_site(name, tmp_path, monkeypatch):
     def succeeds(*words):
         done = command(*words)

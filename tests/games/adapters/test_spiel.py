@@ -141,7 +141,7 @@ def ends_by_its_rules(game):
     return False
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_every_default_game_plays_and_verifies_or_is_refused(tmp_path):
     outcomes = Counter()
     for name in DEFAULTS:

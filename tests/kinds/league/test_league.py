@@ -79,7 +79,7 @@ def bidding(project, **settings):
 @pytest.mark.parametrize(
     ("seats", "points", "settings", "matches", "versus"),
     [
-        (1, "state[seat]", {}, 9, -6),
+        pytest.param(1, "state[seat]", {}, 9, -6, marks=pytest.mark.exhaustive),
         pytest.param(2, ZERO_SUM, {"rank_by": "points"}, 2 * 25, -6, marks=pytest.mark.exhaustive),
         (3, ZERO_SUM, {}, 6 * 25, 0),
         pytest.param(4, ZERO_SUM, {"seats": ["a", "c"]}, 2 * 25, 0, marks=pytest.mark.exhaustive),

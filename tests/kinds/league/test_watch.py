@@ -112,7 +112,7 @@ def test_a_half_written_file_is_waited_for_and_holds_its_place(project):
     assert (result["rated"], result["skipped"]) == (["net-1", "net-2"], {})
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_a_checkpoint_that_fails_only_in_the_league_costs_the_others_no_seed(project, monkeypatch):
     rules = bids(project, 1).root / "bids.py"
     crash = (
@@ -165,7 +165,7 @@ def test_redirected_output_says_how_far_long_work_has_come(monkeypatch, capsys):
     assert re.match(r"Playing: 1,200 of 4,000 \(30%\) after 0:00:\d\d\n", said)
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_a_watch_that_is_killed_again_and_again_loses_nothing(project, tmp_path):
     other = Project(tmp_path / "other")
     for one in (project, other):
@@ -189,7 +189,7 @@ def test_a_watch_that_is_killed_again_and_again_loses_nothing(project, tmp_path)
     assert project.check().verdict == "verified"
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_tensorboard_finds_the_curve_of_a_stable_baselines3_run(project):
     from stable_baselines3 import PPO
     from stable_baselines3.common.callbacks import CheckpointCallback
