@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matchproof.engine.compiled import engine as compiled
+from matchproof.engine.following import ReplayError
 from matchproof.engine.match import Slot, deal
-from matchproof.engine.play import Engine, ReplayError, complete
+from matchproof.engine.play import Engine, complete
 from matchproof.games.builtin import builtin_names, load_builtin
 from matchproof.kinds import find_kind
 from matchproof.studies.freeze import freeze, worker_spec
@@ -86,6 +87,7 @@ def assert_equal_play(game, matches, cap, opening):
         # Falling back on the referee would make this test compare it with itself.
         patch.setattr(compiled, "_RULES_ERRORS", ())
         patch.setattr(Engine, "referee", None)
+        patch.setattr(Engine, "follow", None)
         play = compiled.Batch.play
         patch.setattr(compiled.Batch, "play", lambda batch: played.extend(play(batch)) or played)
         assert complete(fast.play(slots)) == played == expected

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from matchproof.games.draws import draw_from
-from matchproof.players import choice
+from matchproof.players import choice, quick_choice
 from matchproof.players.choice import ERROR, ILLEGAL, Style, choose
 from matchproof.players.continuous import choose_continuous
 from matchproof.players.model.policy import Policy
-from matchproof.players.player import Player
+from matchproof.players.player import Player, PlayerState, Question
 from matchproof.players.tolerance import RecordedChoice
 from matchproof.verify.play.quick_pass import agreeing
 
@@ -53,6 +53,29 @@ def test_buttons_go_down_independently_as_often_as_their_logits_say():
     down = special.expit(logits)
     expected = [np.prod([p if a >> k & 1 else 1 - p for k, p in enumerate(down)]) for a in range(8)]
     assert stats.chisquare(np.bincount(actions), 8000 * np.array(expected)).pvalue > 0.001
+
+
+ODD_LOGITS = LOGITS | st.sampled_from([0.0, 1.0, 3e38, -3e38, math.inf, -math.inf, math.nan])
+SEAT_ASKED = st.tuples(
+    st.lists(LOGITS, min_size=4, max_size=4) | st.lists(ODD_LOGITS, min_size=4, max_size=4),
+    st.lists(st.booleans(), min_size=4, max_size=4).map(bytes),
+    st.integers(0, 2**32 - 1),
+    st.integers(0, 10**6),
+)
+
+
+@pytest.mark.parametrize("mode", ["sampled", "greedy"])
+@pytest.mark.parametrize("kind, sizes", [("discrete", [4]), ("buttons", [2] * 4)])
+@given(rows=st.lists(SEAT_ASKED, min_size=1, max_size=5), temperature=st.floats(0.01, 4))
+def test_a_batch_is_answered_as_each_of_its_rows_would_be(kind, sizes, mode, rows, temperature):
+    player = policy({"kind": kind, "sizes": sizes}, mode=mode, temperature=temperature)
+    asked = [
+        Question(PlayerState(), None, legal * (kind == "discrete"), key, number)
+        for _, legal, key, number in rows
+    ]
+    thoughts = [row[0] for row in rows]
+    assert quick_choice.suits(player.style, player.space)
+    assert player.answer_all(thoughts, asked) == [*map(player.answer, thoughts, asked)]
 
 
 def test_probabilities_are_not_put_through_a_softmax():

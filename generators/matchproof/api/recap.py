@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from matchproof.api.result import Result
-from matchproof.engine.play import ReplayError
+from matchproof.engine.following import ReplayError
 from matchproof.errors import InputError
 from matchproof.games.load import is_builtin
 from matchproof.pages.tables import Column, Table, whole

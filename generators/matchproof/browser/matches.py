@@ -3,8 +3,8 @@
 import base64
 
 from matchproof.browser.visit import Visit
+from matchproof.engine.following import ReplayError
 from matchproof.engine.match import Slot
-from matchproof.engine.play import ReplayError
 from matchproof.engine.trace import Positions, positions
 from matchproof.errors import InputError
 from matchproof.store.action_logs import inflate_logs, split_streams

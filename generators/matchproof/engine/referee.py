@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from matchproof.bounds import MAX_POINTS
@@ -21,6 +22,8 @@ FAULTS: Mapping[Action, Fault] = {
     CRASHED: "crash",
     LATE: "time",
 }
+# A third of the cost of calling the class.
+_question = partial(tuple.__new__, Question)
 
 
 class Referee:
@@ -36,6 +39,8 @@ class Referee:
         entry = game.entry
         self._game, self._seed, self._committed = entry, seed, committed
         self._seats = range(len(entry["seats"]))
+        self._cap, self._opening = entry["cap"], entry["opening"]
+        self._idle: list[Action] = [IDLE] * len(self._seats)
         self._logs: list[array[Any]] = [array(log_code(space)) for space in action_spaces(entry)]
         self._faults: list[Fault | None] = []
         self.board = game.start(seed, setups)
@@ -53,7 +58,7 @@ class Referee:
             raise ValueError(f"seat {seat} must decide at step {self.steps} with no legal action")
         observation = array("f", self.board.observe(seat))
         key, number = self.keys[seat], self.decisions[seat]
-        return Question(state, observation, legal, key, number, self.board, seat, self.steps)
+        return _question((state, observation, legal, key, number, self.board, seat, self.steps))
 
     def advance(self, answers: Mapping[int, Action], events: list[str] | None = None) -> None:
         """Each answer is a legal action, or one of `FAULTS`. `events` gathers the step in words."""
@@ -62,7 +67,7 @@ class Referee:
                 self._faults = [FAULTS.get(answers.get(seat, IDLE)) for seat in self._seats]
                 self.ending, self.asked = "forfeit", ()
                 return
-        actions: list[Action] = [IDLE] * len(self._seats)
+        actions = self._idle.copy()
         for seat, action in (self.forced | dict(answers) if self.forced else answers).items():
             actions[seat] = action
             self.decisions[seat] += 1
@@ -100,10 +105,10 @@ class Referee:
 
     def _look(self) -> None:
         deciding = self.board.deciding()
-        if not deciding or self.steps >= self._game["cap"]:
+        if not deciding or self.steps >= self._cap:
             self.ending = "cap" if deciding else "rules"
             self.asked, self.forced = (), {}
-        elif self._committed or self.steps <= self._game["opening"]:
+        elif self._committed or self.steps <= self._opening:
             moves = {seat: self._forced_move(seat) for seat in deciding}
             self.forced = {seat: move for seat, move in moves.items() if move != IDLE}
             self.asked = [seat for seat in deciding if seat not in self.forced]
@@ -111,7 +116,7 @@ class Referee:
             self.asked = deciding
 
     def _forced_move(self, seat: int) -> Action:
-        if self.steps >= self._game["opening"]:
+        if self.steps >= self._opening:
             return self.board.key_move(seat) if seat in self._committed else IDLE
         chance = Player(RANDOM, entry_at(self._game, seat))
         key = stream_key(self._seed, OPENING_STREAM + seat)

@@ -46,6 +46,11 @@ def action_count(space: ActionSpace) -> int:
     return math.prod(space["sizes"])
 
 
+def is_plain(space: ActionSpace) -> bool:
+    """Whether each action has one flag in a mask, or there is no mask."""
+    return space["kind"] == "buttons" or (space["kind"] == "discrete" and len(space["sizes"]) == 1)
+
+
 def pack(space: ActionSpace, components: Sequence[float]) -> Action:
     if space["kind"] == "box":
         return tuple(map(float, components))

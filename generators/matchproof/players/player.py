@@ -241,6 +241,11 @@ class Player:
         fault = question.state.fault
         return fault or self.act(outputs, question.legal, question.key, question.decision)
 
+    def answer_all(
+        self, thoughts: Sequence[Sequence[float]], questions: Sequence[Question]
+    ) -> list[Action]:
+        return [self.answer(*pair) for pair in zip(thoughts, questions, strict=True)]
+
     def fail(self, state: PlayerState, error: Exception) -> list[float]:
         state.trouble = f"{type(error).__name__}: {error}"
         return [math.nan] * self.width

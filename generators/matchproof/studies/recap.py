@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypedDict
 
+from matchproof.engine.following import ReplayError
 from matchproof.engine.match import FAULT_WORDS, read_logs
-from matchproof.engine.play import Engine, ReplayError
+from matchproof.engine.play import Engine
 from matchproof.store.formats import Record
 from matchproof.store.records import slot_of
 

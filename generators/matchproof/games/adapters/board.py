@@ -30,7 +30,8 @@ class AdaptedBoard:
         self._driver = self.begin()
         self._codecs = game.codecs
         self._ask_mask = find_method(self._driver.env, "action_masks") if game.asks_mask else None
-        self._key = game.rule.key
+        self._key, self._cap = game.rule.key, game.entry["cap"]
+        self._marked = any(codec.observations.fractional for codec in self._codecs)
         self._noted: dict[int, float] = {}
         self._painter: Painter | None = None
         self._note()
@@ -59,8 +60,7 @@ class AdaptedBoard:
 
     def deciding(self) -> Sequence[int]:
         driver = self._driver
-        alone = len(driver.agents) == 1
-        if alone and driver.truncated and len(self.history) == self.game.entry["cap"]:
+        if driver.truncated and len(driver.agents) == 1 and len(self.history) == self._cap:
             # The game's own limit is the cap, and the record should say so.
             return (0,)
         return driver.deciding
@@ -93,14 +93,14 @@ class AdaptedBoard:
         self._driver.step(actions, self._codecs)
         if self._key:
             self._note()
-        if not len(self.history) % MARK_EVERY:
+        if self._marked and not len(self.history) % MARK_EVERY:
             self._marks += self._mark()
 
     def marks(self) -> bytes:
         return bytes(self._marks + self._mark() if len(self.history) % MARK_EVERY else self._marks)
 
     def _mark(self) -> bytes:
-        if not any(codec.observations.fractional for codec in self._codecs):
+        if not self._marked:
             return b""
         driver = self._driver
         # A game need not say what a finished seat observes, but Gymnasium's do.

@@ -20,6 +20,7 @@ from matchproof.games.spaces import (
 
 MASK = "action_mask"
 _LARGEST = float(np.finfo(np.float32).max)
+_SINGLE = np.dtype(np.float32)
 _MOST_ACTIONS = 2**49
 _ARRAYS = ("Box", "Discrete", "MultiBinary", "MultiDiscrete")
 _Path = tuple[str | int, ...]
@@ -48,7 +49,7 @@ class Observations:
             value = observation
             for key in path:
                 value = value[key]
-            row.frombytes(np.asarray(value, np.float32).tobytes())
+            row.frombytes(np.asarray(value, _SINGLE).tobytes())
         if len(row) != self._size:
             raise ValueError(f"it observed {len(row)} numbers, and its space has {self._size}")
         return row

@@ -4,31 +4,48 @@ Each has two bytes that change with any bit of the position, and one that change
 size. Rounding first shows in the two alone; another move, or another game, shows in all three.
 """
 
+import math
 import zlib
 from array import array
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
+from operator import mul
 
 import numpy as np
-from numpy.typing import NDArray
 
 from matchproof.games.contract import MARK_EVERY
 
 _SLACK = 2
+_FEW = 48
 
 
 def mark(rows: Sequence[Sequence[float]], points: Sequence[float]) -> bytes:
-    values = np.concatenate([(), *rows])
-    if not np.isfinite(values).all():
-        values = np.nan_to_num(values)
-    exact = zlib.crc32(array("d", points), zlib.crc32(values.tobytes()))
-    leaning = values @ _slope(len(values)) / (1 + np.abs(values).sum())
+    values, leaning = _weigh_few(rows) or _weigh(rows)
+    exact = zlib.crc32(array("d", points), zlib.crc32(values))
     return bytes((exact & 255, exact >> 8 & 255, int(127.5 + 127 * leaning)))
 
 
+def _weigh(rows: Sequence[Sequence[float]]) -> tuple[bytes, float]:
+    values = np.concatenate([(), *rows])
+    if not np.isfinite(values).all():
+        values = np.nan_to_num(values)
+    return values.tobytes(), values @ _slope(len(values)) / (1 + np.abs(values).sum())
+
+
+def _weigh_few(rows: Sequence[Sequence[float]]) -> tuple[bytes, float] | None:
+    """The same, for so few finite numbers that NumPy's calls would cost more than they save."""
+    if sum(map(len, rows)) > _FEW:
+        return None
+    values = array("d", chain(*rows))
+    if not (size := sum(map(abs, values))) < math.inf:
+        return None
+    return values.tobytes(), sum(map(mul, values, _slope(len(values)))) / (1 + size)
+
+
 @cache
-def _slope(size: int) -> NDArray[np.float64]:
-    return np.linspace(1, -0.5, size)
+def _slope(size: int) -> "array[float]":
+    return array("d", np.linspace(1, -0.5, size).tobytes())
 
 
 def first_drift(recorded: bytes, own: bytes) -> tuple[int, bool] | None:

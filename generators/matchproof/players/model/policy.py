@@ -7,7 +7,8 @@ from typing import Any
 
 from matchproof.folders import Deferred
 from matchproof.games.contract import GameEntry
-from matchproof.players import choice
+from matchproof.games.spaces import Action
+from matchproof.players import choice, quick_choice
 from matchproof.players.entries import OutputKind, PlayerEntry, Tensor
 from matchproof.players.model.binding import memory_size, takes_mask, tensor_size
 from matchproof.players.player import (
@@ -68,8 +69,21 @@ class Policy(Player):
         return state
 
     async def think(self, questions: Sequence[Question]) -> Sequence[Sequence[float]]:
-        rows = [self._row(question) for question in questions]
+        plain = not self.steps and not self.takes_mask
+        rows = [one.observation if plain else self._row(one) for one in questions]
         return await self._infer([question.state for question in questions], rows)
+
+    def answer_all(
+        self, thoughts: Sequence[Sequence[float]], questions: Sequence[Question]
+    ) -> list[Action]:
+        if self.action_map or not quick_choice.suits(self.style, self.space):
+            return super().answer_all(thoughts, questions)
+        _, _, masks, keys, numbers, *_ = zip(*questions, strict=True)
+        quick = quick_choice.choose_all(self.style, thoughts, masks, keys, numbers)
+        return [
+            self.answer(thoughts[at], questions[at]) if action == choice.IDLE else action
+            for at, action in enumerate(quick)
+        ]
 
     async def review_all(self, stretches: Sequence[Stretch], chance: Random) -> list[Any]:
         try:
@@ -85,7 +99,8 @@ class Policy(Player):
     async def _infer(
         self, states: Sequence[PlayerState], rows: Sequence["array[float]"]
     ) -> list[Sequence[float]]:
-        memories = _floats(b"".join([state.memory for state in states]))
+        size = self.memory_size
+        memories = _floats(b"".join([state.memory for state in states]) if size else b"")
         try:
             given, remembered = await self.network.run(_floats(b"".join(rows)), memories, len(rows))
         except ModelError as error:
@@ -95,11 +110,12 @@ class Policy(Player):
             half = len(rows) // 2
             first = await self._infer(states[:half], rows[:half])
             return first + await self._infer(states[half:], rows[half:])
-        if size := self.memory_size:
+        if size:
             for at, state in enumerate(states):
                 state.memory = memoryview(remembered)[at * size : (at + 1) * size].tobytes()
-        outputs = memoryview(given).tolist()
-        return [outputs[at : at + self.width] for at in range(0, len(outputs), self.width)]
+        table: Any = memoryview(given).cast("B").cast("f", (len(rows), self.width))
+        outputs: list[Sequence[float]] = table.tolist()
+        return outputs
 
 
 def _floats(data: bytes) -> Any:

@@ -7,8 +7,8 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from matchproof.engine.canary import require_determinism
+from matchproof.engine.following import ReplayError
 from matchproof.engine.match import Slot, deal
-from matchproof.engine.play import ReplayError
 from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
 from matchproof.games.contract import Game, Setup

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from matchproof.engine.following import ReplayError
 from matchproof.engine.match import Outcome, Slot
-from matchproof.engine.play import Engine, ReplayError
+from matchproof.engine.play import Engine
 from matchproof.engine.referee import Referee
 from matchproof.engine.trace import positions
 from matchproof.errors import InputError
