@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from matchproof.browser.bridge import ask
+from matchproof.browser.bridge import Data, ask
 from matchproof.errors import InputError
 from matchproof.players.entries import Binding, PlayerEntry, Tensor
 from matchproof.players.model.binding import tensor_size
@@ -20,9 +20,9 @@ class WebNetwork:
         self._width = tensor_size(binding["outputs"][0])
 
     async def run_each(self, rows: memoryview, counts: Sequence[int]) -> Any:
-        return await self._infer(counts, len(rows), rows.tobytes())
+        return await self._infer(counts, len(rows), rows.cast("B"))
 
-    async def _infer(self, counts: Sequence[int], size: int, data: bytes) -> Any:
+    async def _infer(self, counts: Sequence[int], size: int, data: Data) -> Any:
         try:
             return memoryview(await ask("infer", self._handle, counts, size, data=data)).cast("f")
         except InputError as error:

@@ -2,7 +2,6 @@
 
 import type { loadPyodide, PyodideAPI } from "pyodide";
 import type { PyCallable, PyProxy } from "pyodide/ffi";
-import { fromBinary, toBinary } from "../data/binary";
 import { plainly, reason, requireFile, siteUrl } from "../data/files";
 import { outsideFiles } from "../data/outside";
 import { isBarred, type Provision } from "../data/study";
@@ -96,11 +95,12 @@ export class Python {
     try {
       let request: string = resume();
       for (;;) {
-        const end = request.indexOf("\n");
-        const [service, ...details] = JSON.parse(request.slice(0, end));
+        const [service, ...details] = JSON.parse(request);
         if (service === "return") return details[0];
         if (service === "raise") throw new Error(details[0]);
-        const data = fromBinary(request.slice(end + 1));
+        const held: PyProxy = call.data;
+        const data: Uint8Array = held.toJs();
+        held.destroy();
         request = await serve(services[service] as Service, [...details, data]).then(
           (reply) => resume(reply),
           (error) => fail(reason(error)),
@@ -112,10 +112,10 @@ export class Python {
   }
 }
 
-async function serve(service: Service, request: unknown[]): Promise<string | undefined> {
+async function serve(service: Service, request: unknown[]): Promise<ArrayBufferView | undefined> {
   const reply = await service(...request);
   if (reply === undefined) return undefined;
-  return toBinary(ArrayBuffer.isView(reply) ? reply : new TextEncoder().encode(String(reply)));
+  return ArrayBuffer.isView(reply) ? reply : new TextEncoder().encode(String(reply));
 }
 
 function unpack(pyodide: PyodideAPI, archive: Uint8Array): void {
