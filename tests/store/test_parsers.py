@@ -141,3 +141,11 @@ def test_seeds_are_distinct_whole_numbers_or_refused(text):
 def test_a_player_with_options_is_read_or_refused(pieces):
     with contextlib.suppress(InputError):
         assert isinstance(parse_player("".join(pieces))["player"], str)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [(b"9" * 16, int), (b"-" + b"9" * 15, int), (b"1" * 17, float), (b"-" + b"1" * 16, float)],
+)
+def test_a_whole_number_past_sixteen_characters_is_read_as_a_float(text, kind):
+    assert [type(value) for value in parse_json(b"[1,%b]" % text)] == [int, kind]

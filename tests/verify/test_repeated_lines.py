@@ -12,7 +12,7 @@ from matchproof.verify.records import read_records
 
 @pytest.mark.parametrize(("seed", "parses"), [(2, 1), (MAX_SEED, 1), (MAX_SEED + 1, 2)])
 def test_it_keeps_its_own_seed_and_one_out_of_range_goes_to_the_schema(seed, parses):
-    lines, parsed = [b'{"seed":%d,"points":[1,0]}\n' % one for one in (1, seed)], []
+    lines, parsed = [b'{"seed":%d,"seats":["a"],"ending":"cap"}\n' % one for one in (1, seed)], []
 
     async def read(_name):
         return b"".join(lines)

@@ -1,8 +1,10 @@
 """`matchproof import`."""
 
+import gc
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from matchproof.api.result import Result
@@ -58,11 +60,12 @@ def import_results(
         protocol, evidence = imported_suite(scores, title or name, description)
     else:
         dialect = Dialect(columns or {}, results or {}, decimal)
-        matches = read_results(path, str(file), encoding, dialect)
         listed = [baselines] if isinstance(baselines, str) else baselines
         played = game or "A game played elsewhere"
         account = Account(title or name, played, description, listed, anchor)
-        protocol, evidence = imported_evidence(matches, account, workspace, overwrite)
+        with _without_collections():
+            matches = read_results(path, str(file), encoding, dialect)
+            protocol, evidence = imported_evidence(matches, account, workspace, overwrite)
     folder.parent.mkdir(exist_ok=True)
     with workspace.locked():
         _require_room(folder, evidence.files[PROTOCOL], overwrite)
@@ -71,6 +74,18 @@ def import_results(
         workspace.seal(f"evidence/{name}", {**evidence.files, RUN: run}.items(), {})
         workspace.clear()
     return Result(evidence.analysis, study_tables(protocol, evidence.analysis)[:1])
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Rows and records hold no cycles, so the garbage collector would go over them in vain."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _require_room(folder: Path, protocol: bytes, overwrite: bool) -> None:

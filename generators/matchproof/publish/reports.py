@@ -1,5 +1,7 @@
 """The tables of a study."""
 
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,25 @@ from matchproof.studies.stored import StoredStudy
 _TOP = 5
 
 
+@dataclass(frozen=True, eq=False)
+class _UnreadFiles(Mapping[str, bytes]):
+    """Each is read when it is asked for, since few headlines need the records."""
+
+    stored: StoredStudy
+    names: Collection[str]
+
+    def __getitem__(self, name: str) -> bytes:
+        if name not in self.names:
+            raise KeyError(name)
+        return self.stored.read(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
 def study_tables(protocol: Protocol, analysis: Any) -> list[Table]:
     return find_kind(protocol["kind"]).pages.load().tables(protocol, analysis)
 
@@ -21,7 +42,7 @@ def stated_result(root: Path, folder: str) -> Table:
     """The headline, over the top of its table, for a reader to hold against a page."""
     stored = StoredStudy(root / folder)
     names = stored.hashes.keys() & {PROTOCOL, ANALYSIS, MATCHES, CATALOG}
-    study: Study = StudyOf(stored.folder.name, {}, {name: stored.read(name) for name in names}, {})
+    study: Study = StudyOf(stored.folder.name, {}, _UnreadFiles(stored, names), {})
     pages = find_kind(study.protocol["kind"]).pages.load()
     table = pages.tables(study.protocol, study.analysis)[0]
     notes = [f"The first {_TOP} of {len(table.rows):,} rows."] if table.rows[_TOP:] else []

@@ -1,10 +1,12 @@
 """Maximum-likelihood strengths for a batch of tournaments that share their pairings.
 
 Bradley and Terry (1952), "Rank analysis of incomplete block designs". Arrays have a row per
-tournament: `won` and `lost` hold each pairing's points for its low and its high player.
+tournament: `won` and `lost` hold each pairing's points for its low and its high player. They
+are quickest in Fortran's order, in which a pairing's tournaments lie side by side.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,19 +31,22 @@ class Graph:
     high: Ints
 
     def gaps(self, strengths: Floats) -> Floats:
-        return strengths.take(self.low, axis=1) - strengths.take(self.high, axis=1)
+        gaps = strengths.T.take(self.low, axis=0)
+        gaps -= strengths.T.take(self.high, axis=0)
+        return gaps.T
 
     def odds(self, strengths: Floats) -> Floats:
-        return np.exp(np.clip(self.gaps(strengths), -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+        gaps = self.gaps(strengths)
+        return np.exp(gaps.clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS, out=gaps), out=gaps)
 
     def gradient(self, odds: Floats, won: Floats, lost: Floats) -> Floats:
         # Netted within each pairing: totals of points won less points expected would cancel
         # away the digits that place a player who never scores.
-        surplus = ((won - lost * odds) / (1 + odds)).ravel()
-        size = len(won) * self.players
-        offsets = np.arange(0, size, self.players)[:, None]
-        gained = sums((offsets + self.low).ravel(), surplus, size)
-        conceded = sums((offsets + self.high).ravel(), surplus, size)
+        surplus = lost * odds
+        np.subtract(won, surplus, out=surplus)
+        surplus /= 1 + odds
+        flat, size = surplus.ravel("F"), len(won) * self.players
+        gained, conceded = (sums(cells, flat, size) for cells in _cells(self, len(won)))
         return (gained - conceded).reshape(-1, self.players)
 
     def information(self, odds: Floats, won: Floats, lost: Floats) -> Floats:
@@ -52,6 +57,18 @@ class Graph:
         diagonal = np.arange(self.players)
         matrix[:, diagonal, diagonal] = -matrix.sum(axis=2)
         return matrix + 1 / self.players
+
+
+@lru_cache(maxsize=2)
+def _cells(graph: Graph, tournaments: int) -> list[Ints]:
+    """For each pairing and then each tournament, the cell of its low player; then of its high."""
+    offsets = np.arange(tournaments) * graph.players
+    return [(end[:, None] + offsets).ravel() for end in (graph.low, graph.high)]
+
+
+def repeated(row: Floats, tournaments: int) -> Floats:
+    """In Fortran's order."""
+    return np.repeat(row.T, tournaments, axis=1).T
 
 
 def fit(graph: Graph, won: Floats, lost: Floats, start: Floats) -> Floats:
@@ -78,7 +95,7 @@ def refit(graph: Graph, won: Floats, lost: Floats, start: Floats, inverse: Float
     strengths = np.repeat(start, len(won), axis=0)
     slow = np.zeros(len(won), dtype=bool)
     active = np.arange(len(won))
-    steps = graph.gradient(graph.odds(start), won, lost) @ inverse
+    steps = graph.gradient(repeated(graph.odds(start), len(won)), won, lost) @ inverse
     previous = np.full(len(won), _LONGEST_MOVE)
     while True:
         moves = np.abs(steps).max(axis=1)
@@ -91,7 +108,8 @@ def refit(graph: Graph, won: Floats, lost: Floats, start: Floats, inverse: Float
         active, previous = active[unfinished], moves[unfinished]
         if not active.size:
             break
-        steps = graph.gradient(graph.odds(strengths[active]), won[active], lost[active]) @ inverse
+        rows = active if active.size < len(won) else slice(None)
+        steps = graph.gradient(graph.odds(strengths[rows]), won[rows], lost[rows]) @ inverse
     if slow.any():
         strengths[slow] = fit(graph, won[slow], lost[slow], strengths[slow])
     return strengths

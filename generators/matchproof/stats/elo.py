@@ -10,7 +10,7 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
-from matchproof.stats.bradley_terry import Graph, fit, refit
+from matchproof.stats.bradley_terry import Graph, fit, refit, repeated
 from matchproof.stats.estimate import ALPHA, Floats, Ints
 from matchproof.stats.interval import Interval, around
 from matchproof.stats.quantiles import Quantiles
@@ -83,9 +83,18 @@ class EloFit:
         from_curvature = own + own[anchors, None] - 2 * inverse[anchors]
         scale = results.blocks / (results.blocks - 1)
         mean, mean_square = np.zeros((2, len(anchors), results.players))
-        for copies, block_won, block_lost in _distinct_blocks(results):
-            rest_won = np.maximum(won - block_won, 0) * scale + prior
-            rest_lost = np.maximum(lost - block_lost, 0) * scale + prior
+
+        def rest(whole: Floats, pairings: Ints, own: Floats) -> Floats:
+            """The points that are left without each block, which has its `own` in `pairings`."""
+            left = repeated(whole * scale + prior, len(pairings))
+            cells = np.arange(len(pairings))[:, None], pairings
+            left[cells] = np.maximum(whole[0, pairings] - own, 0) * scale + prior
+            return left
+
+        for copies, rows in _distinct_blocks(results):
+            pairings, points = results.pairing[rows], results.points[rows]
+            rest_won = rest(won, pairings, points)
+            rest_lost = rest(lost, pairings, results.games[rows] - points)
             moves = refit(graph, rest_won, rest_lost, strengths, inverse) - strengths
             for row, anchor in enumerate(anchors):
                 shifts = _anchored(moves, anchor)
@@ -144,8 +153,8 @@ def _anchored(rows: Floats, anchor: int) -> Floats:
     return ELO_PER_LOG_ODDS * (rows - rows[:, [anchor]])
 
 
-def _distinct_blocks(results: Tally) -> Iterator[tuple[Ints, Floats, Floats]]:
-    """Batches of blocks: how often each occurs, and its points won and lost in every pairing."""
+def _distinct_blocks(results: Tally) -> Iterator[tuple[Ints, Ints]]:
+    """Batches of blocks: how often each occurs, and its rows of the tally."""
     edges = np.searchsorted(results.block, np.arange(results.blocks + 1))
     lengths = np.diff(edges)
     batch_size = max(1, _CELLS_AT_ONCE // results.players**2)
@@ -153,12 +162,7 @@ def _distinct_blocks(results: Tally) -> Iterator[tuple[Ints, Floats, Floats]]:
         starts, copies = _without_copies(results, edges[:-1][lengths == length], length)
         for first in range(0, starts.size, batch_size):
             batch = slice(first, first + batch_size)
-            rows = starts[batch, None] + np.arange(length)
-            cells = np.arange(len(rows))[:, None], results.pairing[rows]
-            won, lost = np.zeros((2, len(rows), results.low.size))
-            won[cells] = results.points[rows]
-            lost[cells] = results.games[rows] - results.points[rows]
-            yield copies[batch], won, lost
+            yield copies[batch], starts[batch, None] + np.arange(length)
 
 
 def _without_copies(results: Tally, starts: Ints, length: int) -> tuple[Ints, Ints]:

@@ -15,6 +15,8 @@ MAX_JSON_CONTAINERS = 2_000_000
 _STRINGS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
 _DEPTH_STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_EXACT_LENGTH = 16
 
 
 class FormatError(Exception):
@@ -41,7 +43,8 @@ def parse_json(data: bytes) -> Any:
         if max(accumulate(map(_DEPTH_STEPS.__getitem__, brackets)), default=0) > MAX_JSON_DEPTH:
             raise LimitError(f"nests deeper than the limit of {MAX_JSON_DEPTH} levels")
     try:
-        value = _DECODER.decode(data.decode())
+        has_long_number = b"0" * _EXACT_LENGTH in data.translate(_DIGITS_AS_ZEROS)
+        value = (_WARY_DECODER if has_long_number else _DECODER).decode(data.decode())
         if b"\\ud" in data or b"\\uD" in data:
             json.dumps(value, ensure_ascii=False).encode()
     except ValueError as error:
@@ -84,9 +87,11 @@ def _finite(text: str) -> float:
 
 def _whole(text: str) -> int | float:
     # Past 2**53 JavaScript would read a float, so we do too.
-    return int(text) if len(text) <= 16 else _finite(text)
+    return int(text) if len(text) <= _EXACT_LENGTH else _finite(text)
 
 
-_DECODER = json.JSONDecoder(
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique, parse_float=_finite, parse_constant=_finite)
+# A call for each whole number would take most of the time that a million seeds take to read.
+_WARY_DECODER = json.JSONDecoder(
     object_pairs_hook=_unique, parse_float=_finite, parse_int=_whole, parse_constant=_finite
 )

@@ -4,6 +4,7 @@ import typing
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -17,6 +18,7 @@ from matchproof.players.entries import PlayerEntry, PlayerRequest
 from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Design, Protocol, ProtocolOf, Record, Summary
+from matchproof.store.records import UNPLAYED
 from matchproof.studies.results import (
     broken_seeds,
     whole_blocks,
@@ -165,14 +167,16 @@ def analyse_study(
     kind: Kind, protocol: Protocol, digest: str, records: Sequence[Record], quantiles: Quantiles
 ) -> dict[str, Any]:
     """The whole of analysis.json. `digest` is the protocol's hash."""
-    whole = whole_blocks(records)
+    endings = Counter(map(itemgetter("ending"), records))
+    broken = not endings.keys().isdisjoint(UNPLAYED)
+    whole = whole_blocks(records) if broken else records
     summary: Summary = {
         "protocol": digest,
         "matches": len(records),
-        "steps": sum(record["steps"] for record in records),
-        "decisions": sum(sum(record["decisions"]) for record in records),
-        "endings": dict(sorted(Counter(record["ending"] for record in records).items())),
+        "steps": sum(map(itemgetter("steps"), records)),
+        "decisions": sum(map(sum, map(itemgetter("decisions"), records))),
+        "endings": dict(sorted(endings.items())),
         "blocks": len({record["seed"] for record in whole}),
-        "left_out": sorted(broken_seeds(records)),
+        "left_out": sorted(broken_seeds(records)) if broken else [],
     }
     return {**summary, **kind.analyse(protocol, whole, quantiles)}

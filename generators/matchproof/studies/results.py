@@ -5,6 +5,8 @@ A block is all the matches of one seed. Every analysis, `compare` and experiment
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -100,15 +102,10 @@ def block_scores(
     }
 
 
-def seed_means(records: Sequence[Record], results: Sequence[float]) -> list[float]:
-    """Of a result for each record, in the order of the seeds."""
-    _, block = np.unique([record["seed"] for record in records], return_inverse=True)
-    return [*(np.bincount(block, results) / np.bincount(block)).tolist()]
-
-
 def duel_columns(names: Sequence[str], records: Sequence[Record]) -> DuelColumns:
     """Two-seat matches as `tally` takes them, with players numbered as in `names`."""
     index = {name: at for at, name in enumerate(names)}
-    first, second = (np.array([index[r["seats"][seat]] for r in records]) for seat in (0, 1))
-    scores = np.array([seat_results(record)[0] for record in records], float)
-    return np.array([record["seed"] for record in records]), first, second, scores
+    seats = chain.from_iterable(map(itemgetter("seats"), records))
+    seated = np.fromiter(map(index.__getitem__, seats), np.int64).reshape(len(records), 2)
+    seeds = np.fromiter(map(itemgetter("seed"), records), np.int64)
+    return seeds, seated[:, 0], seated[:, 1], np.fromiter(map(itemgetter("result"), records), float)

@@ -2,20 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import compress
+from itertools import chain, compress
+from operator import itemgetter
 from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
 from matchproof.players.entries import PlayerEntry
 from matchproof.stats.elo import Rating, elo, well_placed
-from matchproof.stats.estimate import Flags, best_first, padded_interval
+from matchproof.stats.estimate import Flags, Floats, Ints, best_first, padded_interval
 from matchproof.stats.interval import Interval, above, below, interval, withhold
 from matchproof.stats.matchup import cycles, pentanomial
 from matchproof.stats.profile import Profile, profiles
 from matchproof.stats.quantiles import Quantiles
 from matchproof.stats.ranking import Place, Ranking, rank_arena, reversals
-from matchproof.stats.tally import Tally, tally
+from matchproof.stats.tally import Tally, renumber, tally
 from matchproof.store.formats import Record
 from matchproof.studies.by_points import (
     MatchupPoints,
@@ -29,8 +30,6 @@ from matchproof.studies.results import (
     RankBy,
     duel_columns,
     game_of,
-    seat_results,
-    seed_means,
 )
 
 _MAX_LEFT_OUT = 12
@@ -126,7 +125,7 @@ def analyse_standings(
     columns = duel_columns(names, records)
     rank_by = measures[0]
     totals = tally(names, *columns)
-    direct = direct_matchups(players, records, quantiles, rank_by, logged)
+    direct = _matchups(names, records, columns, quantiles, rank_by, logged)
 
     def rank(measure: RankBy, among: Sequence[str], rows: Flags | None = None) -> Ranking:
         if measure == "points":
@@ -148,7 +147,7 @@ def analyse_standings(
         unmeasured = ranking.critical_value is None
     methods = compare_methods(players, scores, quantiles, version)
     found: Standings = {
-        "ranking": _standings(ranking, profiles(names, *columns, ranked), records),
+        "ranking": _standings(ranking, profiles(names, *columns, ranked), names, records, columns),
         "critical_value": None if unmeasured else ranking.critical_value,
         "ranked_pairs": len(ranked) * (len(ranked) - 1) // 2,
         "separated_pairs": 0 if unmeasured else ranking.separated_pairs,
@@ -178,23 +177,32 @@ def direct_matchups(
     records: Sequence[Record],
     quantiles: Quantiles,
     rank_by: RankBy = "wins",
-    logged: bool = True,
 ) -> list[Matchup]:
-    """Of each two players that met, from the side of the one that is listed first.
+    """Of each two players that met, from the side of the one that is listed first."""
+    names = [entry["name"] for entry in players]
+    return _matchups(names, records, duel_columns(names, records), quantiles, rank_by, True)
 
-    Unless actions were `logged`, games that repeat cannot be told from games that end alike. So
-    none is taken for a repeat, and none is counted as distinct.
-    """
-    index = {entry["name"]: at for at, entry in enumerate(players)}
-    met: dict[tuple[int, ...], list[Record]] = defaultdict(list)
-    for record in records:
-        first, second = map(index.__getitem__, record["seats"])
-        met[(first, second) if first < second else (second, first)].append(record)
-    matchups = [
-        _matchup(players[low]["name"], players[high]["name"], own, quantiles, logged)
-        for (low, high), own in sorted(met.items())
-        if low != high
-    ]
+
+def _matchups(
+    names: Sequence[str],
+    records: Sequence[Record],
+    columns: DuelColumns,
+    quantiles: Quantiles,
+    rank_by: RankBy,
+    logged: bool,
+) -> list[Matchup]:
+    """Unless actions were `logged`, games that repeat cannot be told from games that end alike. So
+    none is taken for a repeat, and none is counted as distinct."""
+    seeds, first, second, scores = columns
+    points = np.fromiter(chain.from_iterable(map(itemgetter("points"), records)), float)
+    left, right = points.reshape(len(records), 2).T
+    results = np.where(first < second, scores, 1 - scores)
+    margins = np.where(first < second, left - right, right - left)
+    matchups = []
+    for low, high, rows in _meetings(len(names), first, second):
+        played = [records[at] for at in rows.tolist()] if logged else []
+        numbers = seeds[rows], results[rows], margins[rows]
+        matchups.append(_matchup(names[low], names[high], *numbers, played, quantiles))
     if rank_by == "points":
         means = points_by_seed(records)
         for one in matchups:
@@ -225,14 +233,31 @@ def matchup_measures(matchups: Sequence[Matchup]) -> dict[str, Interval]:
     return found
 
 
+def _meetings(players: int, first: Ints, second: Ints) -> Iterator[tuple[int, int, Ints]]:
+    """Each two players that met, the lower number first, with their matches in order."""
+    pairings = np.minimum(first, second) * players + np.maximum(first, second)
+    order = np.argsort(pairings, kind="stable")
+    starts = np.flatnonzero(np.diff(pairings[order], prepend=-1))
+    for rows in np.split(order, starts)[1:]:
+        low, high = divmod(int(pairings[rows[0]]), players)
+        if low != high:
+            yield low, high, rows
+
+
 def _matchup(
-    first: str, second: str, records: Sequence[Record], quantiles: Quantiles, logged: bool
+    first: str,
+    second: str,
+    seeds: Ints,
+    results: Floats,
+    margins: Floats,
+    logged: Sequence[Record],
+    quantiles: Quantiles,
 ) -> Matchup:
-    seated = [(record, record["seats"].index(first)) for record in records]
-    results = [seat_results(record)[seat] for record, seat in seated]
-    scores, counts = seed_means(records, results), Counter(results)
+    _, block = renumber(seeds)
+    scores = np.bincount(block, results) / np.bincount(block)
+    losses, draws, wins = _outcomes(results).tolist()
     games: dict[int, list[Hashable]] = defaultdict(list)
-    for record in records if logged else ():
+    for record in logged:
         games[record["seed"]].append(game_of(record))
     repeats = len(games) > 1 and len({*map(tuple, games.values())}) == 1
     return {
@@ -241,13 +266,18 @@ def _matchup(
         "score": withhold(padded_interval(scores, quantiles), repeats),
         "pairs": len(scores),
         "pentanomial": pentanomial(scores),
-        "wins": counts[1],
-        "draws": counts[0.5],
-        "losses": counts[0],
-        "mean_margin": float(np.mean([r["points"][at] - r["points"][1 - at] for r, at in seated])),
+        "wins": wins,
+        "draws": draws,
+        "losses": losses,
+        "mean_margin": float(margins.mean()),
         "distinct_games": len({game for block in games.values() for game in block}),
         "repeats": repeats,
     }
+
+
+def _outcomes(results: Floats, player: Ints | int = 0, players: int = 1) -> Ints:
+    """Each player's losses, draws and wins, end to end."""
+    return np.bincount(3 * player + (2 * results).astype(np.int64), minlength=3 * players)
 
 
 def facing(matchup: Matchup, player: str) -> Matchup:
@@ -283,20 +313,24 @@ def _clear_wins(names: Sequence[str], matchups: Sequence[Matchup]) -> list[tuple
 
 
 def _standings(
-    ranking: Ranking, shapes: Mapping[str, Profile], records: Sequence[Record]
+    ranking: Ranking,
+    shapes: Mapping[str, Profile],
+    names: Sequence[str],
+    records: Sequence[Record],
+    columns: DuelColumns,
 ) -> list[Standing]:
-    counts: Counter[tuple[str, object]] = Counter()
-    for seat in (0, 1):
-        counts.update((one["seats"][seat], seat_results(one)[seat]) for one in records)
-        faulty = (one for one in records if "forfeits" in one and one["forfeits"][seat])
-        counts.update((one["seats"][seat], "forfeit") for one in faulty)
+    _, first, second, scores = columns
+    counts = _outcomes(scores, first, len(names)) + _outcomes(1 - scores, second, len(names))
+    losses, draws, wins = (dict(zip(names, counts[at::3].tolist(), strict=True)) for at in range(3))
+    faulty = [one for one in records if "forfeits" in one]
+    forfeits = Counter(name for one in faulty for name in compress(one["seats"], one["forfeits"]))
     return [
         {
             **place,
-            "wins": counts[place["name"], 1],
-            "draws": counts[place["name"], 0.5],
-            "losses": counts[place["name"], 0],
-            "forfeits": counts[place["name"], "forfeit"],
+            "wins": wins[place["name"]],
+            "draws": draws[place["name"]],
+            "losses": losses[place["name"]],
+            "forfeits": forfeits[place["name"]],
             "profile": shapes[place["name"]],
             "band": band,
         }

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from sys import intern
 from typing import Any
 
 from matchproof.bounds import MAX_SEED, MAX_SLOTS
@@ -32,9 +33,9 @@ from matchproof.verify.integrity import Evidence, refusal
 from matchproof.verify.verification import Verification
 
 _TOLERANCE = 1e-9
-# What a schedule or an analysis raises when a stranger's design does not fit the protocol.
 _FIRST_SEED = re.compile(rb'\{"seed":(0|[1-9]\d{0,9}),')
 _FORMS_KEPT = 2**16
+# What a schedule or an analysis raises when a stranger's design does not fit the protocol.
 _NONSENSE = (InputError, LookupError, ValueError, ArithmeticError)
 
 
@@ -111,22 +112,38 @@ def scheduled(kind: Kind, protocol: Protocol, path: str) -> list[Slot]:
 
 
 async def read_records(evidence: Evidence) -> list[Record]:
+    records, _ = await read_records_and_forms(evidence)
+    return records
+
+
+async def read_records_and_forms(evidence: Evidence) -> tuple[list[Record], dict[int, Record]]:
+    """The forms are some of the records, by line. Every other differs from an earlier form only in
+    its seed, as most lines of a large import do."""
     data, path = await evidence.read(MATCHES), evidence.path(MATCHES)
     if data.count(b"\n") > MAX_SLOTS:
         raise Stop("file.limit", path, f"{path} is over the limit of {MAX_SLOTS:,} matches.")
     records: list[Record] = []
+    forms: dict[int, Record] = {}
     known: dict[bytes, Record] = {}
     for at, line in enumerate(io.BytesIO(data or b"\n"), 1):
-        # Most lines of a large import differ from an earlier one only in their seed.
-        seed = _FIRST_SEED.match(line)
-        rest = line[seed.end() :] if seed else b""
-        if seed and rest in known and int(seed[1]) <= MAX_SEED:
-            records.append({**known[rest], "seed": int(seed[1])})
-            continue
-        records.append(evidence.parse(MATCHES, line.removesuffix(b"\n"), "record", f" line {at}"))
-        if seed and len(known) < _FORMS_KEPT:
-            known[rest] = records[-1]
-    return records
+        start = _FIRST_SEED.match(line)
+        rest = line[start.end() :] if start else b""
+        if start and (form := known.get(rest)) and (seed := int(start[1])) <= MAX_SEED:
+            record = form.copy()
+            record["seed"] = seed
+        else:
+            parsed = evidence.parse(MATCHES, line.removesuffix(b"\n"), "record", f" line {at}")
+            record = forms[at] = _interned(parsed)
+            if start and len(known) < _FORMS_KEPT:
+                known[rest] = record
+        records.append(record)
+    return records, forms
+
+
+def _interned(record: Any) -> Any:
+    """With one copy of each word, a pass over many records stays within the processor's cache."""
+    words = {"seats": [*map(intern, record["seats"])], "ending": intern(record["ending"])}
+    return {intern(key): value for key, value in (record | words).items()}
 
 
 def check_schedule(records: Sequence[Record], slots: Sequence[Slot], path: str) -> None:

@@ -5,6 +5,7 @@ from itertools import combinations, product
 from pathlib import Path
 
 import pytest
+import rfc8785
 
 import matchproof
 from matchproof.api.import_ import import_results
@@ -177,6 +178,21 @@ def test_an_edit_is_found_even_with_its_hash_mended(project, bring, file, old, n
     bring(sweep([("a", "b")]))
     reseal(project, file, lambda data: data.replace(old, new, 1))
     assert [found.code for found in project.check().findings] == [code]
+
+
+def test_an_impossible_match_is_found_on_its_line_after_many_that_repeat(project, bring):
+    bring(sweep([("a", "b")]))
+    reseal(project, "matches.jsonl", lambda data: b'"result":1'.join(data.rsplit(b'"result":0', 1)))
+    (found,) = project.check().findings
+    assert (found.code, found.message.split()[:2]) == ("records.outcome", ["Line", "20"])
+
+
+def test_the_protocol_is_canonical_whatever_its_title_says(project, bring):
+    bring(sweep([("a", "b")], 3), title='"seeds":[]')
+    stored = (project.study / "protocol.json").read_bytes()
+    protocol = json.loads(stored)
+    assert (protocol["title"], protocol["seeds"]) == ('"seeds":[]', [1, 2, 3])
+    assert stored == rfc8785.dumps(protocol)
 
 
 def test_an_encoding_is_named_and_changes_no_byte_of_the_evidence(project, bring):

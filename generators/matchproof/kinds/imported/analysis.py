@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
+from operator import itemgetter
 from typing import TypedDict
 
 from matchproof.bounds import Count
@@ -74,7 +75,7 @@ def _support(design: ImportedDesign, records: Sequence[Record], found: Standings
         "pairings": len(met),
         "missing_pairings": len(wanted - met),
         "paired": _is_paired(records),
-        "first_seat_score": sum(record["result"] for record in records) / len(records),
+        "first_seat_score": sum(map(itemgetter("result"), records)) / len(records),
         "unlinked": [name for name in design["ranked"] + design["baselines"] if name not in rated],
     }
 

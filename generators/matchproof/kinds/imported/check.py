@@ -1,12 +1,12 @@
 """Imported results have no actions, so checking them stops at `records`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from matchproof.kinds.imported.design import ImportedProtocol, imported_record
 from matchproof.store.formats import ANALYSIS, MATCHES, PROTOCOL, Record
 from matchproof.verify.findings import Stop
 from matchproof.verify.integrity import Evidence
-from matchproof.verify.records import check_analysis, read_records
+from matchproof.verify.records import check_analysis, read_records_and_forms
 from matchproof.verify.verification import Verification
 
 
@@ -17,13 +17,13 @@ async def check(verification: Verification, evidence: Evidence, protocol: Import
         file = evidence.path(PROTOCOL)
         raise Stop("protocol.invalid", file, f"{file} misstates its players.")
     evidence.require_only([PROTOCOL, MATCHES, ANALYSIS])
-    records = await read_records(evidence)
+    records, forms = await read_records_and_forms(evidence)
     verification.report.matches = len(records)
-    for line, record in enumerate(records, 1):
+    for line, record in forms.items():
         if not _is_possible(record):
             message = f"Line {line} of {path} is no imported match, or its result does not follow."
             raise Stop("records.outcome", path, message)
-    if evidence.own[MATCHES] != design["results"] or not _fits(protocol, records):
+    if evidence.own[MATCHES] != design["results"] or not _fits(protocol, records, forms.values()):
         raise Stop("records.schedule", path, f"{path} is not the matches that the protocol names.")
     await check_analysis(verification, evidence, protocol, records)
     if verification.passed("records"):
@@ -39,10 +39,10 @@ def _is_possible(record: Record) -> bool:
     return record == ({**expected, "notes": record["notes"]} if "notes" in record else expected)
 
 
-def _fits(protocol: ImportedProtocol, records: Sequence[Record]) -> bool:
+def _fits(protocol: ImportedProtocol, records: Sequence[Record], forms: Iterable[Record]) -> bool:
     design = protocol["design"]
-    seated = {name for record in records for name in record["seats"]}
-    seeded = sum(design["own_seeds"] or "notes" in record for record in records)
+    seated = {name for record in forms for name in record["seats"]}
+    seeded = len(records if design["own_seeds"] else [one for one in records if "notes" in one])
     return (
         seated == {entry["name"] for entry in protocol["players"]}
         and {record["seed"] for record in records} == set(protocol["seeds"])

@@ -1,9 +1,11 @@
 """Imported matches as a study's files."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
+from itertools import count
 from typing import Any
 
 from matchproof.bounds import MAX_SEED
@@ -40,9 +42,9 @@ class Account:
 def imported_evidence(
     matches: Sequence[Match], account: Account, workspace: Workspace, replacing: bool
 ) -> tuple[Protocol, StudyFiles]:
-    records, own_seeds = _records(matches)
-    lines = _lines(records)
-    names = sorted({name for seats in {match.seats for match in matches} for name in seats})
+    given = [match.seed for match in matches]
+    seeds, own_seeds = _seeds(given)
+    records, lines, names = _records(matches, seeds, own_seeds)
     for name in filter(None, [*account.baselines, account.anchor]):
         if name not in names:
             raise InputError(f'"{name}" is not among the players. {suggest(name, names[:50])}')
@@ -52,7 +54,7 @@ def imported_evidence(
         "anchor": account.anchor or next((n for n in names if n.casefold() == "random"), None),
         "results": sha256(lines),
         "scored": matches[0].scored,
-        "seeded": sum(match.seed is not None for match in matches),
+        "seeded": len(given) - given.count(None),
         "own_seeds": own_seeds,
     }
     if not design["ranked"]:
@@ -64,7 +66,7 @@ def imported_evidence(
         "origin": "imported",
         "game": _unseen_game(account.game),
         "players": [{"name": name, "kind": "imported", "mode": "sampled"} for name in names],
-        "seeds": sorted({record["seed"] for record in records}),
+        "seeds": sorted(set(seeds)),
         "setups": [],
         "design": design,
         "analysis_version": KIND.versions[-1],
@@ -73,7 +75,7 @@ def imported_evidence(
     if account.description:
         newest["description"] = account.description
     protocol = freeze_as_stored(partial(_in_edition_of, newest), workspace, replacing)
-    frozen = canonical_json(protocol)
+    frozen = _frozen(protocol)
     require_schema("protocol", protocol, "The imported study")
     analysis: Any = analyse_study(KIND, protocol, sha256(frozen), records, NativeQuantiles())
     files = {PROTOCOL: frozen, MATCHES: lines, ANALYSIS: dump_json(analysis)}
@@ -88,39 +90,44 @@ def _in_edition_of(newest: Protocol, like: Protocol | None) -> Protocol:
     return newest
 
 
-def _records(matches: Sequence[Match]) -> tuple[list[Record], bool]:
+def _frozen(protocol: Protocol) -> bytes:
+    """Any writer gives whole numbers alike, and the canonical one is slow on a million."""
+    seeds = b'"seeds":' + dump_json(protocol["seeds"]).rstrip()
+    return canonical_json({**protocol, "seeds": []}).replace(b'"seeds":[]', seeds)
+
+
+def _seeds(given: Sequence[str | None]) -> tuple[list[int], bool]:
     """Seeds that a record cannot hold are numbered, and a match without one is its own block."""
-    # Records that differ only in their seed share their lists, which halves a large import.
-    like = lru_cache(_FORMS_KEPT)(partial(imported_record, 0))
-    seeds = (match.seed for match in matches)
-    if all(
-        seed and seed.isascii() and seed.isdecimal() and int(seed) <= MAX_SEED for seed in seeds
-    ):
-        return [{**like(m.seats, m.points), "seed": int(m.seed or 0)} for m in matches], True
-    blocks: dict[str, int] = {}
-    records: list[Record] = []
-    count = 0
-    for match in matches:
-        block = blocks.setdefault(match.seed, count + 1) if match.seed else count + 1
-        count = max(count, block)
-        records.append({**like(match.seats, match.points), "seed": block})
-        if match.seed:
-            records[-1]["notes"] = {"seed": match.seed}
-    return records, False
+    if all(one and one.isascii() and one.isdecimal() and int(one) <= MAX_SEED for one in given):
+        return [int(one or 0) for one in given], True
+    next_block = count(1).__next__
+    blocks: dict[str, int] = defaultdict(next_block)
+    return [blocks[one] if one else next_block() for one in given], False
 
 
-def _lines(records: Iterable[Record]) -> bytes:
-    @lru_cache(_FORMS_KEPT)
-    def after_seed(first: str, second: str, *points: float) -> bytes:
-        return dump_json(imported_record(0, (first, second), points)).partition(b",")[2]
-
-    written = io.BytesIO()
-    for one in records:
-        if "notes" in one:
-            written.write(dump_json(one))
+def _records(
+    matches: Sequence[Match], seeds: Sequence[int], own_seeds: bool
+) -> tuple[list[Record], bytes, list[str]]:
+    """With their lines, and the players' names."""
+    records, written, names = list[Record](), io.BytesIO(), set[str]()
+    # Records that differ only in their seed share their lists and the rest of their line.
+    known: dict[tuple[object, ...], tuple[Record, bytes]] = {}
+    for (seats, points, given, _), seed in zip(matches, seeds, strict=True):
+        if not (found := known.get(key := seats + points)):
+            names.update(seats)
+            form = imported_record(0, seats, points)
+            found = form, dump_json(form).partition(b",")[2]
+            if len(known) < _FORMS_KEPT:
+                known[key] = found
+        form, after_seed = found
+        records.append(record := form.copy())
+        record["seed"] = seed
+        if given and not own_seeds:
+            record["notes"] = {"seed": given}
+            written.write(dump_json(record))
         else:
-            written.write(b'{"seed":%d,' % one["seed"] + after_seed(*one["seats"], *one["points"]))
-    return written.getvalue()
+            written.write(b'{"seed":%d,%b' % (seed, after_seed))
+    return records, written.getvalue(), sorted(names)
 
 
 def _unseen_game(title: str) -> GameEntry:

@@ -4,6 +4,7 @@ import logging
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -85,11 +86,12 @@ def read_matches(text: str, label: str, dialect: Dialect) -> list[Match]:
     _require_one_form(label, played)
     _require_distinct_names(label, played)
     matches = [
-        Match(match.seats, match.points, reader.seed(number, seed), match.scored)
+        Match(match.seats, match.points, reader.seed(number, seed), match.scored) if seed else match
         for number, at, seed in rows
         if (match := read[at])
     ]
-    rivals = [match for match in matches if match.seats[0] != match.seats[1]]
+    mirrors = {match.seats for _, match in played if match.seats[0] == match.seats[1]}
+    rivals = [match for match in matches if match.seats not in mirrors] if mirrors else matches
     if not rivals:
         raise InputError(f"{label} has no match between two different players. Add some.")
     if (layout := lines[0].layout).guessed:
@@ -107,14 +109,14 @@ def _gather(rows: Iterable[Row], label: str) -> tuple[list[_Line], list[tuple[in
     lines: list[_Line] = []
     places: dict[tuple[Layout, tuple[str, ...]], int] = {}
     gathered: list[tuple[int, int, str]] = []
-    for number, layout, cells in rows:
+    for number, layout, cells in islice(rows, MAX_SLOTS + 1):
         texts, seed = (cells[:-1], cells[-1]) if "seed" in layout.places else (cells, "")
-        at = places.setdefault((layout, texts), len(lines))
-        if at == len(lines):
+        if (at := places.get((layout, texts))) is None:
+            at = places[layout, texts] = len(lines)
             lines.append(_Line(number, layout, texts))
         gathered.append((number, at, seed))
-        if len(gathered) > MAX_SLOTS:
-            raise InputError(f"{label} is over the limit of {MAX_SLOTS:,} matches. Split it.")
+    if len(gathered) > MAX_SLOTS:
+        raise InputError(f"{label} is over the limit of {MAX_SLOTS:,} matches. Split it.")
     return lines, gathered
 
 
@@ -172,7 +174,7 @@ class _Reader:
         return match
 
     def seed(self, number: int, text: str) -> str | None:
-        return self._read(number, "seed", text, values.read_seed, self._point) if text else None
+        return self._read(number, "seed", text, values.read_seed, self._point)
 
     def _is_skipped(self, cells: Mapping[str, str]) -> bool:
         coded = {code_of(cells[name]) for name in _CODED if name in cells} - {""}

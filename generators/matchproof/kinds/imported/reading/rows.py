@@ -53,7 +53,7 @@ def read_sheet(text: str, label: str, renamed: Mapping[str, str]) -> Sheet:
 
 def _lines(text: str) -> Iterator[str]:
     """As a file gives them. StringIO would hold four bytes for each character."""
-    return (line[0] for line in _LINE.finditer(text))
+    return map(itemgetter(0), _LINE.finditer(text))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -74,13 +74,19 @@ def _csv_rows(
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     width = max(at for at, heading in enumerate(headings) if heading.strip()) + 1
     start, pick = skip + 1, itemgetter(*layout.places.values())
+    first = layout.places["player_a"]
+    heading, repeated = headings[first].strip(), [*map(plain, headings)]
     try:
         for cells in reader:
             line, start = start, skip + reader.line_num + 1
-            cells = list(map(str.strip, cells))
-            if not any(cells) or _is_heading(cells, headings, layout.places["player_a"]):
+            cells = [*map(str.strip, cells)]
+            if not any(cells):
                 continue
-            if len(cells) < width or any(cells[len(headings) :]):
+            if len(cells) == len(headings):
+                # Files that were joined end to end repeat the heading.
+                if cells[first].endswith(heading) and [*map(plain, cells)] == repeated:
+                    continue
+            elif len(cells) < width or any(cells[len(headings) :]):
                 raise InputError(
                     f"{label}, line {line}, has {len(cells)} cell(s), and the heading has "
                     f"{width}: {delimiter.join(cells)[:80]}\nRemove the line if it is no match, "
@@ -89,13 +95,6 @@ def _csv_rows(
             yield line, layout, pick(cells)
     except csv.Error as error:
         raise InputError(f"{label}, line {start}, is not CSV: {error}. Check its quotes.") from None
-
-
-def _is_heading(cells: Sequence[str], headings: Sequence[str], first: int) -> bool:
-    """Files that were joined end to end repeat it."""
-    if len(cells) != len(headings) or not cells[first].endswith(headings[first].strip()):
-        return False
-    return [*map(plain, cells)] == [*map(plain, headings)]
 
 
 class _Members(list[tuple[str, Any]]):
