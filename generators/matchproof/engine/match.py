@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from matchproof.games.contract import GameEntry, Setup
@@ -64,7 +65,12 @@ def log_code(space: ActionSpace) -> str:
     """The `array` type of an action log: the smallest that holds every action. Little-endian."""
     if space["kind"] == "box":
         return "f"
-    return next(code for code in "BHIQ" if action_count(space) <= 256 ** array(code).itemsize)
+    return _smallest_code(action_count(space))
+
+
+@lru_cache(maxsize=64)
+def _smallest_code(count: int) -> str:
+    return next(code for code in "BHIQ" if count <= 256 ** array(code).itemsize)
 
 
 def action_bytes(space: ActionSpace) -> int:

@@ -32,9 +32,7 @@ class Reviews:
             player, held = self._held.popitem()
             stretches = [audit.stretch(seen) for audit, seen in held]
             given = await player.review_all(stretches, self.chance)
-            for (audit, seen), outputs in zip(held, given, strict=True):
-                if not audit.over:
-                    audit.judge_all(seen, outputs)
+            SeatAudit.judge_together([(*own, out) for own, out in zip(held, given, strict=True)])
 
 
 async def ask_in_lockstep(

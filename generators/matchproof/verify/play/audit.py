@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, compress
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,6 +22,7 @@ Cause: TypeAlias = Literal["tie", "rounding", "search", "time", "speed", "drift"
 a forfeit on time that a slower machine would explain, and "time" any other difference in time."""
 # One honest machine may be this many times as fast as another.
 SPEED_RATIO = 4
+_SHORT = 256
 
 
 class Problem(NamedTuple):
@@ -62,7 +64,39 @@ class SeatAudit:
     def stretch(self, seen: Seen) -> Stretch:
         return Stretch(self.state, seen, self._key, self._match, self._record["seed"])
 
-    def judge_all(self, seen: Seen, given: Any) -> None:
+    @staticmethod
+    def judge_together(reviewed: Sequence["Reviewed"]) -> None:
+        """For one player. Short stretches are screened as one, to save on calls to NumPy."""
+        short = [
+            (audit, seen, given)
+            for audit, seen, given in reviewed
+            if len(seen.decisions) < _SHORT and seen.decisions[-1] < len(audit._actions)
+        ]
+        passed = {id(seen) for _, seen, _ in compress(short, SeatAudit._screen(short))}
+        for audit, seen, given in reviewed:
+            if not audit.over and id(seen) in passed:
+                audit.decisions += len(seen.decisions)
+            elif not audit.over:
+                audit._judge_all(seen, given)
+
+    @staticmethod
+    def _screen(reviewed: Sequence["Reviewed"]) -> Any:
+        """Whether each stretch plainly agrees throughout."""
+        if not reviewed:
+            return []
+        audits, seen, given = zip(*reviewed, strict=True)
+        asked = [one.decisions.tolist() for one in seen]
+        lengths, numbers = np.array([*map(len, asked)]), np.fromiter(chain(*asked), np.int64)
+        pairs = zip(audits, asked, strict=True)
+        recorded = np.array([audit._actions[number] for audit, own in pairs for number in own])
+        outputs = np.concatenate(given, axis=None).reshape(len(numbers), -1)
+        masks = np.frombuffer(b"".join(one.legal for one in seen), np.uint8)
+        masks = masks.reshape(len(numbers), len(masks) // len(numbers))
+        keys = np.repeat(np.array([audit._key for audit in audits], np.int64), lengths)
+        agrees = agreeing(audits[0].player, outputs, masks, keys, numbers, recorded)
+        return np.logical_and.reduceat(agrees, lengths.cumsum() - lengths)
+
+    def _judge_all(self, seen: Seen, given: Any) -> None:
         player, numbers = self.player, np.asarray(seen.decisions)
         outputs = np.asarray(memoryview(given)).reshape(len(numbers), player.width)
         flags = mask_size(player.game["actions"])
@@ -127,3 +161,7 @@ class SeatAudit:
             self.problem = Problem("audit.forfeit", words)
         elif totals != own_totals:
             self.problem = Problem("audit.metrics", f"{name} reports other totals than recorded")
+
+
+Reviewed: TypeAlias = tuple[SeatAudit, Seen, Any]
+"""A stretch, with the outputs that the player gave for it."""

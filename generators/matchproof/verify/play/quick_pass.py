@@ -14,9 +14,12 @@ from matchproof.players.player import Player
 
 
 def agreeing(
-    player: Player, outputs: Any, masks: Any, key: int, numbers: Any, recorded: Any
+    player: Player, outputs: Any, masks: Any, key: Any, numbers: Any, recorded: Any
 ) -> Any:
-    """A flag per row. `numbers` counts the seat's decisions, and `recorded` has its actions."""
+    """A flag per row. `numbers` counts the seat's decisions, and `recorded` has its actions.
+
+    For rows of many seats, `key` has each row's.
+    """
     style, sizes = player.style, player.space["sizes"]
     if style.epsilon or player.action_map or player.space["kind"] == "box" or not len(numbers):
         return np.zeros(len(numbers), bool)
@@ -24,17 +27,22 @@ def agreeing(
         return outputs[:, 0] == recorded
     if style.kind == choice.COMPONENTS:
         return np.zeros(len(numbers), bool)
-    lucks, bars = _draws(key, len(sizes), 1 << int(numbers[-1]).bit_length(), style.temperature)
+    if np.ndim(key):
+        lucks, bars = _draws(key[:, None], numbers, len(sizes), style.temperature)
+    else:
+        count = 1 << int(numbers[-1]).bit_length()
+        whole = _seat_draws(key, count, len(sizes), style.temperature)
+        lucks, bars = (rows_at(rows, numbers) for rows in whole)
     with np.errstate(all="ignore"):
         if style.kind == choice.UNIFORM:
             outputs = np.zeros((len(numbers), len(sizes) if style.buttons else sum(sizes)))
         elif style.kind == choice.PROBABILITIES:
             outputs = np.log(outputs / (1 - outputs) if style.buttons else outputs)
         if style.buttons:
-            levels = 0.0 if style.greedy else rows_at(bars, numbers)
+            levels = 0.0 if style.greedy else bars
             chosen = _press(outputs > levels)
         else:
-            chosen = _pick(player, outputs, masks, rows_at(lucks, numbers))
+            chosen = _pick(player, outputs, masks, lucks)
         agrees = chosen == recorded
         if not outputs.max() < np.inf:
             agrees &= outputs.max(axis=1) < np.inf
@@ -49,9 +57,14 @@ def rows_at(rows: Any, numbers: Any) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _draws(key: int, width: int, count: int, temperature: float) -> tuple[Any, Any]:
-    """A seat's draws, which all matches of a seed share, and the logits that clear them."""
-    indices: Any = np.arange(count * width, dtype=np.int64).reshape(count, width)
+def _seat_draws(key: int, count: int, width: int, temperature: float) -> tuple[Any, Any]:
+    """All matches of a seed share them."""
+    return _draws(key, np.arange(count), width, temperature)
+
+
+def _draws(key: Any, numbers: Any, width: int, temperature: float) -> tuple[Any, Any]:
+    """Each decision's draws, and the logits that clear them."""
+    indices = numbers.astype(np.int64)[:, None] * width + np.arange(width)
     lucks: Any = draw_from(key, indices)
     return lucks, temperature * np.log(lucks / (1 - lucks))
 
