@@ -98,6 +98,7 @@ def test_the_showcase_verifies_on_a_sample(chromium, serve, showcase):
     chromium.open(f"{serve(showcase).url}studies/volleyball/verify/")
     assert "not all was checked" in finish(chromium, ".check")
     assert depths(chromium) == ["passed", "passed", "sampled", "sampled"]
+    assert "All of them" in chromium.text(".more")
     assert "4,860 matches hold together. 40 were replayed and 40" in chromium.text(".summary")
 
 

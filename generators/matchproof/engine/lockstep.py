@@ -11,7 +11,7 @@ from matchproof.games.spaces import Action
 from matchproof.players.player import Player, Question
 
 
-class Host(Protocol):
+class Organiser(Protocol):
     stepping: tuple[Slot, int] | None
 
     def referee(self, slot: Slot) -> Referee: ...
@@ -45,12 +45,12 @@ _Asked = dict[Player, tuple[list[Question], list[dict[int, Action]]]]
 
 
 async def play_in_lockstep(
-    host: Host, slots: Sequence[Slot], seated: Sequence[Sequence[Player]]
+    organiser: Organiser, slots: Sequence[Slot], seated: Sequence[Sequence[Player]]
 ) -> list[Outcome]:
     live = matches = [*map(_Match, slots, seated)]
     try:
         while live:
-            for player, (questions, sheets) in _proceed(host, live).items():
+            for player, (questions, sheets) in _proceed(organiser, live).items():
                 actions = player.answer_all(await player.think(questions), questions)
                 for question, answers, action in zip(questions, sheets, actions, strict=True):
                     answers[question.seat] = action
@@ -61,15 +61,15 @@ async def play_in_lockstep(
     return [match.outcome for match in matches if match.outcome]
 
 
-def _proceed(host: Host, live: Sequence[_Match]) -> _Asked:
+def _proceed(organiser: Organiser, live: Sequence[_Match]) -> _Asked:
     """Start each match, or play the answers given; then ask the next questions."""
     asked: _Asked = defaultdict(lambda: ([], []))
     for match in live:
         referee, own = match.referee, []
-        host.stepping = match.slot, referee.steps if referee else 0
+        organiser.stepping = match.slot, referee.steps if referee else 0
         try:
             if referee is None:
-                referee = match.referee = host.referee(match.slot)
+                referee = match.referee = organiser.referee(match.slot)
             else:
                 referee.advance(match.answers)
             for seat in referee.asked:
@@ -80,7 +80,7 @@ def _proceed(host: Host, live: Sequence[_Match]) -> _Asked:
             trouble = f"the game raised {type(error).__name__}: {error}"
             match.outcome = unplayed(match.slot, "failed", trouble)
         if match.outcome:
-            host.stepping = None
+            organiser.stepping = None
             match.close()
             continue
         answers = match.answers = {}
@@ -88,5 +88,5 @@ def _proceed(host: Host, live: Sequence[_Match]) -> _Asked:
             questions, sheets = asked[match.players[question.seat]]
             questions.append(question)
             sheets.append(answers)
-    host.stepping = None
+    organiser.stepping = None
     return asked

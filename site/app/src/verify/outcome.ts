@@ -66,12 +66,15 @@ export function outcomeView(study: Study, report: Report) {
   const open = objection
     ? [`No match was replayed. ${objection}`]
     : report.open.map(({ what, why, further }) => `${what} ${why} ${further.replaceAll("`", "")}`);
+  const sampled = report.replayed > 0 && report.replayed < report.matches;
   const tone = report.verdict === "partial" ? "" : "good";
   return html`<h2 class="outcome ${tone}">${HEADINGS[report.verdict]}</h2>
     <p class="notice pages">These pages were not compared with the evidence. The command below
       does that.</p>
     <p class="summary">${summary(report)}</p>
-    ${open.map((words) => html`<p class="open">${words}</p>`)} ${ownView(report)}
+    ${open.map((words) => html`<p class="open">${words}</p>`)}
+    ${sampled ? html`<p class="more">To check every match here, choose “All of them” above.</p>` : nothing}
+    ${ownView(report)}
     ${report.notes.map((note) => html`<p class="quiet">${note}</p>`)}`;
 }
 
