@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from matchproof.engine import following
 from matchproof.engine.compiled import engine as compiled
 from matchproof.engine.following import ReplayError
 from matchproof.engine.match import Slot, deal
@@ -147,6 +148,22 @@ def test_both_refuse_the_same_logs(logs, opening):
 
     fast, plain = engines("connect_four", 20, opening)
     assert verdict(fast) == verdict(plain)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["volleyball", "connect_four", "orchard"])
+def test_a_script_is_reviewed_to_its_own_moves_in_stretches_of_any_length(game, monkeypatch):
+    _, plain = engines(game, 40, 2)
+    slot = Slot(3, ("script",) * len(plain.game.entry["seats"]))
+    (outcome,), player = complete(plain.play([slot])), complete(plain.player("script"))
+    monkeypatch.setattr(following, "_STRETCH_NUMBERS", 3 * plain.game.widths[0])
+    *stretches, _ = plain.follow(slot, outcome.logs, watch=True)
+    own = [one for one in stretches if one.seat == 0]
+    state, key = player.new_state(), plain.referee(slot).keys[0]
+    moves = [move for one in own for move in complete(player.review(state, one, key))]
+    first = own[0].decisions[0]
+    assert len(own) > 1 and first in (1, 2)
+    assert moves == [*outcome.logs[0][first:]]
 
 
 @pytest.mark.slow

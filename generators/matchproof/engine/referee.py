@@ -22,7 +22,7 @@ FAULTS: Mapping[Action, Fault] = {
     CRASHED: "crash",
     LATE: "time",
 }
-# A third of the cost of calling the class.
+# Several times faster than calling the class.
 _question = partial(tuple.__new__, Question)
 
 
