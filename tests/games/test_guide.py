@@ -19,12 +19,14 @@ def test_every_built_in_game_has_a_goal_and_rules(name):
     [
         ("gymnasium:CartPole-v1", "balance", "right"),
         ("gymnasium:FrozenLake-v1", "holes", "up"),
+        ("gymnasium:Acrobot-v1", "swing", "joint"),
         (TIC_TAC_TOE, "winner", None),
     ],
 )
 def test_an_outside_games_guide_comes_from_its_docs(name, word, last_action):
     guide = guide_of(load(name))
     assert word in guide["goal"]
+    assert not any(rule.endswith(":.") for rule in guide["rules"])
     assert not {*"#`|<"} & {*"".join(guide["rules"])}
     assert (guide["actions"][0][-1].split()[-1] if guide["actions"][0] else None) == last_action
 

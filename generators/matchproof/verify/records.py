@@ -209,20 +209,28 @@ def first_difference(published: Any, expected: Any, place: str = "") -> str | No
     """Where two JSON values first differ, taking numbers to 1e-9."""
     if published == expected:
         return None
+    where = place.lstrip(".")
     if isinstance(published, dict) and isinstance(expected, dict):
         if unmatched := sorted(published.keys() ^ expected.keys()):
             return f"{place}.{unmatched[0]} is on one side only".lstrip(".")
         parts = [(published[key], expected[key], f"{place}.{key}") for key in expected]
     elif isinstance(published, list) and isinstance(expected, list):
         if len(published) != len(expected):
-            return f"{place.lstrip('.')} has {len(published)} entries, not {len(expected)}"
-        parts = [(published[at], value, f"{place}[{at}]") for at, value in enumerate(expected)]
+            return f"{where} has {len(published)} entries, but should have {len(expected)}"
+        parts = [
+            (published[at], value, f"{place}[{_label(at, value)}]")
+            for at, value in enumerate(expected)
+        ]
     else:
         numbers = isinstance(published, int | float) and isinstance(expected, int | float)
         if numbers and math.isclose(published, expected, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE):
             return None
-        return f"{place.lstrip('.')} is {published!r:.80}, not {expected!r:.80}"
+        return f"{where} is given as {published!r:.80}, but should be {expected!r:.80}"
     return next(filter(None, (first_difference(*part) for part in parts)), None)
+
+
+def _label(at: int, entry: Any) -> str:
+    return repr(entry.get("name", at) if isinstance(entry, dict) else at)
 
 
 async def _read_streams(

@@ -15,8 +15,9 @@ _NOT_PROSE = re.compile(r"```.*?```|^[ \t]*(?:[|#!]|[-*] |\d\. )[^\n]*", re.DOTA
 _MARKUP = re.compile(r"<[^>\n]+>|\[(?=[^\]]*\]\()|\]\([^)]*\)|[`*]")
 _ASIDE = re.compile(r"is part of|corresponds to|based on|Please read|https?:|diagram|[Gg]if\b")
 _GOAL = re.compile(r"\b(goal is|goal of|objective|winner|involves|must|wins?)\b")
-_ENDING = re.compile(r"^ *\d\. (?:Termination: )?(?!.*(?:length|`))(.+?)\.?$", re.MULTILINE)
-_NUMBERED = re.compile(r"^[ \t]*[-*] *(\d+): *(.+?)\.?$", re.MULTILINE)
+_ENDING = re.compile(r"^ *\d\. (?:Termination: )?(?!.*(?:length|`|:$))(.+?)\.?$", re.MULTILINE)
+# An item of a list, or a row of a table.
+_NUMBERED = re.compile(r"^[ \t]*[-*|] *(\d+)(?::| *\|) *([^|\n]+?)\.?(?: *\|.*)?$", re.MULTILINE)
 _LISTED = re.compile(r"action space: `\[([\w, ]+)\]`$", re.MULTILINE)
 
 

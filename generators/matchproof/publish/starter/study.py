@@ -11,6 +11,7 @@ from matchproof.publish.starter.seating import first_kind, sides_of
 from matchproof.verify.contract.review import ignores_seed
 
 _SEEDS = 30
+_UNRANKED = "# These take part, but are not ranked."
 _CHEAP_SECONDS = 1e-4
 _TITLES = {
     "solo": "scores",
@@ -116,7 +117,7 @@ def _players(game: Game, kind: str, models: str, demo: bool) -> list[str]:
         *lines,
         *([f"# To rank your own models, add {_value(models)}."] if demo else []),
         _pair("players", scripts if demo else [models]),
-        "# These take part, but are not ranked.",
+        "# These play too, for comparison." if kind == "solo" else _UNRANKED,
         _pair("baselines", ["random"] if demo else ["random", *scripts]),
     ]
 

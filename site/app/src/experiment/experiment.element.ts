@@ -11,6 +11,7 @@ import type { Experiment } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
 import { courtStyles } from "../match/court";
 import "../match/replay";
+import { runsOutsideCode } from "../data/outside";
 import type { Reel } from "../match/trace";
 import { lanes, Runtime, savesData } from "../runtime/workers";
 import { numberField, type Option, playerOptions, selectField } from "../ui/fields";
@@ -328,7 +329,7 @@ export default class ExperimentElement extends StudyElement {
         <button type="button" class="export" @click=${() => this.#export(run).catch(this.#complain)}>
           Export</button>
         <span class="quiet">Anyone can re-run the file here, or audit it with
-          <code>matchproof verify FILE</code>.</span>
+          <code>matchproof verify FILE${runsOutsideCode(run.plan.protocol) ? " --trust-game-code" : ""}</code>.</span>
       </div>
     </div>`;
   }

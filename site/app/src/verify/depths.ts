@@ -6,10 +6,10 @@ import type { Depth, Progress, Report } from "./checker";
 type State = "waiting" | "running" | "passed" | "sampled" | "failed" | "unchecked";
 
 const DEPTHS: [Depth, string, string][] = [
-  ["bytes", "Files", "No file is changed or missing, and any signature holds."],
-  ["records", "Records", "The matches fill the schedule, and every number follows from them."],
-  ["replay", "Replay", "Each seed and its recorded actions give the recorded result."],
-  ["full", "Audit", "Each model, shown what it saw, picks the action that was recorded."],
+  ["bytes", "Files", "Is every file as published, and does any signature hold?"],
+  ["records", "Records", "Do the matches fill the schedule, and does every number follow?"],
+  ["replay", "Replay", "Do each seed and its recorded actions give the recorded result?"],
+  ["full", "Audit", "Does each model, shown what it saw, pick the recorded action?"],
 ];
 const SIGNS: Record<State, [sign: string, words: string]> = {
   waiting: ["", ""],
