@@ -25,6 +25,8 @@ MATCHUP = "a=ppo-league-2&b=evolution-3"
 MANNERS = {"at once": 0, "after pointing for 5 s": 5}
 SAMPLE = 300
 LONG_WAIT = 3600
+# Seconds for a new browser to finish its own start.
+SETTLING = 3
 
 
 def processes(page):
@@ -71,16 +73,26 @@ def audit(page, site, everything):
     page.open(f"{site.url}{STUDY}/verify/{'?matches=all' * everything}")
     page.run("arguments[0].setAttribute('sample', arguments[1])", page.find("[study]"), SAMPLE)
     seconds, cpu = timed(page, ".check", ".outcome, .stopped", ".")
-    assert page.text(".outcome").lower().endswith("passed at all four depths.")
+    ending = "passed at all four depths." if everything else "not all was checked."
+    assert page.text(".outcome").lower().endswith(ending)
     matches, decisions = re.search(r"([\d,]+) audited. ([\d,]+)", page.text(".summary")).groups()
     speed = int(decisions.replace(",", "")) / seconds
     return seconds, f"{cpu}, {matches} matches, {speed:,.0f} decisions/s"
 
 
-def report(page, work, task, sites, how, most):
-    """Today's site alone, or beside the first release's."""
-    (seconds, detail), *earlier = (task(page, site, how) for site in sites)
-    row(f"{page.name}: {work}", seconds, "s", detail=detail)
+def afresh(name, task, site, how):
+    """A browser keeps compiled WebAssembly, which would favour whichever site came second."""
+    with open_browser(name) as page:
+        page.open(site.url)
+        time.sleep(SETTLING)
+        return task(page, site, how)
+
+
+def report(name, work, task, sites, how, most, rounds=3):
+    """Today's site alone, or in turn with the first release's: the median of each."""
+    turns = [[afresh(name, task, site, how) for site in sites] for _ in range(rounds)]
+    (seconds, detail), *earlier = (sorted(own)[rounds // 2] for own in zip(*turns, strict=True))
+    row(f"{name}: {work}", seconds, "s", detail=detail)
     for before, detail in earlier:
         row("  beside 0.1.0", seconds / before, "×", most=most, detail=f"{before:.1f} s, {detail}")
 
@@ -119,13 +131,13 @@ def main():
                 continue
             targeted = name == "chromium"
             sites = [site, released] if targeted else [site]
-            with open_browser(name) as page:
-                for when, pointing in MANNERS.items():
-                    report(page, f"click to first live frame, {when}", live, sites, pointing, 0.375)
-                    report(page, f"20 matches, {when}", experiment, sites, pointing, 0.24)
-                if targeted:
+            for when, pointing in MANNERS.items():
+                report(name, f"click to first live frame, {when}", live, sites, pointing, 0.375)
+                report(name, f"20 matches, {when}", experiment, sites, pointing, 0.24)
+            if targeted:
+                with open_browser(name) as page:
                     memory(page, site)
-                report(page, "the audit", audit, sites, targeted, 0.5)
+            report(name, "the audit", audit, sites, targeted, 0.5, rounds=1)
         site.close()
         released.close()
 
