@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 from matchproof.browser.bridge import ask
+from matchproof.browser.columns import ColumnEngine
 from matchproof.browser.quantiles import site_quantiles
 from matchproof.browser.tampering import tampered
 from matchproof.browser.visit import Visit
@@ -81,7 +82,7 @@ async def check(
 async def examine_job(visit: Visit, packed: str) -> str:
     job: AuditJob = _unpack(packed)
     try:
-        engine = visit.engine(job.protocol)
+        engine = visit.engine(job.protocol, ColumnEngine)
     except InputError as error:
         return _pack(Examination(here=GameHere(str(error))))
     return _pack(await examine(engine, job))

@@ -39,11 +39,12 @@ class Visit:
     def game(self) -> Game:
         return restore_game(self.protocol["game"], self.root)
 
-    def engine(self, protocol: Protocol) -> Engine:
-        """Its models stay loaded for as long as the same protocol is asked for."""
-        if self._engine is None or self._engine[0] != protocol:
+    def engine(self, protocol: Protocol, sort: type[Engine] = Engine) -> Engine:
+        """Its models stay loaded for as long as the same is asked for."""
+        held = self._engine
+        if held is None or held[0] != protocol or type(held[1]) is not sort:
             same = protocol["game"] == self.protocol["game"]
             game = self.game if same else restore_game(protocol["game"], self.root)
-            engine = Engine(game, protocol["players"], protocol["setups"], self.resources)
-            self._engine = protocol, engine
-        return self._engine[1]
+            engine = sort(game, protocol["players"], protocol["setups"], self.resources)
+            held = self._engine = protocol, engine
+        return held[1]
