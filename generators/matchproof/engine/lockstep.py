@@ -2,43 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Protocol
 
-from matchproof.engine.match import Outcome, Slot, unplayed
-from matchproof.engine.referee import Referee
+from matchproof.engine.live_match import LiveMatch, Organiser
+from matchproof.engine.match import Outcome, Slot
+from matchproof.engine.solo import stride_on
 from matchproof.games.spaces import Action
 from matchproof.players.player import Player, Question
-
-
-class Organiser(Protocol):
-    stepping: tuple[Slot, int] | None
-
-    def referee(self, slot: Slot) -> Referee: ...
-
-
-class _Match:
-    def __init__(self, slot: Slot, players: Sequence[Player]) -> None:
-        self.slot, self.players = slot, players
-        self.states = [player.new_state() for player in players]
-        self.referee: Referee | None = None
-        self.answers: dict[int, Action] = {}
-        self.outcome: Outcome | None = None
-
-    def finish(self, referee: Referee) -> Outcome:
-        seated = zip(self.players, self.states, strict=True)
-        return replace(
-            referee.finish(),
-            player_metrics=[player.metrics(state) for player, state in seated],
-            trouble=" ".join(state.trouble for state in self.states).strip(),
-            seconds=[state.seconds for state in self.states],
-        )
-
-    def close(self) -> None:
-        states, self.states = self.states, []
-        for player, state in zip(self.players, states, strict=False):
-            player.close(state)
-
 
 _Asked = dict[Player, tuple[list[Question], list[dict[int, Action]]]]
 """Each player's questions, and beside each the answers of its match."""
@@ -47,7 +16,7 @@ _Asked = dict[Player, tuple[list[Question], list[dict[int, Action]]]]
 async def play_in_lockstep(
     organiser: Organiser, slots: Sequence[Slot], seated: Sequence[Sequence[Player]]
 ) -> list[Outcome]:
-    live = matches = [*map(_Match, slots, seated)]
+    live = matches = [*map(LiveMatch, slots, seated)]
     try:
         while live:
             for player, (questions, sheets) in _proceed(organiser, live).items():
@@ -55,13 +24,17 @@ async def play_in_lockstep(
                 for question, answers, action in zip(questions, sheets, actions, strict=True):
                     answers[question.seat] = action
             live = [match for match in live if match.outcome is None]
+            if all(match.referee and match.referee.can_stride for match in live):
+                for player in dict.fromkeys(match.players[0] for match in live):
+                    await stride_on(organiser, [one for one in live if player in one.players])
+                break
     finally:
         for match in matches:
             match.close()
     return [match.outcome for match in matches if match.outcome]
 
 
-def _proceed(organiser: Organiser, live: Sequence[_Match]) -> _Asked:
+def _proceed(organiser: Organiser, live: Sequence[LiveMatch]) -> _Asked:
     """Start each match, or play the answers given; then ask the next questions."""
     asked: _Asked = defaultdict(lambda: ([], []))
     for match in live:
@@ -75,10 +48,9 @@ def _proceed(organiser: Organiser, live: Sequence[_Match]) -> _Asked:
             for seat in referee.asked:
                 own.append(referee.question(seat, match.states[seat]))
             if referee.ending:
-                match.outcome = match.finish(referee)
+                match.finish(referee)
         except (Exception, SystemExit) as error:
-            trouble = f"the game raised {type(error).__name__}: {error}"
-            match.outcome = unplayed(match.slot, "failed", trouble)
+            match.fail(error)
         if match.outcome:
             organiser.stepping = None
             match.close()

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from matchproof.bounds import MAX_POINTS
@@ -23,7 +24,7 @@ FAULTS: Mapping[Action, Fault] = {
     LATE: "time",
 }
 # Several times faster than calling the class.
-_question = partial(tuple.__new__, Question)
+new_question = partial(tuple.__new__, Question)
 
 
 class Referee:
@@ -39,7 +40,7 @@ class Referee:
         entry = game.entry
         self._game, self._seed, self._committed = entry, seed, committed
         self._seats = range(len(entry["seats"]))
-        self._cap, self._opening = entry["cap"], entry["opening"]
+        self.cap, self._opening = entry["cap"], entry["opening"]
         self._idle: list[Action] = [IDLE] * len(self._seats)
         self._logs: list[array[Any]] = [array(log_code(space)) for space in action_spaces(entry)]
         self._faults: list[Fault | None] = []
@@ -55,10 +56,10 @@ class Referee:
     def question(self, seat: int, state: PlayerState) -> Question:
         legal = self.board.legal(seat)
         if legal and not any(legal):
-            raise ValueError(f"seat {seat} must decide at step {self.steps} with no legal action")
+            raise no_legal_action(seat, self.steps)
         observation = array("f", self.board.observe(seat))
         key, number = self.keys[seat], self.decisions[seat]
-        return _question((state, observation, legal, key, number, self.board, seat, self.steps))
+        return new_question((state, observation, legal, key, number, self.board, seat, self.steps))
 
     def advance(self, answers: Mapping[int, Action], events: list[str] | None = None) -> None:
         """Each answer is a legal action, or one of `FAULTS`. `events` gathers the step in words."""
@@ -80,6 +81,19 @@ class Referee:
         else:
             events += self.board.narrate(actions)
         self.steps += 1
+        self._look()
+
+    @property
+    def can_stride(self) -> bool:
+        """Whether the board may be played on directly, in every step but the one at the cap."""
+        forces = self._committed or self.steps < self._opening
+        return hasattr(self.board, "stride") and not forces
+
+    def catch_up(self, actions: Sequence[Any]) -> None:
+        """With the strides that the board has taken."""
+        boxed = self._game["actions"]["kind"] == "box"
+        self._logs[0].extend(chain(*actions) if boxed else actions)
+        self.decisions[0] = self.steps = self.steps + len(actions)
         self._look()
 
     def finish(self) -> Outcome:
@@ -105,7 +119,7 @@ class Referee:
 
     def _look(self) -> None:
         deciding = self.board.deciding()
-        if not deciding or self.steps >= self._cap:
+        if not deciding or self.steps >= self.cap:
             self.ending = "cap" if deciding else "rules"
             self.asked, self.forced = (), {}
         elif self._committed or self.steps <= self._opening:
@@ -121,6 +135,10 @@ class Referee:
         chance = Player(RANDOM, entry_at(self._game, seat))
         key = stream_key(self._seed, OPENING_STREAM + seat)
         return chance.act((), self.question(seat, PlayerState()).legal, key, self.decisions[seat])
+
+
+def no_legal_action(seat: int, step: int) -> ValueError:
+    return ValueError(f"seat {seat} must decide at step {step} with no legal action")
 
 
 def require_finite(points: Sequence[float], metrics: Sequence[Mapping[str, float]]) -> None:

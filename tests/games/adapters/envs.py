@@ -229,6 +229,24 @@ class Coached(Corridor):
         return {"clock": np.int64(self.clock)}
 
 
+class Moody(Coached):
+    """Does one thing of its own at the end of its length."""
+
+    def __init__(self, habit, mask=None, length=6):
+        super().__init__(mask, length)
+        self.habit = habit
+
+    def flags(self):
+        return super().flags() * (self.habit != "stuck" or self.clock < self.length)
+
+    def step(self, action):
+        seen, reward, due, _, info = super().step(action)
+        if due and self.habit == "raises":
+            raise SystemExit("it has had enough")
+        seen = np.zeros(2) if due and self.habit == "grows" else seen
+        return seen, reward, due and self.habit == "ends", due and self.habit == "cut", info
+
+
 class CoachedDuel(Duel):
     def key_move(self, agent):
         return 2 if agent == "blue" else None

@@ -23,7 +23,7 @@ class Driver(ABC):
         """The first of the seats that were last asked to decide."""
         self.returns = [0.0] * len(self.agents)
         self.infos: list[Mapping[str, Any]] = [{} for _ in self.agents]
-        self._observations: list[Any] = [None] * len(self.agents)
+        self.observations: list[Any] = [None] * len(self.agents)
 
     def _agents(self) -> list[Any]:
         return list(self.env.possible_agents)
@@ -45,7 +45,7 @@ class Driver(ABC):
         self._reset({"seed": seed, "options": given} if options else {"seed": seed})
 
     def observation(self, seat: int) -> Any:
-        return self._observations[seat]
+        return self.observations[seat]
 
     @abstractmethod
     def _reset(self, arguments: Mapping[str, Any]) -> None: ...
@@ -65,12 +65,12 @@ class SoloDriver(Driver):
         return self.env.observation_space, self.env.action_space
 
     def _reset(self, arguments: Mapping[str, Any]) -> None:
-        self._observations[0], self.infos[0] = self.env.reset(**arguments)
+        self.observations[0], self.infos[0] = self.env.reset(**arguments)
         self.deciding = (0,)
 
     def step(self, actions: Sequence[Any], codecs: Sequence[SeatCodec]) -> None:
         move = codecs[0].decode(actions[0])
-        self._observations[0], reward, ended, cut, self.infos[0] = self.env.step(move)
+        self.observations[0], reward, ended, cut, self.infos[0] = self.env.step(move)
         self.returns[0] += reward if type(reward) is float else number(reward)
         if ended or cut:
             self.deciding, self.truncated = (), not ended
@@ -88,7 +88,7 @@ class ParallelDriver(Driver):
     def _take(self, observations: Any, rewards: Any, ended: Any, cut: Any, infos: Any) -> None:
         deciding = []
         for seat, agent in enumerate(self.agents):
-            self._observations[seat] = observations.get(agent, self._observations[seat])
+            self.observations[seat] = observations.get(agent, self.observations[seat])
             self.returns[seat] += number(rewards.get(agent, 0.0))
             self.infos[seat] = infos.get(agent, self.infos[seat])
             if agent in self.env.agents and not (ended.get(agent) or cut.get(agent)):
@@ -101,9 +101,9 @@ class TurnDriver(Driver):
     takes_turns = True
 
     def observation(self, seat: int) -> Any:
-        if self._observations[seat] is None:
-            self._observations[seat] = self.env.observe(self.agents[seat])
-        return self._observations[seat]
+        if self.observations[seat] is None:
+            self.observations[seat] = self.env.observe(self.agents[seat])
+        return self.observations[seat]
 
     def _reset(self, arguments: Mapping[str, Any]) -> None:
         self.env.reset(**arguments)
@@ -121,7 +121,7 @@ class TurnDriver(Driver):
     def _pass_turn(self) -> None:
         env, infos = self.env, self.env.infos
         for seat, agent in enumerate(self.agents):
-            self._observations[seat] = None
+            self.observations[seat] = None
             self.infos[seat] = infos.get(agent, self.infos[seat])
         self.deciding = ()
         for _ in self.agents:
