@@ -41,12 +41,28 @@ def cart_pole(root):
                 env.step(action)
         return 10 * sum(map(len, episodes))
 
+    def least_loop():
+        """What any fair study must do, with no records and no checks."""
+        session, steps = open_session("", (root / "ppo.onnx").read_bytes()), 0
+        name = session.get_inputs()[0].name
+        for first in range(0, 500, 125):
+            games = [gymnasium.make("CartPole-v1", disable_env_checker=True) for _ in range(125)]
+            live = [(game, game.reset(seed=seed)[0]) for seed, game in enumerate(games, first)]
+            while live:
+                logits = session.run(None, {name: np.array([seen for _, seen in live])})[0]
+                moves = zip(live, logits.argmax(1).tolist(), strict=True)
+                steps += len(live)
+                stepped = [(game, game.step(move)) for (game, _), move in moves]
+                live = [(game, got[0]) for game, got in stepped if not (got[2] or got[3])]
+        return steps
+
     def evaluated():
         return sum(evaluate_policy(model, Monitor(env), 50, return_episode_rewards=True)[1])
 
-    speed, bare, peer = rates_in_turn(ours, bare_loop, evaluated)
+    speed, bare, least, peer = rates_in_turn(ours, bare_loop, least_loop, evaluated, turns=7)
     detail = f"{speed:,.0f}, {bare:,.0f} and {peer:,.0f} steps/s"
     row("CartPole, as a share of a loop that only steps", 100 * speed / bare, "%", least=80)
+    row("  the same, for a batched loop that records nothing", 100 * least / bare, "%")
     row("CartPole, beside evaluate_policy", speed / peer, "×", least=5, detail=detail)
 
 
@@ -89,7 +105,7 @@ def connect_four(root):
         matchproof.compare_players(*paths, game=game, seeds=1000, workers=1)
         return 2000
 
-    speed, plain, bare = rates_in_turn(ours, plain_loop, bare_loop)
+    speed, plain, bare = rates_in_turn(ours, plain_loop, bare_loop, turns=7)
     detail = f"{speed:,.0f}, {bare:,.0f} and {plain:,.0f} matches/s"
     work = "PettingZoo's connect four"
     row(f"{work}, as a share of stepping and observing", 100 * speed / bare, "%", least=90)

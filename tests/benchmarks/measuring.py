@@ -72,9 +72,9 @@ def in_turn(*works):
     return np.median([[cpu_seconds(work)[0] for work in works] for _ in range(3)], axis=0)
 
 
-def rates_in_turn(*works):
+def rates_in_turn(*works, turns=3):
     """The same, as a count per second, for work that returns how much it did."""
-    rounds = [[count / seconds for seconds, count in map(cpu_seconds, works)] for _ in range(3)]
+    rounds = [[count / seconds for seconds, count in map(cpu_seconds, works)] for _ in range(turns)]
     return np.median(rounds, axis=0)
 
 
