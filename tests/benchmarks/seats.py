@@ -25,9 +25,10 @@ def crowd(root, seeds):
 
 
 def main(root):
-    cost("run", crowd(root / "warm", 1).study)
+    warm = crowd(root / "warm", 1)
     projects = [crowd(root / str(seeds), seeds) for seeds in SEEDS]
     for command in (["run"], ["verify", "--trust-game-code"]):
+        cost(*command, warm.study)
         spent = [cost(*command, project.study, "--workers", 1) for project in projects]
         decisions = [project.json("analysis.json")["decisions"] for project in projects]
         detail = ", ".join(
