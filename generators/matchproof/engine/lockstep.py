@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from matchproof.engine.live_match import LiveMatch, Organiser
 from matchproof.engine.match import Outcome, Slot
+from matchproof.engine.running import Organiser, RunningMatch
 from matchproof.engine.solo import stride_on
 from matchproof.games.spaces import Action
 from matchproof.players.player import Player, Question
@@ -16,7 +16,7 @@ _Asked = dict[Player, tuple[list[Question], list[dict[int, Action]]]]
 async def play_in_lockstep(
     organiser: Organiser, slots: Sequence[Slot], seated: Sequence[Sequence[Player]]
 ) -> list[Outcome]:
-    live = matches = [*map(LiveMatch, slots, seated)]
+    live = matches = [*map(RunningMatch, slots, seated)]
     try:
         while live:
             for player, (questions, sheets) in _proceed(organiser, live).items():
@@ -34,7 +34,7 @@ async def play_in_lockstep(
     return [match.outcome for match in matches if match.outcome]
 
 
-def _proceed(organiser: Organiser, live: Sequence[LiveMatch]) -> _Asked:
+def _proceed(organiser: Organiser, live: Sequence[RunningMatch]) -> _Asked:
     """Start each match, or play the answers given; then ask the next questions."""
     asked: _Asked = defaultdict(lambda: ([], []))
     for match in live:

@@ -7,17 +7,17 @@ still starts and ends each match, and tests hold the outcomes equal to its own.
 from collections.abc import Sequence
 from typing import cast
 
-from matchproof.engine.live_match import LiveMatch, Organiser
 from matchproof.engine.referee import FAULTS, Referee, new_question, no_legal_action
+from matchproof.engine.running import Organiser, RunningMatch
 from matchproof.games.contract import StridingBoard
 from matchproof.games.spaces import Action
 from matchproof.players.player import PlayerState, Question
 
-_Run = tuple[LiveMatch, Referee, StridingBoard, PlayerState, int, list[Action]]
+_Run = tuple[RunningMatch, Referee, StridingBoard, PlayerState, int, list[Action]]
 """A match, what its questions are made of, and the actions that its referee has yet to hear of."""
 
 
-async def stride_on(organiser: Organiser, matches: Sequence[LiveMatch]) -> None:
+async def stride_on(organiser: Organiser, matches: Sequence[RunningMatch]) -> None:
     """Finishes matches that have their answers to one step, and whose referees `can_stride`."""
     runs, player = [*map(_run, matches)], matches[0].players[0]
     actions, first = [match.answers[0] for match in matches], runs[0][1]
@@ -30,7 +30,7 @@ async def stride_on(organiser: Organiser, matches: Sequence[LiveMatch]) -> None:
         actions = player.answer_all(await player.think(questions), questions)
 
 
-def _run(match: LiveMatch) -> _Run:
+def _run(match: RunningMatch) -> _Run:
     referee = cast(Referee, match.referee)
     return match, referee, cast(StridingBoard, referee.board), match.states[0], referee.keys[0], []
 

@@ -16,7 +16,7 @@ class Organiser(Protocol):
     def referee(self, slot: Slot) -> Referee: ...
 
 
-class LiveMatch:
+class RunningMatch:
     def __init__(self, slot: Slot, players: Sequence[Player]) -> None:
         self.slot, self.players = slot, players
         self.states = [player.new_state() for player in players]
