@@ -19,10 +19,10 @@ ROOT = Path(__file__).parent
 APP = ROOT / "site" / "app"
 RUNTIME = ROOT / "generators" / "matchproof" / "publish" / "assets" / "runtime"
 
-# Pyodide's own build of NumPy is on no package registry. PyPI's first is this one.
+# Pyodide's own build of NumPy is on no package registry, so this is PyPI's.
 NUMPY = (
-    "numpy==2.6.0rc1",
-    "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
+    "numpy==2.6.0",
+    "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
     ("--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32"),
 )
 # Only for its licence texts, which onnxruntime-web of the same version lacks.
