@@ -11,7 +11,7 @@ PYTEST := pytest --quiet --numprocesses 2 --dist loadfile
 export PATH := $(BIN):$(CURDIR)/.venv/browsers/bin:$(PATH)
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: serve install test test-extended test-exhaustive quick lint audit bench schemas models evidence assets
+.PHONY: serve install test test-extended test-exhaustive quick lint audit bench schemas models evidence assets pictures
 
 serve: assets
 	"$(BIN)/matchproof" serve --port $(PORT)
@@ -49,6 +49,10 @@ audit: .venv/.package
 
 bench: install
 	"$(BIN)/python" -m tests.benchmarks $(ONLY)
+
+pictures: install
+	.ci/browsers chromium
+	"$(BIN)/python" -m tests.pictures $(ONLY)
 
 schemas: .venv/.development
 	"$(BIN)/python" generators/schemas.py

@@ -35,49 +35,51 @@ markdown_extensions:
 nav:
   - index.md
   - Manual:
-      - Start:
-          - manual/quick-start.md
-          - manual/notebook.md
-          - manual/python.md
-          - manual/export.md
-          - manual/onnx.md
-          - manual/players.md
-          - manual/agents.md
-          - manual/search.md
-          - manual/your-own-game.md
-          - manual/jax.md
-      - Benchmarks:
-          - manual/benchmarks/mujoco.md
-          - manual/benchmarks/box2d.md
-          - manual/benchmarks/atari.md
-          - manual/benchmarks/minigrid.md
-          - manual/benchmarks/foraging.md
-      - Measure:
-          - manual/studies.md
-          - manual/league.md
-          - manual/seatings.md
-          - manual/suites.md
-          - manual/import.md
-          - manual/statistics.md
-      - Share and check:
-          - manual/publish.md
-          - manual/site.md
-          - manual/watching.md
-          - manual/verify.md
-      - Decide what ships:
-          - manual/promotion.md
-          - manual/benches.md
-          - manual/panels.md
-          - manual/seeds.md
-      - Games:
-          - manual/games/volleyball.md
-          - manual/games/connect-four.md
-          - manual/games/battler.md
-          - manual/games/drop7.md
-          - manual/games/orchard.md
+      - Tutorial:
+          - manual/tutorial/first-site.md
+          - manual/tutorial/notebook.md
+      - 'Guides: bring players and games':
+          - manual/guides/export.md
+          - manual/guides/onnx.md
+          - manual/guides/players.md
+          - manual/guides/agents.md
+          - manual/guides/search.md
+          - manual/guides/your-own-game.md
+          - manual/guides/jax.md
+      - 'Guides: standard benchmarks':
+          - manual/guides/mujoco.md
+          - manual/guides/box2d.md
+          - manual/guides/atari.md
+          - manual/guides/minigrid.md
+          - manual/guides/foraging.md
+      - 'Guides: measure':
+          - manual/guides/studies.md
+          - manual/guides/league.md
+          - manual/guides/seatings.md
+          - manual/guides/suites.md
+          - manual/guides/import.md
+      - 'Guides: share and check':
+          - manual/guides/publish.md
+          - manual/guides/site.md
+          - manual/guides/watching.md
+          - manual/guides/verify.md
+      - 'Guides: decide what ships':
+          - manual/guides/promotion.md
+          - manual/guides/benches.md
+          - manual/guides/panels.md
+          - manual/guides/seeds.md
+      - How it works:
+          - manual/how/statistics.md
+          - manual/how/performance.md
+          - manual/how/developing.md
       - Reference:
-          - manual/glossary.md
-          - manual/commands.md
-          - manual/formats.md
-          - manual/performance.md
-          - manual/developing.md
+          - manual/reference/glossary.md
+          - manual/reference/commands.md
+          - manual/reference/live-objects.md
+          - manual/reference/formats.md
+      - 'Reference: built-in games':
+          - manual/reference/games/volleyball.md
+          - manual/reference/games/connect-four.md
+          - manual/reference/games/battler.md
+          - manual/reference/games/drop7.md
+          - manual/reference/games/orchard.md

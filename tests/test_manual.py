@@ -2,52 +2,31 @@
 
 import re
 import tomllib
-from pathlib import Path
 
 import pytest
 import typer.main
 
 from matchproof.cli import make_app
 from matchproof.store.schema import schema_problem
-from tests.support.manual import MANUAL, blocks
-from tests.support.projects import command
+from tests.support.manual import MANUAL, blocks, run_page
 
 PAGES = sorted(path.relative_to(MANUAL).as_posix() for path in MANUAL.rglob("*.md"))
 # Their examples need nothing from outside the page. test_install.py runs the two that do.
 SELF_CONTAINED = (
-    "quick-start.md",
-    "your-own-game.md",
-    "players.md",
-    "agents.md",
-    "search.md",
-    "seatings.md",
-    "import.md",
+    "tutorial/first-site.md",
+    "guides/your-own-game.md",
+    "guides/players.md",
+    "guides/agents.md",
+    "guides/search.md",
+    "guides/seatings.md",
+    "guides/import.md",
 )
-
-
-def needs_installing(block):
-    return any(words[0] == "pip" or words[1] == "export" for words in block.commands())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", SELF_CONTAINED)
-def test_a_pages_examples_run_from_top_to_bottom(page, project, monkeypatch):
-    monkeypatch.chdir(project.root)
-    ran = 0
-    for block in blocks(page):
-        if block.file:
-            project.add(block.file, block.text)
-        elif block.language == "python":
-            exec(block.text, {})
-        for words in [] if needs_installing(block) else block.commands():
-            if words[0] == "cd":
-                monkeypatch.chdir(Path(words[1]).resolve())
-                continue
-            assert words[0] == "matchproof"
-            ended = command(*words[1:], *["--workers", 1] * (words[1] in ("run", "verify")))
-            assert ended.status == 0, f"{words}\n{ended.out}{ended.err}"
-            ran += 1
-    assert ran
+def test_a_pages_examples_run_from_top_to_bottom(page, project):
+    run_page(page, project.root)
 
 
 @pytest.mark.parametrize("page", PAGES)

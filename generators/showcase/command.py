@@ -22,5 +22,5 @@ def run_script(train_and_export: Callable[[Path], None], words: Sequence[str]) -
     except InputError as error:
         sys.exit(
             f"{error}\nThe trained weights are kept. Give another --out, or see "
-            '"Replacing the showcase\'s models" in site/docs/manual/developing.md.'
+            '"Replacing the showcase\'s models" in site/docs/manual/how/developing.md.'
         )

@@ -48,7 +48,7 @@ def test_the_showcases_first_view_is_light_and_loads_no_runtime(chromium, serve,
     assert chromium.find(".beside > div > :first-child").rect["y"] == match["y"] < 450
     assert ranking["y"] < 600
     assert ranking["x"] + ranking["width"] < match["x"]
-    chromium.open(f"{site.url}manual/quick-start/")
+    chromium.open(f"{site.url}manual/tutorial/first-site/")
     chromium.find(".md-code__button")
     assert chromium.violations() == []
 

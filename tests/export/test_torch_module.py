@@ -12,7 +12,7 @@ from tests.export.support import assert_web_agrees, entry_of, export_one, infer,
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.slow
-MANUAL = Path(__file__).parents[2] / "site/docs/manual/export.md"
+MANUAL = Path(__file__).parents[2] / "site/docs/manual/guides/export.md"
 
 # The shape of CleanRL's agents: built from `envs`, and with no forward.
 AGENT = """

@@ -98,8 +98,8 @@ def test_the_quick_start_works_and_each_system_verifies_the_others_evidence(wind
 
 
 def test_a_game_can_be_named_with_its_drive(windows, tmp_path):
-    project = Project(tmp_path).add("dice.py", example("your-own-game.md", "dice.py"))
-    project.add("nim.py", example("your-own-game.md", "nim.py"))
+    project = Project(tmp_path).add("dice.py", example("guides/your-own-game.md", "dice.py"))
+    project.add("nim.py", example("guides/your-own-game.md", "nim.py"))
     project.add("bot.py", "def play(observation):\n    return 0\n")
     nim = with_drive(tmp_path / "nim.py")
     assert windows("compare", "random", "random", "--game", nim, "--seeds", 2, cwd=tmp_path)

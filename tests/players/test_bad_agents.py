@@ -231,8 +231,10 @@ def test_the_manuals_gnugo_has_one_process_for_its_seat_and_leaves_none(project,
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}/usr/games")
     if not shutil.which("gnugo"):
         pytest.skip("gnugo is not installed")
-    project.add("gnugo.py", example("agents.md", "gnugo.py"))
-    settings = example("agents.md", "evidence/go/study.toml").replace("seeds = 2", "seeds = 1")
+    project.add("gnugo.py", example("guides/agents.md", "gnugo.py"))
+    settings = example("guides/agents.md", "evidence/go/study.toml").replace(
+        "seeds = 2", "seeds = 1"
+    )
     project.add("evidence/main/study.toml", settings)
     seen, most = set(), 0
     for command in (["run"], ["verify", "--trust-game-code", "--depth", "full"]):

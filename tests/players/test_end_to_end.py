@@ -132,7 +132,7 @@ def test_a_mirrored_model_plays_a_built_in_game_through_its_map(project):
 
 
 def test_a_class_keeps_its_state_for_one_seat_of_one_match(project):
-    project.add("bots.py", example("players.md", "bots.py"))
+    project.add("bots.py", example("guides/players.md", "bots.py"))
     players = ["bots.py:Sweeper", "bots.py:Sweeper:name=twin"]
     _, outcomes = play("connect_four", players, project.root, opening=0, cap=6)
     assert {log for one in outcomes for log in one.logs} == {bytes([0, 1, 2])}
@@ -156,7 +156,7 @@ def test_a_python_player_that_fails_forfeits(project, answer, fault):
 
 @pytest.mark.slow
 def test_a_users_rules_file_gives_what_the_theory_of_nim_says(project):
-    project.add("nim.py", example("your-own-game.md", "nim.py"))
+    project.add("nim.py", example("guides/your-own-game.md", "nim.py"))
     project.add(
         "wise.py", "def wise(seen, legal, luck):\n    return max(int(seen[0]) % 4 - 1, 0)\n"
     )

@@ -50,7 +50,7 @@ def test_a_game_that_ignores_its_seed_gets_an_opening_and_pinned_packages(tmp_pa
 
 @pytest.mark.slow
 def test_a_project_verifies_after_a_clone_that_converts_line_endings(tmp_path, monkeypatch):
-    Project(tmp_path / "src").add("dice.py", example("your-own-game.md", "dice.py")).add(
+    Project(tmp_path / "src").add("dice.py", example("guides/your-own-game.md", "dice.py")).add(
         "game.py", "from dice import Dice\n\n\ndef make(sides, note):\n    return Dice(sides)\n"
     )
     monkeypatch.chdir(tmp_path)

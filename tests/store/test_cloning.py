@@ -43,7 +43,9 @@ def test_run_names_what_another_system_or_github_cannot_hold(project, caplog, mo
 @pytest.mark.slow
 def test_a_file_committed_before_init_is_named_and_the_advice_works(tmp_path, caplog, monkeypatch):
     made = Project(tmp_path / "made")
-    made.add("dice.py", example("your-own-game.md", "dice.py").replace("\n", "\r\n").encode())
+    made.add(
+        "dice.py", example("guides/your-own-game.md", "dice.py").replace("\n", "\r\n").encode()
+    )
     made.add("players.py", b"def play(observation):\r\n    return 0\r\n")
     for words in (["init"], ["config", "core.autocrlf", "true"], ["add", "."], ["commit", "-m1"]):
         git(made.root, *words)

@@ -13,7 +13,7 @@ import nbformat
 
 from tests.support.manual import MANUAL, blocks
 
-PAGE = "notebook.md"
+PAGE = "tutorial/notebook.md"
 _CELL = re.compile(r"(^```python\n.*?^```\n)(\n<!-- output -->.*?<!-- end -->\n)?", re.S | re.M)
 
 
@@ -54,11 +54,12 @@ def video_in(shown):
 
 def _as_markdown(shown):
     if video := video_in(shown):
-        (MANUAL / "notebook-video.mp4").write_bytes(video)
-        return '<video controls muted style="max-width: 100%" src="../notebook-video.mp4"></video>'
+        (MANUAL / "pictures/notebook-video.mp4").write_bytes(video)
+        source = "../../pictures/notebook-video.mp4"
+        return f'<video controls muted style="max-width: 100%" src="{source}"></video>'
     if "image/png" in shown:
-        (MANUAL / "notebook-plot.png").write_bytes(base64.b64decode(shown["image/png"]))
-        return "![Each model's mean score, with its interval](notebook-plot.png)"
+        (MANUAL / "pictures/notebook-plot.png").write_bytes(base64.b64decode(shown["image/png"]))
+        return "![Each model's mean score, with its interval](../pictures/notebook-plot.png)"
     return f"```text\n{shown['text/plain'].rstrip()}\n```"
 
 

@@ -6,7 +6,7 @@ from matchproof.api.check_game import check_game
 from tests.games.adapters.support import HERE
 from tests.support.manual import example
 
-NIM = example("your-own-game.md", "nim.py")
+NIM = example("guides/your-own-game.md", "nim.py")
 OBSERVE, TURN = "out[0] = state[STONES]", "state[TURN] = 1 - state[TURN]"
 
 
