@@ -53,11 +53,13 @@ class Loop:
         committed: Sequence[Sequence[bool]],
         groups: Sequence[Sequence[int]],
         delays: Sequence[int] = (),
+        keys: Sequence[Sequence[int]] = (),
     ) -> None:
         """`committed` and `groups` go by match and seat. The seats of one group, such as those of
         one player, have like spaces and are asked together. Groups are numbered from 0.
 
         A match begins after as many steps of the loop as its delay, which has no bearing on it.
+        `keys` are those of the seats' draws, where they do not follow from the seed alone.
         """
         self.batch, self.slots, self._setups = batch, slots, setups
         self.groups = np.array(groups, np.intp)
@@ -67,7 +69,7 @@ class Loop:
         self._last_start = int(self._delays.max())
         self._committed = np.array(committed) if any(map(any, committed)) else None
         self._seeds = np.array([slot.seed for slot in slots], np.int64)
-        self._keys = self._stream_keys(SEAT_STREAM)
+        self._keys = np.array(keys, np.uint32).ravel() if keys else self._stream_keys(SEAT_STREAM)
         self._open = np.zeros(len(slots), bool)
         self._actions = action_table(batch.entry, len(slots))
         self._actions_by_id = self._actions.reshape(self.groups.size, *self._actions.shape[2:])

@@ -15,6 +15,7 @@ from matchproof.games.contract import Game, Setup
 from matchproof.games.seats import game_at
 from matchproof.players.entries import PlayerEntry, one_row_at_a_time
 from matchproof.players.kind import Resources, kind_of
+from matchproof.players.luck import seat_key
 from matchproof.players.player import Player
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class Engine:
         self.game = game
         self.entries = {entry["name"]: entry for entry in entries}
         self._setups = {setup["name"]: setup for setup in setups}
+        self._has_secret = any("secret" in entry for entry in entries)
         self.resources = resources
         self._players: dict[str, Player] = {}
         self._loop: Loop | None = None
@@ -95,7 +97,11 @@ class Engine:
         return [seat for seat, name in enumerate(slot.seats) if self.entries[name].get("commit")]
 
     def referee(self, slot: Slot) -> Referee:
-        return Referee(self.game, slot.seed, self.setups(slot), self.committed(slot))
+        keys = self._seat_keys(slot) if self._has_secret else ()
+        return Referee(self.game, slot.seed, self.setups(slot), self.committed(slot), keys)
+
+    def _seat_keys(self, slot: Slot) -> list[int]:
+        return [seat_key(self.entries[name], slot.seed, at) for at, name in enumerate(slot.seats)]
 
     def walk(
         self, slot: Slot, logs: Sequence[bytes], events: list[str] | None = None
@@ -197,5 +203,6 @@ class Engine:
         from matchproof.engine.loop import Loop
 
         committed = [[bool(self.entries[n].get("commit")) for n in slot.seats] for slot in slots]
-        self._loop = Loop(batch, slots, [*map(self.setups, slots)], committed, groups, delays)
+        keys = [*map(self._seat_keys, slots)] if self._has_secret else ()
+        self._loop = Loop(batch, slots, [*map(self.setups, slots)], committed, groups, delays, keys)
         return self._loop

@@ -37,8 +37,14 @@ class Referee:
     """
 
     def __init__(
-        self, game: Game, seed: int, setups: Sequence[Setup] = (), committed: Sequence[int] = ()
+        self,
+        game: Game,
+        seed: int,
+        setups: Sequence[Setup] = (),
+        committed: Sequence[int] = (),
+        keys: Sequence[int] = (),
     ) -> None:
+        """`keys` are those of the seats' draws, where they do not follow from the seed alone."""
         entry = game.entry
         self._game, self._seed, self._committed = entry, seed, committed
         self._seats = range(len(entry["seats"]))
@@ -47,7 +53,7 @@ class Referee:
         self._logs: list[array[Any]] = [array(log_code(space)) for space in action_spaces(entry)]
         self._faults: list[Fault | None] = []
         self.board = game.start(seed, setups)
-        self.keys = [stream_key(seed, SEAT_STREAM + seat) for seat in self._seats]
+        self.keys = keys or [stream_key(seed, SEAT_STREAM + seat) for seat in self._seats]
         self.decisions = [0] * len(self._seats)
         self.steps = 0
         self.ending: Ending | None = None

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -44,15 +44,16 @@ def is_unknown_python(
     return has_file or unlisted or not _KNOWN_GAME.fullmatch(game_id)
 
 
-def source_hashes(root: Path, file: str) -> dict[str, str]:
-    """The file and the neighbours that it imports, by path from the root."""
+def source_hashes(root: Path, file: str, among: Container[str] | None = None) -> dict[str, str]:
+    """The file and the neighbours that it imports, by path from the root. If `among` is given, it
+    holds the only neighbours that count."""
     folder = (root / file).parent
     hashes: dict[str, str] = {}
     pending = [root / file]
     while pending:
         path = pending.pop()
         name = Path(os.path.relpath(path, root)).as_posix()
-        if name not in hashes:
+        if name not in hashes and (not hashes or among is None or name in among):
             source = _read(path, name)
             hashes[name] = hashlib.sha256(source).hexdigest()
             pending += _imported_files(_parse(source, name), folder, path.parent)

@@ -21,6 +21,7 @@ DISTRIBUTIONS = ("logits", "probabilities", "gaussian", "squashed_gaussian")
 Mode: TypeAlias = Literal["sampled", "greedy"]
 Trial: TypeAlias = Literal["repeats", "varies", "unhashed", "declared"]
 Positive = Annotated[float, Fits(exclusiveMinimum=0)]
+Megabytes = Annotated[int, Fits(minimum=256, maximum=2**20)]
 
 
 class Tensor(TypedDict):
@@ -127,12 +128,18 @@ class ScriptEntry(TypedDict):
     """False where a time budget decides how far it searches."""
 
 
+class Confinement(TypedDict):
+    memory_mb: Megabytes
+
+
 class CodeEntry(TypedDict):
     reference: str
     """FILE.py:name, by path from the project's root."""
     sources: dict[str, Sha256]
     move_seconds: NotRequired[Positive]
     """A decision that takes longer forfeits the match."""
+    confined: NotRequired[Confinement]
+    """It runs on a copy of its hashed files, and can reach nothing else of the author's."""
     trial: NotRequired[Trial]
     """Whether it played the same again, on a copy of only the hashed files and then in real
     matches. It is "declared" where the author says that it does not."""
@@ -159,6 +166,10 @@ class PlayerEntry(Declared):
     parameters: NotRequired[dict[str, Any]]
     files: NotRequired[dict[str, Sha256]]
     """Any further files that it rests on, by path from the project's root."""
+    entrant: NotRequired[Literal[True]]
+    """It is someone else's, in a class or on a leaderboard."""
+    secret: NotRequired[Annotated[str, Fits(pattern="^[0-9a-f]{32}$")]]
+    """Its luck is a hash with this key. In a study with entrants, every player has the same one."""
 
 
 class PlayerSettings(Declared, Preprocessing):
@@ -179,6 +190,10 @@ class PlayerSettings(Declared, Preprocessing):
     """What a Python player reads without Python's `open`: paths, patterns or folders."""
     repeatable: NotRequired[bool]
     """False says that a Python player's decisions cannot be made again, and so not audited."""
+    entrant: NotRequired[bool]
+    """Whether it is someone else's. A Python player that a pattern enters is, by default."""
+    confined: NotRequired[bool]
+    """Whether a Python player is kept from the author's files. An entrant is, by default."""
     commit: NotRequired[bool]
 
 
@@ -193,6 +208,10 @@ def player_files(entry: PlayerEntry) -> dict[str, str]:
     """The hash of each file that the player is made of, by path from the project's root."""
     found = entry.get("files", {}) | (entry["code"]["sources"] if "code" in entry else {})
     return found | ({entry.get("path", ""): entry["model"]["sha256"]} if "model" in entry else {})
+
+
+def confinement_of(entry: PlayerEntry) -> Confinement | None:
+    return entry["code"].get("confined") if "code" in entry else None
 
 
 def only(values: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:

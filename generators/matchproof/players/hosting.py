@@ -12,8 +12,8 @@ class Prompt(NamedTuple):
     shapes: Sequence[tuple[str, Sequence[int]]]
     """The row's parts, by key."""
     legal: bytes
-    key: int
-    decision: int
+    luck: float
+    generator_seed: int
     slack: float
 
 

@@ -40,6 +40,9 @@ class Intake(typing.Protocol):
     def locate(self, path: str) -> str:
         """The path by which the protocol will name a file."""
 
+    def code_hashes(self, request: PlayerSettings) -> dict[str, str]:
+        """A Python player's file, and those that it imports and may read."""
+
     def read(self, path: str, limit: int) -> bytes: ...
 
     def listed(self, path: str) -> tuple[str, ModelEntry] | None:

@@ -82,6 +82,12 @@ class Workspace:
                         matches.append(Played(row[0], stream, *row[1:]))
             yield parse_json(frozen.read_bytes()), matches
 
+    def interrupted(self) -> list[Protocol]:
+        """The protocols of the runs that were interrupted here, the latest first."""
+        files = self._folder.glob(f"journal/*/{PROTOCOL}")
+        latest_first = sorted(files, key=lambda file: -file.stat().st_mtime_ns)
+        return [parse_json(file.read_bytes()) for file in latest_first]
+
     def keep_work(self, name: str, data: bytes) -> None:
         """Saves any result that only this protocol's run can use."""
         write_file(self._journal / name, sha256(data).encode() + data)

@@ -30,7 +30,8 @@ from matchproof.studies.kind import DEFAULT_SEEDS, FindKind
 from matchproof.studies.labels import check_declared
 from matchproof.studies.named import named_files
 from matchproof.studies.planner import StudyPlanner
-from matchproof.studies.settings import parse_seeds
+from matchproof.studies.secret import drawn_seeds, keeps_open_luck, secret_of
+from matchproof.studies.settings import is_seed_count, parse_seeds
 from matchproof.studies.trials import (
     GameFacts,
     GameTrial,
@@ -53,11 +54,13 @@ def freeze(
     stored: bool = True,
     earlier: Protocol | None = None,
     reusable: Mapping[str, PlayerEntry] | None = None,
+    secret: str | None = None,
 ) -> Protocol:
     """Builds the protocol for a study.toml. Pass stored=False if no evidence will be written.
 
     `label` names the settings in messages. `earlier` is the stored study whose matches may be kept.
     Where the settings leave a choice open, its choice stands, and its files stay, even if private.
+    A study with entrants keeps the secret of `earlier`, or else takes `secret`, or else draws one.
     """
     check_keys(find_kind, settings, label)
     check_declared(settings.get("declared", {}), label)
@@ -114,7 +117,17 @@ def freeze(
     planner.earlier, planner.reusable = earlier, reusable or {}
     planner.sources, planner.named = trial.files | files, named
     planner.move_seconds = settings.get("move_seconds")
+    planner.memory_mb = settings.get("memory_mb", planner.memory_mb)
+    kept_secret = secret_of(earlier) if earlier else None
+    planner.secret = kept_secret or secret or planner.secret
     design = kind.design.plan(settings, planner)
+    players = [*planner.players.values()]
+    for entry in players:
+        entry.pop("secret", None)
+    if kept_secret or (planner.has_entrants and not keeps_open_luck(earlier, players)):
+        players = [{**entry, "secret": planner.secret} for entry in players]
+        if is_seed_count(settings.get("seeds", default)):
+            planner.seeds = drawn_seeds(planner.secret, len(seeds))
     if planner.move_seconds and not any("code" in entry for entry in planner.players.values()):
         _log.warning("move_seconds limits only Python players, and %s has none.", label)
     protocol: Protocol = {
@@ -123,7 +136,7 @@ def freeze(
         "kind": name,
         "origin": "run",
         "game": game.entry,
-        "players": list(planner.players.values()),
+        "players": players,
         "seeds": planner.seeds,
         "setups": planner.setups,
         "design": design,

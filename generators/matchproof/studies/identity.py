@@ -9,12 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from matchproof.engine.match import Slot
 from matchproof.games.contract import Setup
-from matchproof.players.entries import Declared, PlayerEntry
+from matchproof.players.entries import Declared, PlayerEntry, confinement_of
 from matchproof.store.formats import Protocol
 from matchproof.store.records import Played, slot_of
 
 _Named = TypeVar("_Named", PlayerEntry, Setup)
-_LABELS = {"name", "path", *Declared.__annotations__}
+_LABELS = {"name", "path", "entrant", *Declared.__annotations__}
+_FOUND = ("code", "files", "entrant")
 _MODEL_LABELS = {"file", "source", "checkpoint", "seats", *Declared.__annotations__}
 
 
@@ -34,8 +35,7 @@ def without(values: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
 def is_same_entry(stored: PlayerEntry, entry: PlayerEntry) -> bool:
     """Whether it is the same player, under the same name and labels."""
     return stored == entry or (
-        plays_alike(stored, entry)
-        and without(stored, ("code", "files")) == without(entry, ("code", "files"))
+        plays_alike(stored, entry) and without(stored, _FOUND) == without(entry, _FOUND)
     )
 
 
@@ -45,6 +45,9 @@ def plays_alike(stored: PlayerEntry, entry: PlayerEntry) -> bool:
     A model is known by its hash. Python files are known by their paths as well, which code can see.
     """
     if _options(stored) != _options(entry):
+        return False
+    # Confining a player that was free keeps its matches, but a change to its limits does not.
+    if (limits := confinement_of(stored)) and limits != confinement_of(entry):
         return False
     before, now = _other_files(stored), _other_files(entry)
     # Such a player was free to read files that no trial saw it open, so one more may be seen today.
@@ -57,7 +60,7 @@ def _options(entry: PlayerEntry) -> list[dict[str, Any]]:
     return [
         without(entry, {*_LABELS, "model", "code", "files"}),
         without(entry.get("model", {}), _MODEL_LABELS),
-        without(entry.get("code", {}), ("trial", "sources")),
+        without(entry.get("code", {}), ("trial", "sources", "confined")),
     ]
 
 

@@ -23,6 +23,7 @@ from matchproof.players.entries import (
     PlayerRequest,
     PlayerSettings,
     only,
+    player_files,
 )
 from matchproof.players.kind import misnaming, player_kinds
 from matchproof.players.player import Question
@@ -30,18 +31,22 @@ from matchproof.players.preprocessing import own_space, requested_steps
 from matchproof.store.files import path_from_root, read_file
 from matchproof.store.formats import Manifest, Protocol
 from matchproof.store.manifest import manifest_entry, read_manifest
+from matchproof.store.parsing import MAX_FILE_BYTES
 from matchproof.store.schema import require_schema
 from matchproof.store.sums import sha256
+from matchproof.studies.named import matching_files
+from matchproof.studies.own_files import WILDCARD, own_files, own_places
+from matchproof.studies.secret import draw_secret
 from matchproof.studies.trials import (
     declared_files,
     explain_withheld,
+    file_hashes,
     require_loading,
     try_player,
     withhold,
 )
 
 _OPTIONS = re.compile(r"(.+):((?:\w+|inputs\.\w+)=[^:]*)")
-_WILDCARD = re.compile(r"[*?[]")
 
 
 def parse_player(request: PlayerRequest) -> PlayerSettings:
@@ -88,6 +93,9 @@ class StudyPlanner:
     stored: bool = True
     """Unless the protocol will be evidence, files may lie anywhere and names may repeat."""
     move_seconds: float | None = None
+    memory_mb: int = 2048
+    secret: str = field(default_factory=draw_secret)
+    """What the study's secret will be, if it needs one."""
     seeds: list[int] = field(default_factory=list)
     uses: dict[str, str] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
@@ -98,6 +106,8 @@ class StudyPlanner:
     earlier: Protocol | None = None
     reusable: Mapping[str, PlayerEntry] = field(default_factory=dict)
     """By path, models that these same settings entered before. They are not inspected again."""
+    _entrants: dict[str, str] = field(default_factory=dict)
+    """Each entrant's own folder or file, by its path. A pattern for entrants is a key as well."""
     _manifests: dict[Path, Manifest | None] = field(default_factory=dict)
 
     def enter(self, requests: Sequence[PlayerRequest]) -> list[PlayerEntry]:
@@ -105,6 +115,11 @@ class StudyPlanner:
         if len(self.players) + len(wanted) > MAX_PLAYERS:
             raise InputError(f"A study may have {MAX_PLAYERS:,} players at most. Name fewer.")
         return [self.admit(self._reuse(one) or self._resolve(one)) for one in wanted]
+
+    @property
+    def has_entrants(self) -> bool:
+        """A pattern for entrants counts even before it matches any."""
+        return bool(self._entrants) or any("entrant" in one for one in self.players.values())
 
     def at_seat(self, seat: int) -> "StudyPlanner":
         """Enters players for seats like this one, and keeps them apart until they are admitted."""
@@ -118,6 +133,28 @@ class StudyPlanner:
         self.sources |= hashes
         return path
 
+    def code_hashes(self, request: PlayerSettings) -> dict[str, str]:
+        file = self.locate(request["player"].rpartition(":")[0])
+        among = None
+        if request.get("entrant") and request.get("confined", True):
+            granted = matching_files(self.root, request.get("files", ()))
+            among = {*self._entrant_files(request), *granted}
+        return source_hashes(self.root, file, among)
+
+    def _entrant_files(self, request: PlayerSettings) -> set[str]:
+        """What an entrant's entry is made of, by the paths that the protocol will give."""
+        path, _, attribute = request["player"].rpartition(":")
+        own = {*map(self.locate, own_files(self.root, path, self._entrants.get(path, path)))}
+        file = self.locate(path)
+        for stored in (one for one in self.played if "code" in one and "secret" not in one):
+            # An entry that played before entrants had folders keeps the files that it had then.
+            held = {name for name in player_files(stored) if (self.root / name).is_file()}
+            if stored["code"]["reference"] == f"{file}:{attribute}" and (
+                stored["code"]["sources"].get(file) == sha256(self.read(file, MAX_FILE_BYTES))
+            ):
+                return held if stored["code"].get("trial") == "repeats" else held | own
+        return own
+
     @cached_property
     def questions(self) -> list[Question]:
         return probe_questions(self.game, self.setups)
@@ -126,10 +163,14 @@ class StudyPlanner:
         pattern = settings["player"].replace("\\", "/")
         file, attribute = split_reference(pattern)
         wanted = file or pattern
-        if not _WILDCARD.search(wanted) or (self.root / wanted).exists():
+        if not WILDCARD.search(wanted) or (self.root / wanted).exists():
             return [{**settings, "player": pattern}]
         paths = glob.glob(wanted, root_dir=self.root, recursive=True)  # noqa: PTH207
         if file:
+            paths = sorted((Path(path).as_posix() for path in paths), key=_natural)
+            if settings.get("entrant", True):
+                settings = {**settings, "entrant": True}
+                self._entrants |= {file: file, **own_places(file, paths)}
             if not paths or not attribute:
                 cause = "names no class or function" if paths else "matches no file"
                 raise InputError(
@@ -137,7 +178,7 @@ class StudyPlanner:
                 )
             return [
                 {"name": _matched(file, path), **settings, "player": path + attribute}
-                for path in sorted((Path(path).as_posix() for path in paths), key=_natural)
+                for path in paths
             ]
         models = [Path(path).as_posix() for path in paths if path.lower().endswith(".onnx")]
         if not models:
@@ -192,6 +233,10 @@ class StudyPlanner:
                 f"{text} takes no `repeatable`: only a Python player can be excused from the "
                 "audit. Remove it."
             )
+        if "confined" in settings and not kind.runs_own_code:
+            raise InputError(f"{text} runs no Python of its own, so remove its `confined`.")
+        if settings.get("entrant"):
+            entry["entrant"], entry["secret"] = True, self.secret
         if "preprocessing" not in entry and (
             steps := requested_steps(settings, self.game.entry, {})
         ):
@@ -214,9 +259,14 @@ class StudyPlanner:
     def _try(self, entry: PlayerEntry, settings: PlayerSettings) -> None:
         if self.move_seconds:
             entry["code"]["move_seconds"] = self.move_seconds
-        if files := declared_files(self.root, settings.get("files", ())):
-            entry["files"] = files
         code = entry["code"]
+        files = declared_files(self.root, settings.get("files", ()))
+        if "entrant" in entry:
+            files |= file_hashes(self.root, self._entrant_files(settings) - code["sources"].keys())
+        if files:
+            entry["files"] = files
+        if settings.get("confined", "entrant" in entry):
+            code["confined"] = {"memory_mb": self.memory_mb}
         if not settings.get("repeatable", True):
             code["trial"] = "declared"
         if self.stored:
@@ -241,7 +291,7 @@ class StudyPlanner:
 def _matched(pattern: str, path: str) -> str:
     """The folders and file that stand where the pattern has wildcards, whatever else it matches."""
     wanted, parts = Path(pattern).parts, Path(path).with_suffix("").parts
-    wild = [at for at, part in enumerate(wanted) if _WILDCARD.search(part)]
+    wild = [at for at, part in enumerate(wanted) if WILDCARD.search(part)]
     return "-".join(parts[wild[0] : len(parts) - len(wanted) + wild[-1] + 1]) or parts[-1]
 
 

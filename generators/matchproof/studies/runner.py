@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,7 @@ from matchproof.studies.kind import FindKind, Kind
 from matchproof.studies.labels import declared_role
 from matchproof.studies.named import list_published
 from matchproof.studies.rounds import StudyRun, checked_matches, make_evidence
+from matchproof.studies.secret import secret_of
 from matchproof.studies.seeds import MUST_BE_FRESH, open_study
 from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 from matchproof.studies.stored import StoredStudy, stored_in
@@ -219,19 +220,26 @@ class _Runner:
 
     def _freeze(self) -> Protocol:
         stored = None if self.overwrite else self.stored
+        freeze_settings = partial(freeze, self.find_kind, self.settings, self.root, self.label)
         if stored is None:
-            return freeze(self.find_kind, self.settings, self.root, self.label)
+            return freeze_settings(secret=self._unpublished_secret())
         earlier, reusable = stored.protocol, {}
         unedited = stored.hashes.get(SETTINGS) == sha256(self.written)
         if unedited and self.find_kind(earlier["kind"]).design.grows:
             reusable = reusable_models(earlier)
-        protocol = freeze(
-            self.find_kind, self.settings, self.root, self.label, earlier=earlier, reusable=reusable
+        protocol = freeze_settings(
+            earlier=earlier, reusable=reusable, secret=self._unpublished_secret()
         )
         reuse.carry_findings(self.root, earlier, protocol)
         if "extends" in earlier:
             protocol["extends"] = list(earlier["extends"])
         return protocol
+
+    def _unpublished_secret(self) -> str | None:
+        """That of an interrupted run, whose matches can be resumed only with it."""
+        published = secret_of(self.stored.protocol) if self.stored else None
+        drawn = map(secret_of, self.workspace.interrupted())
+        return next((secret for secret in drawn if secret not in (None, published)), None)
 
     def _differences(self, stored: StoredStudy, protocol: Protocol) -> list[str]:
         return differences(self.find_kind, self.root, stored.protocol, protocol)

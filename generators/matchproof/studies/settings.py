@@ -9,7 +9,7 @@ from typing import Annotated, Any, NotRequired, TypeAlias, TypedDict
 from matchproof.bounds import MAX_SEED, MAX_SLOTS, MAX_STEPS, Fits, Name, Steps
 from matchproof.errors import InputError
 from matchproof.games.contract import Setup, WrapperRequest
-from matchproof.players.entries import Mode, Positive
+from matchproof.players.entries import Megabytes, Mode, Positive
 from matchproof.store.formats import Published
 
 MAX_SETTINGS_BYTES = 2**20
@@ -36,6 +36,8 @@ class Settings(TypedDict):
     mode: NotRequired[Mode]
     move_seconds: NotRequired[Positive]
     """A Python player that takes longer over one decision forfeits the match."""
+    memory_mb: NotRequired[Megabytes]
+    """How much memory each confined player may use."""
     files: NotRequired[list[str]]
     """What the game or players read without Python's `open`: paths, patterns or folders."""
     published: NotRequired[Published]
@@ -60,9 +62,16 @@ def _finite(text: str) -> float:
     raise ValueError(f"{text} is not a finite number")
 
 
+def is_seed_count(request: Seeds | Sequence[int]) -> bool:
+    """Whether it says only how many seeds, and not which."""
+    if isinstance(request, str):
+        return request.strip().isdecimal() and len(request) < 20
+    return isinstance(request, int)
+
+
 def parse_seeds(request: Seeds | Sequence[int]) -> list[int]:
     """A count (seeds 1 to N), a list, or text such as "101-200" or "1, 5, 9-12"."""
-    if isinstance(request, str) and request.strip().isdecimal() and len(request) < 20:
+    if isinstance(request, str) and is_seed_count(request):
         request = int(request)
     if isinstance(request, int):
         spans: list[Sequence[int]] = [range(1, request + 1)]

@@ -62,7 +62,7 @@ class GameTrial(NamedTuple):
 
 def declared_files(root: Path, patterns: Iterable[str]) -> dict[str, str]:
     """The hash of each file that a `files` key names."""
-    return _hashes(root, matching_files(root, patterns))
+    return file_hashes(root, matching_files(root, patterns))
 
 
 def withhold(root: Path, hashes: dict[str, str], named: Collection[str]) -> dict[str, str]:
@@ -112,7 +112,7 @@ def try_player(
     private = private_files(root, found.difference(named))
     private |= withhold(root, code["sources"], named)
     if found := found - private.keys():
-        entry["files"] = entry.get("files", {}) | _hashes(root, found)
+        entry["files"] = entry.get("files", {}) | file_hashes(root, found)
     hashed = {*shared, *player_files(entry)}
     declared = code.get("trial") == "declared"
     trial: Trial
@@ -179,7 +179,7 @@ def try_game(
     first, opened = run_game(root, request, setups)
     used = code | _publishable(root, opened)
     private = private_files(root, used.difference(named))
-    found = _hashes(root, used - code - private.keys())
+    found = file_hashes(root, used - code - private.keys())
     if first is None:
         return GameTrial(first, found, True)
     hashed = {*code, *found, *declared}
@@ -303,7 +303,7 @@ def _publishable(root: Path, opened: Opened) -> set[str]:
     return {name for name in names if is_safe_path(name) and not is_evidence(name)}
 
 
-def _hashes(root: Path, names: Iterable[str]) -> dict[str, str]:
+def file_hashes(root: Path, names: Iterable[str]) -> dict[str, str]:
     return {name: sha256(read_file(root / name, MAX_FILE_BYTES, name)) for name in sorted(names)}
 
 

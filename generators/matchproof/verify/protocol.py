@@ -6,7 +6,7 @@ from pathlib import Path
 from matchproof.errors import InputError
 from matchproof.games.load import is_builtin, restore_game
 from matchproof.games.seats import entry_at
-from matchproof.players.entries import player_files
+from matchproof.players.entries import confinement_of, player_files
 from matchproof.players.kind import PARTS, kind_of, misnaming
 from matchproof.players.preprocessing import check_preprocessing
 from matchproof.store.formats import FORMAT, PROTOCOL, Protocol, outside_files, played_elsewhere
@@ -69,6 +69,10 @@ def _problems(protocol: Protocol) -> Iterator[str]:
             yield f"It names a {what} twice."
     if len({one["code"].get("move_seconds") for one in protocol["players"] if "code" in one}) > 1:
         yield "Its Python players have different time limits."
+    if len({one["memory_mb"] for one in map(confinement_of, protocol["players"]) if one}) > 1:
+        yield "Its confined players have different memory limits."
+    if len({entry.get("secret") for entry in protocol["players"]}) > 1:
+        yield "Its players do not all have the same secret."
     named = outside_files(protocol).items()
     parts = [protocol["game"].get("sources", {}), protocol.get("sources", {})]
     for entry in protocol["players"]:

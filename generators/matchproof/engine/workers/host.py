@@ -6,8 +6,8 @@ from matchproof.players.python.agents import Agents
 
 if __name__ == "__main__":
     line = Line()
-    root, entry = line.receive()
-    agents, watch = Agents(root, entry), OpenWatch(root)
+    root, entry, loading_seed = line.receive()
+    agents, watch = Agents(root, entry, loading_seed), OpenWatch(root)
     while True:
         request, details = line.receive()
         line.send((agents.call(request, *details), watch.news()))

@@ -18,6 +18,7 @@ from matchproof.engine.workers.opened import Opened
 from matchproof.players.choice import LATE
 from matchproof.players.entries import PlayerEntry
 from matchproof.players.hosting import Reply
+from matchproof.players.luck import loading_seed
 
 # What `move_seconds` allows on top for each request. A decision's is only for its way there and
 # back: the host times the decision itself.
@@ -94,7 +95,7 @@ class ProcessHost:
         stop_idle_hosts(_IDLE_BYTES)
         self._child = Child(self._entry["name"], "matchproof.engine.workers.host", self._root)
         self._stopper = weakref.finalize(self, self._child.stop)
-        self._child.send((self._root, self._entry))
+        self._child.send((self._root, self._entry, loading_seed(self._entry)))
         reply = self._exchange("load", ())
         if reply.fault:
             self.stop()

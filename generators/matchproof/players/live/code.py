@@ -62,8 +62,8 @@ class _Agents(Agents):
     def _load(self) -> tuple[bool, str]:
         return self._calling is FLAT, ""
 
-    def _begin(self, agent: int, key: int) -> None:
-        self._seed(key)
+    def _begin(self, agent: int, seed: int) -> None:
+        self._seed(seed)
         self._alive[agent] = self._code() if inspect.isclass(self._code) else self._code
 
     def _seed(self, number: int) -> None:

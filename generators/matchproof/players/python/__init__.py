@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from matchproof.games.contract import Game, GameEntry
-from matchproof.games.user_code import source_hashes
 from matchproof.players.entries import PlayerEntry, PlayerSettings
 from matchproof.players.kind import Intake, PlayerKind, Resources, Trait
+from matchproof.players.luck import loading_seed
 from matchproof.players.player import Player
 from matchproof.players.python.agents import Agents
 from matchproof.players.python.player import PythonPlayer
@@ -27,14 +27,14 @@ class PythonKind(PlayerKind):
             "name": name,
             "kind": self.name,
             "mode": "greedy",
-            "code": {"reference": f"{file}:{name}", "sources": source_hashes(intake.root, file)},
+            "code": {"reference": f"{file}:{name}", "sources": intake.code_hashes(request)},
         }
         if parameters := request.get("parameters"):
             entry["parameters"] = parameters
         return entry
 
     async def open(self, entry: PlayerEntry, game: Game, resources: Resources) -> Player:
-        host = resources.host or partial(Agents, resources.root)
+        host = resources.host or partial(Agents, resources.root, loading_seed=loading_seed(entry))
         return PythonPlayer(entry, game.entry, resources.root, partial(host, entry))
 
     def repeatable(self, entry: PlayerEntry) -> bool:
@@ -62,6 +62,9 @@ class PythonKind(PlayerKind):
             yield Trait("Parameters", [*given], checked=self.repeatable(entry))
         if limit := entry["code"].get("move_seconds"):
             yield Trait("Time limit", [], f"{limit:g} s a decision", checked=self.repeatable(entry))
+        if limits := entry["code"].get("confined"):
+            words = f"to its own files, with no network and {limits['memory_mb']:,} MB of memory"
+            yield Trait("Confined", [], words, checked=self.repeatable(entry))
         for path, digest in (entry["code"]["sources"] | entry.get("files", {})).items():
             yield Trait("File", [digest], file=path)
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from matchproof.errors import InputError
-from matchproof.games.draws import draw_from
 from matchproof.games.user_code import load_attribute, load_module
 from matchproof.players.choice import ERROR, EXITED
 from matchproof.players.entries import PlayerEntry
@@ -23,7 +22,8 @@ from matchproof.players.python.seeding import seeding
 class Agents:
     """The instances of one player. It is an `AgentHost`, though nothing can interrupt it."""
 
-    def __init__(self, root: Path, entry: PlayerEntry) -> None:
+    def __init__(self, root: Path, entry: PlayerEntry, loading_seed: int = 0) -> None:
+        self._loading_seed = loading_seed
         self._root, self._reference = root, entry["code"]["reference"]
         self._sources = entry["code"]["sources"]
         self._parameters = entry.get("parameters", {})
@@ -60,7 +60,7 @@ class Agents:
 
     def _load(self) -> tuple[bool, str]:
         """Whether it takes the flat form, and why it cannot be asked, if it cannot."""
-        seeding().follow(0, loading=True)
+        seeding().follow(self._loading_seed, loading=True)
         members = vars(load_module(self._root, self._reference.rpartition(":")[0]))
         self._globals = [*members.values()]
         self._code = members.get(self._reference.rpartition(":")[2])
@@ -72,8 +72,8 @@ class Agents:
             return True, str(error)
         return self._calling is FLAT, ""
 
-    def _begin(self, agent: int, key: int) -> None:
-        self._seed(key)
+    def _begin(self, agent: int, seed: int) -> None:
+        self._seed(seed)
         seeding().renew(self._globals)
         is_class = inspect.isclass(self._code)
         self._alive[agent] = self._code(**self._parameters) if is_class else self._code
@@ -82,11 +82,10 @@ class Agents:
         seeding().follow(number)
 
     def _decide(self, agent: int, prompt: Prompt) -> list[float]:
-        luck, method = draw_from(prompt.key, prompt.decision), self._calling.method
+        luck, method = prompt.luck, self._calling.method
         named = {} if inspect.isclass(self._code) else self._parameters
         legal = [*map(bool, prompt.legal)]
-        # Not from the luck itself, which also decides when an epsilon takes over.
-        self._seed(int(draw_from(prompt.key ^ 0x2545F491, prompt.decision) * 2**32))
+        self._seed(prompt.generator_seed)
         ask = getattr(self._alive[agent], method) if method else self._alive[agent]
         if self._calling.extras is None:
             answer = ask(array("f", prompt.row).tolist(), legal, luck, **named)

@@ -15,6 +15,7 @@ from matchproof.games.user_code import load_attribute
 from matchproof.players import choice
 from matchproof.players.entries import PlayerEntry
 from matchproof.players.hosting import AgentHost, Prompt, Reply
+from matchproof.players.luck import decision_luck, match_seed
 from matchproof.players.player import Player, PlayerState, Question
 from matchproof.players.preprocessing import seen_parts
 
@@ -75,7 +76,8 @@ class PythonPlayer(Player):
             host = min(self._load, key=self._load.__getitem__)
             self._load[host] += 1
             state.memory = _Seat(host, next(self._agents))
-            if (reply := host.call("begin", state.memory.agent, question.key)).fault:
+            seed = match_seed(self.entry, question.key)
+            if (reply := host.call("begin", state.memory.agent, seed)).fault:
                 return self._fail(state, reply)
         reply = state.memory.host.call("decide", state.memory.agent, self._prompt(question))
         state.seconds.append(reply.seconds)
@@ -96,7 +98,7 @@ class PythonPlayer(Player):
         if board and not self.is_flat and not state.preprocess:
             given = deepcopy(board.as_given(question.seat))
         legal = self.own_mask(question.legal)
-        draws = question.key, question.decision
+        draws = decision_luck(self.entry, question.key, question.decision)
         return Prompt(row.tobytes(), given, self._shapes, legal, *draws, state.slack)
 
     def _fail(self, state: PlayerState, reply: Reply) -> list[float]:

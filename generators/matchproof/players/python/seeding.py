@@ -27,7 +27,7 @@ class Seeding:
         sys.meta_path.insert(0, self)
 
     def follow(self, number: int, loading: bool = False) -> None:
-        """`number` is below 2**32."""
+        """`number` has 32 bits, or 128 in a study with a secret."""
         self._number, self._loading, self._spare_is_seeded = number, loading, False
         random.seed(number)
         for name in _LIBRARIES:
@@ -83,7 +83,9 @@ def seed_globals(number: int) -> None:
 
 def _seed_generator(module: Any, number: int) -> None:
     if module.__name__ == "torch":
-        module.default_generator.manual_seed(number)
+        module.default_generator.manual_seed(number % 2**64)
+    elif number >> 32:
+        module.seed([(number >> shift ^ 0x5BD1E995) & 0xFFFFFFFF for shift in (0, 32, 64, 96)])
     else:
         # NumPy would give `random` and itself the same stream from the same seed.
         module.seed(number ^ 0x5BD1E995)

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from matchproof.engine.match import FAULT_WORDS, Fault, read_log
 from matchproof.engine.referee import FAULTS
-from matchproof.games.draws import SEAT_STREAM, stream_key
 from matchproof.games.spaces import Action, name_action
+from matchproof.players.luck import seat_key
 from matchproof.players.player import Player, PlayerState
 from matchproof.players.tolerance import RecordedChoice
 from matchproof.store.formats import Record
@@ -66,7 +66,7 @@ class SeatAudit:
     def judge(
         self, state: PlayerState, outputs: Sequence[float], legal: bytes, number: int, size: float
     ) -> None:
-        player, key = self.player, stream_key(self._record["seed"], SEAT_STREAM + self.seat)
+        player, key = self.player, seat_key(self.player.entry, self._record["seed"], self.seat)
         decision = RecordedChoice(player, outputs, legal, key, number, size)
         # A Python player's outputs do not say how it failed.
         own = state.fault or decision.action()
