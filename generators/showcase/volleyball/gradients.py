@@ -33,6 +33,11 @@ def ppo_league(rng: np.random.Generator, budget: int) -> Progress:
     )
 
 
+def ppo_reply(rng: np.random.Generator, budget: int, frozen: Floats, start: Floats) -> Progress:
+    """Against one frozen player, from the weights of a policy that already plays well."""
+    return _ppo(rng, budget, lambda history: [frozen], start)
+
+
 def imitation(rng: np.random.Generator, budget: int) -> Progress:
     """DAgger (Ross et al., 2011): the pupil plays, and learns what the predictor would do."""
     pupil = Network(WIDE).randomise(rng)
@@ -48,10 +53,15 @@ def imitation(rng: np.random.Generator, budget: int) -> Progress:
 
 
 def _ppo(
-    rng: np.random.Generator, budget: int, rivals: Callable[[list[Floats]], Sequence[Floats]]
+    rng: np.random.Generator,
+    budget: int,
+    rivals: Callable[[list[Floats]], Sequence[Floats]],
+    start: Floats | None = None,
 ) -> Progress:
     """Schulman et al. (2017). `rivals` picks whom to meet, given every policy so far."""
     actor, critic = Network(WIDE).randomise(rng, 0.1), Network(WIDE, 1).randomise(rng, 0.1)
+    if start is not None:
+        actor.weights[:] = start
     actor_adam, critic_adam = Adam(actor.weights), Adam(critic.weights)
     courts, history = Courts(COURTS, LENGTH, rng), []
     for used in range(0, budget, STRETCH):
