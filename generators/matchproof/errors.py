@@ -5,7 +5,16 @@ from collections.abc import Iterable
 
 
 class InputError(Exception):
-    """Bad input. The message names the thing, the cause and the way out."""
+    """Bad input. The message names the thing, the cause and the way out.
+
+    Example:
+        ```python
+        try:
+            matchproof.run_study("evidence/missing")
+        except matchproof.InputError as error:
+            print(error)
+        ```
+    """
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -32,19 +32,34 @@ def build_site(
     draw_minutes: float = MINUTES,
     draw_megabytes: float = MEGABYTES,
 ) -> Result:
-    """Verify a project's evidence to depth `records`, and write its static site.
+    """Write a project's static site, after verifying its evidence to depth `records`.
 
-    If any does not verify, nothing is written, and the result is false and has the findings.
-    `partial` admits studies with failed or unrun matches, under a banner. `studies` names the
-    only ones to show. `bundle` names a zip to write instead, which opens with no server.
-    `anonymous` leaves out the site's name, signatures and times, and lists in `remaining` what
-    could still name an author.
+    Matches of a game that a browser cannot run are drawn, and kept in the project's drawings/.
 
-    Matches of a game that a browser cannot run are drawn, and kept under the project's drawings/.
-    All of a site's drawings may take `draw_minutes` of processor time, and `draw_megabytes`.
+    Args:
+        project: The folder that holds evidence/.
+        out: Where to write the site. The default is build/site.
+        partial: Admit studies that have failed or unrun matches, under a banner.
+        studies: Show only these studies, and those that they rest on.
+        bundle: Write this zip file instead of a folder. It opens with no server.
+        anonymous: Leave out the site's name, signatures and times. The result lists, as
+            `remaining`, what could still name an author.
+        draw_minutes: The processor time that drawing matches may take.
+        draw_megabytes: The room that drawings may take on the site.
 
-    The result lists the project's files that are `published` besides the evidence, those `withheld`
-    as private, and the user's own that were `kept` in the output folder.
+    Returns:
+        A result that lists your files that were `published` besides the evidence, those `withheld`
+            as private, and those `kept` in the output folder. If any evidence does not verify,
+            nothing is written, and the result is false and has the `findings`.
+
+    Raises:
+        InputError: MkDocs cannot build your own pages, or building would overwrite a file of yours
+            or publish a private one.
+
+    Example:
+        ```python
+        matchproof.build_site(out="public")
+        ```
     """
     if not Path(project).is_dir():
         raise InputError(f"{project} is not a folder. Name a project's, which holds evidence/.")

@@ -26,11 +26,29 @@ def check_game(
     setups: Sequence[Mapping[str, Any]] | None = None,
     matches: int = 20,
 ) -> Result:
-    """Play a game at random, and say what in it breaks the contract. False if anything does.
+    """Play a game at random, and report whatever would keep its matches from being verified.
 
-    The game and its options are as in study.toml, with paths from the current folder. The game may
-    also be an environment, or a function that makes one. A rules file is played both plain and
-    compiled. Long matches make for fewer of them.
+    A rules file is played both as plain Python and compiled, and the two must agree.
+
+    Args:
+        game: A name as in study.toml, with paths from the current folder. It may also be an
+            environment, or a function that makes one.
+        arguments: Keyword arguments for the game's constructor.
+        outcome: Where a match's points come from.
+        setups: What the seats may be dealt, as in study.toml.
+        matches: How many matches to play. Fewer are played if they are long.
+
+    Returns:
+        A result that is false if there are `findings`. Each has a `code` and a `message`.
+
+    Raises:
+        InputError: An option cannot be used. A fault of the game itself is a finding.
+
+    Example:
+        ```python
+        report = matchproof.check_game("gymnasium:CartPole-v1")
+        assert report.ok, report["findings"]
+        ```
     """
     if matches < 1:
         raise InputError("check_game needs at least one match. Raise `matches`.")

@@ -66,16 +66,37 @@ def compare_players(
     league: str | Path | None = None,
     **options: Unpack[GameOptions],
 ) -> ComparisonResult:
-    """Play the first player against each other one, from both seats, or all on a one-seat game.
+    """Find out which of some players is better, without writing a study.
 
-    A player is a name or a file, a Stable-Baselines3 model, a torch module, a JAX function or any
-    other callable. A dictionary gives names, as in {"new": model, "old": other}. The game is a
-    name, an environment, or a function that makes one. Such objects are left as they are.
+    In a game of two seats, the first player meets each of the others from both seats. In a game of
+    one seat, all play the same seeds. Objects that you pass in are left as they are.
 
-    `seeds` is 10 unless given, or 100 on a one-seat game. With `sequential` it is a budget, of
-    2,000, and play stops once the first player is shown to be better, or to lack the `edge`.
+    Args:
+        *players: Each is a name, a file, a Stable-Baselines3 model, a torch module, a JAX function
+            or any other callable. A dictionary gives names, as in {"new": model, "old": other}.
+        game: A name such as "gymnasium:CartPole-v1", an environment, or a function that makes one.
+        seeds: A count, a list, or a range such as "101-200". The default is 10, or 100 in a game of
+            one seat.
+        sequential: Stop as soon as the first player is shown to be better, or to lack the `edge`.
+            `seeds` is then the most to play, and its default is 2,000.
+        edge: The smallest lead worth detecting: above a score of 0.5, or in points where those
+            count.
+        greedy_gap: Also let the models play greedily, and show the difference that it makes.
+        workers: How many processes to use. The default is one for each core.
+        rank_by: Whether "wins" or "points" count, in a game of two seats.
+        league: A league's folder. The players are then its checkpoints, and they play 200 seeds
+            that the league has not used.
+        **options: Keys of study.toml that set the game up: `mode`, `arguments`, `wrappers`, `cap`,
+            `opening`, `outcome`, `setups` and `perfect_information`.
 
-    With a `league`, the players are its checkpoints, and the seeds are 200 that it has not used.
+    Raises:
+        InputError: A player or the game cannot be loaded, or they do not fit each other.
+
+    Example:
+        ```python
+        result = matchproof.compare_players("tactician", "random", game="connect_four", seeds=50)
+        print(result.better, result.win_rate)
+        ```
     """
     if league is not None:
         if sequential or greedy_gap or given(game=game, edge=edge, rank_by=rank_by, **options):

@@ -38,7 +38,16 @@ class MainNumbers(NamedTuple):
 
 
 class ComparisonResult(Result):
-    """What a comparison found. Its attributes are about the first two players."""
+    """What `compare_players` found. Its attributes are about the first two players.
+
+    Each estimate has a `value`, and the `low` and `high` ends of its 95% interval.
+
+    Example:
+        ```python
+        result = matchproof.compare_players("tactician", "random", game="connect_four")
+        print(result.better, result.difference.low, result.difference.high)
+        ```
+    """
 
     players: list[str]
     """Their names, in the order given."""
@@ -71,7 +80,20 @@ class ComparisonResult(Result):
         self._played, self._cast = played, cast
 
     def scores(self, player: str) -> dict[int, float]:
-        """The player's result on each seed: its points, or where wins count, its share of them."""
+        """Give a player's result on each seed: its points or, where wins count, its share of them.
+
+        Args:
+            player: One of the names in `players`.
+
+        Raises:
+            InputError: There is no such player.
+
+        Example:
+            ```python
+            result = matchproof.compare_players("tactician", "random", game="connect_four")
+            by_seed = result.scores("tactician")
+            ```
+        """
         if player not in self.players:
             raise InputError(f'There is no player "{player}". Name one of {self.players}.')
         return self._played.scores(player)
@@ -84,9 +106,22 @@ class ComparisonResult(Result):
         seed: int | None = None,
         overwrite: bool = False,
     ) -> Result:
-        """Show two `players` side by side on one `seed`: unless given, the first two on the first.
+        """Show two players side by side on one seed. A notebook plays the result.
 
-        A notebook plays the result. With `out`, which ends in .mp4, .webm or .gif, it is also kept.
+        Args:
+            out: Also keep the video in this file, which ends in .mp4, .webm or .gif.
+            players: Whom to show. The default is the first two.
+            seed: The seed to show. The default is the first.
+            overwrite: Replace the file if it exists.
+
+        Raises:
+            InputError: The game cannot be drawn here, or the extra `video` is not installed.
+
+        Example:
+            ```python
+            result = matchproof.compare_players("tactician", "random", game="connect_four")
+            result.video("duel.gif", seed=3)
+            ```
         """
         from matchproof.api.video import Footage, film_players
 
@@ -105,13 +140,27 @@ class ComparisonResult(Result):
         overwrite: bool = False,
         workers: int | None = None,
     ) -> Result:
-        """Keep the comparison as a study that builds and verifies, in a folder like evidence/main.
+        """Keep the comparison as a study, which can be built into a site and verified.
 
-        Live networks are exported to the project's models/. Every match is then played again from
-        the files, and the result's "replayed" says how each player's points differ.
+        Networks in memory are exported to the project's models/. Every match is then played again
+        from the files, and the result's "replayed" says how each player's points differ.
 
-        Other Python must be in a file. Name it with `game="game.py:make"`, or by player with
-        `players={"mine": "agents.py:act"}`. InputError says when that is needed.
+        Args:
+            study: The folder to write, such as "evidence/main".
+            game: Where a game of your own is defined, as in "game.py:make".
+            players: Where each Python player is defined, as in {"mine": "agents.py:act"}.
+            overwrite: Replace a study that is in that folder.
+            workers: How many processes to use. The default is one for each core.
+
+        Raises:
+            InputError: A player or the game is Python that is in no file of the project, or the
+                comparison was sequential.
+
+        Example:
+            ```python
+            result = matchproof.compare_players("tactician", "random", game="connect_four")
+            result.save("evidence/duel")
+            ```
         """
         from matchproof.api.saving import save_comparison
 

@@ -104,15 +104,58 @@ def export_models(
     study: str | os.PathLike[str] | None = None,
     replace: bool = False,
 ) -> Result:
-    """Export checkpoints to ONNX, check each against its source in real play, and list it in the
-    folder's manifest.
+    """Turn checkpoints into ONNX models that studies and browsers can play.
 
-    A source is a Stable-Baselines3 .zip, an .npz of layers, an .onnx file, a glob of these, or a
-    folder of RL Zoo's logs. With a source FILE.py:load, that function builds a torch module or a
-    JAX function from each of the others. Loading a checkpoint can run code that it holds. A model
-    of the same name is written over only with `replace`, and never once it has played in evidence.
-    From Python, a source may be a network in memory, or a dictionary of them by name, and the game
-    an environment. The manual's "Export checkpoints" explains each option.
+    Each model is checked against its checkpoint in real matches, and is listed in its folder's
+    manifest.json. Loading a checkpoint can run code that it holds, so export only those you trust.
+
+    Args:
+        *sources: Stable-Baselines3 .zip files, .npz files of layers, .onnx files, patterns of
+            these, or a folder of RL Zoo's logs. If one source is "FILE.py:load", that function
+            builds a torch module or a JAX function from each of the others. A source may also be a
+            network in memory, or a dictionary of networks by name.
+        game: A game's name or an environment. The default is the game of the project's studies.
+        name: The model's name. It may use {method}, {run}, {step} and {stem}.
+        out: The folder to write to. The default is models/GAME.
+        pattern: How each path ends, as in "{method}/seed{run}/*_{step}_steps.zip".
+        method: The training method of all these checkpoints.
+        run: The training run of all these checkpoints.
+        budget: What training cost, in your own words.
+        about: A sentence about the model, for the site.
+        output: What the network returns, such as "logits" or "q_values".
+        output_name: Which of an ONNX file's outputs chooses the action.
+        activation: The activation that follows each hidden layer of an .npz file.
+        normaliser: A file of observation statistics: VecNormalize's .pkl, or an .npz. "none" says
+            that there are none, and "last" takes an RL Zoo run's final ones.
+        frames: How many observations to stack.
+        frame_axis: Whether frames stack along a new first axis, or along the last.
+        frame_padding: What stands for the frames before a match began.
+        action_map: The game's action for each of the model's choices.
+        arguments: Keyword arguments for the game's constructor.
+        wrappers: Wrappers to put around the game, innermost first.
+        outcome: Where a match's points come from.
+        cap: The most steps in a match.
+        expect_return: The return that training logged. A model that gets less than halfway to it
+            from random play is not written, and the result is false.
+        matches: How many matches check each model.
+        inputs: The role of each input of an ONNX file, such as "mask", by the input's name.
+        axes: The game's axes in the order that the model takes them, such as (2, 0, 1).
+        divide_by: What observations were divided by in training, such as 255.
+        value_name: Which output is the value, for search.
+        skip_refused: If some checkpoints are refused, write the others all the same.
+        seat: The side, seat or pattern of seats that the models play.
+        study: The study whose settings hold, if several play this game.
+        replace: Write over models of the same names. A model that has played in the project's
+            evidence is never replaced.
+
+    Raises:
+        InputError: A checkpoint cannot be read, does not fit the game, could be read in two ways,
+            or gives other outputs once exported. Nothing is written.
+
+    Example:
+        ```python
+        matchproof.export_models("runs/*.onnx", game="connect_four", method="ppo")
+        ```
     """
     home = None if study is None else study_folder(Path(study))
     root = project_root(home or Path.cwd())

@@ -42,11 +42,29 @@ def run_gate(
     workers: int | None = None,
     **options: Unpack[GameOptions],
 ) -> Result:
-    """Run the game's checks, and those in the file `checks`, on each player. Stores nothing.
+    """Put players through pass-or-fail checks on how they behave. Nothing is stored.
 
-    Players and game may be objects in memory, as in `compare_players`.
+    Args:
+        *players: Names, files or objects in memory, as for `compare_players`.
+        game: A name such as "gymnasium:CartPole-v1", an environment, or a function that makes one.
+        checks: A Python file of functions marked with `check`. They run after the game's own.
+        field: The opponent, in a game of two seats. The default is the player itself.
+        seeds: A count, a list, or a range such as "101-200".
+        workers: How many processes to use. The default is one for each core.
+        **options: Keys of study.toml that set the game up: `mode`, `arguments`, `wrappers`, `cap`,
+            `opening`, `outcome`, `setups` and `perfect_information`.
 
-    The result is false if a blocking check fails. In a test: `assert result, str(result)`.
+    Returns:
+        A result that is false if a blocking check fails.
+
+    Raises:
+        InputError: A player, the game or the file of checks cannot be loaded.
+
+    Example:
+        ```python
+        result = matchproof.run_gate("tactician", game="connect_four")
+        assert result, str(result)
+        ```
     """
     settings = given(kind="gate", field=field, seeds=given_seeds(seeds), **options)
     settings |= given(checks=checks and os.path.relpath(checks))

@@ -47,15 +47,39 @@ def import_results(
     high: str | float | None = None,
     overwrite: bool = False,
 ) -> Result:
-    """Make evidence/NAME from a CSV, JSON Lines or PGN file of matches, or from files and folders
-    of training scores: tables, JSON, arrays, evaluations.npz or event files. Returns its analysis.
+    """Analyse matches or training scores that come from elsewhere, as the study evidence/NAME.
 
-    `columns` maps a field, such as "player_a", to the file's own heading, or to "" to ignore it.
-    `results` maps other values of the result to "win", "draw", "loss" or "skip".
-    `scale` says whether scores without references are "raw" or "normalised", and `short_runs`
-    whether to "keep" or "drop" training runs that stopped early. Each is asked for if needed.
-    `pattern` says what the paths of scores mean, as in "{method}/{task}.csv". `low` and `high`
-    name the methods, or give the scores, that count as 0 and as 1.
+    Args:
+        file: A CSV, JSON Lines or PGN file of matches. Or files and folders of training scores:
+            tables, JSON, arrays, evaluations.npz or TensorBoard's event files.
+        name: The folder to write in evidence/.
+        title: The study's title. The default is its name.
+        game: What was played, in words. For scores, the name of their only task.
+        description: Where the results come from.
+        baselines: Opponents that are met but not ranked.
+        anchor: The player whose Elo is 0.
+        columns: Maps a field, such as "player_a", to the file's own heading, or to "" to ignore it.
+        results: Maps values of the result column to "win", "draw", "loss" or "skip".
+        decimal: "." or ",", where the numbers leave that open.
+        encoding: The encoding of text that is not UTF-8, UTF-16 or Windows-1252.
+        scale: Whether scores without references are "raw" or "normalised".
+        short_runs: Whether to "keep" or "drop" training runs that stopped early.
+        pattern: What the paths of scores mean, as in "{method}/{task}.csv".
+        low: The method, or the score, that counts as 0 on each task.
+        high: The method, or the score, that counts as 1 on each task.
+        overwrite: Replace an earlier import of that name.
+
+    Returns:
+        The study's analysis.
+
+    Raises:
+        InputError: A file cannot be read, or could be read in two ways. The message names the
+            option that settles it.
+
+    Example:
+        ```python
+        matchproof.import_results("league.csv", name="spring", game="Air hockey")
+        ```
     """
     started = time.monotonic()
     if not re.fullmatch(r"\w[\w.-]{0,99}(?<!\.)", name):

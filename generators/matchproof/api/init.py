@@ -45,16 +45,33 @@ def init_project(
     output: OutputKind | None = None,
     normaliser: str | None = None,
 ) -> Result:
-    """Write a project with one study of this game, its site, and a workflow that publishes it.
+    """Start a project: one study of a game, its site, and a workflow that publishes it.
 
-    Python files that the game or the outcome rule names are copied in, with the data files that
-    the game opens. No file is replaced.
-    Without a game, the study ranks connect four's scripted players, and runs as it is.
+    Python files that the game or the outcome rule names are copied in, with the data files that the
+    game opens. No existing file is replaced.
 
-    With `logs`, a folder of training runs, it exports every checkpoint there, and writes a study
-    for each game and a suite over them. `pattern` says what paths mean outside RL Zoo's layout,
-    and `output` and `normaliser` are those of `export_models`.
-    Loading a checkpoint can run code that it holds.
+    Args:
+        directory: The project's folder. It may exist already.
+        game: The game's name. Without one, the study ranks connect four's scripted players, and
+            runs as it is.
+        arguments: Keyword arguments for the game's constructor.
+        wrappers: Wrappers to put around the game, innermost first.
+        outcome: Where a match's points come from: "return", "info:KEY" or "FILE.py:name".
+        logs: A folder of training runs. Every checkpoint in it is exported, and the project gets a
+            study for each game and a suite over them. Loading a checkpoint can run code that it
+            holds.
+        pattern: What the paths in `logs` mean, unless they follow RL Zoo's layout. For example,
+            "{game}/{method}/seed{run}/model.zip".
+        output: As for `export_models`.
+        normaliser: As for `export_models`.
+
+    Raises:
+        InputError: The game cannot be loaded or played, or `logs` holds nothing to export.
+
+    Example:
+        ```python
+        matchproof.init_project("my-study", game="gymnasium:CartPole-v1")
+        ```
     """
     root = Path(directory).expanduser().resolve()
     if (root / _STUDY).exists():

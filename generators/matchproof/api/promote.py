@@ -37,16 +37,45 @@ def promote_candidate(
     rank_by: RankBy | None = None,
     **options: Unpack[GameOptions],
 ) -> Result:
-    """Decide whether a candidate should replace the incumbent, by gate, ladder and pilot bench.
+    """Decide whether a candidate should replace the incumbent, and keep the evidence.
 
-    With one seat, scores on the same seeds take the place of ladder and bench. `seeds` is then 100
-    unless given, and otherwise 2000.
+    In a game of two seats it runs a gate, an Elo ladder and a pilot bench. In a game of one seat it
+    runs a gate, and compares scores on the same seeds. Networks in memory are first exported to the
+    project's models/.
 
-    Players and game may be objects in memory, as in `compare_players`. Networks are then exported
-    to the project's models first.
+    Args:
+        candidate: The new player: a name, a file or an object, as for `compare_players`.
+        incumbent: The player that it would replace.
+        game: A name such as "gymnasium:CartPole-v1", an environment, or a function that makes one.
+        against: Earlier generations, which join the ladder.
+        checks: A Python file of your own checks for the gate.
+        featured: The setup that both players are dealt on the bench, or a tag to draw it from.
+        margin: The loss to rule out. The default is 0.02 of the score or, with one seat, 5% of the
+            incumbent's lead over random play.
+        greedy_gap: Also show how the two do when they play greedily. The verdict ignores it.
+        seeds: A count, a list or a range. The default is 2,000, or 100 with one seat.
+        name: The folder to write in evidence/. The default is CANDIDATE-over-INCUMBENT.
+        overwrite: Replace another decision of that name.
+        workers: How many processes to use. The default is one for each core.
+        rank_by: Whether "wins" or "points" count, in a game of two seats.
+        **options: Keys of study.toml that set the game up: `mode`, `arguments`, `wrappers`, `cap`,
+            `opening`, `outcome`, `setups` and `perfect_information`.
 
-    Writes evidence/NAME and the studies under it. The result is true only for the verdict
-    "promote"; `result["markdown"]` is a summary for a pull request.
+    Returns:
+        A result that is true only if its `verdict` is "promote". Its `markdown` is a summary for a
+            pull request.
+
+    Raises:
+        InputError: A player or the game cannot be loaded, the game's seats are not alike, or the
+            folder holds another decision.
+
+    Example:
+        ```python
+        result = matchproof.promote_candidate(
+            "tactician", incumbent="centre", game="connect_four", seeds=100
+        )
+        print(result["verdict"])
+        ```
     """
     root = project_root(Path.cwd())
     earlier = (

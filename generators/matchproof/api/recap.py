@@ -28,9 +28,22 @@ def recap_match(
     every_step: bool = False,
     trust_game_code: bool = False,
 ) -> Result:
-    """Tell a recorded match in plain words. Matches count from 0, down matches.jsonl.
+    """Tell a recorded match in plain words.
 
-    Without a number it tells the first of the study's catalog; for a promotion, the game to read.
+    Args:
+        study: The study's folder, such as "evidence/main".
+        match: The match's line in matches.jsonl, counted from 0. The default is the first of the
+            study's catalog or, for a promotion, the game that the verdict suggests reading.
+        every_step: Also list every choice.
+        trust_game_code: Run Python that the study names. It runs with your rights.
+
+    Raises:
+        InputError: The study has no such match, or its game cannot be replayed here.
+
+    Example:
+        ```python
+        print(matchproof.recap_match("evidence/main", 0))
+        ```
     """
     stored = with_matches(StoredStudy(study_folder(study)))
     protocol, records, game = stored.protocol, stored.records, stored.protocol["game"]

@@ -52,15 +52,29 @@ def report_study(
     overwrite: bool = False,
     trust_game_code: bool = False,
 ) -> StudyReport:
-    """A study's headline table, the one named, or "all".
+    """Read the results of a study that has been run, as tables, charts or a model card.
 
-    The result's data is the whole analysis; or, if `table` or `columns` is given, `tables` by name.
-    `columns` picks some by their headings. For a folder of studies, it lists `studies`.
+    Args:
+        study: The study's folder. Given a folder of studies, the result lists them as `studies`.
+        table: The name of a table, or "all". The default is the study's headline table.
+        columns: Keep only the columns with these headings, in this order.
+        card: A player's name. Writes its Hugging Face model card and a video, and uploads nothing.
+        out: The folder for the card. The default is build/cards/PLAYER.
+        overwrite: Replace a card's files if they exist.
+        trust_game_code: For a card's video, run Python that the study names.
 
-    With `card`, a player's name, it writes that player's Hugging Face model card and a video into
-    the folder `out`, which is build/cards/PLAYER unless given. Nothing is uploaded.
+    Returns:
+        A result whose data is the whole analysis or, if `table` or `columns` is given, `tables` by
+            name. Its `csv()`, `latex()` and `markdown()` give the tables as text.
 
-        report_study("evidence/main", card="ppo", out="hub/ppo")
+    Raises:
+        InputError: The study has not been run, or has no such table, column or player.
+
+    Example:
+        ```python
+        report = matchproof.report_study("evidence/main", table="matchups")
+        print(report.markdown())
+        ```
     """
     folder = study_folder(study)
     wanted = [columns] if isinstance(columns, str) else columns

@@ -18,12 +18,20 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """What a command found, as data, as tables and as charts.
+    """What a function found, as data, as tables and as charts.
 
-    `data` is what the command prints as JSON, and `result["key"]` reads from it.
+    It prints as tables. A notebook shows the finding, the tables and the chart.
 
-    `ok` is false for a negative verdict. It prints as tables. A notebook shows the finding, the
-    tables and the chart.
+    Attributes:
+        data: What the command prints with `--format json`. `result["key"]` reads from it.
+        ok: False for a negative verdict, where the command would exit with 1 or 3. The result
+            itself is then false too.
+
+    Example:
+        ```python
+        result = matchproof.report_study("evidence/main")
+        print(result.ok, result["matches"], result.charts)
+        ```
     """
 
     def __init__(
@@ -68,16 +76,19 @@ class Result:
         return self._exhibit.names()
 
     def plot(self, table: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
-        """Draw a table's chart with matplotlib, and return the figure.
+        """Draw a chart with matplotlib, and return the figure. It needs the extra `plot`.
 
-        `table` is one of `charts`; the default is the result's first. With `ax`, the chart is drawn
-        on those axes, and of its notes only the caveats are kept.
+        Args:
+            table: One of the names in `charts`. The default is the result's first.
+            ax: Draw on these axes. Of the chart's notes, only the caveats are then kept.
 
-        Raises InputError if there is no such chart, or matplotlib is not installed.
+        Raises:
+            InputError: There is no such chart, or matplotlib is not installed.
 
-            figure, (left, right) = plt.subplots(1, 2)
-            result.plot(ax=left)
-            result.plot("differences", ax=right)
+        Example:
+            ```python
+            matchproof.report_study("evidence/main").plot("matchups").savefig("matchups.png")
+            ```
         """
         require_library("matplotlib", "plot", "A chart")
         from matplotlib import pyplot
@@ -99,12 +110,21 @@ class Result:
         return figure
 
     def to_pandas(self, table: str | None = None) -> "DataFrame":
-        """A table as a DataFrame of unrounded numbers. The default is the result's first.
+        """Give a table as a DataFrame of unrounded numbers. It needs the extra `pandas`.
 
-        Its `attrs` hold the table's `title` and `notes`. A heading that repeats, such as a second
-        Low, is prefixed with that of the number which it belongs to.
+        The frame's `attrs` hold the table's `title` and `notes`. A heading that repeats, such as a
+        second Low, is prefixed with that of the number which it belongs to.
 
-        Raises InputError if there is no such table, or pandas is not installed.
+        Args:
+            table: A table's name. The default is the result's first.
+
+        Raises:
+            InputError: There is no such table, or pandas is not installed.
+
+        Example:
+            ```python
+            frame = matchproof.report_study("evidence/main").to_pandas("elo")
+            ```
         """
         require_library("pandas", "pandas", "A DataFrame")
         import pandas

@@ -19,11 +19,30 @@ def run_study(
     workers: int | None = None,
     cluster: str | None = None,
 ) -> Result:
-    """Freeze a study's protocol, play it, and write its evidence. Returns its analysis.
+    """Play the matches that a study.toml describes, write the evidence, and return the analysis.
 
-    An interrupted run resumes, and a finished, unchanged study is left alone. `extend` keeps every
-    stored match that is still scheduled, and brings old evidence up to date; `overwrite` plays
-    everything anew; `partial` plays nothing, and writes what is finished.
+    An interrupted run resumes. A finished study that has not changed is left alone. The result is
+    false if a match failed.
+
+    Args:
+        study: The study's folder, such as "evidence/main".
+        extend: After a change of players or seeds, keep every stored match that is still scheduled
+            and play only the others. It also brings old evidence up to date.
+        overwrite: Play everything anew, and replace the evidence.
+        partial: Play nothing more, and write what is finished.
+        workers: How many processes to use. The default is one for each core.
+        cluster: The address of a Dask scheduler that does the work.
+
+    Raises:
+        InputError: The settings, a player or the game cannot be used; or the settings have changed
+            since the evidence was written, and neither `extend` nor `overwrite` is given.
+
+    Example:
+        ```python
+        result = matchproof.run_study("evidence/main")
+        for row in result["ranking"]:
+            print(row["name"], row["score"]["value"])
+        ```
     """
     with open_executor(workers, cluster) as executor:
         stored = run(

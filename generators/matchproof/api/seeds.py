@@ -29,10 +29,25 @@ def seed_ledger(
     note: str | None = None,
     project: str | Path = ".",
 ) -> Result:
-    """List the seeds that a project has used, or reserve, release or open some.
+    """Show which seeds a project has used, or set some aside for a final test.
 
-    "open" is for seeds used outside matchproof, as in training. "fresh" takes a count, and names
-    that many seeds that nothing has opened or reserved.
+    Args:
+        action: "list" shows the ledger. "fresh" names seeds that nothing has opened or reserved.
+            "reserve" holds seeds for a role, and "release" frees them again. "open" records seeds
+            that were used outside matchproof, as in training.
+        seeds: A list, or a range such as "101-200". For "fresh", a count.
+        game: The game's name. Each game has its own seeds.
+        role: "training", "development", "fresh", "protected", "final" or "diagnostic".
+        note: What the seeds are for.
+        project: The folder that holds evidence/.
+
+    Raises:
+        InputError: The action or role is unknown, or the seeds are not free for it.
+
+    Example:
+        ```python
+        matchproof.seed_ledger("reserve", "9001-9200", game="connect_four", role="final")
+        ```
     """
     if action not in _ACTIONS:
         raise InputError(f'seeds has no action "{action}". {suggest(action, _ACTIONS)}')

@@ -23,9 +23,26 @@ def serve_site(
     open_browser: bool = False,
     draw_minutes: float = MINUTES,
 ) -> Result:
-    """Build the site, and serve it to this machine until interrupted. Port 0 takes any free one.
+    """Build a project's site, and serve it to this machine until interrupted.
 
-    Returns the result of the build, at once if the evidence does not verify.
+    Args:
+        project: The folder that holds evidence/.
+        port: The port to listen on. 0 takes any free one.
+        partial: Admit studies that have failed or unrun matches, under a banner.
+        studies: Show only these studies, and those that they rest on.
+        open_browser: Also open the site in a browser.
+        draw_minutes: The processor time that drawing matches may take.
+
+    Returns:
+        The result of the build. If the evidence does not verify, it is returned at once.
+
+    Raises:
+        InputError: The port cannot be used, or the site cannot be built, as for `build_site`.
+
+    Example:
+        ```py
+        matchproof.serve_site(port=8080, open_browser=True)
+        ```
     """
     with Preview(port) as server:
         built = build_site(project, partial=partial, studies=studies, draw_minutes=draw_minutes)

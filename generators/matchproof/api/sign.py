@@ -13,7 +13,22 @@ from matchproof.studies.stored import StoredStudy, study_folder
 
 
 def sign_study(study: str | Path, *, key: str | Path) -> Result:
-    """Sign a study's SHA256SUMS with an SSH Ed25519 key, in place of any earlier signature."""
+    """Sign a study's evidence, so that readers can tell who published it.
+
+    The signature covers the study's SHA256SUMS, and takes the place of any earlier one.
+
+    Args:
+        study: The study's folder, such as "evidence/main".
+        key: An SSH Ed25519 key, or the .pub file of one that is in your SSH agent.
+
+    Raises:
+        InputError: The study has not been run, or ssh-keygen cannot sign with that key.
+
+    Example:
+        ```python
+        matchproof.sign_study("evidence/main", key="id_ed25519")
+        ```
+    """
     stored = StoredStudy(study_folder(study))
     digest = stored.digest
     for finding in verify_study(stored.folder, depth="bytes")["findings"]:

@@ -52,11 +52,37 @@ def verify_study(
     workers: int | None = None,
     cluster: str | None = None,
 ) -> Result:
-    """Check a study, a project, a built site (a folder or a URL), an archive or an experiment.
+    """Check that published results are real, down to every recorded decision.
 
-    With no `depth` it goes as deep as the evidence allows; with one, it must get there.
-    The result is `ok` only if all that was asked for was checked. `allow_chance` also accepts the
-    verifier's own sample of slow players, and a conclusion that drift turns within chance.
+    Args:
+        target: A study, a project, a built site (a folder or a URL), a study's archive, or an
+            experiment that was exported from a site.
+        depth: Stop at "bytes", "records", "replay" or "full", and fail unless that is reached. The
+            default is to go as deep as the evidence allows.
+        fresh: Also play this many seeds of your own, and compare the results.
+        signer: A file of public keys, one of which must have signed.
+        expect: The hash that the study must have: 12 digits or more.
+        trust_game_code: Run Python that the study names. It runs with your rights.
+        sample: Replay and audit only this many matches, drawn at random.
+        sample_seed: Draw the same sample, or the same fresh seeds, as an earlier check did.
+        allow_chance: Also accept a check in which the verifier sampled slow players' matches, or in
+            which differences between machines turned a close conclusion.
+        workers: How many processes to use. The default is one for each core.
+        cluster: The address of a Dask scheduler that does the work.
+
+    Returns:
+        A result with the `verdict` and any `findings`. It is true only if all that you asked for
+            was checked, and holds.
+
+    Raises:
+        InputError: The target cannot be read or holds no study. Evidence that is wrong raises
+            nothing: it gives a false result.
+
+    Example:
+        ```python
+        result = matchproof.verify_study("evidence/main")
+        assert result["verdict"] == "verified", result["findings"]
+        ```
     """
     if depth not in (None, *DEPTHS):
         raise InputError(f'There is no depth "{depth}". {suggest(str(depth), DEPTHS)}')

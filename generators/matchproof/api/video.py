@@ -46,13 +46,23 @@ def record_video(
 ) -> Result:
     """Write a recorded match as a video, with its players' names and points.
 
-    `out` ends in .mp4, .webm or .gif. Matches count from 0, down matches.jsonl; the default is the
-    first of the study's catalog. In place of a match, two `players` are shown side by side on one
-    `seed`, or one player alone. The seed is the first that they played, unless it is given.
+    Args:
+        study: The study's folder, such as "evidence/main".
+        match: The match's line in matches.jsonl, counted from 0. The default is the first of the
+            study's catalog.
+        out: The file to write. It ends in .mp4, .webm or .gif.
+        players: In place of `match`: one player to show, or two to show side by side.
+        seed: The seed on which to show `players`. The default is the first that they played.
+        overwrite: Replace the file if it exists.
+        trust_game_code: Run Python that the study names. It runs with your rights.
 
-    Raises InputError if the game cannot be drawn here, or a replay is not the recorded match.
+    Raises:
+        InputError: The game cannot be drawn here, or the replay is not the recorded match.
 
-        record_video("evidence/main", players=["new", "old"], out="pair.mp4")
+    Example:
+        ```python
+        matchproof.record_video("evidence/main", players=["tactician", "centre"], out="pair.mp4")
+        ```
     """
     file = _destination(Path(out).expanduser().absolute(), overwrite)
     stored = with_matches(StoredStudy(study_folder(study)))

@@ -49,11 +49,33 @@ def watch_checkpoints(
     say: Callable[[str], object] = _log.info,
     **options: Any,
 ) -> Result:
-    """Export each checkpoint as it appears, and rate it in a league, until interrupted.
+    """Rate a trainer's checkpoints in a league as they appear, until interrupted.
 
-    `checkpoints` are patterns or folders, and for torch FILE.py:load. `once` takes what is there,
-    and ends. `say` gets a line for each. The other options are those of `export_models`. Returns
-    the league's analysis, with what was `rated` and `skipped`.
+    Each checkpoint is exported first, and loading one can run code that it holds.
+
+    Args:
+        study: The league's folder. If it has no study.toml, give `game` and one is written.
+        checkpoints: Patterns or folders where checkpoints appear. For torch, add "FILE.py:load".
+        once: Rate the checkpoints that are there now, and return.
+        tensorboard: A folder to write TensorBoard curves to.
+        serve: Show the league's page, which follows the run.
+        port: The port for `serve`.
+        workers: How many processes to use.
+        say: A function that is given a line of text about each checkpoint.
+        **options: Options of `export_models`, such as `game`.
+
+    Returns:
+        The league's analysis, with the checkpoints that were `rated` and those `skipped`.
+
+    Raises:
+        InputError: The folder holds another kind of study, or holds none and no `game` is given.
+
+    Example:
+        ```python
+        matchproof.watch_checkpoints(
+            "evidence/league", checkpoints="runs/*.onnx", game="connect_four", once=True
+        )
+        ```
     """
     if once and serve:
         raise InputError("--once ends at once, so --serve would show nothing. Leave one out.")

@@ -57,12 +57,32 @@ def check(
     tag: str | None = None,
     lean: Callable[[Setup], float] | None = None,
 ) -> Callable[[Callable[[Any], object]], Check]:
-    """Makes a gate check of a function that takes each match, or each decision, of a policy.
+    """Make a gate's check from a function that judges each match, or each decision, of a policy.
 
-    The function returns true or false, or None where the check does not apply. The check passes
-    when it applied at all, and held in `at_least` that share of the cases. One that is not
-    `blocking` only warns. With `greedy` the policy always takes its first choice. With `tag` it is
-    dealt only setups with that tag, and `lean` says how much a setup depends on this behaviour.
+    The function returns true or false, or None where the check does not apply. A check that never
+    applied does not pass.
+
+    Args:
+        name: What the policy should do, in the words that reports show.
+        each: Whether the function is given each "match" or each "decision".
+        at_least: The share of cases in which the check must hold.
+        blocking: If false, a failure only warns.
+        greedy: Let the policy always take its top choice. Use it for a check that says "never",
+            since a policy that samples tries everything in the end.
+        tag: Deal the policy only setups with this tag.
+        lean: A function that says how much a setup depends on this behaviour. The report suggests
+            reading a match of the setup that scores highest.
+
+    Raises:
+        InputError: An argument has a value that is not allowed.
+
+    Example:
+        ```python
+        @matchproof.check("opens in the centre", each="decision", at_least=0.9)
+        def opens_in_the_centre(decision):
+            if decision.step < 4:
+                return decision.action == 3
+        ```
     """
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise InputError('A check needs a name of one line, as in @check("uses the power-up").')

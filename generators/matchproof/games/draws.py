@@ -29,5 +29,19 @@ def draw_from(key: int, index: int) -> float:
 
 
 def draw(chance: int, stream: int, index: int) -> float:
-    """A uniform number strictly between 0 and 1, fixed by its three arguments."""
+    """A random number for a rules file: uniform, and strictly between 0 and 1.
+
+    The same three arguments give the same number on every machine, and in a browser.
+
+    Args:
+        chance: The value that `reset` and `step` are given. It follows from the match's seed.
+        stream: A number below 2**24 that you choose for each kind of event, such as 0 for dice.
+        index: How many events of that kind came before.
+
+    Example:
+        ```python
+        def roll(chance, rolls_so_far):
+            return 1 + int(matchproof.draw(chance, 0, rolls_so_far) * 6)
+        ```
+    """
     return draw_from(stream_key(chance, stream), index)
