@@ -1,13 +1,17 @@
 """Modules that games import, and that a browser lacks."""
 
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from matchproof.games.pygame_stand_in.nothing import Nothing
+
+if TYPE_CHECKING:
+    from matchproof.games.mujoco_stand_in.simulator import Simulator
 
 
 class _Finder:
@@ -45,6 +49,38 @@ class _FinderForMpe2(_Finder):
 
 def _lacks_scipy(*_arguments: object) -> NoReturn:
     raise ImportError("scipy does not run in a browser", name="scipy")
+
+
+class _FinderForMujoco(_Finder):
+    """Gymnasium imports glfw and imageio for its robots whether or not it draws them."""
+
+    def __init__(self, open_simulator: Callable[[], "Simulator"]) -> None:
+        super().__init__(["mujoco"])
+        self._open = open_simulator
+        self._simulator: Simulator | None = None
+
+    def create_module(self, _spec: ModuleSpec) -> None:
+        if self._simulator is None:
+            # Opening it may import the real package.
+            self._packages = []
+            try:
+                self._simulator = self._open()
+            finally:
+                self._packages = ["mujoco"]
+            self._packages += ["glfw", "imageio"]
+
+    def exec_module(self, module: ModuleType) -> None:
+        from matchproof.games.mujoco_stand_in.modules import fill_absent, fill_mujoco
+
+        if self._simulator and module.__name__ == "mujoco":
+            fill_mujoco(module, self._simulator)
+        else:
+            fill_absent(module)
+
+
+def install_mujoco(open_simulator: Callable[[], "Simulator"]) -> None:
+    """Have `import mujoco` give the stand-in, which calls `open_simulator` only then."""
+    sys.meta_path.insert(0, _FinderForMujoco(open_simulator))
 
 
 def install() -> None:

@@ -1,10 +1,12 @@
-// Lays out Pyodide, onnxruntime-web and NumPy: `node scripts/runtimes.js NUMPY_WHEEL ORT_NOTICES`.
+// Lays out Pyodide, onnxruntime-web, MuJoCo and NumPy:
+// `node scripts/runtimes.js NUMPY_WHEEL ORT_NOTICES`.
 
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadPyodide } from "pyodide";
 import { APP, PACKAGE } from "./generate.js";
 import { notices } from "./notices.js";
+import { withoutEval } from "./without-eval.js";
 
 const MODULES = join(APP, "node_modules");
 const OUT = join(PACKAGE, "publish/assets/runtime");
@@ -15,6 +17,7 @@ const COPIES = {
   "pyodide.asm.wasm": "pyodide/pyodide.asm.wasm",
   "ort.js": "onnxruntime-web/dist/ort.wasm.bundle.min.mjs",
   "ort.wasm": "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm",
+  "mujoco.wasm": "@mujoco/mujoco/mujoco.wasm",
 };
 const read = (path) => readFileSync(path, "utf8");
 
@@ -22,6 +25,7 @@ mkdirSync(OUT, { recursive: true });
 for (const [name, source] of Object.entries(COPIES)) {
   copyFileSync(join(MODULES, source), join(OUT, name));
 }
+writeFileSync(join(OUT, "mujoco.js"), withoutEval(read(join(MODULES, "@mujoco/mujoco/mujoco.js"))));
 const { info } = JSON.parse(read(join(MODULES, "pyodide/pyodide-lock.json")));
 writeFileSync(join(OUT, "pyodide-lock.json"), JSON.stringify({ info, packages: {} }));
 
