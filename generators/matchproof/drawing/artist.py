@@ -10,6 +10,7 @@ from matchproof.engine.workers.spec import WorkerSpec
 
 _LOADING_SECONDS = 300
 _LEAST_SECONDS, _SECONDS_A_STEP, _MOST_SECONDS = 120, 0.5, 3600
+_POSES = Way("poses", "disable")
 _GRAPHICS = (
     ". With no display, MuJoCo needs EGL or OSMesa. On Debian or Ubuntu: apt install libegl1 "
     "libgl1-mesa-dri"
@@ -33,10 +34,12 @@ class Artist:
         self.without_pixels: str | None = None
         """Why the game's own pictures could not be had, if that was tried."""
         self._child: Child | None = None
-        self._loaded, self._interrupted = Loaded(), False
+        self._loaded, self._interrupted, self._has_begun = Loaded(), False, False
 
     def ask(self, request: Draw | Film) -> Done:
         """Whatever the game does, this returns: any trouble is in the answer."""
+        if isinstance(request, Draw) and not self._has_begun:
+            self._prefer_poses()
         while True:
             done, way = self._ask(request), self.ways[0]
             if not done.trouble:
@@ -64,20 +67,32 @@ class Artist:
         if child := self._child:
             child.process.kill()
 
+    def _prefer_poses(self) -> None:
+        """Only loading a game shows that it uses MuJoCo. Its poses then come before any video."""
+        self._has_begun = True
+        self._start()
+        if self._loaded.uses_mujoco and self.ways[0] != _POSES:
+            self.close()
+            self.ways.insert(0, _POSES)
+
     def _could_help(self, failed: Way, other: Way) -> bool:
         loaded = self._loaded
-        if failed.style == "browser":
+        if failed.style in ("browser", "poses"):
             return True
         return (
             loaded.uses_mujoco if other.style == "pixels" else loaded.has_pixels and loaded.has_text
         )
 
-    def _ask(self, request: Draw | Film) -> Done:
+    def _start(self) -> Child:
         if (child := self._child) is None:
             child = Child("Drawing", "matchproof.drawing.process", self.spec.root, patient=True)
             self._child = child
             child.send((self.spec, self.ways[0]), _LOADING_SECONDS)
             self._loaded = child.receive() or Loaded(trouble=_ending(child))
+        return child
+
+    def _ask(self, request: Draw | Film) -> Done:
+        child = self._start()
         if self._loaded.trouble:
             return Done(0, self._loaded.trouble)
         matches = [request.match] if isinstance(request, Draw) else request.matches

@@ -17,7 +17,7 @@ from matchproof.store.parsing import dump_json
 from matchproof.store.sums import sha256
 
 DRAWINGS = "drawings"
-_OURS = re.compile(r"([0-9a-f]{24})\.(json|mp4|part)")
+_OURS = re.compile(r"([0-9a-f]{24})\.(json|mp4|world\.json|part)")
 
 
 class Cached(NamedTuple):
@@ -26,6 +26,12 @@ class Cached(NamedTuple):
     seconds: float
     """That drawing it took."""
     size: int
+    """Without the world, which its study's matches share."""
+    world: Path | None = None
+
+
+def world_file(digest: str) -> str:
+    return f"{digest[:24]}.world.json"
 
 
 class DrawingCache:
@@ -52,9 +58,9 @@ class DrawingCache:
             return None
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
-            # The drawing comes after its video, so that it never names one that is not there.
-            for file in filter(None, (drafted.video, drafted.file)):
-                aside = self._folder / f"{file.stem}.part"
+            # The drawing comes after its video or world, so that it never names a missing one.
+            for file in filter(None, (drafted.video, drafted.world, drafted.file)):
+                aside = self._folder / f"{drafted.file.stem}.part"
                 shutil.copyfile(file, aside)
                 aside.replace(self._folder / file.name)
         return drafted
@@ -71,7 +77,11 @@ def _read(file: Path, record: Record) -> Cached | None:
     """None unless it is whole. A clone without Git LFS, for one, has stubs in place of videos."""
     try:
         drawing: Drawing = read_json(file, "drawing")
-        video, size = None, file.stat().st_size
+        video, world, size = None, None, file.stat().st_size
+        if "world" in drawing:
+            world = file.with_name(world_file(drawing["world"]))
+            if sha256(world.read_bytes()) != drawing["world"]:
+                return None
         if "video" in drawing:
             video = file.with_suffix(".mp4")
             named = drawing["video"]["file"], drawing["video"]["sha256"]
@@ -82,4 +92,4 @@ def _read(file: Path, record: Record) -> Cached | None:
         return None
     if (drawing["actions"], drawing["steps"]) != (record["actions"], record["steps"]):
         return None
-    return Cached(file, video, drawing["seconds"], size)
+    return Cached(file, video, drawing["seconds"], size, world)

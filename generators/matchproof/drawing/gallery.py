@@ -60,6 +60,7 @@ class Gallery:
         self.groups = [[line for line in group if line not in traced] for group in groups]
         self._keys = {line: self._cache.key(study.records[line]) for line in self.wanted}
         self._found: dict[str, Cached] = {}
+        self._worlds: set[str] = set()
 
     @property
     def wanted(self) -> list[int]:
@@ -86,12 +87,22 @@ class Gallery:
 
     def tidy(self) -> None:
         if self.wanted:
-            self._cache.drop_all_but({*self._keys.values()})
+            # A drawing that is over today's budget stays, and so does the world that it needs.
+            kept = (
+                self._cache.find(self.study.records[at])
+                for at in self._keys.keys() - self.drawn.keys()
+            )
+            worlds = {one.world.name for one in (*self.drawn.values(), *kept) if one and one.world}
+            self._cache.drop_all_but({*self._keys.values(), *(name[:24] for name in worlds)})
 
     def _admit(self, lines: Sequence[int], cached: Cached, budget: DrawingBudget) -> bool:
         size = len(lines) * max(cached.size, _LEAST_BYTES)
+        if cached.world and cached.world.name not in self._worlds:
+            size += cached.world.stat().st_size
         if size > budget.bytes:
             return False
+        if cached.world:
+            self._worlds.add(cached.world.name)
         budget.bytes -= size
         self._found[self._keys[lines[0]]] = cached
         self.drawn |= dict.fromkeys(lines, cached)

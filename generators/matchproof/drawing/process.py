@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from matchproof.browser import stub_modules
+from matchproof.drawing.cache import world_file
 from matchproof.drawing.replaying import pace, render_modes, render_while_playing, require_recorded
 from matchproof.drawing.requests import Done, Draw, Film, Loaded, Style, Way
 from matchproof.engine.play import Engine
@@ -34,6 +35,8 @@ def load(spec: WorkerSpec, way: Way) -> Loaded:
         stub_modules.install()
     try:
         modes, trouble = render_modes(spec.engine.game), None
+        if way.style == "poses" and not getattr(spec.engine.game, "has_bodies", False):
+            trouble = "it has no rigid bodies to draw"
     except (Exception, SystemExit) as error:
         modes, trouble = [], in_words(error)
     uses_mujoco = any(name.partition(".")[0] == "mujoco" for name in sys.modules)
@@ -63,6 +66,12 @@ def draw(engine: Engine, request: Draw, style: Style | None, began: float) -> No
     )
     if video:
         drawing["video"] = video
+    elif robot := tracer.robot():
+        world = dump_json(robot["world"])
+        drawing["motion"], drawing["world"] = robot["motion"], sha256(world)
+        # Several artists may write the same world at once.
+        (aside := request.file.with_suffix(".part")).write_bytes(world)
+        aside.replace(request.file.with_name(world_file(drawing["world"])))
     request.file.write_bytes(dump_json(drawing))
 
 

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from matchproof.store.formats import Record
 
-Style: TypeAlias = Literal["browser", "pixels", "text"]
+Style: TypeAlias = Literal["browser", "poses", "pixels", "text"]
 """What becomes of a game that renders pictures: the shapes that a browser's stand-in for pygame
-records, its own pixels, or the text that it renders. Other games give their scenes in any style."""
+records, the poses of a robot's bodies, its own pixels, or the text that it renders. Other games
+give their scenes in any style."""
 CONTAINERS = (".mp4", ".webm", ".gif")
 
 
@@ -26,7 +27,7 @@ class LoggedMatch(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """Write a `Drawing` to `file`, and any video beside it."""
+    """Write a `Drawing` to `file`, and any video or world beside it."""
 
     match: LoggedMatch
     file: Path

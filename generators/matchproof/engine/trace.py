@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import repeat
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict, cast
 
 from matchproof.bounds import Steps
 from matchproof.engine.match import Slot
@@ -11,6 +11,7 @@ from matchproof.engine.play import Engine
 from matchproof.engine.referee import Referee
 from matchproof.games.rules_file import RulesGame
 from matchproof.games.scene import Shape
+from matchproof.games.world import Motion, World, motion_of
 
 Value: TypeAlias = float | str | bool | None
 Track: TypeAlias = Value | list[Value]
@@ -40,6 +41,11 @@ class Positions(TypedDict):
     events: list[Event]
 
 
+class Robot(TypedDict):
+    world: World
+    motion: Motion
+
+
 class Tracer:
     """Collects a match's positions while its logs are walked. Unless they are `drawn`, it keeps
     only the points and the events, and never asks the game for a scene."""
@@ -65,9 +71,11 @@ class Tracer:
             yield referee
 
     def positions(self) -> Positions:
-        drawn = [scene["shapes"] for scene in self._scenes]
+        """A robot has no shapes here. Its poses are in `robot`."""
+        scenes = [{"shapes": []} if "pose" in scene else scene for scene in self._scenes]
+        drawn: list[Any] = [scene["shapes"] for scene in scenes]
         layers = range(max(map(len, drawn)))
-        around = [{key: one[key] for key in one if key != "shapes"} for one in self._scenes]
+        around = [{key: one[key] for key in one if key != "shapes"} for one in scenes]
         return {
             "steps": self._steps,
             "stride": self._stride,
@@ -80,14 +88,21 @@ class Tracer:
             "events": self._events[:_MAX_EVENTS],
         }
 
+    def robot(self) -> Robot | None:
+        if world := self._scenes[0].get("world"):
+            poses = [scene["pose"] for scene in self._scenes]
+            return {"world": world, "motion": motion_of(world, poses)}
+        return None
+
 
 def positions(
     engine: Engine, slot: Slot, logs: Sequence[bytes], steps: int, drawn: bool = True
 ) -> Positions:
+    """A robot that is `drawn` also has the members of `Robot`."""
     tracer = Tracer(steps, drawn)
     *_, referee = tracer.walk(engine, slot, logs)
     referee.board.close()
-    return tracer.positions()
+    return cast(Positions, {**tracer.positions(), **(tracer.robot() or {})})
 
 
 def traced(engine: Engine, slot: Slot, logs: Sequence[bytes], steps: int) -> Positions:

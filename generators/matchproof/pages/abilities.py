@@ -19,6 +19,8 @@ class Abilities:
     """Players that cannot run there, though the game can."""
     drawn: Sequence[Sequence[int]] = ()
     """The matches that the site has drawings of, as ranges: a start, and one past the end."""
+    worlds: Sequence[str] = ()
+    """Where the drawings are a robot's poses, the names of the files that describe its bodies."""
 
     def drawn_lines(self, matches: int) -> Iterator[int]:
         for start, end in self.drawn:

@@ -140,7 +140,7 @@ def _build(
             stored = [StoredStudy(root / study.folder) for study in studies]
             drawn = draw_matches(studies, stored, budget, work / "drawings")
             studies = [
-                replace(study, abilities=abilities_of(one, drawn.get(study.name, ())))
+                replace(study, abilities=abilities_of(one, drawn.get(study.name, {})))
                 for study, one in zip(studies, stored, strict=True)
             ]
             outline = _write(site, authored, pages, studies, unrun, bool(bundle))

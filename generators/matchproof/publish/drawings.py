@@ -37,8 +37,9 @@ def place_drawings(site: Path, study: Study, drawn: dict[int, Cached]) -> None:
         file = site / drawing_path(study, line)
         file.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(cached.file, file)
-        if cached.video:
-            shutil.copyfile(cached.video, file.with_name(cached.video.name))
+        for other in filter(None, (cached.video, cached.world)):
+            if not (beside := file.with_name(other.name)).exists():
+                shutil.copyfile(other, beside)
 
 
 def _warn_of_gaps(study: Study, gallery: Gallery) -> None:

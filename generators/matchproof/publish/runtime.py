@@ -5,12 +5,13 @@ import hashlib
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
 from urllib.parse import quote
 
 from matchproof.browser.tampering import find_swap
+from matchproof.drawing.cache import Cached
 from matchproof.errors import InputError
 from matchproof.games.contract import GameEntry
 from matchproof.games.guide import HowToPlay, guide_of, read_guide
@@ -91,8 +92,10 @@ def barred_players(study: StoredStudy) -> dict[str, str]:
     return {name: f"{name} cannot run in a browser: it {causes[name]}." for name in causes}
 
 
-def abilities_of(study: StoredStudy, drawn: Iterable[int]) -> Abilities:
-    return Abilities(not live_objection(study), sorted(barred_players(study)), as_ranges(drawn))
+def abilities_of(study: StoredStudy, drawn: Mapping[int, Cached]) -> Abilities:
+    worlds = sorted({one.world.name for one in drawn.values() if one.world})
+    barred = sorted(barred_players(study))
+    return Abilities(not live_objection(study), barred, as_ranges(drawn), worlds)
 
 
 def install_runtime(

@@ -20,6 +20,7 @@ from matchproof.bounds import (
 from matchproof.engine.match import Ending, Fault
 from matchproof.engine.trace import Positions
 from matchproof.games.contract import GameEntry, Setup
+from matchproof.games.world import Motion, World
 from matchproof.players.entries import ModelEntry, PlayerEntry, player_files
 
 FORMAT = 3
@@ -173,6 +174,10 @@ class Drawing(Positions):
     """The processor time that drawing it took."""
     video: NotRequired[Video]
     """In place of shapes."""
+    motion: NotRequired[Motion]
+    """In place of shapes, for a robot."""
+    world: NotRequired[Sha256]
+    """Of the file with the robot's `World`, which its matches share. It lies beside the drawing."""
 
 
 class Summary(TypedDict):
@@ -247,6 +252,7 @@ SCHEMAS: dict[str, object] = {
     "catalog": Catalog,
     "trace": Trace,
     "drawing": Drawing,
+    "world": World,
     "state": EarlierState,
     "manifest": Manifest,
     "run": Run,

@@ -22,6 +22,7 @@ class Adaptation(Protocol):
     hooks: set[str]
     render_modes: list[str]
     draws_itself: bool
+    has_bodies: bool
 
     def start(self, seed: int, setups: Sequence[Setup]) -> Board: ...
 

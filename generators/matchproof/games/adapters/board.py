@@ -11,6 +11,7 @@ import numpy as np
 from matchproof.errors import InputError
 from matchproof.games import spaces
 from matchproof.games.adapters.adaptation import Adaptation
+from matchproof.games.adapters.bodies import robot_scene
 from matchproof.games.adapters.codecs import MASK, mask_flags
 from matchproof.games.adapters.copies import reseeded_copy
 from matchproof.games.adapters.drivers import Driver, number
@@ -171,6 +172,8 @@ class AdaptedBoard:
             return find_method(self._driver.env, hook)(*self._driver.naming(seat))
 
     def scene(self) -> Scene:
+        if self.game.has_bodies:
+            return robot_scene(self._driver.env, len(self.history))
         self._painter = self._painter or Painter(self)
         with self._side_generators():
             return self._painter.scene()

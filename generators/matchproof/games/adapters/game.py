@@ -10,6 +10,7 @@ from typing import Any
 from matchproof.bounds import MAX_STEPS
 from matchproof.errors import InputError
 from matchproof.games.adapters.board import AdaptedBoard
+from matchproof.games.adapters.bodies import has_bodies
 from matchproof.games.adapters.codecs import SeatCodec
 from matchproof.games.adapters.drivers import find_driver
 from matchproof.games.adapters.generators import GlobalGenerators
@@ -76,6 +77,8 @@ class AdaptedGame:
         self.render_modes: list[str] = list(metadata.get("render_modes") or ())
         self.perfect_information: bool | None = metadata.get("perfect_information")
         self.draws_itself = has_hook(env, "scene", ())
+        self.has_bodies = not self.draws_itself and has_bodies(env)
+        """Whether it is a robot, which pages draw in 3D from its poses."""
         self.hooks = {name for name in _HOOKS if has_hook(env, name, driver.naming(0))}
         self.entry: GameEntry = {
             "id": game_id,

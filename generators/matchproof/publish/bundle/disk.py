@@ -12,7 +12,7 @@ from importlib import resources
 from matchproof.pages.study import Study
 from matchproof.pages.templates import render
 from matchproof.publish.site.commands import needs_trust
-from matchproof.publish.site.drawings import drawing_path
+from matchproof.publish.site.drawings import drawing_path, world_paths
 from matchproof.store.formats import SUMS
 
 _MODULE = re.compile(r'<script type="module" src="([./]*matchproof)/app\.js">')
@@ -32,6 +32,7 @@ def read_by_pages(studies: Sequence[Study]) -> Iterator[str]:
         yield from (path for path in own if path.endswith((".json", ".jsonl")))
         lines = study.abilities.drawn_lines(len(study.records)) if study.abilities.drawn else ()
         yield from (drawing_path(study, line) for line in lines)
+        yield from world_paths(study)
 
 
 def as_script(path: str, text: str) -> tuple[str, str]:

@@ -73,7 +73,9 @@ def _states(provision: Mapping[str, Any], study: Study) -> bool:
 def _has_usual_abilities(study: Study) -> bool:
     """Whether a study states the abilities that it must have if it has no code of its own."""
     able = study.abilities
-    return able.runs == (not study.played_elsewhere) and not (able.barred or able.drawn)
+    return able.runs == (not study.played_elsewhere) and not (
+        able.barred or able.drawn or able.worlds
+    )
 
 
 def _quotes(hashes: object, sums: bytes) -> bool:
