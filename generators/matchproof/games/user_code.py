@@ -120,7 +120,7 @@ def _read(path: Path, name: str) -> bytes:
 def _parse(source: bytes, name: str) -> ast.Module:
     try:
         return ast.parse(source, name)
-    except (SyntaxError, ValueError) as error:
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InputError(f"{name} is not valid Python: {error}. Mend it and try again.") from None
 
 

@@ -11,6 +11,7 @@ from typing import Any, cast
 
 from matchproof.bounds import MAX_PLAYERS
 from matchproof.engine.canary import probe_questions
+from matchproof.engine.workers.confinement import require_confinement
 from matchproof.errors import InputError, suggest
 from matchproof.games.contract import Game, Setup
 from matchproof.games.seats import game_at
@@ -266,6 +267,7 @@ class StudyPlanner:
         if files:
             entry["files"] = files
         if settings.get("confined", "entrant" in entry):
+            require_confinement(entry["name"], self.root)
             code["confined"] = {"memory_mb": self.memory_mb}
         if not settings.get("repeatable", True):
             code["trial"] = "declared"

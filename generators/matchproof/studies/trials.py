@@ -37,6 +37,7 @@ TO_REPEAT = (
     "Take chance from luck, random, NumPy or torch, use no clock, and keep nothing between "
     "matches. If it cannot repeat, give it repeatable = false"
 )
+_VARIES = f"It played the same matches differently twice. {TO_REPEAT}"
 _SEEDS = (1, 2, 3)
 _DECISIONS = 16
 _STEPS = 300
@@ -107,6 +108,9 @@ def try_player(
     `shared` is hashed already, and `named` may be hashed even if it is private.
     """
     code = entry["code"]
+    if "confined" in code:
+        _try_confined(root, entry, game, corpus, named)
+        return
     first, opened = _play(root, entry, game, corpus, _SEEDS)
     found = _publishable(root, opened) - {*player_files(entry)}
     private = private_files(root, found.difference(named))
@@ -131,6 +135,20 @@ def try_player(
         warn_unrepeatable(entry["name"], cause)
 
 
+def _try_confined(
+    root: Path, entry: PlayerEntry, game: Game, corpus: Sequence[Setup], named: Collection[str]
+) -> None:
+    """It always plays on a copy of its hashed files, so all that is open is whether it repeats."""
+    code = entry["code"]
+    withhold(root, code["sources"], named)
+    first, _ = _play(root, entry, game, corpus, _SEEDS)
+    if code.get("trial") != "declared":
+        code["trial"] = "repeats"
+        if not _agree(first, _play(root, entry, game, corpus, _SEEDS[::-1])[0]):
+            code["trial"] = "varies"
+            warn_unrepeatable(entry["name"], _VARIES)
+
+
 def _try_on_a_copy(
     root: Path,
     entry: PlayerEntry,
@@ -152,7 +170,7 @@ def _try_on_a_copy(
         return "repeats", ""
     if _agree(first, _play(root, entry, game, corpus, _SEEDS[::-1])[0]):
         return "unhashed", "It needs a file that it was not seen to open. Name that in its `files`"
-    return "varies", f"It played the same matches differently twice. {TO_REPEAT}"
+    return "varies", _VARIES
 
 
 def _explain_unhashed(paths: Iterable[object]) -> str:

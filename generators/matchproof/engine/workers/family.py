@@ -26,12 +26,17 @@ else:
 _writing = threading.Lock()
 
 
-def end_family(pid: int, born: float) -> None:
+def end_family(pid: int, born: float, is_confined: bool = False) -> None:
     """End a process that was started `APART`, and all that it started. It may have ended already.
 
     Its number cannot pass to another process while its session lives, or on Windows while we hold
     its handle. Only Windows needs the time `born`: elsewhere such times move with the system clock.
     """
+    if is_confined:
+        # None of them can leave the group, and one signal ends it however fast it multiplies.
+        with contextlib.suppress(OSError):
+            os.killpg(pid, _KILL)
+        return
     children: dict[int, list[int]] = defaultdict(list)
     family = []
     for number in psutil.pids():
@@ -50,10 +55,18 @@ def end_family(pid: int, born: float) -> None:
             os.kill(number, _KILL)
 
 
-def tell_keeper(pid: int, born: float | None) -> None:
-    """Put a process on the keeper's list, or take it off if `born` is None."""
+def remove_folder(folder: object) -> None:
+    """Remove a confined process's folder, which may nest more deeply than `shutil` can follow."""
+    subprocess.run(["/bin/rm", "-rf", "--", str(folder)], check=False)
+
+
+def tell_keeper(pid: int, born: float | None, folder: object = "") -> None:
+    """Put a process on the keeper's list, or take it off if `born` is None.
+
+    `folder` is to be removed after it.
+    """
     with _writing, contextlib.suppress(OSError):
-        _keeper(os.getpid()).stdin.write(f"{pid} {born or ''}\n".encode())
+        _keeper(os.getpid()).stdin.write(f"{pid} {born or ''} {folder}\n".encode())
 
 
 @cache
@@ -66,13 +79,15 @@ def _keeper(parent: int) -> Any:
 
 
 def _keep(lines: IO[str]) -> None:
-    listed: dict[int, str] = {}
+    listed: dict[int, list[str]] = {}
     for line in lines:
-        pid, _, born = line.strip().partition(" ")
-        listed[int(pid)] = born
-    for number, born in listed.items():
+        pid, *rest = line.rstrip("\r\n").split(" ", 2)
+        listed[int(pid)] = rest
+    for number, (born, folder) in listed.items():
         if born:
-            end_family(number, float(born))
+            end_family(number, float(born), is_confined=bool(folder))
+        if folder:
+            remove_folder(folder)
 
 
 if __name__ == "__main__":

@@ -14,9 +14,11 @@ import psutil
 
 from matchproof.engine.workers import limits
 from matchproof.engine.workers.child import Child
+from matchproof.engine.workers.confinement import Cell, needs_cell
 from matchproof.engine.workers.opened import Opened
-from matchproof.players.choice import LATE
-from matchproof.players.entries import PlayerEntry
+from matchproof.engine.workers.replies import unpack_reply
+from matchproof.players.choice import ERROR, LATE
+from matchproof.players.entries import CodeEntry, PlayerEntry, player_files
 from matchproof.players.hosting import Reply
 from matchproof.players.luck import loading_seed
 
@@ -34,10 +36,15 @@ class ProcessHost:
     """Runs one Python player in a process of its own, which starts again after a fault.
 
     `hashed` holds the project's files that the player may read, if its trial read no others.
+    If it `must_load`, a failure to load is the caller's to report, and otherwise a forfeit.
     """
 
-    def __init__(self, root: Path, entry: PlayerEntry, hashed: Collection[str] | None) -> None:
+    def __init__(
+        self, root: Path, entry: PlayerEntry, hashed: Collection[str] | None, must_load: bool = True
+    ) -> None:
         self._root, self._entry, self._hashed = root.resolve(), entry, hashed
+        self._must_load, self._is_confined = must_load, needs_cell(entry, root)
+        self._shown_root = ""
         self._limit = entry["code"].get("move_seconds", math.inf)
         self._child: Child | None = None
         self._stopper: Callable[[], object] = tuple
@@ -62,6 +69,8 @@ class ProcessHost:
                 return self._silent_reply
             if self._child is None:
                 loaded = self._start()
+                if request == "load" and loaded.fault and not self._must_load:
+                    return Reply((True, ""))
                 if request == "load" or loaded.fault:
                     return loaded
             try:
@@ -93,9 +102,17 @@ class ProcessHost:
 
     def _start(self) -> Reply:
         stop_idle_hosts(_IDLE_BYTES)
-        self._child = Child(self._entry["name"], "matchproof.engine.workers.host", self._root)
+        entry = self._entry.copy()
+        entry.pop("secret", None)
+        place: Path | Cell = self._root
+        root = self._root
+        if self._is_confined:
+            place = Cell(root, entry, player_files(entry))
+            root, entry["code"] = place.root, _in_cell(entry["code"], place)
+            self._shown_root = f"{root}/"
+        self._child = Child(entry["name"], "matchproof.engine.workers.host", place)
         self._stopper = weakref.finalize(self, self._child.stop)
-        self._child.send((self._root, self._entry, loading_seed(self._entry)))
+        self._child.send((root, entry, loading_seed(self._entry), self._is_confined))
         reply = self._exchange("load", ())
         if reply.fault:
             self.stop()
@@ -105,7 +122,12 @@ class ProcessHost:
         child, began = cast(Child, self._child), time.monotonic()
         limit = self._limit * (details[1].slack if request == "decide" else 1)
         child.send((request, details), min(limit, limits.patience) + _ALLOWANCES[request])
-        answer = child.receive()
+        try:
+            message = child.receive_data()
+            answer = None if message is None else unpack_reply(request, message)
+        except ValueError as error:
+            self.stop()
+            return Reply(fault=ERROR, trouble=f"its process sent a message, and {error}")
         if answer is None or child.overdue:
             self.stop()
             seconds = time.monotonic() - began
@@ -116,9 +138,13 @@ class ProcessHost:
                 return self._silent_reply
             failure = self._late(request) if child.overdue else child.death()
             return failure._replace(seconds=seconds)
-        reply: Reply = answer[0]
-        if answer[1]:
-            self._note(answer[1])
+        reply, opened = answer
+        if not self._is_confined:
+            self._note(opened)
+        elif reply.fault:
+            reply = reply._replace(trouble=reply.trouble.replace(self._shown_root, ""))
+        # The player's own process reports the time, and cannot have taken longer than it was given.
+        reply = reply._replace(seconds=min(reply.seconds, time.monotonic() - began))
         if request == "decide" and reply.seconds > limit:
             return self._late(request)._replace(seconds=reply.seconds)
         return reply
@@ -130,10 +156,18 @@ class ProcessHost:
         seconds = self._limit + _ALLOWANCES[request]
         return Reply(fault=LATE, trouble=f"it took over {seconds:g} seconds to {doing}")
 
-    def _note(self, opened: Opened) -> None:
+    def _note(self, opened: Opened | None) -> None:
+        if not opened:
+            return
         self.opened |= opened
         if self._hashed is not None:
             opened.require_hashed(self._root, self._hashed, self._entry["name"], is_game=False)
+
+
+def _in_cell(code: CodeEntry, cell: Cell) -> CodeEntry:
+    file, _, name = code["reference"].rpartition(":")
+    sources = {cell.path_of(path): digest for path, digest in code["sources"].items()}
+    return {**code, "reference": f"{cell.path_of(file)}:{name}", "sources": sources}
 
 
 def stop_idle_hosts(room: float = 0) -> None:

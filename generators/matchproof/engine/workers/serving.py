@@ -1,6 +1,7 @@
 """A `Child`'s own end of the line to its parent."""
 
 import io
+import json
 import os
 import pickle
 import sys
@@ -31,6 +32,11 @@ class Line:
 
     def send(self, reply: object) -> None:
         self._out.write(pickle.dumps(reply))
+        self._out.flush()
+
+    def send_data(self, reply: object) -> None:
+        """For a parent that does not trust this process, and so will not unpickle."""
+        self._out.write(json.dumps(reply).encode() + b"\n")
         self._out.flush()
 
 

@@ -72,8 +72,10 @@ class WorkerSpec:
         return opened.unhashed(self.root, self.files)
 
     def _host(self, entry: PlayerEntry) -> ProcessHost:
-        confined = entry["code"].get("trial") == "repeats" and not self.verifying
-        host = ProcessHost(self.root, entry, self.files if confined else None)
+        is_strict = entry["code"].get("trial") == "repeats" and not self.verifying
+        # An entrant that loaded in its trial and fails to now must not stop the others' matches.
+        must_load = self.verifying or "entrant" not in entry
+        host = ProcessHost(self.root, entry, self.files if is_strict else None, must_load)
         if self.verifying:
             self.watched.append(host)
         return host

@@ -23,7 +23,7 @@ class Agents:
     """The instances of one player. It is an `AgentHost`, though nothing can interrupt it."""
 
     def __init__(self, root: Path, entry: PlayerEntry, loading_seed: int = 0) -> None:
-        self._loading_seed = loading_seed
+        self._loading_seed, self._confinement = loading_seed, entry["code"].get("confined")
         self._root, self._reference = root, entry["code"]["reference"]
         self._sources = entry["code"]["sources"]
         self._parameters = entry.get("parameters", {})
@@ -42,8 +42,13 @@ class Agents:
         except SystemExit as ended:
             return Reply(fault=EXITED, trouble=f"it called sys.exit({ended.code!r})")
         except BaseException as error:
-            loading = request == "load" and isinstance(error, InputError)
-            return Reply(fault=ERROR, trouble=str(error) if loading else self._explain(error))
+            if request == "load" and isinstance(error, InputError):
+                limit = self._limit_met(error.__cause__)
+                return Reply(
+                    fault=ERROR,
+                    trouble=str(error).partition("\n")[0] + limit if limit else str(error),
+                )
+            return Reply(fault=ERROR, trouble=self._explain(error))
         return Reply(value, seconds=time.perf_counter() - began)
 
     def _explain(self, error: BaseException) -> str:
@@ -54,9 +59,22 @@ class Agents:
             if file := own.get(Path(frame.f_code.co_filename)):
                 words += f" ({file}, line {line})"
                 break
-        if isinstance(error, FileNotFoundError):
+        if isinstance(error, FileNotFoundError) and not self._confinement:
             words += ". Open files by a path from the project's root, or from __file__."
-        return words
+        return words + self._limit_met(error)
+
+    def _limit_met(self, error: BaseException | None) -> str:
+        """A sentence to add, if confinement may be why it failed."""
+        if self._confinement and isinstance(error, MemoryError):
+            return f". It is confined to {self._confinement['memory_mb']:,} MB by memory_mb."
+        if self._confinement and isinstance(
+            error, PermissionError | FileNotFoundError | ImportError
+        ):
+            return (
+                ". It is confined: it has only its own published files, what its `files` grants "
+                "and what is installed. It writes only to $TMPDIR, and has no network."
+            )
+        return ""
 
     def _load(self) -> tuple[bool, str]:
         """Whether it takes the flat form, and why it cannot be asked, if it cannot."""

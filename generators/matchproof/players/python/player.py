@@ -51,6 +51,11 @@ class PythonPlayer(Player):
             seat.host.call("end", seat.agent)
 
     def own_code(self) -> Callable[..., Any] | None:
+        if "confined" in self.entry["code"]:
+            raise InputError(
+                f"{self.entry['name']} is confined, and this kind of study runs its players' code "
+                "in its own process. If you trust it, give it entrant = false and no `confined`."
+            )
         return load_attribute(self._root, self.entry["code"]["reference"]) if self.is_flat else None
 
     def _add_host(self) -> tuple[bool, str]:
