@@ -33,7 +33,7 @@ const modules = await build({
 // A page that is opened from a disk may load no modules.
 const plain = await build({
   ...shared,
-  entryPoints: ["src/bundle.ts"],
+  entryPoints: { bundle: "src/bundle.ts", three: "src/robot/three.entry.ts" },
   format: "iife",
   banner: { js: '"use strict";{const ownAddress=document.currentScript.src;' },
   footer: { js: "}" },

@@ -2,6 +2,7 @@
 
 import { css, html } from "lit";
 import type { GameEntry } from "../generated/protocol";
+import { drawRobot, type Posed } from "../robot/opening";
 import { type Clicks, drawPiece, drawScene, isPicture, type Scene } from "../ui/scene";
 import { number, versus } from "../ui/words";
 
@@ -17,22 +18,27 @@ export interface Position {
   thinking?: number[];
   /** Shown in place of the scene. */
   video?: unknown;
+  posed?: Posed;
 }
 
+/** A robot's return changes in every step, and its last decimals would only flicker. */
+const running = (points: number) => number(points, Math.abs(points) < 100 ? 1 : 0);
+
 export function court({ seats }: GameEntry, position: Position, clicks?: Clicks) {
-  const { names, setups, points, scene, words, over, thinking, video } = position;
+  const { names, setups, points, scene, words, over, thinking, posed } = position;
+  const picture = posed ? drawRobot(posed, versus(names)) : position.video;
   const sides = names.map((name, seat) => {
     const about = [seats[seat], setups?.[seat]].filter(Boolean).join(" · ");
     return html`<div class="side seat${seat} ${thinking?.includes(seat) ? "thinking" : ""}">
       ${drawPiece(scene, seat)}
       <span class="who"><b title=${name}>${name}</b><small>${about}</small></span>
-      <span class="points">${number(points[seat] ?? 0)}</span>
+      <span class="points">${(posed ? running : number)(points[seat] ?? 0)}</span>
     </div>`;
   });
   // A game's own picture has colours of its own, which the names must not contradict.
-  return html`<div class="court ${video || isPicture(scene) ? "picture" : ""}">
+  return html`<div class="court ${picture || isPicture(scene) ? "picture" : ""}">
     <div class="scoreboard ${names.length > 2 ? "many" : ""}">${sides}</div>
-    <div class="stage">${video ?? drawScene(scene, versus(names), clicks)}</div>
+    <div class="stage">${picture ?? drawScene(scene, versus(names), clicks)}</div>
     <p class="words ${over ? "result" : ""}">${words}</p>
   </div>`;
 }
@@ -65,6 +71,15 @@ export const courtStyles = css`
   .points { font-size: 1.6em; font-weight: 700; line-height: 1; }
   .stage { overflow: hidden; border-radius: 8px; background: var(--panel); }
   .scene { display: block; width: 100%; max-height: var(--mp-stage, min(420px, 60vh)); user-select: none; }
+  mp-robot {
+    position: relative; display: block; width: 100%; aspect-ratio: 4 / 3;
+    max-height: var(--mp-stage, min(420px, 60vh)); user-select: none; -webkit-user-select: none;
+  }
+  mp-robot > :is(canvas, svg) { position: absolute; width: 100%; height: 100%; }
+  mp-robot canvas { border-radius: 8px; outline-offset: -2px; cursor: grab; }
+  mp-robot.held canvas { cursor: crosshair; }
+  mp-robot .waiting { visibility: hidden; }
+  mp-robot .flat { position: absolute; inset: auto 8px 4px; }
   mp-video { display: contents; }
   .scene g { fill: currentColor; pointer-events: none; }
   .scene g[data-action] { pointer-events: all; cursor: pointer; }

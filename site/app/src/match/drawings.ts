@@ -12,6 +12,8 @@ import { parseChecked, validator } from "../data/schemas";
 import type { Study } from "../data/study";
 import type { Drawing } from "../generated/drawing";
 import type { MatchRecord } from "../generated/record";
+import type { World } from "../generated/world";
+import { openMotion } from "../robot/opening";
 import { positionAt, type Reel } from "./trace";
 
 const folderOf = (study: Study) => `matchproof/drawings/${study.folder.split("/").at(-1)}`;
@@ -31,7 +33,7 @@ export function canBeWatched(study: Study, match: number): boolean {
 export async function readDrawing(study: Study, match: number, record: MatchRecord): Promise<Reel> {
   const path = `${folderOf(study)}/${match}.json`;
   const [data, validate] = await Promise.all([requireFile(path), validator("drawing")]);
-  const { video, ...drawing } = parseChecked<Drawing>(decode(data), validate, path);
+  const { video, world, motion, ...drawing } = parseChecked<Drawing>(decode(data), validate, path);
   const reel: Reel = { ...drawing, record, isIllustration: true };
   const { points } = positionAt(reel, reel.steps);
   // A drawing keeps two decimals.
@@ -41,9 +43,26 @@ export async function readDrawing(study: Study, match: number, record: MatchReco
   if (drawing.actions !== record.actions || drawing.steps !== record.steps || !ends) {
     throw new Error(`${path} is the drawing of another match.`);
   }
+  if (world && motion)
+    return { ...reel, robot: await openMotion(await readWorld(study, world), motion, reel.frames) };
   if (!video) return reel;
   const file = `${folderOf(study)}/${video.file}`;
   return { ...reel, video: { ...video, file, address: siteUrl(file).href } };
+}
+
+const worlds = new Map<string, Promise<World>>();
+
+/** A study's matches share their world, which may hold megabytes of meshes. */
+function readWorld(study: Study, digest: string): Promise<World> {
+  const path = `${folderOf(study)}/${digest.slice(0, 24)}.world.json`;
+  const read = async () => {
+    const [data, validate] = await Promise.all([requireFile(path, digest), validator("world")]);
+    return parseChecked<World>(decode(data), validate, path);
+  };
+  const world = worlds.get(digest) ?? read();
+  worlds.set(digest, world);
+  world.catch(() => worlds.delete(digest));
+  return world;
 }
 
 /** With the whole video in memory, since a browser cannot seek in one that a plain host serves. */

@@ -4,6 +4,7 @@ import { css, html, LitElement } from "lit";
 import { state } from "lit/decorators.js";
 import { openStudy } from "../data/study";
 import type { Catalog } from "../generated/catalog";
+import { drawRobot } from "../robot/opening";
 import { Standby } from "../runtime/workers";
 import { inView } from "../ui/in-view";
 import { drawScene } from "../ui/scene";
@@ -15,7 +16,7 @@ import { positionAt, type Reel } from "./trace";
 import { drawVideo } from "./video";
 
 export default class PictureElement extends LitElement {
-  static override styles = [base, courtStyles, css`.stage, .scene { height: 100%; }`];
+  static override styles = [base, courtStyles, css`.stage, .scene, mp-robot { height: 100%; }`];
 
   @state() private still?: { reel: Reel; title: string };
 
@@ -39,8 +40,10 @@ export default class PictureElement extends LitElement {
     if (!this.still) return html`<div class="stage"></div>`;
     const { reel, title } = this.still;
     const step = Math.floor(reel.steps / 2);
-    return html`<div class="stage">${
-      reel.video ? drawVideo(reel, step, 0, title) : drawScene(positionAt(reel, step).scene, title)
-    }</div>`;
+    const { scene, posed } = positionAt(reel, step);
+    const picture = posed
+      ? drawRobot({ ...posed, flat: true }, title)
+      : reel.video && drawVideo(reel, step, 0, title);
+    return html`<div class="stage">${picture ?? drawScene(scene, title)}</div>`;
   }
 }

@@ -4,8 +4,11 @@ import { toBase64 } from "../data/binary";
 import type { OnProgress } from "../data/files";
 import type { Study } from "../data/study";
 import type { Catalog } from "../generated/catalog";
+import type { Motion } from "../generated/drawing";
 import type { MatchRecord } from "../generated/record";
 import type { Trace } from "../generated/trace";
+import type { World } from "../generated/world";
+import { openMotion } from "../robot/opening";
 import type { Standby } from "../runtime/workers";
 import { number, wasPlayed } from "../ui/words";
 import { isDrawn, readDrawing, withVideoLoaded } from "./drawings";
@@ -62,6 +65,23 @@ export class Recorded {
     return places.find((at) => at >= 0);
   }
 
+  /** In a game of one seat, each other player's match on the same seed, the best first. */
+  async rivals(match: number): Promise<Map<string, number>> {
+    const [{ seed, seats, setups }, records] = [
+      await this.record(match),
+      await this.study.records(),
+    ];
+    const alike = [...records.entries()].filter(
+      ([, other]) =>
+        other.seed === seed &&
+        same(other.setups, setups) &&
+        !same(other.seats, seats) &&
+        wasPlayed(other),
+    );
+    alike.sort(([, one], [, other]) => Number(other.points[0]) - Number(one.points[0]));
+    return new Map(alike.map(([line, other]) => [String(other.seats[0]), line]));
+  }
+
   /** The evidence's own drawing where it has one; else the build's; else the game's, played here. */
   async reel(match: number, onProgress: OnProgress): Promise<Reel> {
     const record = await this.record(match);
@@ -95,6 +115,10 @@ export class Recorded {
     const logs = await this.study.bytes(`actions/${String(file).padStart(5, "0")}.bin`);
     const held = Math.min(each, all - file * each);
     const barred = Object.keys(provision.barred);
-    return runtime.call("matches.replay_from_file", record, toBase64(logs), held, place, barred);
+    const given = [record, toBase64(logs), held, place, barred];
+    const { world, motion, ...reel } = await runtime.call<
+      Reel & { world?: World; motion?: Motion }
+    >("matches.replay_from_file", ...given);
+    return { ...reel, robot: world && motion && (await openMotion(world, motion, reel.frames)) };
   }
 }

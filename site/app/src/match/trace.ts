@@ -2,6 +2,7 @@
 
 import type { Drawing } from "../generated/drawing";
 import type { Trace } from "../generated/trace";
+import type { Posed, RobotReel } from "../robot/opening";
 import type { Scene } from "../ui/scene";
 
 export type Reel = Omit<Trace, "protocol" | "match"> & {
@@ -11,6 +12,7 @@ export type Reel = Omit<Trace, "protocol" | "match"> & {
   isIllustration?: boolean;
   /** In place of shapes. */
   video?: NonNullable<Drawing["video"]> & { address: string };
+  robot?: RobotReel;
 };
 type Tracks = Trace["scene"];
 
@@ -20,10 +22,15 @@ const valueAt = (track: Tracks[string], frame: number) =>
 const valuesAt = (tracks: Tracks, frame: number) =>
   Object.fromEntries(Object.entries(tracks).map(([name, track]) => [name, valueAt(track, frame)]));
 
-export function positionAt(reel: Reel, step: number): { scene: Scene; points: number[] } {
+export function positionAt(
+  reel: Reel,
+  step: number,
+): { scene: Scene; points: number[]; posed?: Posed } {
   const frame = step >= reel.steps ? reel.frames - 1 : Math.floor(step / reel.stride);
   const shapes = reel.shapes.map((shape) => valuesAt(shape, frame));
+  const { robot } = reel;
   return {
+    posed: robot && { robot, pose: robot.poses[frame] ?? robot.first, step: frame },
     scene: { ...valuesAt(reel.scene, frame), shapes } as unknown as Scene,
     points: reel.points.map((track) => Number(valueAt(track, frame))),
   };
