@@ -10,10 +10,11 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing, redirect_stdout
+from functools import partial
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 
 from matchproof.browser import stub_modules
 from matchproof.browser.networks import open_network
@@ -28,23 +29,31 @@ from matchproof.games.pygame_stand_in import image
 from matchproof.players.kind import Resources, is_repeatable
 from matchproof.store.formats import Protocol, outside_files
 
+if TYPE_CHECKING:
+    from matchproof.games.mujoco_stand_in.simulator import Simulator
+
 _PROVIDED = {*sys.stdlib_module_names, "numpy", "matchproof"}
 _NOT_IN_PYODIDE = ("curses", "dbm", "tkinter", "turtle")
 _STARTS = ("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn", "os.spawn", "os.exec")
 # A player is followed through a whole match, or for this long once it has made a few decisions.
 _DECISIONS, _SECONDS = 8, 10
+PLAYS_DIFFERENTLY = "plays differently as a browser runs it"
 
 
 class PreflightRequest(NamedTuple):
     protocol: Protocol
     matches: Mapping[str, tuple[Slot, Sequence[bytes]] | None]
     """The players to try, each with a recorded match to follow, where it has one."""
+    mujoco_layout: Path
+    canary: str | None
+    """What the game's canary matches must give."""
 
 
 class Needs(TypedDict):
     objection: str | None
     """Words that read on from the name of the game or player."""
     numpy: bool
+    mujoco: bool
     files: dict[str, str]
     """Each file to bundle, by its path under site-packages."""
     guide: NotRequired[HowToPlay]
@@ -57,8 +66,21 @@ class _Watch:
     def __init__(self) -> None:
         self.refused: list[str] = []
         self.opened: set[Path] = set()
+        self._resting = False
+
+    def open_simulator(self, layout: Path) -> "Simulator":
+        """The installed MuJoCo takes the place of the browser's, so it alone may be compiled."""
+        from matchproof.browser.mujoco_native import NativeSimulator
+
+        self._resting = True
+        try:
+            return NativeSimulator(json.loads(layout.read_bytes()))
+        finally:
+            self._resting = False
 
     def __call__(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if self._resting:
+            return
         if event == "import":
             package, file = arguments[0].partition(".")[0], str(arguments[1])
             compiled = file.endswith(tuple(EXTENSION_SUFFIXES)) and _is_foreign(package, file)
@@ -80,6 +102,7 @@ def preflight(request: PreflightRequest, root: Path) -> Needs:
     protocol = request.protocol
     watch, before = _Watch(), set(sys.modules)
     stub_modules.install()
+    stub_modules.install_mujoco(partial(watch.open_simulator, request.mujoco_layout))
     sys.addaudithook(watch)
     try:
         game = restore_game(protocol["game"], root)
@@ -87,7 +110,7 @@ def preflight(request: PreflightRequest, root: Path) -> Needs:
         same = _play(request, game, root)
     except Exception as error:
         cause = f"fails without its native libraries ({type(error).__name__})"
-        return {"objection": [cause, *watch.refused][-1], "numpy": False, "files": {}}
+        return needs_nothing([cause, *watch.refused, *_lacked()][-1])
     hashed = {root / path for path in outside_files(protocol)}
     modules = {
         name: Path(file)
@@ -100,14 +123,32 @@ def preflight(request: PreflightRequest, root: Path) -> Needs:
     # A game loads some of its pictures only when play comes to them.
     pictures = {path for one in image.asked for path in one.parent.glob("*.png")}
     files, unbundled = _place(modules, (watch.opened | pictures) - hashed)
-    objection = None if same else ["plays differently as a browser runs it", *watch.refused][-1]
+    objection = None if same else [PLAYS_DIFFERENTLY, *watch.refused][-1]
     environment = Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1]
     for path in sorted({*unbundled} - pictures - image.asked):
         if path.is_relative_to(root) and not any(map(path.is_relative_to, environment)):
             objection = (
                 f"reads {path.relative_to(root).as_posix()}, which its evidence does not hold"
             )
-    return {"objection": objection, "numpy": "numpy" in sys.modules, "files": files, "guide": guide}
+    return {
+        "objection": objection,
+        "numpy": "numpy" in sys.modules,
+        "mujoco": "mujoco" in sys.modules,
+        "files": files,
+        "guide": guide,
+    }
+
+
+def needs_nothing(objection: str | None) -> Needs:
+    return {"objection": objection, "numpy": False, "mujoco": False, "files": {}}
+
+
+def _lacked() -> list[str]:
+    if "mujoco" not in sys.modules:
+        return []
+    from matchproof.games.mujoco_stand_in.simulator import lacked
+
+    return [f"uses {what}, which the browser's MuJoCo lacks" for what in lacked]
 
 
 def _play(request: PreflightRequest, game: Game, root: Path) -> bool:
@@ -120,7 +161,7 @@ def _play(request: PreflightRequest, game: Game, root: Path) -> bool:
     seats = len(game.entry["seats"])
     with closing(game.start(1, (protocol["setups"] * seats)[:seats])) as board:
         board.scene()
-    return canary(game, protocol["setups"]) == protocol.get("canary")
+    return canary(game, protocol["setups"]) == request.canary
 
 
 def _follows(engine: Engine, name: str, slot: Slot, logs: Sequence[bytes]) -> bool:

@@ -79,6 +79,18 @@ def load_game(
     return game
 
 
+def request_of(entry: GameEntry) -> dict[str, Any]:
+    """The arguments of `load_game`, but for the root, that give this entry's game."""
+    return {
+        "game_id": entry["id"],
+        **{key: entry.get(key) for key in ("version", "arguments", "wrappers")},
+        "outcome": entry["outcome"],
+        "cap": entry["cap"],
+        "opening": entry["opening"],
+        "perfect_information": entry.get("perfect_information", False),
+    }
+
+
 def restore_game(entry: GameEntry, root: Path) -> Game:
     """Unless the game is built in, the caller must have decided to trust its code."""
     if current_game(entry["id"])[0] != entry["id"]:
@@ -86,17 +98,7 @@ def restore_game(entry: GameEntry, root: Path) -> Game:
             f"The installed Gymnasium has retired {entry['id']}, which this study played. Install "
             "the release that the study was made with."
         )
-    game = load_game(
-        entry["id"],
-        root,
-        version=entry.get("version"),
-        arguments=entry.get("arguments"),
-        wrappers=entry.get("wrappers"),
-        outcome=entry["outcome"],
-        cap=entry["cap"],
-        opening=entry["opening"],
-        perfect_information=entry.get("perfect_information", False),
-    )
+    game = load_game(root=root, **request_of(entry))
     if "replaces" in entry and entry["id"].startswith("gymnasium:"):
         game.entry["replaces"] = entry["replaces"]
     if "rate" in entry and ":" in entry["id"]:

@@ -10,16 +10,19 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from matchproof.browser.preflight import Needs, PreflightRequest
+from matchproof.browser.preflight import PLAYS_DIFFERENTLY, Needs, PreflightRequest, needs_nothing
 from matchproof.engine.match import FAULT_WORDS
+from matchproof.games.load import request_of
 from matchproof.players.entries import PlayerEntry, player_files
 from matchproof.players.kind import kind_of
 from matchproof.store.formats import MATCHES, NO_GAME, played_elsewhere
 from matchproof.store.private import private_files
 from matchproof.store.records import slot_of
 from matchproof.studies.stored import StoredStudy
+from matchproof.studies.trials import run_game
 from matchproof.verify.verification import runs_any_outside_code
 
+MUJOCO_LAYOUT = Path(__file__).with_name("assets") / "runtime" / "mujoco.json"
 MAX_BYTES = 50 * 2**20
 _SECONDS = 300
 _INSTALLED = {"site-packages", "dist-packages"}
@@ -37,21 +40,20 @@ def browser_needs(study: StoredStudy) -> BrowserNeeds:
         return _of_parts(study)
     if played_elsewhere(study.protocol) or not runs_any_outside_code(study.protocol):
         # Built-in rules and scripts import only the standard library.
-        return BrowserNeeds(_nothing(None), {})
+        return BrowserNeeds(needs_nothing(None), {})
     return _find(study, tuple(study.hashes.values()))
 
 
 def _of_parts(study: StoredStudy) -> BrowserNeeds:
     """Checking a study with no game of its own runs the games of those that it rests on."""
-    needs, barred = _nothing(None), dict[str, str]()
+    needs, barred = needs_nothing(None), dict[str, str]()
     for folder in study.protocol.get("uses", ()):
         part = StoredStudy(study.root / folder)
         own, theirs = browser_needs(part)
         if own["objection"]:
             title = part.protocol["game"]["title"]
-            return BrowserNeeds(_nothing(f"includes {title}, which {own['objection']}"), {})
-        needs["files"] |= own["files"]
-        needs["numpy"] |= own["numpy"]
+            return BrowserNeeds(needs_nothing(f"includes {title}, which {own['objection']}"), {})
+        _add(needs, own)
         barred |= theirs
     return BrowserNeeds(needs, barred)
 
@@ -72,9 +74,14 @@ def _find(study: StoredStudy, _contents: object) -> BrowserNeeds:
         if alone["objection"]:
             barred[name] = alone["objection"]
         else:
-            needs["files"] |= alone["files"]
-            needs["numpy"] |= alone["numpy"]
+            _add(needs, alone)
     return BrowserNeeds(needs, barred)
+
+
+def _add(needs: Needs, more: Needs) -> None:
+    needs["files"] |= more["files"]
+    needs["numpy"] |= more["numpy"]
+    needs["mujoco"] |= more["mujoco"]
 
 
 def _ruled_out(study: StoredStudy, entry: PlayerEntry) -> str | None:
@@ -101,22 +108,15 @@ def _preflight(study: StoredStudy, names: Iterable[str]) -> Needs:
         name: (slot_of(records[at]), study.logs(at)) if decisions else None
         for name, (decisions, at) in chosen.items()
     }
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "matchproof.browser.preflight"],
-            input=pickle.dumps(PreflightRequest(study.protocol, matches)),
-            cwd=study.root,
-            # A browser hashes text otherwise than play did.
-            env=os.environ | {"PYTHONHASHSEED": "1"},
-            capture_output=True,
-            timeout=_SECONDS,
-            check=True,
-        )
-        needs: Needs = json.loads(done.stdout.splitlines()[-1])
-    except (subprocess.SubprocessError, IndexError, ValueError):
-        return _nothing("hangs or crashes without its native libraries")
+    request = PreflightRequest(study.protocol, matches, MUJOCO_LAYOUT, study.protocol.get("canary"))
+    needs = _run(request, study.root)
+    if needs["mujoco"] and needs["objection"] == PLAYS_DIFFERENTLY:
+        # Physics differs between machines and releases, so the stand-in is held to this one's.
+        here, _ = run_game(study.root, request_of(study.protocol["game"]), study.protocol["setups"])
+        if here and here.canary != request.canary:
+            needs = _run(request._replace(canary=here.canary), study.root)
     if _too_large(map(Path, needs["files"].values())):
-        return _nothing(f"imports over {MAX_BYTES >> 20} MB of files")
+        return needs_nothing(f"imports over {MAX_BYTES >> 20} MB of files")
     by_top: dict[Path, list[str]] = {}
     for name, file in own_modules(needs).items():
         # A package that is installed from a checkout of its own is judged by that checkout.
@@ -126,7 +126,25 @@ def _preflight(study: StoredStudy, names: Iterable[str]) -> Needs:
         by_top.setdefault(top, []).append(file.relative_to(top).as_posix())
     for top, paths in by_top.items():
         for path, reason in private_files(top, paths).items():
-            return _nothing(f"needs {path}, which {reason}")
+            return needs_nothing(f"needs {path}, which {reason}")
+    return needs
+
+
+def _run(request: PreflightRequest, root: Path) -> Needs:
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "matchproof.browser.preflight"],
+            input=pickle.dumps(request),
+            cwd=root,
+            # A browser hashes text otherwise than play did.
+            env=os.environ | {"PYTHONHASHSEED": "1"},
+            capture_output=True,
+            timeout=_SECONDS,
+            check=True,
+        )
+        needs: Needs = json.loads(done.stdout.splitlines()[-1])
+    except (subprocess.SubprocessError, IndexError, ValueError):
+        return needs_nothing("hangs or crashes without its native libraries")
     return needs
 
 
@@ -138,7 +156,3 @@ def own_modules(needs: Needs) -> dict[str, Path]:
 
 def _too_large(paths: Iterable[Path]) -> bool:
     return sum(path.stat().st_size for path in paths) > MAX_BYTES
-
-
-def _nothing(objection: str | None) -> Needs:
-    return {"objection": objection, "numpy": False, "files": {}}

@@ -85,9 +85,12 @@ def layout(wheel: str, declarations: str) -> dict[str, Any]:
     with zipfile.ZipFile(wheel) as files:
         headers = "".join(files.read(n).decode() for n in files.namelist() if n.endswith(".h"))
     numbers = re.findall(r"#define (mj[A-Z_]+) +(\d[-+.\dEe]*)\s", headers)
+    constants = {name: int(text) if text.isdigit() else float(text) for name, text in numbers}
+    # Some arrays are as wide as an enum is long.
+    constants |= {k: v for one in enums.values() for k, v in one.values.items() if k[:3] == "mjN"}
     return {
         "release": Path(wheel).name.split("-")[1],
-        "constants": {name: int(text) if text.isdigit() else float(text) for name, text in numbers},
+        "constants": constants,
         "enums": {name: dict(enum.values) for name, enum in enums.items()},
         "structs": structs,
         "functions": {

@@ -77,13 +77,16 @@ def test_fifty_steps_of_the_same_actions_give_the_native_episode(native, browser
 def test_each_field_has_the_native_type_shape_and_value(native, browser):
     # Sizes in bytes depend on the width of a pointer, and a hull's faces come out of a hash table.
     unlike = ("nbuffer", "maxuse_arena", "maxuse_stack", "mesh_poly")
+    lacking = {"moment"}
+    differing = []
     for owner, fields in browser["structs"].items():
         theirs = native["structs"][owner]
-        assert len(fields.keys() & theirs.keys()) >= 0.9 * len(theirs), theirs.keys() - fields
+        differing += [f"{owner}.{name}" for name in theirs.keys() - fields.keys() - lacking]
         for name in (one for one in fields if one in theirs and not one.startswith(unlike)):
             (*form, values), (*native_form, native_values) = fields[name], theirs[name]
-            assert form == native_form, f"{owner}.{name}"
-            np.testing.assert_allclose(values, native_values, 1e-6, 1e-7, err_msg=f"{owner}.{name}")
+            if form != native_form or not np.allclose(values, native_values, 1e-6, 1e-7):
+                differing.append(f"{owner}.{name}")
+    assert not differing
 
 
 def test_functions_copies_and_views_work_as_natively(native, browser):

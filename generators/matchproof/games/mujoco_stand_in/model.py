@@ -53,14 +53,14 @@ class MjModel(_WithElements):
 
     @classmethod
     def from_binary_path(cls, *_given: object) -> Self:
-        raise LackingError("compiled models, which open only in the release that wrote them")
+        raise LackingError("mujoco.MjModel.from_binary_path")
 
     @classmethod
     def _of(cls, raw: Any) -> Self:
         model = cls()
         model._start(raw, "mjModel")
         if model.nplugin:
-            raise LackingError("plugins")
+            raise LackingError("a plugin")
         return model
 
     def __copy__(self) -> Self:

@@ -68,7 +68,7 @@ class LackingError(AttributeError):
     """Something of MuJoCo's that a browser does not have."""
 
     def __init__(self, what: str) -> None:
-        super().__init__(f"The browser's MuJoCo lacks {what}.")
+        super().__init__(f"The game uses {what}, which the browser's MuJoCo lacks.")
         lacked.append(what)
 
 

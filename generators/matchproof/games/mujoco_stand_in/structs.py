@@ -78,7 +78,7 @@ class Struct:
     def __setattr__(self, name: str, value: Any) -> None:
         dtype, extents = self._field(name)
         if dtype.startswith("mj"):
-            raise LackingError(f"a way to replace {self._kind}.{name}")
+            raise LackingError(f"an assignment to {self._kind}.{name}")
         if extents is None:
             setattr(self._raw, name, as_python(value, dtype))
         else:
