@@ -9,7 +9,7 @@ import pickle
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import closing, redirect_stdout
+from contextlib import closing
 from functools import partial
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -46,7 +46,7 @@ class PreflightRequest(NamedTuple):
     """The players to try, each with a recorded match to follow, where it has one."""
     mujoco_layout: Path
     canary: str | None
-    """What the game's canary matches must give."""
+    """What the game's canary matches must give, if they are to be played."""
 
 
 class Needs(TypedDict):
@@ -161,7 +161,7 @@ def _play(request: PreflightRequest, game: Game, root: Path) -> bool:
     seats = len(game.entry["seats"])
     with closing(game.start(1, (protocol["setups"] * seats)[:seats])) as board:
         board.scene()
-    return canary(game, protocol["setups"]) == request.canary
+    return request.canary is None or canary(game, protocol["setups"]) == request.canary
 
 
 def _follows(engine: Engine, name: str, slot: Slot, logs: Sequence[bytes]) -> bool:
@@ -219,6 +219,6 @@ def _credits(packages: set[str]) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    with redirect_stdout(sys.stderr):
-        needs = preflight(pickle.load(sys.stdin.buffer), Path.cwd())
-    print("\n" + json.dumps(needs))
+    with os.fdopen(os.dup(1), "w") as answer:
+        os.dup2(2, 1)
+        print(json.dumps(preflight(pickle.load(sys.stdin.buffer), Path.cwd())), file=answer)

@@ -1,6 +1,7 @@
 """Finds what a browser needs for a study's own code, and which of its players it cannot run."""
 
 import json
+import logging
 import os
 import pickle
 import subprocess
@@ -12,12 +13,16 @@ from typing import NamedTuple
 
 from matchproof.browser.preflight import PLAYS_DIFFERENTLY, Needs, PreflightRequest, needs_nothing
 from matchproof.engine.match import FAULT_WORDS
+from matchproof.engine.workers.child import Child
+from matchproof.engine.workers.confinement import CannotConfineError, Cell, needs_cell, site_folders
+from matchproof.engine.workers.replies import plain_text
 from matchproof.games.load import request_of
-from matchproof.players.entries import PlayerEntry, player_files
+from matchproof.players.entries import PlayerEntry, confinement_of, player_files
 from matchproof.players.kind import kind_of
-from matchproof.store.formats import MATCHES, NO_GAME, played_elsewhere
+from matchproof.store.formats import MATCHES, NO_GAME, outside_files, played_elsewhere
 from matchproof.store.private import private_files
 from matchproof.store.records import slot_of
+from matchproof.store.sums import is_safe_path
 from matchproof.studies.stored import StoredStudy
 from matchproof.studies.trials import run_game
 from matchproof.verify.verification import runs_any_outside_code
@@ -26,6 +31,12 @@ MUJOCO_LAYOUT = Path(__file__).with_name("assets") / "runtime" / "mujoco.json"
 MAX_BYTES = 50 * 2**20
 _SECONDS = 300
 _INSTALLED = {"site-packages", "dist-packages"}
+_PROGRAM = "matchproof.browser.preflight"
+# A browser hashes text otherwise than play did.
+_HASHING = {"PYTHONHASHSEED": "1"}
+_HANGS = "hangs or crashes without its native libraries"
+_TOO_LARGE = f"imports over {MAX_BYTES >> 20} MB of files"
+_log = logging.getLogger(__name__)
 
 
 class BrowserNeeds(NamedTuple):
@@ -62,15 +73,17 @@ def _of_parts(study: StoredStudy) -> BrowserNeeds:
 def _find(study: StoredStudy, _contents: object) -> BrowserNeeds:
     own = [entry for entry in study.protocol["players"] if kind_of(entry).runs_own_code]
     barred = {entry["name"]: why for entry in own if (why := _ruled_out(study, entry))}
-    names = [entry["name"] for entry in own if entry["name"] not in barred]
-    needs = _preflight(study, names)
-    if not needs["objection"] or not names:
-        return BrowserNeeds(needs, {} if needs["objection"] else barred)
-    together, needs = needs, _preflight(study, [])
+    own = [entry for entry in own if entry["name"] not in barred]
+    names = [entry["name"] for entry in own if not confinement_of(entry)]
+    needs, apart = _preflight(study, names), dict[str, Needs]()
+    if needs["objection"] and names:
+        together, needs = needs, _preflight(study, [])
+        if not needs["objection"]:
+            apart = {name: _preflight(study, [name]) if names[1:] else together for name in names}
     if needs["objection"]:
         return BrowserNeeds(needs, {})
-    for name in names:
-        alone = _preflight(study, [name]) if names[1:] else together
+    apart |= {one["name"]: _confined_preflight(study, one) for one in own if confinement_of(one)}
+    for name, alone in apart.items():
         if alone["objection"]:
             barred[name] = alone["objection"]
         else:
@@ -97,7 +110,7 @@ def _ruled_out(study: StoredStudy, entry: PlayerEntry) -> str | None:
     return None
 
 
-def _preflight(study: StoredStudy, names: Iterable[str]) -> Needs:
+def _request(study: StoredStudy, names: Iterable[str]) -> PreflightRequest:
     records = study.records if MATCHES in study.hashes else []
     longest: dict[str, tuple[int, int]] = {}
     for at, record in enumerate(records):
@@ -108,7 +121,48 @@ def _preflight(study: StoredStudy, names: Iterable[str]) -> Needs:
         name: (slot_of(records[at]), study.logs(at)) if decisions else None
         for name, (decisions, at) in chosen.items()
     }
-    request = PreflightRequest(study.protocol, matches, MUJOCO_LAYOUT, study.protocol.get("canary"))
+    return PreflightRequest(study.protocol, matches, MUJOCO_LAYOUT, study.protocol.get("canary"))
+
+
+def _confined_preflight(study: StoredStudy, entry: PlayerEntry) -> Needs:
+    """Tries one confined player in a cell that has the game's files and its own."""
+    try:
+        if not needs_cell(entry, study.root):
+            return _preflight(study, [entry["name"]])
+        cell = Cell(study.root, entry, outside_files({**study.protocol, "players": [entry]}))
+    except CannotConfineError as error:
+        _log.warning("%s", error)
+        return needs_nothing("could not be tried on the machine that built this site")
+    child = Child(entry["name"], _PROGRAM, cell, patient=True, quiet=True, variables=_HASHING)
+    try:
+        # The game has been tried already, by a process that can be believed.
+        child.send(_request(study, [entry["name"]])._replace(canary=None), _SECONDS)
+        return _believable(child.receive_data())
+    except (ValueError, OSError):
+        return needs_nothing(_HANGS)
+    finally:
+        child.stop()
+
+
+def _believable(answer: object) -> Needs:
+    """The player could have written this answer, and the files that it names are published. So it
+    may name only installed packages' files, each under its own name."""
+    match answer:
+        case {"objection": str(objection)} if objection:
+            return needs_nothing(" ".join(plain_text(objection, 200).split()))
+        case {"objection": None, "numpy": bool(numpy), "files": dict(files)}:
+            for name, file in files.items():
+                places = [str(folder / name) for folder in site_folders()]
+                if not (is_safe_path(name) and file in places and Path(file).is_file()):
+                    return needs_nothing("needs a file that is neither its own nor installed")
+            if _too_large(map(Path, files.values())):
+                return needs_nothing(_TOO_LARGE)
+            return {**needs_nothing(None), "numpy": numpy, "files": files}
+    return needs_nothing(_HANGS)
+
+
+def _preflight(study: StoredStudy, names: Iterable[str]) -> Needs:
+    request = _request(study, names)
     needs = _run(request, study.root)
     if needs["mujoco"] and needs["objection"] == PLAYS_DIFFERENTLY:
         # Physics differs between machines and releases, so the stand-in is held to this one's.
@@ -116,7 +170,7 @@ def _preflight(study: StoredStudy, names: Iterable[str]) -> Needs:
         if here and here.canary != request.canary:
             needs = _run(request._replace(canary=here.canary), study.root)
     if _too_large(map(Path, needs["files"].values())):
-        return needs_nothing(f"imports over {MAX_BYTES >> 20} MB of files")
+        return needs_nothing(_TOO_LARGE)
     by_top: dict[Path, list[str]] = {}
     for name, file in own_modules(needs).items():
         # A package that is installed from a checkout of its own is judged by that checkout.
@@ -133,18 +187,17 @@ def _preflight(study: StoredStudy, names: Iterable[str]) -> Needs:
 def _run(request: PreflightRequest, root: Path) -> Needs:
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "matchproof.browser.preflight"],
+            [sys.executable, "-P", "-m", _PROGRAM],
             input=pickle.dumps(request),
             cwd=root,
-            # A browser hashes text otherwise than play did.
-            env=os.environ | {"PYTHONHASHSEED": "1"},
+            env=os.environ | _HASHING,
             capture_output=True,
             timeout=_SECONDS,
             check=True,
         )
         needs: Needs = json.loads(done.stdout.splitlines()[-1])
     except (subprocess.SubprocessError, IndexError, ValueError):
-        return needs_nothing("hangs or crashes without its native libraries")
+        return needs_nothing(_HANGS)
     return needs
 
 

@@ -25,6 +25,7 @@ from matchproof.players.luck import loading_seed
 # What `move_seconds` allows on top for each request. A decision's is only for its way there and
 # back: the host times the decision itself.
 _ALLOWANCES = {"load": 120.0, "begin": 30.0, "end": 30.0, "decide": 0.25}
+_BELIEVED = 0.05
 _IDLE_BYTES = 2**30
 
 _log = logging.getLogger(__name__)
@@ -143,8 +144,10 @@ class ProcessHost:
             self._note(opened)
         elif reply.fault:
             reply = reply._replace(trouble=reply.trouble.replace(self._shown_root, ""))
-        # The player's own process reports the time, and cannot have taken longer than it was given.
-        reply = reply._replace(seconds=min(reply.seconds, time.monotonic() - began))
+        if self._is_confined:
+            # The player reports its own time, so that is believed only near the time seen here.
+            waited = time.monotonic() - began
+            reply = reply._replace(seconds=min(max(reply.seconds, waited - _BELIEVED), waited))
         if request == "decide" and reply.seconds > limit:
             return self._late(request)._replace(seconds=reply.seconds)
         return reply

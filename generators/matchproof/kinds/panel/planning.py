@@ -21,7 +21,7 @@ from matchproof.kinds.panel.design import (
     panel_id,
     tie_order,
 )
-from matchproof.players.entries import PlayerEntry, PlayerRequest, PlayerSettings
+from matchproof.players.entries import PlayerEntry, PlayerRequest, PlayerSettings, confinement_of
 from matchproof.players.kind import is_repeatable, kind_of
 from matchproof.players.script import script_entry
 from matchproof.store.files import path_from_root
@@ -142,6 +142,11 @@ def _borrow(settings: PanelSettings, planner: Planner, folder: str) -> Recipe:
 
 
 def require_repeatable(entry: PlayerEntry) -> None:
+    if "entrant" in entry or confinement_of(entry):
+        raise InputError(
+            f"{entry['name']} is an entrant or is confined, and a panel runs its rankers in its "
+            "own process. If you trust it, give it entrant = false and no `confined`."
+        )
     if not is_repeatable(entry):
         way_out = "Make it repeat, or remove it." if "code" in entry else "Give it a work budget."
         raise InputError(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, NotRequired
+from typing import Any, Literal, NamedTuple, NotRequired, cast
 
 from matchproof.errors import InputError
 from matchproof.kinds.arena.ladder import Rung
@@ -17,6 +17,7 @@ from matchproof.stats.interval import Interval
 from matchproof.stats.promotion import ELO_MARGIN, Reason, decide
 from matchproof.stats.sequential import Verdict
 from matchproof.store.formats import Protocol, Summary
+from matchproof.studies.identity import without
 from matchproof.studies.results import measure_of
 
 
@@ -88,6 +89,8 @@ def contenders(
         }
         for entry in protocol["players"]:
             if entry["name"] in (candidate, incumbent):
+                # Each stage that has entrants draws its own secret.
+                entry = cast(PlayerEntry, without(entry, ("secret", "entrant")))
                 other = f"has another player under the name {entry['name']}"
                 faults[other] = found.setdefault(entry["name"], entry) != entry
         for fault in filter(faults.get, faults):

@@ -43,11 +43,10 @@ class Agents:
             return Reply(fault=EXITED, trouble=f"it called sys.exit({ended.code!r})")
         except BaseException as error:
             if request == "load" and isinstance(error, InputError):
-                limit = self._limit_met(error.__cause__)
-                return Reply(
-                    fault=ERROR,
-                    trouble=str(error).partition("\n")[0] + limit if limit else str(error),
-                )
+                trouble = str(error)
+                if limit := self._limit_met(error.__cause__):
+                    trouble = trouble.partition("\n")[0] + limit
+                return Reply(fault=ERROR, trouble=trouble)
             return Reply(fault=ERROR, trouble=self._explain(error))
         return Reply(value, seconds=time.perf_counter() - began)
 
@@ -59,17 +58,15 @@ class Agents:
             if file := own.get(Path(frame.f_code.co_filename)):
                 words += f" ({file}, line {line})"
                 break
-        if isinstance(error, FileNotFoundError) and not self._confinement:
+        if isinstance(error, FileNotFoundError):
             words += ". Open files by a path from the project's root, or from __file__."
-        return words + self._limit_met(error)
+        return words.removesuffix(".") + limit if (limit := self._limit_met(error)) else words
 
     def _limit_met(self, error: BaseException | None) -> str:
         """A sentence to add, if confinement may be why it failed."""
         if self._confinement and isinstance(error, MemoryError):
             return f". It is confined to {self._confinement['memory_mb']:,} MB by memory_mb."
-        if self._confinement and isinstance(
-            error, PermissionError | FileNotFoundError | ImportError
-        ):
+        if self._confinement and isinstance(error, OSError | ImportError):
             return (
                 ". It is confined: it has only its own published files, what its `files` grants "
                 "and what is installed. It writes only to $TMPDIR, and has no network."
