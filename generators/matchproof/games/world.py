@@ -16,7 +16,7 @@ from matchproof.bounds import Count, Fits, Size
 from matchproof.games.scene import Scene
 
 PLACE = 7
-_GRAINS = 2048
+_GRAINS = 1024
 """A stored pose tells this many positions apart across the robot, and as many in a quaternion."""
 _FARTHEST = 2**29
 
@@ -87,7 +87,7 @@ class Motion(TypedDict):
     """A pose for each frame of a match."""
 
     grain: Annotated[float, Fits(exclusiveMinimum=0)]
-    """Positions are whole multiples of this length, and quaternions of 1/2048."""
+    """Positions are whole multiples of this length, and quaternions of 1/1024."""
     changes: Packed
     """For each number of a pose, its change in each frame. A change n is stored as the uint32 2n,
     or −2n − 1 if it is negative. All the lowest bytes come first, then all the next, and so on."""
@@ -100,7 +100,7 @@ def pack(data: bytes) -> Packed:
 def motion_of(world: World, poses: Sequence[Sequence[float]]) -> Motion:
     """Store poses in about a tenth of the bytes of their floats."""
     sizes = (max(geom["size"]) for geom in world["geoms"] if geom["body"])
-    grain = 4 * (max(sizes, default=0) or 1) / _GRAINS
+    grain = 2 * (max(sizes, default=0) or 1) / _GRAINS
     changes: list[int] = []
     for at, track in enumerate(zip(*poses, strict=True)):
         scale = 1 / grain if at % PLACE < 3 else _GRAINS

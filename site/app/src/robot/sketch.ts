@@ -6,7 +6,7 @@ import { type Framing, isFlat, type Pose, rodOf, type Vector, type World } from 
 export function sketch(world: World, framing: Framing, pose: Pose, label: string) {
   const { radius, floor, elevation } = framing;
   const focus = framing.focus(pose);
-  const tilt = elevation > 0.5 ? elevation : 0.15;
+  const tilt = elevation > 0.8 ? elevation : 0.15;
   const project = (point: Vector) => {
     const [x, y, z] = point.map((value, axis) => (value - Number(focus[axis])) / radius) as Vector;
     return { x, y: -z * Math.cos(tilt) - y * Math.sin(tilt), depth: y - z * Math.sin(tilt) };

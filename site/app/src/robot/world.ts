@@ -10,7 +10,7 @@ export type Vector = [x: number, y: number, z: number];
 export type Pose = ArrayLike<number>;
 
 export const PLACE = 7;
-const QUATERNION_GRAINS = 2048;
+const QUATERNION_GRAINS = 1024;
 
 export async function unpack(packed: string): Promise<Bytes> {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
@@ -97,7 +97,7 @@ export interface Framing {
 export function framingOf(world: World, first: Pose): Framing {
   const { follows, bodies, geoms } = world;
   const own = ({ body }: Geom) => bodies[body]?.mass === bodies[follows]?.mass;
-  const solids = geoms.filter((geom) => !isFlat(geom) && geom.body && (!follows || own(geom)));
+  const solids = geoms.filter((geom) => !isFlat(geom) && (!follows || (geom.body && own(geom))));
   const rods = solids.map((geom) => rodOf(geom, first));
   const reach = (axis: number, side: number) =>
     side *
@@ -118,9 +118,8 @@ export function framingOf(world: World, first: Pose): Framing {
   const liesFlat = sides[2] < size / 2;
   const start = positionOf(first, follows);
   return {
-    // An arm that is bolted down swings out of the space in which it starts.
-    radius: follows ? size : 1.35 * size,
-    elevation: liesFlat ? 0.9 : follows ? 0.27 : 0.45,
+    radius: follows ? Math.max(0.85 * size, sides[2] / 2) : size,
+    elevation: liesFlat ? 0.9 : follows ? 0.3 : 0.7,
     azimuth: liesFlat ? 0 : 0.35,
     floor,
     focus(pose) {
