@@ -1,6 +1,5 @@
 """The one error that users are meant to see."""
 
-import difflib
 from collections.abc import Iterable
 
 
@@ -20,6 +19,8 @@ class InputError(Exception):
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence offering the nearest known word, or else all of them."""
     options = sorted(known)
+    import difflib  # Only here, since a browser waits for every import.
+
     nearest = difflib.get_close_matches(word.lower(), options, n=1)
     if nearest:
         return f'Did you mean "{nearest[0]}"?'

@@ -24,6 +24,7 @@ ALL = (
     "drop7",
     "drift",
     "search",
+    "first_frame",
     "browser",
 )
 

@@ -1,4 +1,4 @@
-"""Live play, experiments and the audit, per browser, on the showcase.
+"""Experiments and the audit, per browser, on the showcase.
 
 Only Chromium, which has the targets, audits every match, plays the long experiment and is timed on
 the site of the commit that AGAINST names. Name browsers as arguments to run only those.
@@ -57,11 +57,6 @@ def timed(page, button, selector, words, pointing=0):
     page.wait(lambda: any(words in text for text in page.texts(selector)), words, LONG_WAIT)
     seconds = time.perf_counter() - began
     return seconds, f"{measure(page, lambda one: sum(one.cpu_times()[:2])) - used:.0f} s of CPU"
-
-
-def live(page, site, pointing):
-    page.open(site.url)
-    return timed(page, ".start", ".badge", "Live", pointing)
 
 
 def experiment(page, site, pointing):
@@ -139,7 +134,6 @@ def main():
             targeted = name == "chromium"
             sites = [site, *earlier] if targeted else [site]
             for when, pointing in MANNERS.items():
-                report(name, f"click to first live frame, {when}", live, sites, pointing)
                 report(name, f"20 matches, {when}", experiment, sites, pointing)
             if targeted:
                 with open_browser(name) as page:

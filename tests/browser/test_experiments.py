@@ -90,6 +90,30 @@ def test_a_frozen_schedule_is_played_exported_audited_and_run_again(
     assert any("does not confirm its result" in text for text in chromium.texts(".notice"))
 
 
+def test_seeds_finish_as_they_go_and_a_cancelled_run_offers_only_what_it_has(
+    chromium, serve, showcase, tmp_path, monkeypatch
+):
+    """These two rally to the cap, so that every match takes as long as any other."""
+    page, site = chromium, serve(showcase)
+    page.open(f"{site.url}studies/volleyball/experiment/?a=ppo-league-2&b=evolution-3&count=10")
+    held = site.hold("evidence/volleyball/matches.jsonl")
+    page.click(".run")
+    page.wait_text(".tally", "0 done")
+    page.click(".cancel")
+    held.set()
+    page.wait_text(".verdict", "No seed was finished")
+    assert not page.find(".export").is_displayed()
+
+    page.click(".run")
+    page.wait(lambda: page.all("td[data-state=done]"), "a finished seed")
+    page.run("arguments[0].click()", page.find(".cancel"))
+    page.wait_text(".tally", "Cancelled")
+    done = page.states("td").count("done")
+    assert 2 <= done < 10
+    report = audit(export(page), tmp_path, monkeypatch)
+    assert (report["ok"], report["audited"]) == (True, done)
+
+
 @pytest.mark.exhaustive
 def test_cancelling_ends_every_worker_and_its_whole_seeds_verify(
     page, serve, small, tmp_path, monkeypatch

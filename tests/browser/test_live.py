@@ -58,7 +58,7 @@ def test_one_click_on_the_home_page_plays_live_and_a_point_is_scored(chromium, s
 def test_only_the_latest_pair_that_loads_replaces_the_match(chromium, serve, small):
     """On plain HTTP, from a host that knows no content types."""
     site = serve(small.folder, careless=True)
-    chromium.open(f"{insecure(chromium, site)}{WATCH}?live=1&a=a&b=chaser&seed=2")
+    chromium.open(f"{insecure(chromium, site)}{WATCH}?a=a&b=chaser&seed=2")
     assert chromium.run("return [isSecureContext, crypto.subtle === undefined]") == [False, True]
     workers = watch_workers(chromium)
     chromium.click(".start")
@@ -89,7 +89,7 @@ def test_only_the_latest_pair_that_loads_replaces_the_match(chromium, serve, sma
 
 def test_a_visitor_plays_and_brings_a_model_that_stays_on_their_machine(page, serve, small):
     site, elsewhere = serve(small.folder), serve(small.folder)
-    page.open(f"{site.url}{WATCH}?live=1&a=a&b=b")
+    page.open(f"{site.url}{WATCH}?a=a&b=b")
     page.run("window.refused = []; onsecuritypolicyviolation = (e) => refused.push(e.blockedURI)")
     page.set("select[name=seat0]", "\tperson")
     page.click(".start")
@@ -115,8 +115,19 @@ def test_a_visitor_plays_and_brings_a_model_that_stays_on_their_machine(page, se
     page.give_file(".court", "notes.onnx", b"not a model")
     page.wait_text("[role=alert]", "notes.onnx is not a self-contained ONNX model")
     page.give_file("input[type=file]", "mine.onnx", random_model(9, last="Sigmoid"))
+    page.wait_text(".question", "mine.onnx does not say what its numbers mean")
+    assert page.texts(".who b") == ["You", "b"]
+    page.click("[data-output=probabilities]")
     seated(page, "mine.onnx", "b")
     page.wait_text(".arena", "mine.onnx is read as probabilities")
+    page.give_file(".court", "scores.onnx", random_model(9, output="out"))
+    page.wait_text(".question", "scores.onnx")
+    assert [one.get_attribute("data-output") for one in page.all(".question button")] == [
+        "logits",
+        "q_values",
+    ]
+    page.give_file(".court", "dqn.onnx", random_model(9, output="qValues"))
+    page.wait_text(".arena", "dqn.onnx is read as q_values")
 
     page.give_file(".court", "slow.onnx", slow_model())
     seated(page, "slow.onnx", "b")

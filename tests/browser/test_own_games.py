@@ -51,7 +51,7 @@ def test_a_person_plays_pettingzoos_connect_four_by_clicking(chromium, serve, pr
     (packages,) = (built.folder / "matchproof/packages").iterdir()
     names = zipfile.ZipFile(packages).namelist()
     assert [name for name in names if re.match(r"pettingzoo-.*LICENSE", name)]
-    page.open(f"{serve(built.folder).url}studies/main/watch/?live=1&b=net")
+    page.open(f"{serve(built.folder).url}studies/main/watch/?b=net")
     page.set("select[name=seat0]", "\tperson")
     page.click(".start")
     for turn in range(3):

@@ -7,6 +7,7 @@ from selenium.webdriver import ActionChains, Keys
 
 from tests.browser.sites import publish, watch_workers
 from tests.browser.test_live import WATCH, advances, seated, step
+from tests.support.networks import random_model
 from tests.support.projects import Project
 
 PONDERS = """
@@ -29,6 +30,10 @@ def discs(tmp_path_factory):
 def place(page, seat):
     outline = page.run("return arguments[0].getAttribute('d')", page.all(".scene path")[seat])
     return float(outline[1:].split()[0])
+
+
+def middle(element):
+    return element.rect["x"] + element.rect["width"] / 2
 
 
 def steers(page, seat, key):
@@ -104,6 +109,39 @@ def test_a_thinker_is_ended_and_each_click_is_one_move_at_its_own_time(chromium,
     assert page.violations() == []
     page.click(".again")
     page.find(".arena[data-step='0']")
+
+
+def test_a_refused_file_leaves_a_thinker_thinking_and_each_column_has_its_button(
+    chromium, serve, discs
+):
+    page = chromium
+    page.open(f"{serve(discs.folder).url}{WATCH}?a=ponders")
+    workers = watch_workers(page)
+    page.click(".start")
+    page.wait_text(".arena .words", "ponders is thinking")
+    page.run("window.thinking = [...workers.running]")
+    page.give_file(".court", "narrow.onnx", random_model(1, inputs=8))
+    page.wait_text("[role=alert]", "narrow.onnx takes 8 inputs")
+    assert page.run("return thinking.every((one) => workers.running.has(one))")
+    assert "ponders is thinking" in page.text(".arena .words")
+
+    page.set("select[name=seat0]", "\tperson")
+    page.wait_text(".arena .words", "Your move.")
+    assert workers()[1] == 2
+    for width in (1280, 800, 360):
+        page.resize(width)
+        columns, buttons = page.all(".scene [data-action]"), page.all(".pad button")
+        assert len(columns) == 7
+        assert [*map(middle, buttons)] == pytest.approx([*map(middle, columns)], abs=2)
+    assert page.violations() == []
+
+    page.set("input[name=seed]", "-4")
+    page.click(".start")
+    page.wait_text(".complaint", "Seed: give a whole number from 0 to 4,294,967,295.")
+    assert page.text(".loading") == ""
+    page.set("input[name=seed]", "4")
+    page.wait_text(".badge", "seed 4")
+    assert page.text(".complaint") == ""
 
 
 def test_the_game_and_its_controls_fit_a_small_laptop_and_a_phone(chromium, serve, small):

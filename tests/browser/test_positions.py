@@ -6,6 +6,7 @@ import pytest
 
 from matchproof import build_site, run_study
 from matchproof.publish.starter.scaffold import write_site_sources
+from tests.browser.test_sharing import copy_link
 
 SETTINGS = {
     "panel": 'seeds = 2\norigin = "random"\npositions = 6\nfutures = 4\nhorizon = 3',
@@ -86,3 +87,12 @@ def test_a_rankers_mistakes_come_costliest_first(chromium, serve, project):
     assert "?" not in chromium.texts("td.label")
     chromium.set("[name=mistakes]", "wise")
     chromium.wait_text("[role=status]", "best label in every position")
+
+
+def test_a_link_from_the_overview_has_the_position(chromium, serve, project):
+    chromium.open(serve(project / "out").url + "studies/trial/")
+    chromium.run("arguments[0].scrollIntoView()", chromium.find("matchproof-positions"))
+    chromium.set("input[name=position]", 3)
+    chromium.wait_text(".origin", "Move 11 of the game on seed 1")
+    chromium.open(copy_link(chromium))
+    chromium.wait_text(".origin", "Move 11 of the game on seed 1")

@@ -1,8 +1,10 @@
 """A study of three seats and two sides, in the browser."""
 
 import json
+import re
 
 import pytest
+from selenium.webdriver import ActionChains
 
 from tests.browser.sites import build
 from tests.browser.test_experiments import audit, export
@@ -31,9 +33,33 @@ def test_a_cell_leads_to_its_matches_and_a_visitor_takes_a_seat(chromium, serve,
         for name in page.wait(lambda: page.texts("select[name=seat0] option"))
         if "(fox)" in name
     ]
-    page.click(".start")
-    page.click(".arena .pad button")
-    page.find(".arena[data-step='1']")
+    page.find(".arena")
+
+
+def test_a_fox_walks_as_fast_as_it_is_clicked_and_the_end_names_the_winners(
+    chromium, serve, orchard
+):
+    """On seed 1 the fox starts in the bottom row, too far from the hounds to be caught so soon."""
+    page = chromium
+    page.open(f"{serve(orchard).url}{STUDY}watch/?live=1&you=c&seed=1")
+    fox = "return [...arguments[0].querySelectorAll('circle')].at(-1).cx.baseVal.value"
+    start = page.run(fox, page.find(".arena .scene"))
+    way, sign = (3, -1) if start > 3 else (4, 1)
+    ActionChains(page.driver).double_click(page.find(f"[data-choice='{way}']")).perform()
+    page.find(".arena[data-step='2']")
+    ActionChains(page.driver).send_keys(" ").perform()
+    page.find(".arena[data-step='3']")
+    assert page.run(fox, page.find(".arena .scene")) == start + 2 * sign, "and Space is to wait"
+
+    def caught():
+        ActionChains(page.driver).send_keys(" ").perform()
+        return page.texts(".arena .result")
+
+    (result,) = page.wait(caught, "the end")
+    assert re.fullmatch(r".+ and .+ won, (\d) to −\1\.", result)
+    pieces = page.all(".arena .scene circle")[-3:]
+    centres = {(one.get_attribute("cx"), one.get_attribute("cy")) for one in pieces}
+    assert len(centres) == 3, "no piece hides another"
 
 
 @pytest.mark.exhaustive
@@ -55,3 +81,4 @@ def test_an_experiment_compares_two_entrants_of_a_side(
     )
     report = audit(export(page), tmp_path, monkeypatch)
     assert (report["verdict"], report["audited"]) == ("verified", 30)
+    assert "Its result for direct (fox) compared with random (fox) is" in report["notes"][-1]

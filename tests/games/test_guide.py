@@ -21,6 +21,7 @@ def test_every_built_in_game_has_a_goal_and_rules(name):
         ("gymnasium:FrozenLake-v1", "holes", "up"),
         ("gymnasium:Acrobot-v1", "swing", "joint"),
         (TIC_TAC_TOE, "winner", None),
+        ("pettingzoo:classic/rps_v2", "win", "Scissors"),
     ],
 )
 def test_an_outside_games_guide_comes_from_its_docs(name, word, last_action):

@@ -4,22 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any, Literal, TypedDict, cast
+from typing import Literal, NotRequired, TypedDict, cast
 
 from matchproof.browser.bridge import ask
-from matchproof.browser.networks import load_model
 from matchproof.browser.odds import Odds, odds_of, search_in_words, visits_of
 from matchproof.browser.visit import Visit
-from matchproof.engine.canary import random_play
 from matchproof.engine.match import Fault, Slot, deal
 from matchproof.engine.play import Engine
 from matchproof.engine.referee import FAULTS
-from matchproof.errors import InputError
-from matchproof.games.seats import action_spaces, entry_at, like_seats
+from matchproof.games.seats import action_spaces
 from matchproof.games.spaces import Action, allows, pack
-from matchproof.players.entries import ModelEntry, OutputKind, PlayerEntry
-from matchproof.players.model.binding import bind
-from matchproof.players.player import Player, Question
+from matchproof.players.entries import OutputKind, PlayerEntry
+from matchproof.players.player import Player
 from matchproof.players.random import RANDOM
 from matchproof.store.records import result_of
 
@@ -32,6 +28,8 @@ class Sitter(TypedDict):
     name: str
     digest: str
     """Of a visitor's own file, which the Worker holds."""
+    output: NotRequired[OutputKind]
+    """What the visitor has said that the file gives."""
 
 
 class LiveMatch:
@@ -139,11 +137,25 @@ async def warm(visit: Visit) -> str:
 async def prepare(
     visit: Visit, key: int, seed: int, sitters: list[Sitter], chosen: list[str]
 ) -> dict[str, object]:
-    """Loads every player, and touches no other match. Gives the first frame.
+    """Loads every player, and touches no other match.
 
+    Gives the first frame; or a seat and the ways to read its file, if the visitor must choose.
     `chosen` names each seat's setup, or is empty where the seed deals it.
     """
-    entries = [await _entry(visit, sitter, seat) for seat, sitter in enumerate(sitters)]
+    known = {entry["name"]: entry for entry in visit.protocol["players"]}
+    entries: list[PlayerEntry] = []
+    for seat, sitter in enumerate(sitters):
+        if sitter["kind"] != "file":
+            entries.append(RANDOM if sitter["kind"] == "person" else known[sitter["name"]])
+            continue
+        # Only now, so that a match of the study's own players starts sooner.
+        from matchproof.browser.own_model import IN_WORDS, own_player, readings_of
+
+        file = (visit, sitter["name"], sitter["digest"], seat)
+        kinds = [sitter["output"]] if "output" in sitter else await readings_of(*file)
+        if len(kinds) > 1:
+            return {"seat": seat, "readings": [(kind, IN_WORDS[kind]) for kind in kinds]}
+        entries.append(await own_player(*file, kinds[0]))
     # One model may sit in several seats, and a visitor's file may have a player's name.
     named = [cast(PlayerEntry, {**entry, "name": str(at)}) for at, entry in enumerate(entries)]
     setups = visit.protocol["setups"]
@@ -179,41 +191,3 @@ async def step(visit: Visit, key: int, pressed: list[float] | None) -> dict[str,
 async def close(visit: Visit, key: int) -> None:
     if match := visit.live.pop(key, None):
         match.referee.board.close()
-
-
-async def _entry(visit: Visit, sitter: Sitter, seat: int) -> PlayerEntry:
-    name = sitter["name"]
-    if sitter["kind"] == "person":
-        return RANDOM
-    if sitter["kind"] == "player":
-        return next(entry for entry in visit.protocol["players"] if entry["name"] == name)
-    entry = await _own_model(visit, sitter, seat, None)
-    if entry["model"]["output"] == "logits" and await _gives_probabilities(visit, entry):
-        return await _own_model(visit, sitter, seat, "probabilities")
-    return entry
-
-
-async def _own_model(
-    visit: Visit, sitter: Sitter, seat: int, kind: OutputKind | None
-) -> PlayerEntry:
-    name, digest = sitter["name"], sitter["digest"]
-    inputs, outputs = await load_model(name, digest)
-    binding, kind = bind(name, inputs, outputs, entry_at(visit.game.entry, seat), {}, kind)
-    model = cast(ModelEntry, {"file": name, "sha256": digest, "output": kind, **binding})
-    mode: Any = "greedy" if kind in ("q_values", "action") else "sampled"
-    return {"name": name, "kind": "onnx", "mode": mode, "path": name, "model": model, "seat": seat}
-
-
-async def _gives_probabilities(visit: Visit, entry: PlayerEntry) -> bool:
-    """Probabilities read as logits would still play, but nearly at random."""
-    setups = visit.protocol["setups"]
-    player = await Engine(visit.game, [entry], setups, visit.resources).player(entry["name"])
-    seats, played = like_seats(visit.game.entry, entry["seat"]), random_play(visit.game, 1, setups)
-    asked = (item for item in played if isinstance(item, Question) and item.seat in seats)
-    questions = [item._replace(state=player.new_state()) for item in islice(asked, _PROBES)]
-    if not questions:
-        return False
-    rows = await player.think(questions)
-    if all(troubles := [question.state.trouble for question in questions]):
-        raise InputError(f"{entry['name']} fails on this game's observations: {troubles[0]}")
-    return all(0 <= value <= 1 for row in rows for value in row) and any(map(any, rows))

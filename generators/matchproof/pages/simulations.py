@@ -14,7 +14,7 @@ from matchproof.pages.table_view import bounds
 from matchproof.pages.tables import Column, Table, ends, interval_columns, rounded
 from matchproof.pages.templates import render
 from matchproof.players.entries import PlayerEntry, only
-from matchproof.players.kind import cost_of, kind_of
+from matchproof.players.kind import kind_of
 
 _HOW_IT_PLAYS = ("path", "mode", "temperature", "epsilon", "commit", "preprocessing")
 _MOST_LINES = 7
@@ -86,19 +86,8 @@ def has_one_checkpoint(study: Study) -> bool:
 
 
 def sparring_partner(study: Study, subject: str | None) -> str | None:
-    """The deepest search that a browser plays briskly, with a network if there is one; or else
-    the finding's subject, if that is brisk."""
-    game = study.protocol["game"]
-    brisk = [
-        entry
-        for name, entry in study.players.items()
-        if (_effort(entry) or name == subject) and study.can_be_faced(name)
-        if not cost_of(entry, game).slow_in_a_browser
-    ]
-    if not brisk:
-        return None
-    best = max(brisk, key=lambda one: (_effort(one) > 0, kind_of(one).trained, _effort(one)))
-    return best["name"]
+    """Whom a reader is invited to play: the finding's subject, unless it is too slow."""
+    return subject if subject and study.is_fit_rival(subject) else study.best_rival
 
 
 def _effort(entry: PlayerEntry) -> int:

@@ -10,6 +10,7 @@ from matchproof.engine.match import FAULT_WORDS
 from matchproof.errors import InputError
 from matchproof.pages.abilities import Abilities
 from matchproof.players.entries import PlayerEntry
+from matchproof.players.kind import cost_of
 from matchproof.store import formats
 from matchproof.store.formats import Catalog, Design, ProtocolOf, Record, Thinking
 from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
@@ -97,6 +98,18 @@ class StudyOf(Generic[Design, Analysis_co]):
         """Whether a reader can take the first of two seats, with this player in the second."""
         seats = len(self.protocol["game"]["seats"])
         return self.plays_live(name) and seats == 2 and 1 in self.seats_of(name)
+
+    def is_fit_rival(self, name: str) -> bool:
+        """Whether a reader can face this player, and is not kept waiting for its moves."""
+        if name not in self.players or not self.can_be_faced(name):
+            return False
+        return not cost_of(self.players[name], self.protocol["game"]).slow_in_a_browser
+
+    @cached_property
+    def best_rival(self) -> str | None:
+        """The highest in the ranking that is a fit rival."""
+        ranked = (row["name"] for row in self.summary.get("ranking", ()))
+        return next(filter(self.is_fit_rival, ranked), None)
 
     @cached_property
     def forfeits(self) -> dict[str, str]:

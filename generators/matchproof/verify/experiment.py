@@ -19,7 +19,7 @@ from matchproof.store.records import UNPLAYED
 from matchproof.store.sources import FolderSource
 from matchproof.store.sums import is_safe_path, sha256
 from matchproof.studies.claims import Lead
-from matchproof.studies.kind import FindKind, analyse_study
+from matchproof.studies.kind import FindKind, Kind, analyse_study
 from matchproof.studies.results import broken_seeds, complete_blocks
 from matchproof.verify.comparison import compare_leads, compare_older_leads
 from matchproof.verify.findings import INCOMPLETE, Report, Stop
@@ -61,11 +61,11 @@ async def _check(
     if not verification.passed("bytes"):
         return
     streams = _check_records(verification, experiment)
-    _name_what_was_tested(report, experiment)
+    kind = verification.host.find_kind(protocol["kind"])
+    _name_what_was_tested(report, kind, experiment)
     counted = complete_blocks(records)
     report.matches = len(counted)
     if counted and verification.passed("records"):
-        kind = verification.host.find_kind(protocol["kind"])
         analysis = analyse_study(kind, protocol, digest, records, verification.host.quantiles)
         kept = [
             stream for record, stream in zip(records, streams, strict=True) if record in counted
@@ -168,7 +168,7 @@ def _check_records(verification: Verification, experiment: Experiment) -> list[b
     return streams
 
 
-def _name_what_was_tested(report: Report, experiment: Experiment) -> None:
+def _name_what_was_tested(report: Report, kind: Kind, experiment: Experiment) -> None:
     """Note the study and models that the experiment says it tests.
 
     Nothing here ties it to that study, so the reader is given the hashes to compare.
@@ -186,7 +186,9 @@ def _name_what_was_tested(report: Report, experiment: Experiment) -> None:
         terms = (f"{key} {value!s:.200}" for key, value in only(entry, _PLAYS_WITH).items())
         report.note(f"{entry['name']} played with: {', '.join(terms)}.")
     if result := experiment["verdict"]:
-        cast = " against ".join(entry["name"] for entry in protocol["players"])
+        # With teams or sides, the two that are compared meet a field of other players.
+        is_duel = len(protocol["game"]["seats"]) == 2 and not kind.contest
+        cast = (" against " if is_duel else " compared with ").join(contenders(kind, protocol))
         report.note(
             f"Its result for {cast} is {result['estimate']['value']:.4g}, on "
             f"{result['seeds']} seeds that whoever ran it could have picked."

@@ -1,7 +1,7 @@
 /** Defines each element when it first appears, so that a page loads only the code that it uses. */
 
 import { reportHeight } from "./explore/framed";
-import { keepScrollPosition } from "./explore/scrolling";
+import { keepPlace } from "./explore/scrolling";
 import elements from "./generated/elements";
 
 const waiting = new Map(Object.entries(elements));
@@ -23,5 +23,5 @@ defineThoseInUse();
 if (document.querySelector('meta[name="generator"][content^="matchproof "]')) {
   const embedded = document.querySelector("main.bare");
   if (embedded) reportHeight(embedded);
-  else keepScrollPosition();
+  else keepPlace();
 }

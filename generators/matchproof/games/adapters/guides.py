@@ -70,6 +70,9 @@ def _sentences(text: str) -> list[str]:
 
 def _action_names(section: str, text: str) -> list[str]:
     numbered: Sequence[tuple[str, str]] = _NUMBERED.findall(section)
+    # A second table, which starts from 0 again, is of a variant of the game.
+    again = (at for at, (number, _) in enumerate(numbered) if at and int(number) == 0)
+    numbered = numbered[: next(again, None)]
     if numbered and [int(number) for number, _ in numbered] == [*range(len(numbered))]:
         return [name for _, name in numbered]
     listed = {*_LISTED.findall(text)}

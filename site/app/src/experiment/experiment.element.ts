@@ -14,7 +14,13 @@ import "../match/replay";
 import { runsOutsideCode } from "../data/outside";
 import type { Reel } from "../match/trace";
 import { lanes, Runtime, savesData } from "../runtime/workers";
-import { numberField, type Option, playerOptions, selectField } from "../ui/fields";
+import {
+  areFieldsAcceptable,
+  numberField,
+  type Option,
+  playerOptions,
+  selectField,
+} from "../ui/fields";
 import { icon } from "../ui/icons";
 import { StudyElement } from "../ui/study-element";
 import { base } from "../ui/styles";
@@ -150,6 +156,7 @@ export default class ExperimentElement extends StudyElement {
 
   async #submit(study: Study, event: Event): Promise<void> {
     event.preventDefault();
+    if (!areFieldsAcceptable(this.renderRoot)) return;
     const names = [this.a, this.b].filter(Boolean);
     const team = teamDesign(study.protocol) && study.protocol.players.map(({ name }) => name);
     const seated = sidesOf(study.protocol)?.flatMap(({ entrants }) => {
@@ -236,7 +243,7 @@ export default class ExperimentElement extends StudyElement {
       paired || sides ? contendersOf(study, this.a) : [["", "Nobody"], ...players];
     const playing = this.starting || this.stage === "playing";
     const file = () => this.renderRoot.querySelector<HTMLElement>("input[type=file]");
-    return html`<form class="card padded stack" @pointermove=${anticipate} @focusin=${anticipate}
+    return html`<form class="card padded stack" novalidate @pointermove=${anticipate} @focusin=${anticipate}
       @submit=${(event: Event) => this.#submit(study, event).catch(this.#complain)}>
       <div class="fields">
         ${selectField(team ? "Team" : "Player", "a", players, this.a, (a) => this.#set({ a }))}
@@ -326,7 +333,7 @@ export default class ExperimentElement extends StudyElement {
           ? html`<mp-replay .game=${study.protocol.game} .reels=${this.reels}></mp-replay>`
           : nothing
       }</div>
-      <div class="row" ?hidden=${!over}>
+      <div class="row" ?hidden=${!over || !run.verdicts?.yours}>
         <button type="button" class="export" @click=${() => this.#export(run).catch(this.#complain)}>
           Export</button>
         <span class="quiet">Anyone can re-run the file here, or audit it with

@@ -17,6 +17,8 @@ export interface Verdicts {
 type Played = Required<Pick<Slot, "record" | "log" | "trouble">>;
 
 const MOST_TOGETHER = 10;
+/** Matches that are played together end together, so no more are than take about this long. */
+const BATCH_MILLISECONDS = 2000;
 
 export class Run {
   verdicts?: Verdicts;
@@ -31,6 +33,7 @@ export class Run {
   readonly #queue: Slot[];
   /** How many matches a Worker plays at once. */
   #together = 1;
+  #mostTogether = 1;
 
   constructor(
     private readonly study: Study,
@@ -51,7 +54,8 @@ export class Run {
     // Plain models share their calls. Code that is not ours may hang, and a search takes long.
     const plain = protocol.players.every(({ kind }) => kind === "onnx");
     if (plain && protocol.game.version !== undefined) {
-      this.#together = Math.min(MOST_TOGETHER, Math.ceil(this.#queue.length / runtimes.length));
+      this.#mostTogether = Math.min(MOST_TOGETHER, Math.ceil(this.#queue.length / runtimes.length));
+      this.#fitBatch(Number.POSITIVE_INFINITY);
     }
     try {
       const [records] = await Promise.all([
@@ -97,6 +101,14 @@ export class Run {
     for (const runtime of [...this.#playing, ...this.#idle]) runtime.end();
   }
 
+  /** Takes whole seeds at a time, and at least one, given how long a match has taken. */
+  #fitBatch(milliseconds: number): void {
+    const ofSeed = this.plan.slots.length / this.plan.protocol.seeds.length;
+    const most = Math.min(BATCH_MILLISECONDS / milliseconds, this.#mostTogether);
+    const seeds = Math.max(1, Math.floor(most / ofSeed));
+    this.#together = Math.min(Math.ceil(seeds * ofSeed), this.#mostTogether);
+  }
+
   #spawn(): Runtime {
     const runtime = new Runtime(this.study, { models: true });
     this.#playing.add(runtime);
@@ -122,7 +134,9 @@ export class Run {
     const timer = setTimeout(() => runtime.end(late), 1000 * this.timeoutSeconds);
     try {
       const wanted = slots.map(({ seed, seats, setups }) => [seed, seats, setups]);
+      const began = performance.now();
       const played = await runtime.call<Played[]>("matches.play", wanted);
+      this.#fitBatch((performance.now() - began) / slots.length);
       for (const [at, one] of played.entries()) {
         Object.assign(slots[at] as Slot, one, { state: wasPlayed(one.record) ? "done" : "failed" });
       }
@@ -131,7 +145,7 @@ export class Run {
       const state = this.cancelled || again ? "unrun" : "failed";
       for (const slot of slots) Object.assign(slot, { state, trouble: reason(error) });
       if (again) {
-        this.#together = 1;
+        this.#together = this.#mostTogether = 1;
         this.#queue.unshift(...slots);
       }
     }

@@ -1,20 +1,23 @@
+import { addressToShare } from "./sharing";
+
 const LABEL = "Copy link";
 const SHOWN_MS = 2000;
 
-/** Views keep their state in the address, so that is all there is to share. */
+/** Copies an address that shows another reader what this one sees. */
 export default class CopyLink extends HTMLElement {
   connectedCallback(): void {
     const button = document.createElement("button");
     button.textContent = LABEL;
     button.setAttribute("aria-live", "polite");
     button.addEventListener("click", async () => {
+      const address = addressToShare();
       try {
-        await navigator.clipboard.writeText(location.href);
+        await navigator.clipboard.writeText(address);
         button.textContent = "Copied";
         setTimeout(() => button.replaceChildren(LABEL), SHOWN_MS);
       } catch {
         // Plain HTTP has no clipboard.
-        const field = Object.assign(document.createElement("input"), { value: location.href });
+        const field = Object.assign(document.createElement("input"), { value: address });
         field.setAttribute("aria-label", "This page's address");
         field.addEventListener("blur", () => this.replaceChildren(button));
         this.replaceChildren(field);

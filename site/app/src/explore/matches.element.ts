@@ -69,6 +69,13 @@ export default class Matches extends HTMLElement {
     this.#show();
   }
 
+  /** The reader goes on from the top of the new page, with the keyboard too. */
+  #turnTo(page: number): void {
+    this.#change({ page: String(page) });
+    this.querySelector<HTMLElement>(".scroll")?.focus({ preventScroll: true });
+    this.querySelector("figure")?.scrollIntoView({ block: "start" });
+  }
+
   #show(): void {
     const filter = Object.fromEntries(FIELDS.map((name) => [name, asked(name)])) as Filter;
     const find = (narrowed: Filter) =>
@@ -81,7 +88,7 @@ export default class Matches extends HTMLElement {
     const page = Math.min(Math.max(Math.trunc(Number(asked("page"))) || 1, 1), pages);
     const turn = (text: string, to: number) =>
       html`<button ?disabled=${to < 1 || to > pages}
-        @click=${() => this.#change({ page: String(to) })}>${text}</button>`;
+        @click=${() => this.#turnTo(to)}>${text}</button>`;
     render(
       html`${this.#controls(filter)}
       <figure>
@@ -140,6 +147,9 @@ export default class Matches extends HTMLElement {
   }
 
   #summary(found: Found[], filter: Filter): string {
+    if (filter.seed && !/^\s*\d+\s*$/.test(filter.seed)) {
+      return `“${filter.seed.slice(0, 60)}” is no ${this.#seedWord.toLowerCase()}: give a whole number.`;
+    }
     const count = `${amount(found.length)} ${found.length === 1 ? "match" : "matches"}`;
     const subject = filter.group || filter.player;
     if (!subject || !this.#paired) return count;

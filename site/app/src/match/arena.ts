@@ -36,6 +36,8 @@ export class Arena extends Part {
   @property({ attribute: false }) comforts!: Comforts;
   /** Whether the match must stand still, whatever the visitor does. */
   @property({ attribute: false }) held = false;
+  /** Whether the match can go no further, though it has not ended. */
+  @property({ attribute: false }) stopped = false;
   @property({ attribute: false }) onAgain!: () => void;
   @state() private paused = false;
   #pad?: Pad;
@@ -63,6 +65,7 @@ export class Arena extends Part {
   /** For each new frame of the session. */
   show(): void {
     this.#words = this.session.frame.events.join(" ") || this.#words;
+    this.#pad?.catchUp(this.session.frame);
     this.requestUpdate();
   }
 
@@ -108,8 +111,11 @@ export class Arena extends Part {
   #onKey = (event: KeyboardEvent): void => {
     const [target] = event.composedPath() as [Element];
     const { top, bottom } = this.getBoundingClientRect();
+    const isMove = target.matches?.(".pad [data-choice]") && this.#pad?.has(event.key);
     const presses =
-      [" ", "Enter"].includes(event.key) && target.matches?.("button, a, select, summary");
+      [" ", "Enter"].includes(event.key) &&
+      target.matches?.("button, a, select, summary") &&
+      !isMove;
     const types = target.matches?.("textarea, [contenteditable], input:not([type=range])");
     const slides = target.matches?.(".pad input");
     const unseen = bottom < 0 || top > innerHeight;
@@ -144,6 +150,7 @@ export class Arena extends Part {
     const { frame, person, thinkers } = this.session;
     const { game } = this.study.protocol;
     if (frame.ending) return `${outcome(game, names, frame)} ${frame.trouble}`;
+    if (this.stopped) return "Stopped.";
     if (this.paused) return "Paused.";
     const words =
       frame.step <= game.opening && game.opening ? `${OPENING} ${this.#words}` : this.#words;
@@ -181,7 +188,7 @@ export class Arena extends Part {
     const [names, pad] = [lineup.seats.map(nameOf), this.#pad];
     const [words, over] = [this.#caption(names), Boolean(frame.ending)];
     const waitsForPerson = frame.asked.includes(person) && this.#moved !== frame.step;
-    const thinking = game.rate || this.paused || waitsForPerson ? [] : thinkers;
+    const thinking = game.rate || this.paused || this.stopped || waitsForPerson ? [] : thinkers;
     const minds = names.map((name, seat) =>
       seat === person ? nothing : oddsView(this.study, name, seat, frame),
     );

@@ -13,6 +13,8 @@ export interface Controls {
   keys: Record<string, number>;
   /** The choice that does nothing, or -1. */
   idle: number;
+  /** Whether the choices are directions, which a person makes in quick runs. */
+  walks: boolean;
 }
 
 export const KEY_SIGNS: Record<string, string> = {
@@ -54,9 +56,11 @@ export function controlsOf({ protocol: { game }, provision }: Study, seat: numbe
   const isChoice = kind === "discrete" && sizes.length === 1 && first <= MOST_BUTTONS;
   if (!isChoice && kind !== "buttons") {
     const steers = kind === "box" && sizes.length === 1 && game.rate;
-    return { space, style: "sliders", names, keys: steers ? SIDEWAYS : {}, idle: -1 };
+    return { space, style: "sliders", names, keys: steers ? SIDEWAYS : {}, idle: -1, walks: false };
   }
   const keys = game.keys?.[seat] ?? defaultKeys(isChoice ? first : sizes.length, names, isChoice);
   const idle = isChoice ? names.findIndex((name) => IDLE.test(name)) : -1;
-  return { space, style: isChoice ? "choice" : "buttons", names, keys, idle };
+  const named = Object.values(DIRECTIONS).filter((word) => names.some((name) => word.test(name)));
+  const walks = isChoice && named.length > 1;
+  return { space, style: isChoice ? "choice" : "buttons", names, keys, idle, walks };
 }

@@ -25,7 +25,7 @@ export const isBrisk = ({ provision }: Study, seated: Seated): boolean =>
   !isBarred(provision, seated) && !provision.slow.includes(seated as string);
 
 /** As asked, or else as in the recorded match. `ignored` says what could not be as asked. */
-export function suggest(study: Study, asked: Asked, record?: MatchRecord) {
+export function suggest(study: Study, asked: Asked, record?: MatchRecord, rival?: string) {
   const { protocol, provision } = study;
   const ignored: string[] = [];
   const accept = (name: string, isValid: (value: string) => boolean, what: string) => {
@@ -51,8 +51,13 @@ export function suggest(study: Study, asked: Asked, record?: MatchRecord) {
     (letter, seat) =>
       accept(`setup-${letter}`, isSetup, "setup of this study") ?? recorded?.[seat] ?? "",
   );
+  if (asked("file")) {
+    ignored.push(
+      "This live match had a visitor's own file in it, which no address can hold. Choose it again to play.",
+    );
+  }
   const lineup: Lineup = { seats, setups, seed: seed ?? record?.seed ?? 1 };
-  return { lineup: you === "any" ? joined(study, lineup, record) : lineup, ignored };
+  return { lineup: you === "any" ? joined(study, lineup, record, rival) : lineup, ignored };
 }
 
 /** The parameters that `suggest` reads. With no lineup, each is undefined. */
@@ -65,7 +70,8 @@ export function queryOf(lineup: Lineup | undefined) {
     ];
   });
   const you = SEAT_LETTERS[lineup?.seats.indexOf(null) ?? -1];
-  return { live: lineup && 1, ...Object.fromEntries(seats), you, seed: lineup?.seed };
+  const file = lineup?.seats.some((seated) => seated instanceof File) ? 1 : undefined;
+  return { live: lineup && 1, ...Object.fromEntries(seats), you, file, seed: lineup?.seed };
 }
 
 /** There is one keyboard, so a person who changes seats leaves a player in the old one. */
@@ -83,15 +89,20 @@ export function withSeat(study: Study, lineup: Lineup, seat: number, seated: Sea
   return { ...lineup, seats };
 }
 
-/** The visitor takes the seat that did worst, against players that do not keep them waiting. */
-export function joined(study: Study, lineup: Lineup, record?: MatchRecord): Lineup {
+/**
+ * The visitor takes the seat that did worst. A player that would keep them waiting gives way to
+ * the `rival`, which is the strongest that does not.
+ */
+export function joined(study: Study, lineup: Lineup, record?: MatchRecord, rival?: string): Lineup {
   const asRecorded = record?.seats.every((name, seat) => name === lineup.seats[seat]);
   const points = (asRecorded && record?.points) || [0];
   const slow = lineup.seats.findIndex((seated) => !isBrisk(study, seated));
-  const own = slow < 0 ? points.indexOf(Math.min(...points)) : slow;
+  const own = slow < 0 || asRecorded ? points.indexOf(Math.min(...points)) : slow;
   const seats = lineup.seats.map((seated, seat) => {
     if (seat === own) return null;
-    return isBrisk(study, seated) ? seated : (briskFor(study, seat) ?? seated);
+    if (isBrisk(study, seated)) return seated;
+    const fits = rival && playersFor(study.protocol, seat).includes(rival);
+    return fits ? rival : (briskFor(study, seat) ?? seated);
   });
   return { ...lineup, seats };
 }

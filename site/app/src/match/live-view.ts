@@ -25,6 +25,8 @@ export function oddsView({ protocol, provision }: Study, name: string, seat: num
 }
 
 export const liveStyles = css`
+  :host { --tallest: var(--mp-stage, min(420px, 60vh)); }
+  .scene { max-height: var(--tallest); }
   .arena { display: grid; gap: 8px; grid-template-columns: minmax(0, 1fr); border-radius: 4px; }
   .arena:focus-visible { outline-offset: 4px; }
   .minds { display: grid; gap: 8px 20px; grid-template-columns: repeat(auto-fit, minmax(140px, 1fr)); }
@@ -42,6 +44,9 @@ export const liveStyles = css`
   .pad { display: flex; flex-wrap: wrap; gap: 6px; }
   .pad > * { flex: 1 1 auto; min-height: 44px; user-select: none; -webkit-user-select: none; }
   .pad button { flex: 1 1 5.5em; flex-wrap: wrap; gap: 0 6px; min-width: min-content; padding: 3px 6px; }
+  .pad.columns { flex-wrap: nowrap; gap: 0; justify-self: center; }
+  .pad.columns button { flex: 1 1 0; min-width: 0; margin: 0 2px; padding: 0; }
+  .question button { justify-content: start; padding-block: 6px; font-weight: 400; text-align: left; }
   .pad [data-button] { touch-action: none; }
   .pad [aria-disabled="true"] { opacity: 0.5; cursor: default; }
   .pad input { display: block; width: 100%; }

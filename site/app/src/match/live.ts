@@ -1,12 +1,13 @@
 /** Live play: the lineup that is chosen, and the match that is loading or running. */
 
-import { html, nothing } from "lit";
+import { html, nothing, type PropertyValues } from "lit";
 import { property, state } from "lit/decorators.js";
 import { guard } from "lit/directives/guard.js";
 import { reason } from "../data/files";
 import type { Study } from "../data/study";
 import type { MatchRecord } from "../generated/record";
 import type { Standby } from "../runtime/workers";
+import { areFieldsAcceptable } from "../ui/fields";
 import { icon } from "../ui/icons";
 import { definePart, Part } from "../ui/part";
 import { versus } from "../ui/words";
@@ -15,7 +16,7 @@ import "./arena";
 import { guideView } from "./guide";
 import { isBrisk, joined, type Lineup, nameOf } from "./lineup";
 import "./lineup-form";
-import { Session } from "./session";
+import { Session, UnclearOutput } from "./session";
 
 class Live extends Part {
   @property({ attribute: false }) study!: Study;
@@ -28,6 +29,10 @@ class Live extends Part {
   /** Whether the suggested match starts unasked. */
   @property({ attribute: false }) eager = false;
   @property({ attribute: false }) onLive!: (lineup: Lineup | undefined) => void;
+  @property({ attribute: false }) onLoading!: (isLoading: boolean) => void;
+  @property({ attribute: false }) rival?: string;
+  /** What the visitor must say of their own file before it can play. */
+  @state() private question?: { unclear: UnclearOutput; lineup: Lineup };
   @state() private chosen?: Lineup;
   @state() private loading?: Session;
   @state() private running?: Session;
@@ -61,12 +66,18 @@ class Live extends Part {
     if (!this.hasUpdated && this.eager) void this.#start(this.#wanted);
   }
 
+  protected override updated(changed: PropertyValues): void {
+    if (changed.has("loading")) this.onLoading(this.loading !== undefined);
+  }
+
   /** Whatever is on show stays until the new players have loaded, and only the latest may. */
   async #start(lineup: Lineup): Promise<void> {
+    if (!areFieldsAcceptable(this)) return;
     const before = this.#wanted;
     this.loading?.close();
     const session = new Session(this.study, this.standby, lineup);
     [this.chosen, this.loading, this.problem] = [lineup, session, ""];
+    this.question = undefined;
     if (lineup.seats.includes(null)) this.#arena?.focus();
     try {
       if (this.running) await this.#makeRoom(this.running);
@@ -77,7 +88,8 @@ class Live extends Part {
     } catch (error) {
       if (this.loading === session) {
         this.loading = undefined;
-        this.problem = `${versus(lineup.seats.map(nameOf))} could not start. ${reason(error)}`;
+        if (error instanceof UnclearOutput) this.question = { unclear: error, lineup };
+        else this.problem = `${versus(lineup.seats.map(nameOf))} could not start. ${reason(error)}`;
         // The form goes back to what plays, and never keeps a file that was refused.
         const hasFile = lineup.seats.some((seated) => seated instanceof File);
         this.chosen = this.running?.lineup ?? (hasFile ? this.#withoutFiles(before) : lineup);
@@ -117,7 +129,7 @@ class Live extends Part {
     this.loading?.close();
     this.running?.close();
     this.running?.giveWay();
-    this.loading = this.running = this.chosen = undefined;
+    this.loading = this.running = this.chosen = this.question = undefined;
     this.problem = "";
     this.onLive(undefined);
     void this.updateComplete.then(() => this.querySelector<HTMLElement>(".start")?.focus());
@@ -125,8 +137,8 @@ class Live extends Part {
 
   /** Before anything has been started, a change only fills in the form. */
   #onChange = (lineup: Lineup): void => {
+    this.chosen = lineup;
     if (this.running || this.loading || this.problem) void this.#start(lineup);
-    else this.chosen = lineup;
   };
 
   #onFile = (seat: number, file: File | undefined): void => {
@@ -154,8 +166,22 @@ class Live extends Part {
     else void this.#start(lineup);
   };
 
+  #questionView() {
+    if (!this.question) return nothing;
+    const { unclear, lineup } = this.question;
+    const answer = (kind: string) => {
+      unclear.settle(kind);
+      void this.#start(lineup);
+    };
+    return html`<div class="notice stack question" role="alert"><p>${unclear.message}</p>
+      ${unclear.readings.map(
+        ([kind, words]) =>
+          html`<button type="button" data-output=${kind} @click=${() => answer(kind)}>${words}</button>`,
+      )}</div>`;
+  }
+
   #joinButton() {
-    const lineup = joined(this.study, this.#wanted, this.record);
+    const lineup = joined(this.study, this.#wanted, this.record, this.rival);
     const [rival, another] = new Set(lineup.seats.filter((seated) => seated !== null).map(nameOf));
     const label = another ? "Take a seat" : rival ? `Play against ${rival}` : "Play it yourself";
     return html`<button type="button" class="primary join" @click=${() => this.#start(lineup)}>
@@ -167,7 +193,7 @@ class Live extends Part {
     const [lineup, open] = [this.#wanted, this.opened || this.chosen !== undefined];
     const person = lineup.seats.indexOf(null);
     const held = this.stopped || (loading !== undefined && !study.protocol.game.rate);
-    const arena = html`<mp-arena class="shown" .study=${study} .session=${running} .held=${held}
+    const arena = html`<mp-arena class="shown" .study=${study} .session=${running} .held=${held} .stopped=${this.stopped}
       .comforts=${this.#comforts} .onAgain=${this.#onStart}></mp-arena>`;
     const form = html`<mp-lineup class="stack" .study=${study} .lineup=${lineup}
       .onChange=${this.#onChange} .onFile=${this.#onFile}></mp-lineup>`;
@@ -189,6 +215,7 @@ class Live extends Part {
             loading ? `Loading ${versus(lineup.seats.map(nameOf))} and checking hashes…` : nothing
           }</p>
           <p class="problem" role="alert" ?hidden=${!this.problem}>${this.problem}</p>
+          ${this.#questionView()}
           ${open ? form : nothing}
         </div>
         ${guard([open, seat], () => guideView(study, open, seat))}

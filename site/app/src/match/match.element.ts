@@ -6,6 +6,7 @@ import { FROM_DISK, NEEDS_SERVER } from "../data/files";
 import { validator } from "../data/schemas";
 import { isDuel } from "../data/seats";
 import type { Study } from "../data/study";
+import { SHARING } from "../explore/sharing";
 import type { Catalog } from "../generated/catalog";
 import { Standby } from "../runtime/workers";
 import { type Option, options, valueIn } from "../ui/fields";
@@ -15,10 +16,11 @@ import { cast, outcome, score, versus, whole } from "../ui/words";
 import { courtStyles } from "./court";
 import { isDrawn, release } from "./drawings";
 import { guideView } from "./guide";
-import { type Lineup, queryOf, suggest } from "./lineup";
+import { isBrisk, type Lineup, queryOf, suggest } from "./lineup";
 import "./live";
 import { liveStyles } from "./live-view";
 import { Recorded, Unavailable, Undrawn } from "./recorded";
+import type { Replay } from "./replay";
 import "./replay";
 import type { Reel } from "./trace";
 
@@ -55,7 +57,7 @@ export default class MatchElement extends StudyElement {
       .aside { align-content: start; padding-top: 12px; border-top: 1px solid var(--line); }
       @container (min-width: 760px) {
         .card { grid-template-columns: minmax(0, 1fr) 320px; gap: 18px; }
-        .scene { max-height: clamp(260px, 100vh - 490px, 460px); }
+        .shown { --tallest: clamp(260px, 100vh - 490px, 460px); }
         .aside { padding: 0 0 0 18px; border-top: 0; border-left: 1px solid var(--line); }
       }
     `,
@@ -70,12 +72,15 @@ export default class MatchElement extends StudyElement {
   @property() seed?: string;
   /** The seat that the visitor takes: "a", "b" and so on. */
   @property() you?: string;
+  /** Whom a visitor is invited to play, until they choose for themselves. */
+  @property() rival?: string;
   @state() private reels: Reel[] = [];
   @state() private status = "";
   @state() private undrawn?: Undrawn;
   /** How much of a video has come, from 0 to 1. */
   @state() private loaded?: number;
   @state() private isLive = false;
+  @state() private isLoading = false;
   #recorded?: Recorded;
   #standby?: Standby;
   #from?: number;
@@ -95,13 +100,29 @@ export default class MatchElement extends StudyElement {
     this.match = query.get("match") ?? this.match;
     this.pair ||= query.has("pair");
     this.#from = whole(query.get("step"));
-    this.#eager = query.has("live") && query.has("you");
+    this.#eager = query.has("live");
+    void this.reveal("match", "live");
     // Now, because a script that is first asked for while offline stays lost.
     validator("record").catch(() => {});
   }
 
+  override connectedCallback(): void {
+    super.connectedCallback();
+    addEventListener(SHARING, this.#share);
+  }
+
+  /** A link to a page that only features a match stays plain, until the reader turns to it. */
+  #share = (event: Event): void => {
+    const query = (event as CustomEvent<URLSearchParams>).detail;
+    const replay = this.renderRoot.querySelector<Replay>("mp-replay");
+    if (!replay || !(this.url || this.query.has("match"))) return;
+    query.set("match", String(this.#line));
+    query.set("step", String(replay.step));
+  };
+
   override disconnectedCallback(): void {
     super.disconnectedCallback();
+    removeEventListener(SHARING, this.#share);
     this.#standby?.end();
   }
 
@@ -188,10 +209,14 @@ export default class MatchElement extends StudyElement {
     this.remember(queryOf(lineup));
   };
 
+  #onLoading = (isLoading: boolean): void => {
+    this.isLoading = isLoading;
+  };
+
   #recordedView(study: Study, recorded: Recorded) {
     const seed = this.reels[0]?.record.seed;
     const sort = this.reels.some((reel) => reel.own) ? "Played again here" : "Recorded";
-    const replay = html`<mp-replay .game=${study.protocol.game} .from=${this.#from}
+    const replay = html`<mp-replay .game=${study.protocol.game} .from=${this.#from} .held=${this.isLoading}
       .reels=${this.reels} .onRest=${(step?: number) => this.remember({ match: this.#line, step })}
     ></mp-replay>`;
     const loading = html`<progress aria-label="Loading the video" value=${this.loaded || nothing}></progress>`;
@@ -215,11 +240,15 @@ export default class MatchElement extends StudyElement {
       </div>`;
     }
     const record = this.reels[0]?.record ?? this.#recorded?.entry(this.#line ?? -1)?.record;
-    const { lineup, ignored } = suggest(study, this.#setting, record);
+    const { lineup, ignored } = suggest(study, this.#setting, record, this.rival);
+    // A player that thinks for minutes starts unasked only where it has been started before.
+    const wasStarted = this.#asked.has("you") || this.#asked.has("seed");
+    const isQuick = lineup.seats.every((seated) => isBrisk(study, seated));
+    const eager = this.#eager && !ignored.length && (wasStarted || isQuick);
     const notice = html`<p class="notice ignored" role="status">${ignored.join(" ")}</p>`;
     return html`<mp-live .study=${study} .standby=${this.#standby} .suggested=${lineup}
-        .record=${record} .opened=${this.url} .eager=${this.#eager && !ignored.length}
-        .onLive=${this.#onLive}></mp-live>
+        .record=${record} .opened=${this.url} .eager=${eager} .rival=${this.rival}
+        .onLive=${this.#onLive} .onLoading=${this.#onLoading}></mp-live>
       ${ignored.length && !this.isLive ? notice : nothing}`;
   }
 

@@ -2,11 +2,26 @@
 
 import { html, nothing } from "lit";
 import { valueIn } from "../ui/fields";
-import type { Clicks } from "../ui/scene";
+import type { Clicks, Scene } from "../ui/scene";
 import type { Frame } from "../worker/clock";
 import { type Controls, KEY_SIGNS } from "./controls";
 
 const UNBOUNDED = 1e30;
+const MOST_AHEAD = 8;
+
+/** Where the choices are the board's columns, from left to right: the style that puts a button under each. */
+function underColumns({ shapes, width, height }: Scene, count: number): string | undefined {
+  const columns = Array.from({ length: count }, (_, at) =>
+    shapes.find(({ action, kind }) => action === at && kind === "rect"),
+  );
+  const [first, last] = [columns[0], columns.at(-1)];
+  const inRow = columns.every(
+    (one, at) => one && one.y === first?.y && one.x > (columns[at - 1]?.x ?? -Infinity),
+  );
+  if (count < 3 || !inRow || !first || !last) return undefined;
+  const share = (last.x + (last.width ?? 0) - first.x) / width;
+  return `width: calc(${share} * min(100%, var(--tallest) * ${width / height}))`;
+}
 
 export class Pad {
   /** Whether the match takes no move just now, as in a pause. */
@@ -14,6 +29,11 @@ export class Pad {
   /** Each component of the action that the person holds. */
   #held: number[];
   readonly #rest: number[];
+  /** Moves that were made before the match had caught up with the one before. */
+  #ahead: number[] = [];
+  /** The step at which the person last chose. */
+  #chosenAt = -1;
+  #columns?: string;
 
   constructor(
     private readonly controls: Controls,
@@ -26,6 +46,21 @@ export class Pad {
     const nearestZero = (at: number) => Math.min(Math.max(0, low?.[at] ?? 0), high?.[at] ?? 0);
     this.#rest = controls.idle < 0 ? sizes.map((_, at) => nearestZero(at)) : [controls.idle];
     this.#held = this.#rest;
+  }
+
+  has(key: string): boolean {
+    return Object.hasOwn(this.controls.keys, key);
+  }
+
+  /** For each new frame: plays the next of a quick run of moves that is legal now. */
+  catchUp(frame: Frame): void {
+    while (this.#ahead.length && frame.asked.includes(this.seat) && !this.#isBehind(frame)) {
+      this.#choose(this.#ahead.shift() as number, frame);
+    }
+  }
+
+  #isBehind(frame: Frame): boolean {
+    return this.controls.walks && !this.timed && this.#chosenAt === frame.step;
   }
 
   /** Gives whether the key is one of the game's. */
@@ -68,10 +103,10 @@ export class Pad {
     };
   }
 
-  /** A double click is one move, though the next turn may begin between its halves. */
+  /** A double click places one piece, though the next turn may begin between its halves. */
   #click(move: () => void) {
     return ({ detail }: MouseEvent) => {
-      if (this.timed || detail === 0 || detail % 2 === 1) move();
+      if (this.timed || this.controls.walks || detail === 0 || detail % 2 === 1) move();
     };
   }
 
@@ -80,8 +115,12 @@ export class Pad {
   }
 
   #choose(action: number, frame: Frame): void {
+    if (this.#isBehind(frame) && !this.still) {
+      if (this.#ahead.length < MOST_AHEAD) this.#ahead.push(action);
+      return;
+    }
     if (!this.#may(action, frame)) return;
-    this.#held = [action];
+    [this.#held, this.#chosenAt] = [[action], frame.step];
     this.send(this.#held);
   }
 
@@ -96,7 +135,9 @@ export class Pad {
     const key = Object.keys(keys).find((key) => keys[key] === at);
     const hint = key ? html`<kbd>${KEY_SIGNS[key] ?? key}</kbd>` : nothing;
     const own = name === `action ${at}` ? "" : name;
-    return html`${hint}${own || names[at] || `action ${at}`}`;
+    const words = own || names[at] || `action ${at}`;
+    if (!this.#columns) return html`${hint}${words}`;
+    return html`<span aria-hidden="true">${key ?? at + 1}</span><span class="unseen">${words}</span>`;
   }
 
   #button(at: number) {
@@ -134,6 +175,7 @@ export class Pad {
     const myTurn = frame.asked.includes(this.seat) && !this.still;
     let controls: unknown[];
     if (style === "choice") {
+      this.#columns ??= underColumns(frame.scene, space.sizes[0] ?? 0);
       // Buttons stay focusable out of turn, so that a keyboard keeps its place.
       controls = Array.from(
         { length: space.sizes[0] ?? 0 },
@@ -155,7 +197,16 @@ export class Pad {
     }
     const confirm = html`<button type="button" class="primary" aria-disabled=${!myTurn}
       @click=${this.#click(() => myTurn && this.send(this.#held))}>Play this move</button>`;
-    return html`<div class="pad" role="group" aria-label="Your controls">
+    // A click leaves the focus with the game, so that Space does not press that button again.
+    const keepFocus = (event: MouseEvent) => {
+      if (!(event.target as Element).closest("button")) return;
+      event.preventDefault();
+      (event.currentTarget as Element)
+        .closest<HTMLElement>(".arena")
+        ?.focus({ preventScroll: true });
+    };
+    return html`<div class="pad ${this.#columns ? "columns" : ""}" style=${this.#columns ?? nothing}
+      role="group" aria-label="Your controls" @mousedown=${keepFocus}>
       ${controls}${this.timed || style === "choice" ? nothing : confirm}
     </div>`;
   }

@@ -15,13 +15,15 @@ const TURNS_PER_SECOND = 1.5;
 const LONGEST_FRAME_SECONDS = 0.25;
 const SPEEDS: Option[] = ["0.25", "0.5", "1", "2", "4", "16"].map((speed) => [speed, `${speed}×`]);
 
-class Replay extends Part {
+export class Replay extends Part {
   @property({ attribute: false }) game!: GameEntry;
   @property({ attribute: false }) reels: Reel[] = [];
   /** The step to open at, paused. */
   @property({ attribute: false }) from?: number;
   @property({ attribute: false }) onRest?: (step: number | undefined) => void;
-  @state() private step = 0;
+  /** Whether it stands still for now, to leave the processor to a live match that is loading. */
+  @property({ attribute: false }) held = false;
+  @state() step = 0;
   @state() private playing = false;
   @state() private speed = "1";
   #animation = 0;
@@ -31,6 +33,10 @@ class Replay extends Part {
   }
 
   protected override willUpdate(changed: PropertyValues): void {
+    if (changed.has("held") && this.playing) {
+      cancelAnimationFrame(this.#animation);
+      this.#play();
+    }
     if (!changed.has("reels")) return;
     this.#halt();
     this.step = Math.min(this.from ?? 0, this.#last);
@@ -55,7 +61,7 @@ class Replay extends Part {
       if (this.playing) this.#animation = requestAnimationFrame(advance);
     };
     this.playing = true;
-    this.#animation = requestAnimationFrame(advance);
+    if (!this.held) this.#animation = requestAnimationFrame(advance);
   }
 
   #halt(): void {
@@ -94,7 +100,8 @@ class Replay extends Part {
       words,
       over,
       video:
-        reel.video && drawVideo(reel, step, this.playing ? Number(this.speed) : 0, versus(names)),
+        reel.video &&
+        drawVideo(reel, step, this.playing && !this.held ? Number(this.speed) : 0, versus(names)),
       ...positionAt(reel, step),
     });
   }

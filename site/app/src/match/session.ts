@@ -5,13 +5,29 @@ import { requireRunnable, type Study } from "../data/study";
 import type { Runtime, Spawned, Standby } from "../runtime/workers";
 import type { Frame } from "../worker/clock";
 import type { Networks } from "../worker/networks";
-import type { Sitter } from "../worker/python.worker";
+import type { Sitter, Unclear } from "../worker/python.worker";
 import { type Lineup, nameOf, type Seated } from "./lineup";
 
 const MAX_MODEL_BYTES = 256 * 2 ** 20;
 /** How long a thinker may hold up a change of players. One against a clock is soon done. */
 const PATIENCE_MILLISECONDS = { turns: 500, clock: 4000 };
 let keys = 0;
+/** What the visitor has said that their files' outputs are. */
+const outputs = new WeakMap<File, string>();
+
+/** A visitor's file gives numbers that could mean several things. */
+export class UnclearOutput extends Error {
+  constructor(
+    private readonly file: File,
+    readonly readings: Unclear["readings"],
+  ) {
+    super(`${file.name} does not say what its numbers mean. What does it give?`);
+  }
+
+  settle(kind: string): void {
+    outputs.set(this.file, kind);
+  }
+}
 
 export class Session {
   /** The latest, from when `prepare` has settled. */
@@ -20,6 +36,9 @@ export class Session {
   /** Its own, so that ending the match frees its models and stops one that hangs. */
   readonly #models: Spawned<Networks>;
   #runtime?: Runtime;
+  /** Whether other matches have left this one's Python to it, and so no longer end it. */
+  #isLeftAlone = false;
+  #isClosed = false;
 
   constructor(
     private readonly study: Study,
@@ -52,7 +71,11 @@ export class Session {
     const line = transfer(port as MessagePort, [port as MessagePort]);
     this.#runtime = runtime;
     const table = { seed, sitters, setups };
-    this.frame = await runtime.use((engine) => engine.prepareLive(this.#key, table, line));
+    const first = await runtime.use<Frame | Unclear>((engine) =>
+      engine.prepareLive(this.#key, table, line),
+    );
+    if ("readings" in first) throw new UnclearOutput(seats[first.seat] as File, first.readings);
+    this.frame = first;
   }
 
   async #load(seated: Seated): Promise<Sitter> {
@@ -64,7 +87,7 @@ export class Session {
         throw new Error(`${name} has changed or moved since it was chosen. Choose it again.`);
       });
       const digest = await this.#models.use((networks) => networks.hold(new Uint8Array(data)));
-      return { kind: "file", name, digest };
+      return { kind: "file", name, digest, output: outputs.get(seated) };
     }
     const { path, model } = this.study.protocol.players.find((entry) => entry.name === name) ?? {};
     if (path && model) await this.#models.use((networks) => networks.load(path, model.sha256));
@@ -97,14 +120,20 @@ export class Session {
     this.#tell((engine) => engine.call("live.limit", this.#key, seat, simulations));
   }
 
-  /** Frees Python for other work. That ends this match if a player will not stop thinking. */
+  /** Frees Python for other work. If a player will not stop thinking, that work gets another. */
   giveWay(): void {
     if (!this.thinkers.length || this.#runtime?.ended) return;
-    this.standby.reclaim(PATIENCE_MILLISECONDS[this.study.protocol.game.rate ? "clock" : "turns"]);
+    const patience = PATIENCE_MILLISECONDS[this.study.protocol.game.rate ? "clock" : "turns"];
+    this.standby.reclaim(this.#runtime, patience, () => {
+      this.#isLeftAlone = true;
+      if (this.#isClosed) this.#runtime?.end();
+    });
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#models.end();
+    if (this.#isLeftAlone) this.#runtime?.end();
     this.#tell((engine) => engine.closeLive(this.#key));
   }
 

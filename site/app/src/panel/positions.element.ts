@@ -44,6 +44,7 @@ export default class PositionsElement extends StudyElement {
   private positions: Position[] = [];
 
   protected override async prepare(study: Study): Promise<void> {
+    await this.reveal("position", "mistakes");
     if (!this.url) await inView(this);
     this.positions = await readPositions(study);
     this.picks = new Map();

@@ -109,15 +109,24 @@ export class Standby {
     this.#models = models;
   }
 
-  /** Python cannot be interrupted, so a Worker that is lost in thought is ended. */
-  reclaim(milliseconds: number): void {
-    const runtime = this.#runtime;
-    if (!runtime) return;
-    const timer = setTimeout(() => runtime.end(), milliseconds);
-    this.#reclaiming = runtime.ready
-      .then(() => runtime.use((engine) => engine.answer()))
-      .catch(() => {})
-      .finally(() => clearTimeout(timer));
+  /**
+   * Python cannot be interrupted, so a Worker that is lost in thought is given up, and the next
+   * caller gets a new one. `onGivenUp` must see to it that the old one is ended.
+   */
+  reclaim(runtime: Runtime | undefined, milliseconds: number, onGivenUp: () => void): void {
+    if (!runtime || runtime !== this.#runtime) return;
+    const answers = runtime
+      .use((engine) => engine.answer())
+      .then(
+        () => true,
+        () => true,
+      );
+    const waited = new Promise((wake) => setTimeout(wake, milliseconds, false));
+    this.#reclaiming = Promise.race([answers, waited]).then((answered) => {
+      if (answered || runtime !== this.#runtime) return;
+      this.#runtime = undefined;
+      onGivenUp();
+    });
   }
 
   end(): void {

@@ -3,6 +3,7 @@
 import { html } from "lit";
 import { live } from "lit/directives/live.js";
 import { isBarred, type Study } from "../data/study";
+import { number } from "./words";
 
 export type Option = [value: string, label: string];
 
@@ -26,6 +27,26 @@ export const selectField = (
       ${options(all, chosen)}
     </select></label>`;
 
+/** Says beside a field, for as long as that is so, that it holds no whole number in its range. */
+function isAcceptable(field: HTMLInputElement): boolean {
+  const { valid } = field.validity;
+  field.ariaInvalid = String(!valid);
+  const [least, most] = [field.min, field.max].map((end) => number(Number(end)));
+  const complaint = field.closest("label")?.nextElementSibling as Element;
+  complaint.textContent = valid
+    ? ""
+    : `${field.previousElementSibling?.textContent}: give a whole number from ${least} to ${most}.`;
+  return valid;
+}
+
+/** Whether every number field in `part` can be used. The first that cannot gets the focus. */
+export function areFieldsAcceptable(part: ParentNode): boolean {
+  const fields = [...part.querySelectorAll<HTMLInputElement>("input[type=number]")];
+  const [first] = fields.filter((field) => !isAcceptable(field));
+  first?.focus();
+  return !first;
+}
+
 export const numberField = (
   label: string,
   name: string,
@@ -36,8 +57,8 @@ export const numberField = (
   html`<label class="narrow"><span>${label}</span>
     <input type="number" name=${name} required min=${least} max=${most} .value=${String(value)}
       @change=${(event: Event) => {
-        if ((event.target as HTMLInputElement).reportValidity()) pick(Number(valueIn(event)));
-      }} /></label>`;
+        if (isAcceptable(event.target as HTMLInputElement)) pick(Number(valueIn(event)));
+      }} /></label><p class="complaint" role="alert"></p>`;
 
 export const sliderField = (
   label: string,

@@ -2,6 +2,7 @@
 
 import { html, nothing, svg } from "lit";
 import { guard } from "lit/directives/guard.js";
+import { sideBySide } from "./overlaps";
 
 export interface Shape {
   kind?: string | null;
@@ -93,7 +94,7 @@ export function drawPiece(scene: Scene, seat: number) {
 }
 
 export function drawScene(scene: Scene, label: string, clicks?: Clicks) {
-  const shapes = scene.shapes.map((shape) => {
+  const shapes = sideBySide(scene.shapes).map((shape) => {
     const click = clicks?.(shape);
     const style = `color:${paint(shape.color ?? "ink")};opacity:${Number(shape.opacity ?? 1)}`;
     return svg`<g style=${style} data-action=${click ? shape.action : nothing}

@@ -2,6 +2,7 @@ import { type CSSResultGroup, html, LitElement, type PropertyValues } from "lit"
 import { property, state } from "lit/decorators.js";
 import { reason } from "../data/files";
 import { openStudy, type Study } from "../data/study";
+import { isRevisit } from "../explore/scrolling";
 import { base } from "./styles";
 
 /** An element that shows a study. Its children stand in until then; a failure replaces both. */
@@ -9,8 +10,10 @@ export abstract class StudyElement extends LitElement {
   static override styles: CSSResultGroup = base;
 
   @property({ attribute: "study" }) folder = "";
-  /** Whether the view is kept in the page's query. */
+  /** Whether the page is given over to this view, which is then kept in the page's query. */
   @property({ type: Boolean }) url = false;
+  /** Whether the view is kept in the page's query, though it is only a part of the page. */
+  @property({ type: Boolean }) linked = false;
   @state() protected study?: Study;
   @state() protected failure = "";
 
@@ -24,12 +27,19 @@ export abstract class StudyElement extends LitElement {
   };
 
   protected get query(): URLSearchParams {
-    return new URLSearchParams(this.url ? location.search : "");
+    return new URLSearchParams(this.url || this.linked ? location.search : "");
+  }
+
+  /** Brings a part of a page into view, if the reader followed a link that sets any of `names`. */
+  protected async reveal(...names: string[]): Promise<void> {
+    if (!this.linked || isRevisit() || !names.some((name) => this.query.has(name))) return;
+    await this.updateComplete;
+    this.scrollIntoView({ block: "start" });
   }
 
   /** Sets these parameters of the page's query, and removes those that are undefined. */
   protected remember(values: Record<string, string | number | undefined>): void {
-    if (!this.url) return;
+    if (!this.url && !this.linked) return;
     const address = new URL(location.href);
     for (const [name, value] of Object.entries(values)) {
       if (value === undefined) address.searchParams.delete(name);

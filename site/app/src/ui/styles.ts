@@ -37,6 +37,9 @@ export const base = css`
   .fields > label.narrow { flex: 0 1 104px; }
   .fields > label > span { color: var(--muted); font-size: 0.87em; }
   .fields > label > :is(select, input) { width: 100%; }
+  .complaint { flex-basis: 100%; order: 1; color: var(--bad); font-size: 0.87em; }
+  .complaint:empty, :has(input:valid) + .complaint { display: none; }
+  .fields input:user-invalid { border-color: var(--bad); }
   .grow { flex: 1 1 0; min-width: 0; }
   .quiet { color: var(--muted); font-size: 0.87em; }
   .good { color: var(--good); }

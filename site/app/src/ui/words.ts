@@ -7,6 +7,8 @@ import type { MatchRecord } from "../generated/record";
 export const MAX_SEED = 2 ** 32 - 1;
 export const OPENING = "The opening is drawn at random.";
 
+const LIST = new Intl.ListFormat("en-GB");
+
 export const number = (value: number, digits = 2): string =>
   (value + 0).toLocaleString("en", { maximumFractionDigits: digits }).replace("-", "−");
 
@@ -51,11 +53,13 @@ export function outcome(game: GameEntry, names: string[], ended: Ended): string 
     return `${winner} won${how}, ${score(ordered)}.`;
   }
   const quitters = called.filter((_, seat) => forfeits?.[seat]);
-  if (quitters.length) return `${quitters.join(" and ")} forfeited.`;
+  if (quitters.length) return `${LIST.format(quitters)} forfeited.`;
   const most = Math.max(...points);
   const best = called.filter((_, seat) => points[seat] === most);
-  if (best.length === names.length) return `It ended${how}, with ${number(most)} for every seat.`;
-  return `It ended${how}. Most points, with ${number(most)}: ${best.join(", ")}.`;
+  if (best.length === names.length)
+    return `It ended level${how}, with ${number(most)} for every seat.`;
+  const next = Math.max(...points.filter((value) => value < most));
+  return `${LIST.format(best)} won${how}, ${score([most, next])}.`;
 }
 
 /** A whole number from a field or a query, if that is what it holds. */

@@ -121,5 +121,8 @@ async function serve(service: Service, request: unknown[]): Promise<ArrayBufferV
 function unpack(pyodide: PyodideAPI, archive: Uint8Array): void {
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   pyodide.unpackArchive(archive, "zip", { extractDir });
-  pyodide.runPython("import importlib; importlib.invalidate_caches()");
+  // importlib.invalidate_caches would also have the standard library's archive indexed again.
+  pyodide.runPython(`import sys
+for folder in [*sys.path_importer_cache]:
+    if "site-packages" in folder: del sys.path_importer_cache[folder]`);
 }

@@ -13,6 +13,14 @@ export interface Sitter {
   kind: "player" | "person" | "file";
   name: string;
   digest: string;
+  /** What the visitor has said that their file's output is. */
+  output?: string;
+}
+
+/** The file in this seat can be read in several ways: each kind of output, with it in words. */
+export interface Unclear {
+  seat: number;
+  readings: [kind: string, words: string][];
 }
 
 export interface Table {
@@ -100,7 +108,8 @@ export class Engine {
     };
     const call = <Value>(name: string, ...given: unknown[]) =>
       this.#python.call<Value>(`live.${name}`, [key, ...given], services);
-    const frame = await call<Frame>("prepare", seed, sitters, setups);
+    const frame = await call<Frame | Unclear>("prepare", seed, sitters, setups);
+    if ("readings" in frame) return frame;
     const match = {
       think: (seat: number) => call<void>("think", seat),
       step: (pressed: number[] | null) => call<Frame>("step", pressed),
