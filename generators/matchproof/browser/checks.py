@@ -10,6 +10,7 @@ from typing import Any
 from matchproof.browser.bridge import ask
 from matchproof.browser.columns import ColumnEngine
 from matchproof.browser.quantiles import site_quantiles
+from matchproof.browser.source import SiteSource
 from matchproof.browser.tampering import tampered
 from matchproof.browser.visit import Visit
 from matchproof.errors import InputError
@@ -17,7 +18,7 @@ from matchproof.kinds import find_kind
 from matchproof.players.player import Player
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.signature import Signature
-from matchproof.store.sources import Source, over_limit
+from matchproof.store.sources import Source
 from matchproof.studies.kind import Kind, StudyKind
 from matchproof.verify.check import check_study
 from matchproof.verify.crashes import Unfinished, in_browser
@@ -25,17 +26,6 @@ from matchproof.verify.findings import Depth
 from matchproof.verify.play.audit_job import AuditJob, AuditResult, run_job
 from matchproof.verify.play.platform import GameHere
 from matchproof.verify.verification import Scope
-
-
-class SiteSource:
-    async def read(self, path: str, limit: int) -> bytes | None:
-        data: bytes | None = await ask("read", path)
-        if data and len(data) > limit:
-            raise over_limit(limit)
-        return data
-
-    def list_files(self, folder: str) -> list[str] | None:
-        return None
 
 
 class WebHost:

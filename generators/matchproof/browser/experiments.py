@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from matchproof.bounds import MAX_SEED
 from matchproof.browser.quantiles import site_quantiles
+from matchproof.browser.source import SiteSource
 from matchproof.browser.visit import Visit
 from matchproof.engine.canary import canary
 from matchproof.engine.match import Ending, unplayed
@@ -14,6 +15,7 @@ from matchproof.players.entries import only
 from matchproof.store.experiment import MAX_SEEDS, Experiment
 from matchproof.store.formats import Protocol, Record
 from matchproof.store.records import make_record, slot_of
+from matchproof.store.versions import other_mujoco, run_versions
 from matchproof.studies.results import measure_of
 from matchproof.verify.findings import Stop
 from matchproof.verify.verdict import check_stated_result, contenders, verdict_of
@@ -148,4 +150,12 @@ async def judge(
         "yours": verdict_of(kind, protocol, records, quantiles),
         "official": verdict_of(kind, official, recorded, quantiles) if comparable else None,
         "same": canary(visit.game, protocol["setups"]) == protocol.get("canary"),
+        "release": await _other_release(visit, next(iter(protocol["uses"]))),
     }
+
+
+async def _other_release(visit: Visit, folder: str) -> str | None:
+    """A sentence, if MuJoCo simulates the game and the study does not name the browser's."""
+    if not (here := getattr(visit.game, "mujoco", None)):
+        return None
+    return other_mujoco(here, (await run_versions(SiteSource(), folder)).get("mujoco"))

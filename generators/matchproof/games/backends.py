@@ -1,5 +1,7 @@
 """Chooses how the matches of a game are batched."""
 
+import sys
+
 from matchproof.games.batch import Batch
 from matchproof.games.batched_game import BatchedGame
 from matchproof.games.board_batch import BoardBatch
@@ -19,4 +21,7 @@ def open_batch(game: Game, size: int, compiler: Compiler | None = None) -> Batch
 
 def most_matches(game: Game) -> int:
     """How large a batch should be. An environment for each match can take a lot of memory."""
+    if sys.platform == "emscripten" and getattr(game, "mujoco", None):
+        # Each simulation reserves 15 MB or more, of the 2 GB that MuJoCo has in a browser.
+        return 32
     return 2560 if isinstance(game, RulesGame | BatchedGame) else 128

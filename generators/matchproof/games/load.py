@@ -101,9 +101,11 @@ def restore_game(entry: GameEntry, root: Path) -> Game:
     game = load_game(root=root, **request_of(entry))
     if "replaces" in entry and entry["id"].startswith("gymnasium:"):
         game.entry["replaces"] = entry["replaces"]
-    if "rate" in entry and ":" in entry["id"]:
+    if ":" in entry["id"]:
         # It only paces what is shown, and releases have worked it out differently.
-        game.entry["rate"] = entry["rate"]
+        game.entry.pop("rate", None)
+        if "rate" in entry:
+            game.entry["rate"] = entry["rate"]
     return game
 
 

@@ -1,8 +1,12 @@
 """Which files a MuJoCo model is made of. MuJoCo opens them in C, where Python does not see it."""
 
+import inspect
 import os
+from collections.abc import Callable
 from html.parser import HTMLParser
 from pathlib import Path, PurePosixPath
+from types import ModuleType
+from typing import Any
 
 _FOLDERS = ("assetdir", "meshdir", "texturedir")
 _MODELS = ("include", "model")
@@ -59,6 +63,32 @@ def files_named_in(text: str, folder: Path) -> dict[str, bytes]:
                 places = [home / PurePosixPath(name).name for home in homes]
             _existing(places, found)
     return found
+
+
+def read_models_in_python(mujoco: ModuleType) -> None:
+    """From now on, have Python open a model's files before MuJoCo does, so that a watch sees them.
+
+    It cannot be undone, so use it only in a process that is there to try a game.
+    """
+
+    def seen(load: Callable[..., Any], read: Callable[[Any], object]) -> Any:
+        def loading(*given: Any, **named: Any) -> Any:
+            read(given[0] if given else named.get("filename", named.get("xml", "")))
+            return load(*given, **named)
+
+        return staticmethod(loading)
+
+    def in_text(xml: str | bytes) -> object:
+        return files_named_in(os.fsdecode(xml), Path.cwd())
+
+    model, spec = mujoco.MjModel, mujoco.MjSpec
+    model.from_xml_path = seen(model.from_xml_path, model_files)
+    model.from_xml_string = seen(model.from_xml_string, in_text)
+    model.from_binary_path = seen(model.from_binary_path, lambda path: Path(path).read_bytes())
+    # In early releases, these are methods that fill in a spec.
+    if not inspect.ismethod(spec().from_file):
+        spec.from_file = seen(spec.from_file, model_files)
+        spec.from_string = seen(spec.from_string, in_text)
 
 
 def _existing(places: list[Path], found: dict[str, bytes]) -> list[Path]:

@@ -21,6 +21,8 @@ class Abilities:
     """The matches that the site has drawings of, as ranges: a start, and one past the end."""
     worlds: Sequence[str] = ()
     """Where the drawings are a robot's poses, the names of the files that describe its bodies."""
+    mujoco: bool = False
+    """Its game runs on MuJoCo, which the site then carries."""
 
     def drawn_lines(self, matches: int) -> Iterator[int]:
         for start, end in self.drawn:

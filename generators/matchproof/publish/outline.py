@@ -62,14 +62,14 @@ def parse_outline(data: bytes) -> Outline:
 
 
 def _parse_abilities(value: Any) -> Abilities:
-    shape = {"runs": bool, "barred": [str], "drawn": [[int]], "worlds": [str]}
+    shape = {"runs": bool, "barred": [str], "drawn": [[int]], "worlds": [str], "mujoco": bool}
     if isinstance(value, dict) and all(_fits(value.get(key), shape[key]) for key in shape):
         ends = [end for pair in value["drawn"] for end in pair]
         in_order = all(len(pair) == 2 for pair in value["drawn"]) and [0, *ends] == sorted(
             [0, *ends]
         )
         if in_order and all(map(is_safe_path, value["worlds"])):
-            return Abilities(value["runs"], value["barred"], value["drawn"], value["worlds"])
+            return Abilities(**{key: value[key] for key in shape})
     raise FormatError("does not say what a study can do in a browser")
 
 

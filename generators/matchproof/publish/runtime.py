@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import json
 import re
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -19,7 +20,7 @@ from matchproof.games.load import is_builtin, is_own, restore_game
 from matchproof.pages.abilities import Abilities, as_ranges
 from matchproof.pages.study import Study
 from matchproof.players.kind import cost_of
-from matchproof.publish.browser_needs import browser_needs
+from matchproof.publish.browser_needs import MUJOCO_LAYOUT, browser_needs
 from matchproof.publish.site.commands import video_command
 from matchproof.stats.estimate import ALPHA
 from matchproof.stats.native import NativeQuantiles
@@ -43,6 +44,7 @@ QUANTILES = "matchproof/quantiles.json"
 
 _NATIVE_PARTS = ("api", "cli", "drawing", "export", "pages", "publish")
 _FOR_MODELS = ("runtime/ort.js", "runtime/ort.wasm")
+_FOR_MUJOCO = tuple(f"runtime/mujoco.{end}" for end in ("js", "wasm", "json", "NOTICES.txt"))
 _FOR_DISK = ("bundle.js",)
 _POLICY = (
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'{scripts}; worker-src 'self' blob:; "
@@ -63,6 +65,8 @@ class Provision(TypedDict):
     quantiles: str
     objection: str | None
     numpy: bool
+    mujoco: str | None
+    """The release of MuJoCo that the site carries, if the game needs it."""
     archives: dict[str, str]
     slow: list[str]
     barred: dict[str, str]
@@ -95,7 +99,9 @@ def barred_players(study: StoredStudy) -> dict[str, str]:
 def abilities_of(study: StoredStudy, drawn: Mapping[int, Cached]) -> Abilities:
     worlds = sorted({one.world.name for one in drawn.values() if one.world})
     barred = sorted(barred_players(study))
-    return Abilities(not live_objection(study), barred, as_ranges(drawn), worlds)
+    runs = not live_objection(study)
+    mujoco = runs and browser_needs(study).needs["mujoco"]
+    return Abilities(runs, barred, as_ranges(drawn), worlds, mujoco)
 
 
 def install_runtime(
@@ -126,6 +132,7 @@ def install_runtime(
             "quantiles": sha256(files[QUANTILES]),
             "objection": objection,
             "numpy": not objection and browser_needs(study).needs["numpy"],
+            "mujoco": mujoco_release(paged),
             "archives": {path: sha256(files[path]) for path in archives},
             "slow": _slow_players(study.protocol),
             "barred": barred_players(study),
@@ -143,6 +150,10 @@ def install_runtime(
     for page in set(site.rglob("*.html")) - hashed:
         text = page.read_bytes().decode(errors="surrogateescape")
         page.write_bytes(secure_page(text).encode(errors="surrogateescape"))
+
+
+def mujoco_release(study: Study) -> str | None:
+    return json.loads(MUJOCO_LAYOUT.read_bytes())["release"] if study.abilities.mujoco else None
 
 
 def excerpt_of(sums: bytes) -> dict[str, str]:
@@ -198,6 +209,8 @@ def own_files(studies: Sequence[Study], bundled: bool) -> dict[str, bytes]:
     # Wherever a game runs, a reader may bring a model of their own.
     runs_models = any(study.plays_live() for study in studies)
     unused = {*(() if runs_models else _FOR_MODELS), *(() if bundled else _FOR_DISK)}
+    if not any(study.abilities.mujoco for study in studies):
+        unused.update(_FOR_MUJOCO)
     files = {
         f"matchproof/{name}": path.read_bytes()
         for path in ASSETS.rglob("[!.]*")

@@ -1,6 +1,6 @@
 """An experiment that a visitor ran in their browser, as the one file that they export."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from matchproof.bounds import Count, Fits
 from matchproof.stats.interval import Interval
@@ -32,3 +32,5 @@ class Experiment(TypedDict):
     verdict: Verdict | None
     files: dict[str, Base64]
     """The models and code that the protocol names, by path, where they are small enough."""
+    mujoco: NotRequired[str]
+    """The browser's release of MuJoCo, if the game runs on it."""

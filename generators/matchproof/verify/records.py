@@ -26,6 +26,7 @@ from matchproof.store.formats import (
 )
 from matchproof.store.parsing import FormatError
 from matchproof.store.records import UNPLAYED, describe, result_of, slot_of
+from matchproof.store.versions import run_versions
 from matchproof.studies.catalog import choose_catalog
 from matchproof.studies.claims import TOO_FEW_SEEDS, too_few_seeds
 from matchproof.studies.kind import Kind, analyse_study, derive_schedule
@@ -48,6 +49,8 @@ class Matches:
     streams: list[bytes]
     analysis: Any
     traces: dict[int, Trace]
+    mujoco: object = None
+    """The release that is said to have played them. No hash or check vouches for it."""
 
 
 async def check_records(
@@ -91,7 +94,8 @@ async def check_records(
     logs = {log_file(protocol, match) for match in range(len(records))}
     traced = [entry["trace"] for entry in catalog["matches"]]
     evidence.require_only([SETTINGS, PROTOCOL, MATCHES, ANALYSIS, CATALOG, *logs, *traced, *files])
-    return Matches(kind, protocol, records, streams, analysis, traces)
+    versions = await run_versions(verification.host.source, evidence.folder)
+    return Matches(kind, protocol, records, streams, analysis, traces, versions.get("mujoco"))
 
 
 def scheduled(

@@ -17,6 +17,7 @@ from matchproof.games.adapters.copies import reseeded_copy
 from matchproof.games.adapters.drivers import Driver, number
 from matchproof.games.adapters.marks import mark
 from matchproof.games.adapters.outcomes import look_up
+from matchproof.games.adapters.physics import Push, plan_push, pushed
 from matchproof.games.adapters.scenes import Painter
 from matchproof.games.adapters.wrappers import find_method
 from matchproof.games.contract import MARK_EVERY, Setup
@@ -36,6 +37,7 @@ class AdaptedBoard:
         self._marked = any(codec.observations.fractional for codec in self._codecs)
         self._noted: dict[int, float] = {}
         self._painter: Painter | None = None
+        self._pushes: Sequence[Push] = ()
         self._note()
         self._marks = bytearray(self._mark())
 
@@ -60,7 +62,7 @@ class AdaptedBoard:
             twin._driver, twin._painter = reseeded_copy(self._driver, chance), None
         twin._driver.generators = generators
         twin.history, twin._noted = list(self.history), dict(self._noted)
-        twin._marks = bytearray(self._marks)
+        twin._marks, twin._pushes = bytearray(self._marks), ()
         twin._ask_mask = self._ask_mask and find_method(twin._driver.env, "action_masks")
         return twin
 
@@ -102,11 +104,22 @@ class AdaptedBoard:
 
     def step(self, actions: Sequence[Action]) -> None:
         self.history.append(tuple(actions))
-        self._driver.step(actions, self._codecs)
+        if self._pushes:
+            with pushed(self._driver.env, self._pushes, len(self.history) - 1):
+                self._driver.step(actions, self._codecs)
+        else:
+            self._driver.step(actions, self._codecs)
         if self._key:
             self._note()
         if self._marked and not len(self.history) % MARK_EVERY:
             self._marks += self._mark()
+
+    def push(self, body: int, force: Sequence[float], step: int) -> Push:
+        """Push a robot after `step` steps, or next if they have been played. For live play only:
+        no log holds a push."""
+        push = plan_push(self._driver.env, body, force, max(step, len(self.history)))
+        self._pushes = [*self._pushes, push]
+        return push
 
     def marks(self) -> bytes:
         return bytes(self._marks + self._mark() if len(self.history) % MARK_EVERY else self._marks)

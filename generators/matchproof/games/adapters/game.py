@@ -17,6 +17,7 @@ from matchproof.games.adapters.generators import GlobalGenerators
 from matchproof.games.adapters.guides import read_docs
 from matchproof.games.adapters.makers import Maker, cannot_make, find_maker, with_wrappers
 from matchproof.games.adapters.outcomes import CHOICES, OutcomeRule, find_rule
+from matchproof.games.adapters.physics import mujoco_release, seconds_a_step
 from matchproof.games.adapters.wrappers import (
     atari_frames_a_step,
     atari_step_limit,
@@ -79,6 +80,7 @@ class AdaptedGame:
         self.draws_itself = has_hook(env, "scene", ())
         self.has_bodies = not self.draws_itself and has_bodies(env)
         """Whether it is a robot, which pages draw in 3D from its poses."""
+        self.mujoco = mujoco_release(env)
         self.hooks = {name for name in _HOOKS if has_hook(env, name, driver.naming(0))}
         self.entry: GameEntry = {
             "id": game_id,
@@ -99,6 +101,8 @@ class AdaptedGame:
             self.entry["rate"] = _ATARI_RATE / skip
         elif not driver.takes_turns and (metadata.get("render_fps") or 0) >= _LEAST_RATE:
             self.entry["rate"] = float(metadata["render_fps"])
+        elif self.has_bodies and not driver.takes_turns:
+            self.entry["rate"] = round(1 / seconds_a_step(env), 3)
 
     @property
     def codec(self) -> SeatCodec:

@@ -7,7 +7,14 @@ from typing import Any
 
 from matchproof.pages.study import Study
 from matchproof.publish.outline import OUTLINE
-from matchproof.publish.runtime import OWN_PYTHON, QUANTILES, excerpt_of, own_files, quantile_table
+from matchproof.publish.runtime import (
+    OWN_PYTHON,
+    QUANTILES,
+    excerpt_of,
+    mujoco_release,
+    own_files,
+    quantile_table,
+)
 from matchproof.publish.site.commands import video_command
 from matchproof.store.formats import SUMS
 from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
@@ -66,6 +73,7 @@ def _states(provision: Mapping[str, Any], study: Study) -> bool:
         and isinstance(barred, dict)
         and sorted(barred) == list(able.barred)
         and provision.get("drawn") == list(able.drawn)
+        and provision.get("mujoco") == mujoco_release(study)
         and provision.get("video") == video_command(study)
     )
 
@@ -74,7 +82,7 @@ def _has_usual_abilities(study: Study) -> bool:
     """Whether a study states the abilities that it must have if it has no code of its own."""
     able = study.abilities
     return able.runs == (not study.played_elsewhere) and not (
-        able.barred or able.drawn or able.worlds
+        able.barred or able.drawn or able.worlds or able.mujoco
     )
 
 

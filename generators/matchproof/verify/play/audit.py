@@ -16,10 +16,13 @@ from matchproof.players.tolerance import RecordedChoice
 from matchproof.store.formats import Record
 from matchproof.verify.crashes import stop_if_in_browser
 
-Cause: TypeAlias = Literal["tie", "rounding", "search", "time", "speed", "drift", "unmoved"]
+Cause: TypeAlias = Literal[
+    "tie", "rounding", "search", "time", "speed", "drift", "unmoved", "release"
+]
 """Why a match may honestly go otherwise here. "rounding" is of a continuous action. "speed" is a
 difference in time that another machine's speed would explain, and "time" one that is larger still.
-"unmoved" goes with drift that changed the points and hardly the positions."""
+"unmoved" goes with drift that changed the points and hardly the positions, and "release" with
+drift that only another release of MuJoCo explains."""
 # The verifier waits this many times the limit, since its machine may be that much slower.
 SPEED_RATIO = 4
 # A player that answers within this part of its limit did not run out of time on any machine.

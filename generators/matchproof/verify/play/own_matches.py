@@ -38,6 +38,7 @@ from matchproof.verify.play.gaps import (
     unlike_widths,
 )
 from matchproof.verify.play.jobs import cut_records, steps_a_job
+from matchproof.verify.play.releases import report_difference
 from matchproof.verify.records import Matches, first_difference
 from matchproof.verify.verification import TRUST, Verification
 
@@ -209,7 +210,7 @@ async def _weigh_gaps(
         else:
             first = doubts[min(doubts)].words
             message = f"{what} The first is {first[0].lower()}{first[1:]}."
-            report.add(_code_for(doubts), table.job.file, message)
+            report_difference(report, table.job, _code_for(doubts), message)
     protocol = table.matches.protocol
     others = [*unlike_figures(protocol, published.records, own.records, bool(report.drifted))]
     for name, (stated, found) in widths.items():

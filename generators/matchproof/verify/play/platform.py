@@ -40,6 +40,10 @@ class GameHere:
     by_chance: Sequence[float] = ()
     """Points of random play."""
     compiled: bool = False
+    mujoco: str | None = None
+    """The release that simulates it here."""
+    other_release: str | None = None
+    """Unless the study names that same release, a sentence that says so."""
 
 
 def try_game(engine: Engine, protocol: Protocol) -> GameHere:
@@ -66,7 +70,8 @@ def try_game(engine: Engine, protocol: Protocol) -> GameHere:
     rows = (np.asarray(item.observation) for item in items if isinstance(item, Question))
     fractional = any((row != np.round(row)).any() for row in rows)
     points = [one for item in items if not isinstance(item, Question) for one in item]
-    return GameHere(None, differing, same, outside, fractional, points, engine.compiled)
+    mujoco = getattr(game, "mujoco", None)
+    return GameHere(None, differing, same, outside, fractional, points, engine.compiled, mujoco)
 
 
 def _shape(entry: Mapping[str, Any], key: str) -> object:
@@ -102,11 +107,15 @@ def drift_causes(
         return ["drift"]
     decisions = min((one.decision for one in problems if one.decision is not None), default=None)
     at_the_start = decisions == 0 and not protocol["game"]["opening"] and len(record["seats"]) == 1
-    if not here.fractional or at_the_start:
+    if not here.fractional:
         return []
     own = outcome.marks if outcome else _marks_so_far(engine, record, logs)
+    text = record.get("marks", "")
+    recorded = base64.b64decode(text[: len(text) // 4 * 4])
+    if at_the_start:
+        # Rounding cannot have grown by then, but another release may observe the start otherwise.
+        return ["drift", "release"] if here.other_release and recorded[:3] != own[:3] else []
     if "marks" in record:
-        recorded = base64.b64decode(record["marks"][: len(record["marks"]) // 4 * 4])
         shown_by = math.inf if decisions is None else (decisions + 1) * len(record["seats"])
         if not _starts_as_drift(here, recorded, own, shown_by) or agree_at_the_end(recorded, own):
             return []

@@ -21,6 +21,8 @@ export interface Provision {
   /** Why the game cannot run in a browser, if it cannot. */
   objection: string | null;
   numpy: boolean;
+  /** The release of MuJoCo that the site carries, if the game needs it. */
+  mujoco: string | null;
   archives: Record<string, string>;
   quantiles: string;
   /** Players that take too long over a move without a compiler. */

@@ -285,19 +285,28 @@ export default class ExperimentElement extends StudyElement {
     const compared = slots.map((slot) => agrees(slot, others)).filter((same) => same !== undefined);
     const source = this.#imported ? "the file" : "the official records";
     const same = `${compared.filter(Boolean).length} of ${compared.length} are the same as in ${source}.`;
-    return `${run.cancelled ? "Cancelled" : "Finished"}: ${tally} ${compared.length ? same : ""}`;
+    const telling = compared.length && (this.#imported || !run.study.provision.mujoco);
+    return `${run.cancelled ? "Cancelled" : "Finished"}: ${tally} ${telling ? same : ""}`;
   }
 
   #cautions(run: Run, others: MatchRecord[]): string[] {
     const { slots } = run.plan;
     const differs = slots.some((slot) => agrees(slot, others) === false);
+    const physics = Boolean(run.study.provision.mujoco);
     return [
       differs &&
         this.#imported !== undefined &&
         "The file's matches are not all those played here, so this does not confirm its result. " +
           "matchproof verify tells an edited file from an honest one.",
-      !run.sameGame && "This game's arithmetic differs in your browser, so its matches may too.",
-      differs &&
+      run.otherRelease !== null && `${run.otherRelease} Releases differ in their physics.`,
+      physics &&
+        "A browser rounds the physics otherwise, and a robot's motion magnifies that. So " +
+          "compare the means, and not single episodes.",
+      !physics &&
+        !run.sameGame &&
+        "This game's arithmetic differs in your browser, so its matches may too.",
+      !physics &&
+        differs &&
         "Runtimes differ in their last bits, so a near tie can send a match another way. The " +
           "audit allows for that; many differing matches are a sign of something else.",
       slots.some(({ state }) => state !== "done") &&

@@ -11,7 +11,7 @@ import type { Run } from "./run";
 const MAX_FILE_BYTES = 32 * 2 ** 20;
 const MAX_CARRIED_BYTES = 16 * 2 ** 20;
 
-export async function exportRun({ plan, verdicts }: Run): Promise<Blob> {
+export async function exportRun({ plan, study, verdicts }: Run): Promise<Blob> {
   const files: Record<string, string> = {};
   let room = MAX_CARRIED_BYTES;
   for (const [path, digest] of outsideFiles(plan.protocol)) {
@@ -27,6 +27,7 @@ export async function exportRun({ plan, verdicts }: Run): Promise<Blob> {
     matches: plan.slots.map(({ record }) => record as MatchRecord),
     logs: plan.slots.map(({ log }) => log ?? ""),
     files,
+    mujoco: study.provision.mujoco ?? undefined,
   };
   return new Blob([`${JSON.stringify(experiment)}\n`], { type: "application/json" });
 }

@@ -12,13 +12,18 @@ import type { Run, Verdicts } from "./run";
 export const ENOUGH_SEEDS = 30;
 const STATES = { unrun: "Unrun", running: "Running…", done: "Done", failed: "Failed" };
 
+/** The same match among other records, if it was played both here and there. */
+function counterpart({ record: own }: Slot, records: MatchRecord[]): MatchRecord | undefined {
+  const key = ({ seed, seats, setups }: MatchRecord) => JSON.stringify([seed, seats, setups]);
+  if (!own || !wasPlayed(own)) return undefined;
+  const other = records.find((record) => record.seed === own.seed && key(record) === key(own));
+  return other && wasPlayed(other) ? other : undefined;
+}
+
 /** Whether a slot came out as this record did; undefined where either was not played. */
 export function agrees(slot: Slot, records: MatchRecord[]): boolean | undefined {
-  const key = (record: MatchRecord) => JSON.stringify([record.seats, record.setups]);
-  const own = slot.record;
-  const other =
-    own && records.find((record) => record.seed === own.seed && key(record) === key(own));
-  if (!own || !other || !wasPlayed(own) || !wasPlayed(other)) return undefined;
+  const [own, other] = [slot.record, counterpart(slot, records)];
+  if (!own || !other) return undefined;
   const facts = ({ actions, points, result, ending, steps }: MatchRecord) =>
     JSON.stringify([actions, points, result, ending, steps]);
   return facts(own) === facts(other);
@@ -113,7 +118,17 @@ export function verdictView(run: Run, { yours, official }: Verdicts, stated?: Ve
   </div>`;
 }
 
-function slotView(slot: Slot, same: boolean | undefined, dealt: string[], watch?: () => void) {
+function markView(run: Run, slot: Slot, others: MatchRecord[]) {
+  const other = counterpart(slot, others);
+  if (!other) return nothing;
+  if (agrees(slot, others)) return html`<span class="good">✓ same</span>`;
+  // A robot's episodes are expected to differ, so what matters is by how much.
+  if (run.study.provision.mujoco)
+    return html`<span class="quiet">recorded ${score(other.points)}</span>`;
+  return html`<span class="bad">≠ differs</span>`;
+}
+
+function slotView(slot: Slot, mark: unknown, dealt: string[], watch?: () => void) {
   const { record, state, trouble } = slot;
   if (state !== "done" || !record) {
     const why = state === "failed" ? `: ${trouble}` : "";
@@ -122,12 +137,9 @@ function slotView(slot: Slot, same: boolean | undefined, dealt: string[], watch?
   }
   const forfeit = record.ending === "forfeit" ? " (forfeit)" : "";
   const text = `${score(record.points)}${forfeit}`;
-  const mark = same
-    ? html`<span class="good">✓ same</span>`
-    : html`<span class="bad">≠ differs</span>`;
   return html`<td data-state="done">
     ${watch ? html`<button type="button" class="link" title="Watch" @click=${watch}>${text}</button>` : text}
-    <small>${same === undefined ? nothing : mark}</small>
+    <small>${mark}</small>
     ${dealt.length ? html`<small class="setups quiet">${dealt.join(" – ")}</small>` : nothing}
   </td>`;
 }
@@ -147,7 +159,7 @@ export function slotsView(run: Run, others: MatchRecord[], watch?: (slot: Slot) 
   const cell = (slot: Slot) =>
     slotView(
       slot,
-      agrees(slot, others),
+      markView(run, slot, others),
       seated ? cast(slot) : slot.setups,
       watch && (() => watch(slot)),
     );

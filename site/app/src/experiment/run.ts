@@ -14,6 +14,7 @@ export interface Verdicts {
   official: Verdict | null;
 }
 
+type Judged = Verdicts & { records: MatchRecord[]; same: boolean; release: string | null };
 type Played = Required<Pick<Slot, "record" | "log" | "trouble">>;
 
 const MOST_TOGETHER = 10;
@@ -26,6 +27,8 @@ export class Run {
   recorded: MatchRecord[] = [];
   /** Whether the canary matches come out here as they did for the study. */
   sameGame = true;
+  /** A sentence, if the browser's MuJoCo is not the release that the study names. */
+  otherRelease: string | null = null;
   cancelled = false;
   #playing = new Set<Runtime>();
   #idle: Runtime[] = [];
@@ -36,7 +39,7 @@ export class Run {
   #mostTogether = 1;
 
   constructor(
-    private readonly study: Study,
+    readonly study: Study,
     readonly plan: Plan,
     private readonly timeoutSeconds: number,
     private readonly changed: () => void,
@@ -77,7 +80,7 @@ export class Run {
     const runtime = this.runtime;
     for (const spare of this.#idle.splice(1)) spare.end();
     const records = slots.map((slot) => slot.record ?? null);
-    const found = await runtime.callWithNumpy<Verdicts & { records: MatchRecord[]; same: boolean }>(
+    const found = await runtime.callWithNumpy<Judged>(
       "experiments.judge",
       protocol,
       records,
@@ -87,7 +90,7 @@ export class Run {
     slots.forEach((slot, at) => {
       slot.record = found.records[at];
     });
-    [this.verdicts, this.sameGame] = [found, found.same];
+    [this.verdicts, this.sameGame, this.otherRelease] = [found, found.same, found.release];
   }
 
   /** A Worker that is playing no match. */

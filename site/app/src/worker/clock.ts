@@ -1,6 +1,7 @@
-/** Drives a live match. Against a clock it never waits for a model; in turns it always does. */
+/** Drives a live match. In turns it waits for every model; against a clock, only for a robot's. */
 
 import type { Scene } from "../ui/scene";
+import type { Push } from "./robots";
 
 export interface Odds {
   name: string;
@@ -9,7 +10,7 @@ export interface Odds {
   chosen: boolean;
 }
 
-/** As matchproof/browser/live.py gives it. Lists go by seat, but for the last two. */
+/** As matchproof/browser/live.py gives it. Lists go by seat, as far as `late`. */
 export interface Frame {
   step: number;
   scene: Scene;
@@ -27,15 +28,22 @@ export interface Frame {
   late: number[];
   events: string[];
   choices: { name: string; legal: boolean }[];
+  /** Of a robot: every push so far, and the second episode of a pair. */
+  pushes?: Push[];
+  beside?: Frame;
 }
 
 export interface Match {
+  /** Whether no step is taken before its players answer, so that chance in timing changes nothing. */
+  readonly waits?: boolean;
   think(seat: number): Promise<void>;
   step(pressed: number[] | null): Promise<Frame>;
 }
 
 const TURN_MILLISECONDS = 600;
 const MOST_STEPS_BEHIND = 3;
+/** A match that waits makes up for a delay this long, and is shown no more often than a screen is. */
+const [CATCH_UP_MILLISECONDS, SHOWN_MILLISECONDS] = [250, 12];
 const sleep = (milliseconds: number) => new Promise((wake) => setTimeout(wake, milliseconds));
 
 export class Clock {
@@ -47,6 +55,7 @@ export class Clock {
   #tapped: number[] | null = null;
   #thinking = new Map<number, Promise<void>>();
   #wake = () => {};
+  #due = 0;
 
   constructor(
     private readonly match: Match,
@@ -85,20 +94,26 @@ export class Clock {
   }
 
   async run(show: (frame: Frame) => void): Promise<void> {
-    let due = 0;
+    let [shown, shownAt] = [this.frame, 0];
+    const showLatest = () => {
+      if (shown !== this.frame) show(this.frame);
+      [shown, shownAt] = [this.frame, performance.now()];
+    };
     let failure: unknown;
     let thoughts = this.#think();
     await thoughts;
-    while (!this.frame.ending) {
+    while (this.#unfinished) {
       const asksPerson = this.frame.asked.includes(this.person);
       if (this.rate) {
-        const [period, now] = [1000 / (this.rate * this.#speed), performance.now()];
-        due = due < now - MOST_STEPS_BEHIND * period ? now + period : due + period;
-        await sleep(due - now);
+        if (this.match.waits) await thoughts;
+        const early = this.#untilNextStep(this.rate);
+        // Messages get in only during a sleep, but even one of no length can take 4 ms.
+        if (early > 0 || shown === this.frame) await sleep(early);
       } else {
         await Promise.all([thoughts, sleep(asksPerson ? 0 : TURN_MILLISECONDS / this.#speed)]);
       }
       while (!this.#stopped && (this.#paused || (asksPerson && !this.#pressed))) {
+        showLatest();
         await new Promise<void>((wake) => {
           this.#wake = wake;
         });
@@ -109,19 +124,33 @@ export class Clock {
       this.#tapped = null;
       if (!this.rate) this.#pressed = null;
       this.frame = await this.match.step(pressed);
-      show(this.frame);
+      if (!this.match.waits || performance.now() > shownAt + SHOWN_MILLISECONDS) showLatest();
       thoughts = this.#think();
       // Against a clock nobody waits for these, so their failure is raised at the next step.
       thoughts.catch((error) => {
         failure = error;
       });
     }
+    showLatest();
+  }
+
+  /** The frame of a match that is not over. In a pair, that may be the second's. */
+  get #unfinished(): Frame | undefined {
+    return [this.frame, this.frame.beside].find((frame) => frame && !frame.ending);
+  }
+
+  /** In milliseconds. A clock that has fallen far behind starts afresh, and does not rush. */
+  #untilNextStep(rate: number): number {
+    const [period, now] = [1000 / (rate * this.#speed), performance.now()];
+    const mostBehind = this.match.waits ? CATCH_UP_MILLISECONDS : MOST_STEPS_BEHIND * period;
+    this.#due = period + (this.#due < now - mostBehind ? now : this.#due);
+    return this.#due - now;
   }
 
   /** A seat that is still thinking about an earlier step is not asked again. */
   #think(): Promise<unknown> {
-    for (const seat of this.frame.asked) {
-      if (seat === this.person || this.#thinking.has(seat)) continue;
+    for (const seat of this.#unfinished?.asked ?? []) {
+      if ((seat === this.person && !this.frame.beside) || this.#thinking.has(seat)) continue;
       this.#thinking.set(
         seat,
         this.match.think(seat).finally(() => this.#thinking.delete(seat)),
