@@ -21,6 +21,7 @@ ALL = (
     "league",
     "seats",
     "limits",
+    "confinement",
     "drop7",
     "drift",
     "search",

@@ -15,6 +15,7 @@ from matchproof.browser.tampering import tampered
 from matchproof.browser.visit import Visit
 from matchproof.errors import InputError
 from matchproof.kinds import find_kind
+from matchproof.players.entries import PlayerEntry
 from matchproof.players.player import Player
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.signature import Signature
@@ -46,6 +47,9 @@ class WebHost:
     async def signature_holds(self, signature: Signature, message: bytes) -> bool:
         data = signature.value + signature.key[-32:] + signature.signed_bytes(message)
         return bool(await ask("ed25519", data=data) == b"true")
+
+    def cannot_confine(self, entry: PlayerEntry) -> None:
+        """A browser keeps all of a page's code from the reader's files."""
 
     async def run_jobs(self, jobs: Sequence[AuditJob]) -> AsyncIterator[AuditResult]:
         packed = [*map(_pack, jobs)]

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from matchproof.engine.play import complete
+from matchproof.engine.workers.confinement import cannot_confine
 from matchproof.engine.workers.executor import Crash, Executor
 from matchproof.engine.workers.spec import WorkerSpec
 from matchproof.errors import InputError
+from matchproof.players.entries import PlayerEntry
 from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.schema import schema_problem
@@ -45,6 +47,9 @@ class NativeHost:
 
     async def signature_holds(self, signature: Signature, message: bytes) -> bool:
         return holds(signature, message)
+
+    def cannot_confine(self, entry: PlayerEntry) -> str | None:
+        return cannot_confine(entry, self.root)
 
     async def run_jobs(self, jobs: Sequence[AuditJob]) -> AsyncIterator[AuditResult]:
         spec = replace(worker_spec(jobs[0].protocol, self.root), verifying=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from matchproof.games.load import is_builtin
 from matchproof.games.standard import is_standard
+from matchproof.players.entries import PlayerEntry
 from matchproof.players.kind import kind_of
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import NO_GAME, Protocol
@@ -39,6 +40,9 @@ class Host(typing.Protocol):
         """Words that read on from a file's name, such as "does not fit its schema: …"."""
 
     async def signature_holds(self, signature: Signature, message: bytes) -> bool: ...
+
+    def cannot_confine(self, entry: PlayerEntry) -> str | None:
+        """Why a player that must be confined cannot be here, and so is not to be run."""
 
     def run_jobs(self, jobs: Sequence[AuditJob]) -> AsyncIterator[AuditResult]:
         """The result of `audit_job.run_job` for each job, in any order. Only this runs games,

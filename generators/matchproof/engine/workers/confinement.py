@@ -54,10 +54,16 @@ def require_confinement(name: str, root: Path) -> None:
 
 def needs_cell(entry: PlayerEntry, root: Path) -> bool:
     """Whether to run this player confined. Raises CannotConfineError if it must be and cannot."""
-    if not confinement_of(entry) or (os.environ.get(UNCONFINED) == "1" and _obstacle(root)):
-        return False
-    require_confinement(entry["name"], root)
-    return True
+    if cannot_confine(entry, root):
+        require_confinement(entry["name"], root)
+    return bool(confinement_of(entry)) and not _obstacle(root)
+
+
+def cannot_confine(entry: PlayerEntry, root: Path) -> str | None:
+    """Why this player is not to be run here, if it must be confined and cannot be."""
+    if confinement_of(entry) and os.environ.get(UNCONFINED) != "1":
+        return _obstacle(root)
+    return None
 
 
 def _obstacle(root: Path) -> str | None:

@@ -22,6 +22,9 @@ from matchproof.verify.verification import TRUST, Verification
 _OTHER_SEARCHES, _OTHER_SEARCHES_SHARE = 2, 1e-3
 # Drift that is still slight can tip one reward, just before a match ends.
 _UNMOVED, _UNMOVED_SHARE = 2, 1e-2
+_RUN_UNCONFINED = (
+    "Verify it on Linux with Landlock. Or, if you trust its code, set MATCHPROOF_UNCONFINED=1."
+)
 _MORE_PATIENCE = "Set MATCHPROOF_MODEL_SECONDS to wait longer."
 
 
@@ -61,9 +64,9 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
             report.add("audit.action", file, f"{name} chooses otherwise than the log in {share}.")
     _check_unmoved(verification, file, doubts)
     if doubts and not report.findings:
-        await settle_doubts(
-            verification, matches, job, doubts, silent_players | scope.barred.keys()
-        )
+        barred = {p["name"] for p in protocol["players"] if verification.host.cannot_confine(p)}
+        barred |= silent_players | scope.barred.keys()
+        await settle_doubts(verification, matches, job, doubts, barred)
     if report.replayed < len(cases) or any(code.startswith("replay.") for code in report.counts):
         return
     notes = matches.kind.notes
@@ -141,6 +144,8 @@ def _excuse(verification: Verification, entry: PlayerEntry) -> LeftOpen | None:
         return LeftOpen(what, barred, "`matchproof verify --trust-game-code` audits it.")
     if kind_of(entry).runs_own_code and not verification.scope.trust_code:
         return LeftOpen(what, "Auditing Python players runs their code.", TRUST)
+    if cause := verification.host.cannot_confine(entry):
+        return LeftOpen(what, f"It must run confined, and cannot here: {cause}.", _RUN_UNCONFINED)
     return None
 
 
