@@ -116,7 +116,7 @@ def test_the_authors_own_pattern_has_plain_seeds_and_no_secret(project):
 @needs_landlock
 @pytest.mark.slow
 def test_a_class_from_before_entrants_keeps_its_matches_and_becomes_confined(tmp_path, caplog):
-    released = REPOSITORY / "tests/verify/released/class"
+    released = REPOSITORY / "tests/players/released_class"
     project = Project(shutil.copytree(released, tmp_path / "copy"))
     before, played = project.json("protocol.json"), project.records()
     assert project.check(trust_code=True).verdict == "verified"
