@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from matchproof.api.check_game import check_game as check_game
     from matchproof.api.compare import compare_players as compare_players
     from matchproof.api.compared import ComparisonResult as ComparisonResult
+    from matchproof.api.exploit import exploit_player as exploit_player
+    from matchproof.api.exploit import reply_environment as reply_environment
     from matchproof.api.export import export_models as export_models
     from matchproof.api.gate import run_gate as run_gate
     from matchproof.api.import_ import import_results as import_results
@@ -46,12 +48,14 @@ _HOMES = {
     "check_game": "api.check_game",
     "compare_players": "api.compare",
     "draw": "games.draws",
+    "exploit_player": "api.exploit",
     "export_models": "api.export",
     "import_results": "api.import_",
     "init_project": "api.init",
     "promote_candidate": "api.promote",
     "recap_match": "api.recap",
     "record_video": "api.video",
+    "reply_environment": "api.exploit",
     "report_study": "api.report",
     "run_gate": "api.gate",
     "run_study": "api.run",

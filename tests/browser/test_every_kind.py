@@ -27,6 +27,12 @@ DUEL = {"players": ["models/a1.onnx", "models/b1.onnx"], "incumbent": "b1"}
 SETTINGS = {
     "archetype": {**BATTLER, "players": ["planner", "random"], "field": "planner"},
     "arena": {**FOUR, "players": RUNS, "baselines": ["random"], "opponents": 0},
+    "exploit": {
+        **FOUR,
+        "study": "evidence/arena",
+        "train_seeds": "101-200",
+        "attempts": [{"player": "a1", "reply": "tactician"}],
+    },
     "gate": {**FOUR, "players": ["tactician"]},
     "ladder": {**FOUR, **DUEL},
     "league": {**FOUR, "players": ["centre", "tactician", "models/a1.onnx"]},

@@ -66,6 +66,13 @@ class Batch(ABC):
         """Take one step in every match that is in play. `actions` is an `action_table`, with a
         legal action wherever `deciding` is set."""
 
+    def step_only(self, actions: Array, moving: Array) -> None:
+        """Take one step in the matches that `moving` flags. The others wait as they are."""
+        waiting = self.deciding & ~moving[:, None]
+        self.deciding &= moving[:, None]
+        self.step(actions)
+        self.deciding |= waiting
+
     @abstractmethod
     def points(self, match: int) -> list[float]:
         """Each seat's points in this match so far."""

@@ -55,8 +55,13 @@ class BoardBatch(Batch):
         legal[:] = np.frombuffer(b"".join(masks), bool).reshape(legal.shape)
 
     def step(self, actions: Array) -> None:
+        self._step(actions, list(self._in_play))
+
+    def step_only(self, actions: Array, moving: Array) -> None:
+        self._step(actions, [match for match in self._in_play if moving[match]])
+
+    def _step(self, actions: Array, matches: list[int]) -> None:
         boards, in_play = self._boards, self._in_play
-        matches = list(in_play)
         for match, moves in zip(matches, self._moves(actions, matches), strict=True):
             self.busy_with = match
             try:

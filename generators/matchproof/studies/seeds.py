@@ -16,6 +16,7 @@ from matchproof.store.ledger import (
     Role,
     Span,
     count,
+    merge,
     overlap,
     spans_of,
     spell,
@@ -55,12 +56,15 @@ def open_study(
         ledger.add(entry)
 
 
-def open_for_a_look(root: Path, command: str, protocol: Protocol) -> None:
+def open_for_a_look(
+    root: Path, command: str, protocol: Protocol, seeds: Sequence[Span] = ()
+) -> None:
     """Enter the seeds of a command that stores no evidence, such as `compare`, in the ledger.
 
-    Outside a project there is no ledger to keep.
+    They are the protocol's, unless `seeds` gives others. Outside a project there is no ledger.
     """
     ledger, entry = Ledger(root), _opening(command, protocol, sha256(canonical_json(protocol)))
+    entry["seeds"] = merge(seeds or entry["seeds"])
     if ledger.folder == root and not ledger.path.exists():
         return
     entries = standing(ledger, studies=False)

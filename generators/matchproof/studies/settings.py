@@ -94,6 +94,16 @@ def parse_seeds(request: Seeds | Sequence[int]) -> list[int]:
     return seeds
 
 
+def parse_seed_range(text: str, key: str) -> list[int]:
+    """The first and last of one range, which may be far longer than any list of seeds."""
+    spans = seed_spans(text)
+    if len(spans) != 1 or is_seed_count(text) or spans[0][-1] > MAX_SEED:
+        raise InputError(
+            f'{key} is "{text[:40]}". Give one range of seeds up to {MAX_SEED}, such as "101-200".'
+        )
+    return [spans[0][0], spans[0][-1]]
+
+
 def seed_spans(text: str) -> list[Sequence[int]]:
     if re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3})+\s*", text):
         raise InputError(

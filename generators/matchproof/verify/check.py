@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeAlias
 
 from matchproof.errors import InputError
-from matchproof.store.formats import MATCHES, STATES, Protocol
+from matchproof.store.formats import ANALYSIS, MATCHES, PROTOCOL, STATES, Protocol
 from matchproof.store.parsing import FormatError
 from matchproof.store.sums import sha256
 from matchproof.verify.crashes import stop_if_in_browser
@@ -54,6 +54,23 @@ async def check_matches(verification: Verification, evidence: Evidence, protocol
     matches = await check_records(verification, evidence, protocol)
     if verification.passed("records"):
         await check_play(verification, matches, evidence.path(MATCHES))
+
+
+async def read_used_study(
+    evidence: Evidence, protocol: Protocol, folder: str
+) -> tuple[Evidence, Protocol]:
+    """A study that this one rests on. The protocol must name its protocol and analysis by hash."""
+    path = evidence.path(PROTOCOL)
+    named = {
+        PROTOCOL: protocol.get("uses", {}).get(folder),
+        ANALYSIS: evidence.outside.get(f"{folder}/{ANALYSIS}"),
+    }
+    if not all(named.values()):
+        raise Stop("protocol.invalid", path, f"{path} does not name a study that it uses by hash.")
+    used = await open_evidence(evidence.host, folder)
+    if any(used.own.get(name) != digest for name, digest in named.items()):
+        raise Stop("protocol.files", folder, f"{folder} is not the study that {path} names.")
+    return used, await read_protocol(used)
 
 
 async def _check_states(evidence: Evidence, protocol: Protocol) -> None:

@@ -4,6 +4,7 @@ import importlib
 import re
 from bisect import bisect
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -15,6 +16,7 @@ from matchproof.games.draws import draw
 from matchproof.games.scene import Scene, readout
 from matchproof.games.scripts import Script
 from matchproof.games.seats import require_seats
+from matchproof.games.solving import BestReply, Odds
 from matchproof.games.spaces import Action
 
 _NAME = re.compile(r"(\w+)(\(.*\))?", re.DOTALL)
@@ -60,6 +62,18 @@ class SpielGame:
 
     def start(self, seed: int, setups: Sequence[Setup]) -> "SpielBoard":
         return SpielBoard(self.entry, self._game.new_initial_state(), self._recalls, seed)
+
+    def best_reply(self, odds: Odds, by_wins: bool) -> BestReply:
+        from matchproof.games.adapters.spiel_reply import solve
+
+        return solve(self._game, self.entry, partial(_tensor, self._recalls), odds, by_wins)
+
+
+def _tensor(recalls: bool, state: Any, seat: int) -> Sequence[float]:
+    row: list[float] = (
+        state.information_state_tensor(seat) if recalls else state.observation_tensor(seat)
+    )
+    return row
 
 
 def _objection(kind: Any) -> str | None:
@@ -114,13 +128,7 @@ class SpielBoard:
         return (state.current_player(),)
 
     def observe(self, seat: int) -> Sequence[float]:
-        state = self._state
-        row: list[float] = (
-            state.information_state_tensor(seat)
-            if self._recalls
-            else state.observation_tensor(seat)
-        )
-        return row
+        return _tensor(self._recalls, self._state, seat)
 
     def as_given(self, seat: int) -> None:
         return None

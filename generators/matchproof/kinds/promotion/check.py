@@ -8,11 +8,10 @@ from matchproof.kinds.promotion import analysis, solo
 from matchproof.kinds.promotion.analysis import Stage
 from matchproof.kinds.promotion.design import STAGES, PromotionProtocol
 from matchproof.store.formats import ANALYSIS, PROTOCOL, SETTINGS, Protocol
-from matchproof.verify.check import check_study
+from matchproof.verify.check import check_study, read_used_study
 from matchproof.verify.comparison import leave_borderline
 from matchproof.verify.findings import DEPTHS, Depth, Report, Stop
-from matchproof.verify.integrity import Evidence, open_evidence
-from matchproof.verify.protocol import read_protocol
+from matchproof.verify.integrity import Evidence
 from matchproof.verify.records import first_difference
 from matchproof.verify.verification import Verification
 
@@ -66,16 +65,7 @@ def _compare_verdicts(report: Report, published: Mapping[str, Any], own: Mapping
 
 async def _read_stage(evidence: Evidence, protocol: PromotionProtocol, stage: str) -> Stage:
     folder, path = protocol["design"]["studies"].get(stage, ""), evidence.path(PROTOCOL)
-    named = {
-        PROTOCOL: protocol.get("uses", {}).get(folder),
-        ANALYSIS: evidence.outside.get(f"{folder}/{ANALYSIS}"),
-    }
-    if not all(named.values()):
-        raise Stop("protocol.invalid", path, f"{path} does not name its {stage} study by hash.")
-    used = await open_evidence(evidence.host, folder)
-    if any(used.own.get(name) != digest for name, digest in named.items()):
-        raise Stop("protocol.files", folder, f"{folder} is not the study that {path} names.")
-    own = await read_protocol(used)
+    used, own = await read_used_study(evidence, protocol, folder)
     if own["kind"] != stage:
         raise Stop("protocol.invalid", path, f"{folder} is no study of the kind {stage}.")
     return Stage(own, await used.json(ANALYSIS, f"{stage}.analysis"))

@@ -58,6 +58,8 @@ class ModelSeats(BatchSeats):
         return np.concatenate(parts)
 
     def close(self, seat_id: int) -> tuple[PlayerState, dict[str, float]]:
+        if self.player.memory_size:
+            self._memories[self._places[seat_id]] = 0
         return self._states.pop(seat_id, None) or PlayerState(), {}
 
     async def _run_each(self, inputs: Array, sizes: Sequence[int]) -> Array:
