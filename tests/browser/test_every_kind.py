@@ -49,6 +49,7 @@ SETTINGS = {
     },
     "partners": {**ORCHARD, "players": WALKERS},
     "pilot": {**FOUR, **DUEL},
+    "race": {"game": "connect_four", "players": ["centre", "tactician"], "find": 1, "budget": 80},
     "sides": {
         **ORCHARD,
         "sides": {

@@ -17,6 +17,7 @@ from matchproof.api.comparing import Comparison
 from matchproof.api.confirm import confirm_pick
 from matchproof.api.live import GivenGame, GivenPlayer, generators_kept, take_cast
 from matchproof.api.options import GameOptions, given, given_seeds, spell_out
+from matchproof.api.racing import race_checkpoints, race_players
 from matchproof.errors import InputError
 from matchproof.kinds import find_kind
 from matchproof.pages.benches import REPEATS, UNREPLICATED, in_words, side_of
@@ -43,7 +44,7 @@ from matchproof.stats.native import NativeQuantiles
 from matchproof.stats.sequential import BettingTest, SequentialResult
 from matchproof.store.formats import Record
 from matchproof.studies.benches import unreplicated
-from matchproof.studies.kind import analyse_study
+from matchproof.studies.kind import analyse_study, next_rounds
 from matchproof.studies.results import RankBy, broken_seeds, complete_blocks, measure_of
 from matchproof.studies.seeds import open_for_a_look
 from matchproof.studies.standings import Matchup, direct_matchups, lead_of, score_of
@@ -64,6 +65,9 @@ def compare_players(
     workers: int | None = None,
     rank_by: RankBy | None = None,
     league: str | Path | None = None,
+    find: int | None = None,
+    within: float | None = None,
+    budget: int | None = None,
     **options: Unpack[GameOptions],
 ) -> ComparisonResult:
     """Find out which of some players is better, without writing a study.
@@ -84,8 +88,14 @@ def compare_players(
         greedy_gap: Also let the models play greedily, and show the difference that it makes.
         workers: How many processes to use. The default is one for each core.
         rank_by: Whether "wins" or "points" count, in a game of two seats.
-        league: A league's folder. The players are then its checkpoints, and they play 200 seeds
-            that the league has not used.
+        league: A league's folder. The players are then its checkpoints, and they play seeds that
+            the league has not used. With no players named, those that could be best race.
+        find: Race all the players, to find so many of the best. The result has their names as
+            "found", and "settled" says whether the race ended within its budget.
+        within: In a race, the lead that is too small to matter. The default is 0.02 where wins
+            count, and otherwise 2% of the range of the first round's points.
+        budget: The most matches that a race may play. The default is 10,000 for each player, or
+            1,000 in a game of one seat.
         **options: Keys of study.toml that set the game up: `mode`, `arguments`, `wrappers`, `cap`,
             `opening`, `outcome`, `setups` and `perfect_information`.
 
@@ -98,16 +108,33 @@ def compare_players(
         print(result.better, result.win_rate)
         ```
     """
+    if league is not None and not players and find is None:
+        find = 1
+    terms = given(find=find, within=within, budget=budget)
+    if terms and find is None:
+        raise InputError("--within and --budget are for a race. Add --find 1, or leave them out.")
+    if terms and (sequential or greedy_gap or edge is not None):
+        raise InputError(
+            "A race has its own rule for stopping, so it takes no --sequential, --edge or "
+            "--greedy-gap. Give its margin with --within."
+        )
+    asked = None if seeds is None else given_seeds(seeds)
     if league is not None:
         if sequential or greedy_gap or given(game=game, edge=edge, rank_by=rank_by, **options):
             raise InputError("A league says how its checkpoints play. Give only --seeds with it.")
         if not all(isinstance(one, str | os.PathLike) for one in players):
             raise InputError("With a league, the players are its checkpoints. Give their names.")
+        if terms:
+            return race_checkpoints(league, [*map(str, players)], asked, workers, **terms)
         return confirm_pick(league, [*map(str, players)], seeds, workers)
     if game is None:
         raise InputError("Say which game they play, with --game.")
-    budget = (2000 if sequential else None) if seeds is None else given_seeds(seeds)
-    cast = take_cast(players, game, given(seeds=budget, rank_by=rank_by, **options))
+    if not players:
+        raise InputError("Name the players to compare, such as models/*.onnx or random.")
+    asked = 2000 if sequential and asked is None else asked
+    cast = take_cast(players, game, given(seeds=asked, rank_by=rank_by, **terms, **options))
+    if terms:
+        return race_players(cast, workers)
     protocol = comparing.plan_comparison(cast.players, cast.settings)
     solo = len(protocol["game"]["seats"]) == 1
     by_points = solo or rank_by == "points"
@@ -124,7 +151,7 @@ def compare_players(
     greedy, changed = comparing.greedy_protocol(protocol) if greedy_gap else (None, [])
     if not sequential:
         # A schedule that is refused must use up no seeds.
-        find_kind(protocol["kind"]).design.schedule(protocol)
+        next_rounds(find_kind(protocol["kind"]), protocol, [])
     open_for_a_look(Path.cwd(), "matchproof compare", protocol)
     spec = cast.spec(protocol)
     with cast.executor(workers) as executor:

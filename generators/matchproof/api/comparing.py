@@ -21,9 +21,10 @@ from matchproof.store.formats import Protocol, Record
 from matchproof.store.manifest import manifest_entry, read_manifest
 from matchproof.studies.benches import greedy_self
 from matchproof.studies.freeze import freeze, open_game
+from matchproof.studies.kind import Kind
 from matchproof.studies.planner import parse_player
-from matchproof.studies.play import play_slots
 from matchproof.studies.results import block_scores, complete_blocks, measure_of
+from matchproof.studies.rounds import StudyRun, play_rounds
 
 _FIRST_BATCH = 32
 
@@ -47,7 +48,7 @@ class Comparison:
 
 
 def plan_comparison(players: Sequence[PlayerRequest], settings: Mapping[str, Any]) -> Protocol:
-    """With two seats, the first player meets each of the others."""
+    """With two seats, the first player meets each of the others, unless they all race."""
     root = Path.cwd()
     settings = {**_as_exported(players, settings["game"]), **settings}
     game = open_game(settings, root, stored=False).entry
@@ -55,14 +56,14 @@ def plan_comparison(players: Sequence[PlayerRequest], settings: Mapping[str, Any
         if settings.get("rank_by") == "wins":
             raise InputError(f"{game['id']} has one seat, so nobody wins. Leave --rank-by out.")
         settings = {key: value for key, value in settings.items() if key != "rank_by"}
-    elif not is_duel(game):
+    elif not is_duel(game) and "find" not in settings:
         raise InputError(
             f"compare takes games of one seat, or of two that are alike, and {game['id']} has "
             f"{', '.join(game['seats'])}. Run a study of it: `matchproof init` writes one."
         )
-    elif len(players) < 2:
+    elif len(players) < 2 and "find" not in settings:
         raise InputError(f"{settings['game']} has two seats. Name a second player, such as random.")
-    design = lineup(players, game)
+    design = lineup(players, game, settings)
     return freeze(find_kind, {**settings, **design}, root, "The comparison", stored=False)
 
 
@@ -76,16 +77,23 @@ def _as_exported(players: Sequence[PlayerRequest], game: str) -> dict[str, Any]:
     return {}
 
 
-def lineup(players: Sequence[PlayerRequest], game: GameEntry) -> dict[str, Any]:
+def lineup(
+    players: Sequence[PlayerRequest], game: GameEntry, settings: Mapping[str, Any]
+) -> dict[str, Any]:
     """The kind of study that a comparison is, and its players."""
+    if "find" in settings:
+        return {"players": list(players)}
     if len(game["seats"]) == 1:
         return {"kind": "solo", "players": list(players)}
     return {"kind": "arena", "players": [players[0]], "baselines": list(players[1:])}
 
 
-def play_comparison(protocol: Protocol, executor: Executor, spec: WorkerSpec) -> Comparison:
-    slots = find_kind(protocol["kind"]).design.schedule(protocol)
-    played = play_slots(spec, slots, executor)
+def play_comparison(
+    protocol: Protocol, executor: Executor, spec: WorkerSpec, kind: Kind | None = None
+) -> Comparison:
+    """Plays the rounds of the protocol's own kind, unless another is given."""
+    job = StudyRun(kind or find_kind(protocol["kind"]), protocol, spec.root, executor)
+    played, _ = play_rounds(job, spec)
     if not complete_blocks(records := [match.record for match in played]):
         raise InputError(
             "No seed was played in full, so there is nothing to compare. Mend what failed."

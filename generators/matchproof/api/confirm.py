@@ -1,4 +1,4 @@
-"""`matchproof compare --league`: tests a league's best checkpoint again, on fresh seeds."""
+"""`matchproof compare --league`: plays one checkpoint against named rivals, on fresh seeds."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,6 +22,13 @@ from matchproof.studies.settings import parse_seeds
 from matchproof.studies.stored import StoredStudy, study_folder
 
 
+def open_league(league: str | Path) -> StoredStudy:
+    study = StoredStudy(study_folder(league))
+    if study.protocol["kind"] != "league":
+        raise InputError(f"{league} is not a league. Name the players' files, and give --game.")
+    return study
+
+
 def confirm_pick(
     league: str | Path,
     names: Sequence[str],
@@ -29,9 +36,7 @@ def confirm_pick(
     workers: int | None,
 ) -> ComparisonResult:
     """The checkpoints play exactly as they did in the league. A count names unused seeds."""
-    study = StoredStudy(study_folder(league))
-    if study.protocol["kind"] != "league":
-        raise InputError(f"{league} is not a league. Name the players' files, and give --game.")
+    study = open_league(league)
     chosen = unused_seeds(study.protocol, study.digest) if seeds is None else parse_seeds(seeds)
     if isinstance(seeds, int | str) and str(seeds).strip().isdecimal():
         chosen = unused_seeds(study.protocol, study.digest, len(chosen))

@@ -72,8 +72,10 @@ def save_comparison(
         )
     names = [entry["name"] for entry in protocol["players"]]
     players = stored_players(cast, _with_names(cast.players, names), named, root, files)
-    settings |= {"seeds": _spelled(protocol["seeds"]), **lineup(players, named.entry)}
-    if settings["kind"] == "solo":
+    if "find" not in settings:
+        settings["seeds"] = _spelled(protocol["seeds"])
+    settings |= lineup(players, named.entry, settings)
+    if len(named.entry["seats"]) == 1:
         settings.pop("rank_by", None)
     write_file(folder / SETTINGS, tomli_w.dumps(settings).encode())
     result = run_study(folder, overwrite=overwrite, workers=workers)
@@ -231,7 +233,8 @@ def _difference(name: str, live: Sequence[Record], saved: Sequence[Record]) -> d
         (record["points"][seat], again[slot_of(record)]["points"][seat])
         for record in live
         for seat, player in enumerate(record["seats"])
-        if player == name
+        # A race whose results differ in one round may play other matches in the next.
+        if player == name and slot_of(record) in again
     ]
     return {
         "name": name,

@@ -43,7 +43,7 @@ def with_game_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @with_game_options
 def command(
-    players: Players,
+    players: Annotated[list[str] | None, get_args(Players)[1]] = None,
     game: Annotated[str | None, get_args(Game)[1]] = None,
     seeds: Annotated[
         str | None,
@@ -70,7 +70,25 @@ def command(
     greedy_gap: GreedyGap = False,
     league: Annotated[
         str | None,
-        typer.Option(metavar="FOLDER", help="Confirm a pick among this league's checkpoints."),
+        typer.Option(
+            metavar="FOLDER", help="Race this league's best checkpoints, or play those named."
+        ),
+    ] = None,
+    find: Annotated[
+        int | None, typer.Option(metavar="N", help="Race all the players, to find the best N.")
+    ] = None,
+    within: Annotated[
+        float | None,
+        typer.Option(
+            help="In a race, the lead that is too small to matter. [default: 0.02 of the wins, or "
+            "2% of the range of points]"
+        ),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        typer.Option(
+            help="The most matches that a race may play. [default: 10000 a player; one seat: 1000]"
+        ),
     ] = None,
     rank_by: RankBy = None,
     workers: Workers = None,
@@ -81,13 +99,16 @@ def command(
     from matchproof.api.compare import compare_players
 
     result = compare_players(
-        *players,
+        *players or (),
         game=game,
         seeds=seeds,
         sequential=sequential,
         edge=edge,
         greedy_gap=greedy_gap,
         league=league,
+        find=find,
+        within=within,
+        budget=budget,
         rank_by=rank_by,
         workers=workers,
         **options,

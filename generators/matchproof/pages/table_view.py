@@ -37,6 +37,8 @@ class Plot:
     """For each row, the single values behind it."""
     label: int = 0
     """The column that names a row."""
+    stem: bool = False
+    """Whether a line runs from 0 to each value, in place of an interval."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ class Whiskers:
     def interval(self, row: int) -> tuple[float | None, float | None, float | None]:
         keys = (self.plot.value, self.plot.low, self.plot.high)
         value, low, high = (self.number(row, key) for key in keys)
-        return value, low, high
+        return (value, 0, value) if self.plot.stem else (value, low, high)
 
     def _at(self, value: float) -> str:
         return f"{self.axis.place(value):g}%"

@@ -21,6 +21,7 @@ CHOSEN_KINDS = ("arena", "solo", "tables", "partners", "sides")
 _log = logging.getLogger(__name__)
 _MATCHES = 12
 _DUEL_KEYS = {"baselines", "opponents", "anchor"}
+_RACED_KINDS, _RACE_KEYS = ("arena", "solo"), {"find", "within", "budget"}
 
 
 def stakes_of(game: Game, corpus: Sequence[Setup]) -> Stakes:
@@ -41,9 +42,18 @@ def stakes_of(game: Game, corpus: Sequence[Setup]) -> Stakes:
     return "shared" if not within else "mostly shared" if within < between / 4 else "unclear"
 
 
-def implied_kind(settings: Mapping[str, Any]) -> str | None:
-    """The kind that the keys of study.toml imply whatever the game, if they imply one."""
-    return "sides" if "sides" in settings else None
+def stated_kind(settings: Mapping[str, Any]) -> str | None:
+    """The kind that study.toml names, or that its keys imply whatever the game."""
+    named = settings.get("kind")
+    name = named.lower() if isinstance(named, str) else "sides" if "sides" in settings else None
+    if name in (None, *_RACED_KINDS) and settings.keys() & _RACE_KEYS:
+        return "race"
+    if name != "race" and "find" in settings:
+        way_out = "Remove find, or name another kind."
+        if name == "league":
+            way_out = "Remove find: `matchproof compare --league` races a league's checkpoints."
+        raise InputError(f'find races an arena or a solo study, not the kind "{name}". {way_out}')
+    return name
 
 
 def choose_kind(
@@ -52,13 +62,37 @@ def choose_kind(
     corpus: Sequence[Setup],
     earlier: Protocol | None = None,
 ) -> str:
-    """The kind for a study.toml that names none.
+    """The kind that study.toml states, or else the one that suits its game.
 
     `earlier` is the stored protocol of the same study. If that was an arena, it stays one.
     """
+    stated = stated_kind(settings)
+    if stated == "race":
+        _require_rivals(settings, game, corpus)
+    return stated or _kind_of_game(settings, game, corpus, earlier)
+
+
+def _require_rivals(settings: Mapping[str, Any], game: Game, corpus: Sequence[Setup]) -> None:
+    """Refuse to race in a game that would make neither an arena nor a solo study."""
+    entry, reason = game.entry, None
+    if len(entry["seats"]) > 1 and not is_duel(entry):
+        reason = f"has the seats {', '.join(entry['seats'])}"
+    elif "kind" not in settings and _kind_of_game(settings, game, corpus) not in _RACED_KINDS:
+        reason = "gives both seats the same points"
+    if reason:
+        raise InputError(
+            "A race needs a game of one seat, or of two like seats that oppose each other, and "
+            f"{entry['id']} {reason}. Remove find, and the study ranks every player."
+        )
+
+
+def _kind_of_game(
+    settings: Mapping[str, Any],
+    game: Game,
+    corpus: Sequence[Setup],
+    earlier: Protocol | None = None,
+) -> str:
     entry = game.entry
-    if implied := implied_kind(settings):
-        return implied
     if "spaces" in entry:
         raise _needs_sides(game)
     if len(entry["seats"]) == 1:

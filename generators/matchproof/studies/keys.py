@@ -8,7 +8,7 @@ from typing import Any
 from matchproof.errors import InputError
 from matchproof.store.files import canonical_json
 from matchproof.store.schema import load_schema, require_schema, schema_problem
-from matchproof.studies.default_kind import CHOSEN_KINDS, implied_kind
+from matchproof.studies.default_kind import CHOSEN_KINDS, stated_kind
 from matchproof.studies.kind import FindKind
 
 _MOST_KEYS = 50
@@ -17,9 +17,8 @@ _MOST_KEYS = 50
 def check_keys(find_kind: FindKind, settings: Mapping[str, Any], label: str) -> None:
     """Refuse a study.toml with wrong keys, before its game is opened and its kind is chosen."""
     canonical_json(dict(settings))
-    named = settings.get("kind")
-    if name := find_kind(named.lower()).name if isinstance(named, str) else implied_kind(settings):
-        require_keys(name, settings, label)
+    if name := stated_kind(settings):
+        require_keys(find_kind(name).name, settings, label)
     elif all(schema_problem(f"{one}.settings", dict(settings)) for one in CHOSEN_KINDS):
         nearest = max(CHOSEN_KINDS, key=lambda one: _resembles(settings, one))
         require_schema(f"{nearest}.settings", dict(settings), label)

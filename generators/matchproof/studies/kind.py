@@ -160,6 +160,18 @@ class Contest(Generic[Design]):
 
 
 @dataclass(frozen=True)
+class Adaptive(Generic[Design]):
+    """What more a kind needs if its results decide its rounds, as a race's do."""
+
+    as_played: Callable[[ProtocolOf[Design], Sequence[Record]], ProtocolOf[Design]]
+    """Fixes the rounds that these records took, in a protocol that is never stored. The verifier's
+    own results can then be analysed along the same rounds. Given other seeds, that protocol plays
+    what `block_scores` scores, for `verify --fresh`."""
+    status: Callable[[ProtocolOf[Design], Sequence[Record]], str]
+    """Where the study stands after these rounds, for whoever is waiting for it."""
+
+
+@dataclass(frozen=True)
 class OwnEvidence:
     """How to run and verify a kind that is more than a schedule of matches, such as a suite.
 
@@ -191,6 +203,7 @@ class StudyKind(Generic[Requested, Design, Analysis]):
     notes: Notes[Design] | None = None
     contest: Contest[Design] | None = None
     own_evidence: OwnEvidence | None = None
+    adaptive: Adaptive[Design] | None = None
 
     @property
     def origins(self) -> Collection[str]:
@@ -222,6 +235,11 @@ def next_rounds(kind: Kind, protocol: Protocol, records: Sequence[Record]) -> Se
         rounds = [*kind.design.rounds(protocol, records)]
     require_slots(len(records) + sum(map(len, rounds)))
     return rounds if any(rounds) else []
+
+
+def as_played(kind: Kind, protocol: Protocol, records: Sequence[Record]) -> Protocol:
+    """The protocol, with rounds that no longer depend on results. See `Adaptive`."""
+    return kind.adaptive.as_played(protocol, records) if kind.adaptive else protocol
 
 
 def derive_schedule(kind: Kind, protocol: Protocol, records: Sequence[Record]) -> list[Slot]:

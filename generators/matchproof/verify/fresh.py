@@ -21,7 +21,7 @@ from matchproof.store.formats import MATCHES, Protocol, played_elsewhere
 from matchproof.store.records import UNPLAYED
 from matchproof.studies.evidence import annotated_records
 from matchproof.studies.freeze import worker_spec
-from matchproof.studies.kind import Kind
+from matchproof.studies.kind import Kind, as_played
 from matchproof.studies.rounds import StudyRun, play_rounds
 from matchproof.studies.stored import StoredStudy
 
@@ -65,7 +65,8 @@ def retry(
         return None
     chance = random.Random(seed)
     drawn = chance.sample(range(MAX_SEED + 1), count + len(taken))
-    again: Protocol = {**protocol, "seeds": [one for one in drawn if one not in taken][:count]}
+    seeds = [one for one in drawn if one not in taken][:count]
+    again: Protocol = {**as_played(kind, protocol, study.records), "seeds": seeds}
     spec = worker_spec(again, root)
     played, _ = play_rounds(StudyRun(kind, again, root, executor), spec)
     fresh = annotated_records(kind, again, replaying_engine(spec, executor), played)

@@ -112,9 +112,8 @@ def test_every_seating_finds_the_checkpoint_that_forgot(
     shown = (words(one) for one in site.page("studies/main").iter("pre"))
     monkeypatch.chdir(project.root)
     arguments = shlex.split(next(one for one in shown if one.startswith("matchproof compare")))
-    confirmed = command(*arguments[1:], "--workers", 1, "--format", "json").json
-    assert confirmed["pick"] == analysis["best"]
-    assert {one["name"] for one in confirmed["rivals"]} >= {"n6", "n7", "n8"} - {analysis["best"]}
+    confirmed = command(*arguments[1:], "--budget", 400, "--workers", 1, "--format", "json").json
+    assert {*confirmed["order"]} >= {"n6", "n7", "n8"} >= {*confirmed["found"]}
     beaten = matchproof.compare_players("n5", "n4", league=project.study, seeds=4, workers=1)
     assert beaten["rivals"][0]["score"]["value"] == pytest.approx(versus)
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from matchproof.kinds.league.analysis import CheckpointRating, LeagueAnalysis, RunProgress
-from matchproof.kinds.league.confirming import MOST_RIVALS, unused_seeds
 from matchproof.kinds.league.design import LeagueDesign
 from matchproof.kinds.league.tables import (
     Wording,
@@ -242,17 +241,8 @@ def meetings_views(study: League, row: CheckpointRating) -> list[TableView]:
     return [view for view in views if view.table.rows]
 
 
-def confirming_command(study: League) -> str | None:
-    """The pick against its closest rivals, or against the runner-up if none is close."""
-    rows = study.analysis["checkpoints"][::-1]
-    rows.sort(key=lambda row: (not row["could_be_best"], -round(row["strength"]["value"], 6)))
-    close = min(max(len(contenders(study.analysis)), 2), 1 + MOST_RIVALS)
-    seeds = unused_seeds(study.protocol, study.digest)
-    options = ["--league", study.folder, "--seeds", f"{seeds[0]}-{seeds[-1]}"]
-    names = [row["name"] for row in rows[:close]]
-    if any(name.startswith("-") for name in names):
-        options.append("--")
-    return shlex.join(["matchproof", "compare", *options, *names]) if names[1:] else None
+def confirming_command(study: League) -> str:
+    return shlex.join(["matchproof", "compare", "--league", study.folder, "--find", "1"])
 
 
 _VIEWS = (checkpoints_view, contenders_view, stretches_view, regressions_view, meetings_views)

@@ -30,21 +30,10 @@ class LeagueTable:
         self.meetings = list(fixtures.meetings() if meetings is None else meetings)
         self.by_wins = protocol["design"]["rank_by"] == "wins"
         self.lines = _by_seed(records, len(self.meetings), len(fixtures.lineups))
-        points = np.array([record["points"] for record in records], dtype=np.float64)[self.lines]
-        faults, held = forfeits_of(records)[self.lines], np.array(fixtures.lineups)
-        sides = [held] if fixtures.alone else [held, ~held]
-        forfeits = np.stack([(faults & side).any(axis=3) for side in sides], axis=3)
-        self.matches: Floats
+        sides = side_results(fixtures, self.by_wins, records, self.lines)
+        self.matches: Floats = sides[..., 0]
         """The player's result in each lineup."""
-        if self.by_wins:
-            self.matches = _wins(points, held, forfeits)
-            self.leads = self.matches.mean(axis=2)
-        else:
-            means = np.stack([(points * side).sum(axis=3) / side.sum(axis=1) for side in sides], 3)
-            flat = (array.reshape(-1, len(sides)) for array in (means, forfeits))
-            means = settle_forfeits(*flat).reshape(means.shape)
-            self.matches = means[..., 0]
-            self.leads = (means[..., 0] - means[..., -1]).mean(axis=2)
+        self.leads = (self.matches if self.by_wins else self.matches - sides[..., -1]).mean(axis=2)
         self.scores: Floats = self.matches.mean(axis=2)
         self.repeats: Truths = np.array(
             [_repeats(records, one) for one in self.lines.swapaxes(0, 1)]
@@ -94,6 +83,22 @@ class LeagueTable:
         still = np.ones(len(fixtures.names), dtype=bool)
         still[self.players[counted][~self.repeats[counted]]] = False
         return totals.T / (1 if fixtures.alone else fixtures.first), still
+
+
+def side_results(
+    fixtures: Fixtures, by_wins: bool, records: Sequence[Record], lines: Ints
+) -> Floats:
+    """For `lines` by seed, meeting and lineup: the player's result, and then any opponent's."""
+    points = np.array([record["points"] for record in records], dtype=np.float64)[lines]
+    faults, held = forfeits_of(records)[lines], np.array(fixtures.lineups)
+    sides = [held] if fixtures.alone else [held, ~held]
+    forfeits = np.stack([(faults & side).any(axis=3) for side in sides], axis=3)
+    if by_wins:
+        wins = _wins(points, held, forfeits)
+        return np.stack([wins, 1 - wins], axis=3)
+    means = np.stack([(points * side).sum(axis=3) / side.sum(axis=1) for side in sides], axis=3)
+    flat = (array.reshape(-1, len(sides)) for array in (means, forfeits))
+    return settle_forfeits(*flat).reshape(means.shape)
 
 
 def _by_seed(records: Sequence[Record], meetings: int, lineups: int) -> Ints:

@@ -87,6 +87,13 @@ def contenders(analysis: LeagueAnalysis) -> list[CheckpointRating]:
     return [rows[at] for at in best_first([round(row["strength"]["value"], 6) for row in rows])]
 
 
+def finalists(analysis: LeagueAnalysis, fewest: int) -> list[str]:
+    """Those that could be best, with the next best-rated if that makes too few to race."""
+    rows = analysis["checkpoints"][::-1]
+    rows.sort(key=lambda row: (not row["could_be_best"], -round(row["strength"]["value"], 6)))
+    return [row["name"] for row in rows[: max(len(contenders(analysis)), fewest)]]
+
+
 def arrival_line(protocol: LeagueProtocol, analysis: LeagueAnalysis, name: str) -> str:
     wording, step = Wording(protocol), steps_of(protocol)[name]
     row = next(row for row in analysis["checkpoints"] if row["name"] == name)

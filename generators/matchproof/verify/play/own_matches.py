@@ -9,7 +9,7 @@ import math
 import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from matchproof.bounds import MAX_SEED
@@ -20,7 +20,7 @@ from matchproof.stats.estimate import mean_interval
 from matchproof.stats.interval import Interval
 from matchproof.store.formats import Protocol, Record
 from matchproof.store.records import UNPLAYED, slot_of
-from matchproof.studies.kind import analyse_study
+from matchproof.studies.kind import analyse_study, as_played, derive_schedule
 from matchproof.verify.comparison import ASK_FOR_MORE, compare_results, show_beside
 from matchproof.verify.crashes import stop_if_in_browser
 from matchproof.verify.play.audit_job import AuditJob, Doubt, play_alone
@@ -67,6 +67,16 @@ class _Table:
     barred: Collection[str]
     """Players that cannot be asked here."""
 
+    @cached_property
+    def protocol(self) -> Protocol:
+        """With the rounds that were published, wherever the verifier's results would have led."""
+        return as_played(self.matches.kind, self.matches.protocol, self.matches.records)
+
+    @property
+    def can_play_further(self) -> bool:
+        """Where results decide the rounds, further seeds would be another study."""
+        return not (self.barred or self.matches.kind.adaptive)
+
     async def play(self, records: Sequence[Record]) -> dict[Slot, Record]:
         job, host, played = self.job, self.verification.host, dict[Slot, Record]()
         steps = steps_a_job(self.verification, job.here.outside)
@@ -86,9 +96,8 @@ class _Table:
         wanted = max(_FURTHER_TIMES * len(seeds), _FEWEST_SEEDS) - len(seeds)
         further = {secrets.randbelow(MAX_SEED + 1) for _ in range(wanted)} - {*protocol["seeds"]}
         protocol = {**protocol, "seeds": [*seeds, *further]}
-        slots = [
-            slot for slot in self.matches.kind.design.schedule(protocol) if slot.seed in further
-        ]
+        every = derive_schedule(self.matches.kind, protocol, [])
+        slots = [slot for slot in every if slot.seed in further]
         longest = max(so_far, key=lambda record: record["steps"])
         played = await self.play([_moved_to(slot, longest) for slot in slots])
         return self.analyse([*so_far, *(played[one] for one in slots if one in played)], protocol)
@@ -96,9 +105,7 @@ class _Table:
     def analyse(self, records: Sequence[Record], protocol: Protocol | None = None) -> _Results:
         kind, quantiles = self.matches.kind, self.verification.host.quantiles
         digest = self.matches.analysis["protocol"]
-        analysis = analyse_study(
-            kind, protocol or self.matches.protocol, digest, records, quantiles
-        )
+        analysis = analyse_study(kind, protocol or self.protocol, digest, records, quantiles)
         estimates = kind.analysis.measures(analysis) or {
             f"the mean of {name}": mean_interval(points, quantiles)
             for name, points in points_by_player(records).items()
@@ -250,7 +257,7 @@ async def _beyond_chance(
             width = min(half_width(theirs[name]), half_width(ours[name]))
             allowed[name] = chance_allowance(width, blocks, blocks, len(moved), SUSPICION)
         if suspect := [name for name in moved if gap(name) > allowed[name]]:
-            more = own if table.barred else await table.play_further_seeds(seen)
+            more = await table.play_further_seeds(seen) if table.can_play_further else own
             sharper = {name: more.estimates[name] for name in suspect if name in more.estimates}
             ours, seen = {**ours, **sharper}, more.records
             for name, estimate in sharper.items():
