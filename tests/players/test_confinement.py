@@ -186,6 +186,16 @@ def test_nothing_of_it_is_left_when_it_is_stopped(project, tmp_path, monkeypatch
     assert os.listdir(tmp_path / "temporary") == []  # noqa: PTH208
 
 
+@pytest.mark.slow
+def test_workers_leave_no_copies_behind(project, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    enter_class(project.add("class/a/agent.py", FIRST_LEGAL)).run()
+    verify = [sys.executable, "-m", "matchproof", "verify", project.study, "--trust-game-code"]
+    # Its output ends only when whatever tidies up after it has finished too.
+    subprocess.run(verify, env=os.environ | {"TMPDIR": temporary}, capture_output=True, check=True)
+    assert [*temporary.glob("matchproof-cell-*")] == []
+
+
 SENDS = """
     import gc, os, pickle, time
     line = next(one for one in gc.get_objects() if type(one).__name__ == "Line")

@@ -75,10 +75,14 @@ def _obstacle(root: Path) -> str | None:
         import pyseccomp  # noqa: F401
     except RuntimeError:
         return "the library libseccomp is not installed"
-    for folder in _installation():
-        if root.resolve().is_relative_to(Path(folder).resolve()):
-            return f"the project lies in {folder}, which every player may read, so move it"
+    if around := _readable_around(root.resolve()):
+        return f"the project lies in {around}, which every player may read, so move it"
     return None
+
+
+@cache
+def _readable_around(root: Path) -> str | None:
+    return next((one for one in _installation() if root.is_relative_to(Path(one).resolve())), None)
 
 
 @cache
@@ -102,7 +106,16 @@ def _installation() -> list[str]:
     prefixes = dict.fromkeys((sys.prefix, sys.base_prefix, "/usr", "/usr/local"))
     paths = [Path(prefix, name) for prefix in prefixes for name in _UNDER_A_PREFIX]
     paths += [Path(sys.prefix, "pyvenv.cfg"), _PACKAGE, *site_folders()]
+    paths += _device_kinds()
     return [*map(str, paths), sysconfig.get_path("stdlib"), *_SYSTEM]
+
+
+@cache
+def _device_kinds() -> list[Path]:
+    """onnxruntime looks through these for a graphics card, and warns if it may not."""
+    devices = Path("/sys/bus/pci/devices")
+    kinds = (path for name in ("class", "vendor", "device") for path in devices.glob(f"*/{name}"))
+    return [devices, Path("/sys/class/drm"), *kinds]
 
 
 class Cell:
@@ -110,7 +123,7 @@ class Cell:
 
     def __init__(self, root: Path, entry: PlayerEntry, files: Iterable[str]) -> None:
         self._megabytes = entry["code"]["confined"]["memory_mb"]
-        self.folder = Path(tempfile.mkdtemp(prefix="matchproof-")).resolve()
+        self.folder = Path(tempfile.mkdtemp(prefix="matchproof-cell-")).resolve()
         self._copies, self._scratch = self.folder / "files", self.folder / "scratch"
         self._project = root
         self.root = self._copy_of(".")

@@ -91,4 +91,6 @@ def _keep(lines: IO[str]) -> None:
 
 
 if __name__ == "__main__":
-    _keep(sys.stdin)
+    # A pool kills a worker with all its descendants, so the keeper must not be one of them.
+    if sys.platform == "win32" or not os.fork():
+        _keep(sys.stdin)
