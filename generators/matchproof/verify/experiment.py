@@ -70,7 +70,8 @@ async def _check(
         kept = [
             stream for record, stream in zip(records, streams, strict=True) if record in counted
         ]
-        await check_play(verification, Matches(kind, protocol, counted, kept, analysis, {}), name)
+        matches = Matches(kind, protocol, counted, kept, analysis, {}, experiment.get("mujoco"))
+        await check_play(verification, matches, name)
     if not report.findings:
         _compare_result(verification, experiment)
     _account_for_unplayed(report, records)

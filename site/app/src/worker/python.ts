@@ -6,6 +6,7 @@ import { plainly, reason, requireFile, siteUrl } from "../data/files";
 import { outsideFiles } from "../data/outside";
 import { isBarred, type Provision } from "../data/study";
 import type { Protocol } from "../generated/protocol";
+import { loadMujoco } from "./mujoco";
 
 /** Something that Python may ask for. It takes Python's arguments, then any bytes. */
 // biome-ignore lint/suspicious/noExplicitAny: Python chooses the arguments
@@ -60,13 +61,14 @@ export class Python {
       Promise.all(
         files.map(async ([path, hash]) => [path, await requireFile(path, hash)] as const),
       );
-    const [pyodide, archives, sources] = await Promise.all([
+    const [pyodide, archives, sources, installMujoco] = await Promise.all([
       startPyodide().catch((cause) => {
         const fault = `Python could not start: a file of ${RUNTIME} is missing, damaged or out of reach.`;
         throw plainly(`${fault} Check your connection, and try again.`, cause);
       }),
       read(Object.entries(provision.archives)),
       read(code),
+      provision.mujoco ? loadMujoco() : undefined,
     ]);
     for (const [, archive] of archives) unpack(pyodide, archive);
     pyodide.FS.mkdirTree(PROJECT);
@@ -81,6 +83,7 @@ export class Python {
     const visit = Visit(JSON.stringify(protocol), PROJECT, progress, schemaProblem);
     const python = new Python(pyodide, (name, json) => Call(visit, name, json));
     if (provision.numpy) await python.addNumpy();
+    installMujoco?.(pyodide);
     return python;
   }
 

@@ -8,6 +8,7 @@ import type { Protocol } from "../generated/protocol";
 import { Clock, type Frame } from "./clock";
 import { Networks } from "./networks";
 import { Python, type Services } from "./python";
+import { type Episode, type Push, Robots, type WantedPush } from "./robots";
 
 export interface Sitter {
   kind: "player" | "person" | "file";
@@ -28,6 +29,8 @@ export interface Table {
   sitters: Sitter[];
   /** By seat. The seed deals any that is empty. */
   setups: string[];
+  /** For a robot of one seat: who plays the same seed beside it. It counts as the next seat. */
+  beside?: Sitter;
 }
 
 /** How a verification reaches the page, which shares its jobs among Workers. */
@@ -49,6 +52,7 @@ export class Engine {
   #services!: Services;
   #networks = new Networks();
   #clocks = new Map<number, Clock>();
+  #robots = new Map<number, Robots>();
   #overseer?: Overseer;
   #schemaProblem?: (name: string, json: string) => string | undefined;
 
@@ -57,6 +61,7 @@ export class Engine {
     this.#protocol = protocol;
     this.#services = {
       ...inference(this.#networks),
+      read: (path) => fetchFile(path),
       quantiles: () => requireFile("matchproof/quantiles.json", provision.quantiles),
     };
     const starting = Python.start(protocol, provision, {
@@ -92,7 +97,6 @@ export class Engine {
       schemaProblem(validators[name] as ValidateFunction, JSON.parse(json));
     return this.#python.call("checks.check", given, {
       ...this.#services,
-      read: (path) => fetchFile(path),
       ed25519: (data: Uint8Array) =>
         ed25519.verify(data.slice(0, 64), data.slice(96), data.slice(64, 96)),
       submit: (jobs) => overseer.submit(jobs),
@@ -101,23 +105,34 @@ export class Engine {
   }
 
   /** Sets up a live match, whose models run in the Worker at the other end of `port`. */
-  async prepareLive(key: number, { seed, sitters, setups }: Table, port: MessagePort) {
+  async prepareLive(key: number, table: Table, port: MessagePort): Promise<Frame | Unclear> {
+    const { seed, sitters, setups, beside } = table;
     const services: Services = {
       ...inference(wrap<Networks>(port)),
       pause: () => clock.breathe(),
     };
-    const call = <Value>(name: string, ...given: unknown[]) =>
-      this.#python.call<Value>(`live.${name}`, [key, ...given], services);
-    const frame = await call<Frame | Unclear>("prepare", seed, sitters, setups);
-    if ("readings" in frame) return frame;
-    const match = {
-      think: (seat: number) => call<void>("think", seat),
-      step: (pressed: number[] | null) => call<Frame>("step", pressed),
-    };
+    const episodes: Episode[] = [];
+    // To Python, the second of a pair is a match of its own.
+    for (const [own, seated] of [[key, sitters], ...(beside ? [[-key, [beside]]] : [])]) {
+      const call = <Value>(name: string, ...given: unknown[]) =>
+        this.#python.call<Value>(name, [own, ...given], services);
+      const frame = await call<Frame | Unclear>("live.prepare", seed, seated, setups);
+      if ("readings" in frame) return { ...frame, seat: frame.seat + episodes.length };
+      episodes.push({
+        frame,
+        think: (seat) => call("live.think", seat),
+        step: (pressed) => call("live.step", pressed),
+        push: (...given) => call<Push>("pushes.push", ...given),
+      });
+    }
+    const first = episodes[0] as Episode;
+    const robots = "pose" in first.frame.scene ? new Robots(episodes) : undefined;
+    const match = robots ?? first;
     const person = sitters.findIndex(({ kind }) => kind === "person");
-    const clock = new Clock(match, frame, this.#protocol.game.rate, person);
+    const clock = new Clock(match, match.frame, this.#protocol.game.rate, person);
     this.#clocks.set(key, clock);
-    return frame;
+    if (robots) this.#robots.set(key, robots);
+    return match.frame;
   }
 
   /** Settles when the match ends or is closed. */
@@ -132,6 +147,10 @@ export class Engine {
     this.#clocks.get(key)?.press(step, components);
   }
 
+  async push(key: number, wanted: WantedPush): Promise<void> {
+    await this.#robots.get(key)?.push(wanted);
+  }
+
   pace(key: number, speed: number): void {
     this.#clocks.get(key)?.pace(speed);
   }
@@ -143,7 +162,8 @@ export class Engine {
   async closeLive(key: number): Promise<void> {
     this.#clocks.get(key)?.stop();
     this.#clocks.delete(key);
-    await this.call("live.close", key);
+    this.#robots.delete(key);
+    for (const own of [key, -key]) await this.call("live.close", own);
   }
 }
 
