@@ -62,6 +62,7 @@ models: .venv/.package
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.battler $(if $(OUT),--out "$(OUT)")
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.orchard $(if $(OUT),--out "$(OUT)")
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.connect_four $(if $(OUT),--out "$(OUT)")
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.cheetah $(if $(OUT),--out "$(OUT)")
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.suite $(if $(OUT),--out "$(OUT)")
 
 evidence: .venv/.package
@@ -74,7 +75,7 @@ assets: .venv/.package
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'matchproof needs Python 3.11 or newer: make PYTHON=python3.12')"
 	$(PYTHON) -m venv .venv
 	$(PIP) --upgrade pip
-	$(PIP) --group assets --editable .
+	$(PIP) --group assets --group showcase --editable .
 	touch $@
 
 .venv/.development: .venv/.package

@@ -1,0 +1,1 @@
+"""Linear policies for HalfCheetah, found by random search."""
