@@ -38,7 +38,7 @@ class DrawingBudget:
 class Gallery:
     """One study's drawings, as they are found in its cache or made."""
 
-    def __init__(self, study: StoredStudy, runs_in_a_browser: bool, spare: Path) -> None:
+    def __init__(self, study: StoredStudy, replays_in_a_browser: bool, spare: Path) -> None:
         self.study, self.drawn = study, dict[int, Cached]()
         self.trouble: str | None = None
         """Why a match could not be drawn."""
@@ -46,16 +46,16 @@ class Gallery:
         self.given_up = False
         name, protocol = study.folder.name, study.protocol
         self._cache = DrawingCache(study.root / DRAWINGS / name, spare / name, protocol)
-        self._artist = Artist(worker_spec(protocol, study.root), ways_to_draw(runs_in_a_browser))
+        self._artist = Artist(worker_spec(protocol, study.root), ways_to_draw(replays_in_a_browser))
         catalog = parse_json(study.read(CATALOG))["matches"]
         groups = by_priority(protocol, study.records, [entry["match"] for entry in catalog])
-        if runs_in_a_browser:
+        if replays_in_a_browser:
             # It replays any match. These are drawn so that they show before Python has loaded.
             groups = [entry["match"] for entry in catalog], []
         traced = {
             entry["match"]
             for entry in catalog
-            if _is_drawn(study.read(entry["trace"]), small_pictures_will_do=runs_in_a_browser)
+            if _is_drawn(study.read(entry["trace"]), small_pictures_will_do=replays_in_a_browser)
         }
         self.groups = [[line for line in group if line not in traced] for group in groups]
         self._keys = {line: self._cache.key(study.records[line]) for line in self.wanted}

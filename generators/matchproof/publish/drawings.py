@@ -9,6 +9,7 @@ from matchproof.drawing.cache import DRAWINGS, Cached
 from matchproof.drawing.gallery import DrawingBudget, Gallery, fill_galleries
 from matchproof.games.load import is_builtin
 from matchproof.pages.study import Study
+from matchproof.publish.browser_needs import browser_needs
 from matchproof.publish.runtime import live_objection
 from matchproof.publish.site.drawings import drawing_path
 from matchproof.studies.stored import StoredStudy
@@ -21,7 +22,7 @@ def draw_matches(
 ) -> dict[str, dict[int, Cached]]:
     """Each study's drawings, by line. `spare` is a folder to work in."""
     galleries = {
-        study.name: Gallery(one, not live_objection(one), spare)
+        study.name: Gallery(one, _replays_in_a_browser(one), spare)
         for study, one in zip(studies, stored, strict=True)
         if study.watchable and not is_builtin(study.protocol["game"]["id"])
     }
@@ -30,6 +31,11 @@ def draw_matches(
         if study.name in galleries:
             _warn_of_gaps(study, galleries[study.name])
     return {name: gallery.drawn for name, gallery in galleries.items()}
+
+
+def _replays_in_a_browser(study: StoredStudy) -> bool:
+    """A robot runs there, but under its recorded actions it soon parts from its episode."""
+    return not live_objection(study) and not browser_needs(study).needs["mujoco"]
 
 
 def place_drawings(site: Path, study: Study, drawn: dict[int, Cached]) -> None:

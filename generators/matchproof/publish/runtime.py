@@ -45,6 +45,7 @@ QUANTILES = "matchproof/quantiles.json"
 _NATIVE_PARTS = ("api", "cli", "drawing", "export", "pages", "publish")
 _FOR_MODELS = ("runtime/ort.js", "runtime/ort.wasm")
 _FOR_MUJOCO = tuple(f"runtime/mujoco.{end}" for end in ("js", "wasm", "json", "NOTICES.txt"))
+_FOR_ROBOTS = ("three.js",)
 _FOR_DISK = ("bundle.js",)
 _POLICY = (
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'{scripts}; worker-src 'self' blob:; "
@@ -211,6 +212,8 @@ def own_files(studies: Sequence[Study], bundled: bool) -> dict[str, bytes]:
     unused = {*(() if runs_models else _FOR_MODELS), *(() if bundled else _FOR_DISK)}
     if not any(study.abilities.mujoco for study in studies):
         unused.update(_FOR_MUJOCO)
+    if not any(study.abilities.mujoco or study.abilities.worlds for study in studies):
+        unused.update(_FOR_ROBOTS)
     files = {
         f"matchproof/{name}": path.read_bytes()
         for path in ASSETS.rglob("[!.]*")
