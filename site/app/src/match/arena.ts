@@ -3,10 +3,12 @@
 import { html, nothing, type PropertyValues } from "lit";
 import { property, state } from "lit/decorators.js";
 import type { Study } from "../data/study";
+import type { RobotPart } from "../robot/robot";
 import { type Option, options, sliderField, valueIn } from "../ui/fields";
 import { iconButton } from "../ui/icons";
 import { definePart, Part } from "../ui/part";
 import { count, OPENING, outcome } from "../ui/words";
+import type { Frame } from "../worker/clock";
 import { controlsOf } from "./controls";
 import { court } from "./court";
 import { nameOf, type Seated } from "./lineup";
@@ -94,6 +96,7 @@ export class Arena extends Part {
     this.#pad =
       person < 0 ? undefined : new Pad(controlsOf(this.study, person), person, timed, press);
     [this.paused, this.#moved, this.#words] = [false, -1, session.frame.events.join(" ")];
+    if (session.pusher) session.pusher.onChange = () => this.requestUpdate();
     session.pace(this.#speed);
     for (const [seat, seated] of lineup.seats.entries()) {
       const limit = this.comforts.limits.get(seated);
@@ -146,15 +149,15 @@ export class Arena extends Part {
     return some ? html`<div class="fields">${sliders}</div>` : nothing;
   }
 
-  #caption(names: string[]): string {
-    const { frame, person, thinkers } = this.session;
+  #caption(frame: Frame, names: string[]): string {
+    const { person, thinkers } = this.session;
     const { game } = this.study.protocol;
     if (frame.ending) return `${outcome(game, names, frame)} ${frame.trouble}`;
     if (this.stopped) return "Stopped.";
     if (this.paused) return "Paused.";
     const words =
       frame.step <= game.opening && game.opening ? `${OPENING} ${this.#words}` : this.#words;
-    const asked = frame.asked.includes(person);
+    const asked = frame === this.session.frame && frame.asked.includes(person);
     if (game.rate)
       return asked && this.#moved < 0 ? "Press a key or a control below to begin." : words;
     if (asked && this.#moved !== frame.step) {
@@ -183,15 +186,30 @@ export class Arena extends Part {
   }
 
   protected override render() {
-    const { frame, lineup, person, thinkers } = this.session;
+    const { frame, lineup, person, thinkers, pusher } = this.session;
     const { game } = this.study.protocol;
     const [names, pad] = [lineup.seats.map(nameOf), this.#pad];
-    const [words, over] = [this.#caption(names), Boolean(frame.ending)];
+    const episodes = (frame.beside ? [frame, frame.beside] : [frame]).map((episode, at) => {
+      const own = frame.beside ? names.slice(at, at + 1) : names;
+      const words = this.#caption(episode, own);
+      return { ...episode, names: own, words, over: Boolean(episode.ending) };
+    });
+    const over = episodes.every((episode) => episode.over);
+    const step = Math.max(...episodes.map((episode) => episode.step));
     const waitsForPerson = frame.asked.includes(person) && this.#moved !== frame.step;
     const thinking = game.rate || this.paused || this.stopped || waitsForPerson ? [] : thinkers;
     const minds = names.map((name, seat) =>
-      seat === person ? nothing : oddsView(this.study, name, seat, frame),
+      seat === person || pusher ? nothing : oddsView(this.study, name, seat, frame),
     );
+    const courts = episodes.map((episode) =>
+      court(
+        game,
+        { ...episode, thinking, posed: pusher?.posed(episode, step) },
+        pad?.clicks(frame),
+      ),
+    );
+    const toward = (right: number, up: number) =>
+      (this.querySelector("mp-robot") as RobotPart).toward(right, up);
     const again = html`<button type="button" class="primary again" @click=${this.onAgain}>
       ${pad ? "Play again" : "Watch again"}</button>`;
     return html`<div class="row">
@@ -199,10 +217,11 @@ export class Arena extends Part {
         <span class="quiet caveat">Counts toward nothing.</span>
         ${over ? again : this.#transport()}
       </div>
-      <div class="arena" role="group" aria-label="Live match" tabindex="0" data-step=${frame.step}>
-        ${court(game, { ...frame, names, words, over, thinking }, pad?.clicks(frame))}
-        <p class="unseen" aria-live="polite">${words}</p>
-        ${over ? nothing : pad?.view(frame)}
+      <div class="arena" role="group" aria-label="Live match" tabindex="0" data-step=${step}>
+        ${frame.beside ? html`<div class="courts">${courts}</div>` : courts}
+        <p class="unseen" aria-live="polite">${episodes.map(({ words }) => words).join(" ")}</p>
+        ${frame.ending ? nothing : pad?.view(frame)}
+        ${over ? nothing : pusher?.view(frame, step, toward)}
         <div class="minds">${minds}</div>
       </div>
       ${this.#limitFields()}`;

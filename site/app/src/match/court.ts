@@ -44,7 +44,7 @@ export function court({ seats }: GameEntry, position: Position, clicks?: Clicks)
 }
 
 export const courtStyles = css`
-  :host { --board: color-mix(in srgb, var(--ink) 13%, var(--paper)); }
+  :host { --board: color-mix(in srgb, var(--ink) 13%, var(--paper)); --tallest: var(--mp-stage, min(420px, 60vh)); }
   mp-replay, mp-arena { display: grid; gap: 8px; grid-template-columns: minmax(0, 1fr); }
   .courts { display: grid; gap: 14px; grid-template-columns: repeat(auto-fit, minmax(230px, 1fr)); }
   .court { display: flex; flex-direction: column; min-width: 0; }
@@ -70,16 +70,18 @@ export const courtStyles = css`
   .who small { color: var(--muted); font-size: 0.8em; }
   .points { font-size: 1.6em; font-weight: 700; line-height: 1; }
   .stage { overflow: hidden; border-radius: 8px; background: var(--panel); }
-  .scene { display: block; width: 100%; max-height: var(--mp-stage, min(420px, 60vh)); user-select: none; }
+  .scene { display: block; width: 100%; max-height: var(--tallest); user-select: none; }
   mp-robot {
     position: relative; display: block; width: 100%; aspect-ratio: 4 / 3;
-    max-height: var(--mp-stage, min(420px, 60vh)); user-select: none; -webkit-user-select: none;
+    max-height: var(--tallest); user-select: none; -webkit-user-select: none;
   }
   mp-robot > :is(canvas, svg) { position: absolute; width: 100%; height: 100%; }
   mp-robot canvas { border-radius: 8px; outline-offset: -2px; cursor: grab; }
   mp-robot.held canvas { cursor: crosshair; }
   mp-robot .waiting { visibility: hidden; }
   mp-robot .flat { position: absolute; inset: auto 8px 4px; }
+  .courts:has(.court + .court) mp-robot { aspect-ratio: 1; }
+  @container (max-width: 503px) { .courts:has(.court + .court) mp-robot { aspect-ratio: 16 / 9; } }
   mp-video { display: contents; }
   .scene g { fill: currentColor; pointer-events: none; }
   .scene g[data-action] { pointer-events: all; cursor: pointer; }
@@ -93,7 +95,7 @@ export const courtStyles = css`
   .scene .mono { font-family: ui-monospace, Menlo, Consolas, monospace; }
   .words { min-height: 1.45em; margin-top: 6px; color: var(--muted); font-size: 0.87em; }
   .words.result { color: var(--ink); font-weight: 650; overflow-wrap: anywhere; }
-  .arena .result {
+  .arena .court:not(:has(mp-robot)) .result {
     order: -1; margin: 0 0 10px; padding: 12px; border-radius: 8px; background: var(--accent);
     color: var(--paper); font-size: 1.35em; text-align: center;
   }

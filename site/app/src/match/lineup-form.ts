@@ -8,10 +8,10 @@ import { numberField, type Option, playerOptions, selectField } from "../ui/fiel
 import { iconButton } from "../ui/icons";
 import { definePart, Part } from "../ui/part";
 import { MAX_SEED } from "../ui/words";
-import { type Lineup, type Seated, withSeat } from "./lineup";
+import { type Lineup, runsInPairs, type Seated, withSeat } from "./lineup";
 
 // No player's name holds a control character.
-const [PERSON, OWN, BROWSE] = ["\tperson", "\town", "\tbrowse"];
+const [PERSON, NOBODY, OWN, BROWSE] = ["\tperson", "\tnobody", "\town", "\tbrowse"];
 
 class LineupForm extends Part {
   @property({ attribute: false }) study!: Study;
@@ -25,6 +25,8 @@ class LineupForm extends Part {
       this.#browsingFor = seat;
       this.querySelector<HTMLElement>("input[type=file]")?.click();
       this.requestUpdate();
+    } else if (value === NOBODY) {
+      this.onChange({ ...this.lineup, seats: this.lineup.seats.slice(0, seat) });
     } else if (value !== OWN) {
       this.onChange(withSeat(this.study, this.lineup, seat, value === PERSON ? null : value));
     }
@@ -33,9 +35,12 @@ class LineupForm extends Part {
   #seatField(title: string, seat: number) {
     const seated = this.lineup.seats[seat] as Seated;
     const own: Option[] = seated instanceof File ? [[OWN, seated.name]] : [];
-    const visitors: Option[] = [[PERSON, "You"], ...own, [BROWSE, "Your own .onnx file…"]];
-    const value = seated instanceof File ? OWN : (seated ?? PERSON);
-    const all = [...visitors, ...playerOptions(this.study, playersFor(this.study.protocol, seat))];
+    const isBeside = seat === this.study.protocol.game.seats.length;
+    const empty: Option = isBeside ? [NOBODY, "Nobody"] : [PERSON, "You"];
+    const visitors: Option[] = [empty, ...own, [BROWSE, "Your own .onnx file…"]];
+    const value = seated instanceof File ? OWN : (seated ?? empty[0]);
+    const players = playersFor(this.study.protocol, isBeside ? 0 : seat);
+    const all = [...visitors, ...playerOptions(this.study, players)];
     return selectField(title, `seat${seat}`, all, value, (value) => this.#pick(seat, value));
   }
 
@@ -61,6 +66,7 @@ class LineupForm extends Part {
     );
     return html`<div class="fields">
         ${titles.map((title, seat) => this.#seatField(title, seat))}
+        ${runsInPairs(this.study) ? this.#seatField("Beside it", 1) : nothing}
         ${setups.length ? titles.map((title, seat) => this.#setupField(title, seat)) : nothing}
         ${numberField("Seed", "seed", [0, MAX_SEED], lineup.seed, (seed) => onChange({ ...lineup, seed }))}
         ${isDuel(game) ? swap : nothing}

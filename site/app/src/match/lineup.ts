@@ -9,6 +9,7 @@ import { whole } from "../ui/words";
 export type Seated = string | File | null;
 
 export interface Lineup {
+  /** A robot may have one more than its game has: a second policy, to run beside the first. */
   seats: Seated[];
   /** By seat. The seed deals any that is empty. */
   setups: string[];
@@ -23,6 +24,9 @@ export const nameOf = (seated: Seated): string =>
 
 export const isBrisk = ({ provision }: Study, seated: Seated): boolean =>
   !isBarred(provision, seated) && !provision.slow.includes(seated as string);
+
+export const runsInPairs = ({ protocol, provision }: Study): boolean =>
+  Boolean(provision.mujoco) && protocol.game.seats.length === 1;
 
 /** As asked, or else as in the recorded match. `ignored` says what could not be as asked. */
 export function suggest(study: Study, asked: Asked, record?: MatchRecord, rival?: string) {
@@ -45,6 +49,9 @@ export function suggest(study: Study, asked: Asked, record?: MatchRecord, rival?
     const other = others.find((name) => name && !isBarred(provision, name));
     return letter === you ? null : (named ?? other ?? fit[0] ?? null);
   });
+  const isPlayer = (name: string) => playersFor(protocol, 0).includes(name);
+  const beside = runsInPairs(study) && accept("b", isPlayer, "player of this study");
+  if (beside) seats.push(beside);
   const isSetup = (name: string) => protocol.setups.some((setup) => setup.name === name);
   const recorded = seed === undefined ? record?.setups : undefined;
   const setups = letters.map(
@@ -77,7 +84,7 @@ export function queryOf(lineup: Lineup | undefined) {
 /** There is one keyboard, so a person who changes seats leaves a player in the old one. */
 export function withSeat(study: Study, lineup: Lineup, seat: number, seated: Seated): Lineup {
   const left = seated === null ? lineup.seats.indexOf(null) : -1;
-  const seats = lineup.seats.with(seat, seated);
+  const seats = lineup.seats.toSpliced(seat, 1, seated);
   if (left >= 0 && left !== seat) {
     const moved = lineup.seats[seat];
     const canSwap =

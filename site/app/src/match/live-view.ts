@@ -25,8 +25,6 @@ export function oddsView({ protocol, provision }: Study, name: string, seat: num
 }
 
 export const liveStyles = css`
-  :host { --tallest: var(--mp-stage, min(420px, 60vh)); }
-  .scene { max-height: var(--tallest); }
   .arena { display: grid; gap: 8px; grid-template-columns: minmax(0, 1fr); border-radius: 4px; }
   .arena:focus-visible { outline-offset: 4px; }
   .minds { display: grid; gap: 8px 20px; grid-template-columns: repeat(auto-fit, minmax(140px, 1fr)); }

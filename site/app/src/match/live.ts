@@ -142,13 +142,14 @@ class Live extends Part {
   };
 
   #onFile = (seat: number, file: File | undefined): void => {
-    if (file) void this.#start({ ...this.#wanted, seats: this.#wanted.seats.with(seat, file) });
+    if (file)
+      void this.#start({ ...this.#wanted, seats: this.#wanted.seats.toSpliced(seat, 1, file) });
   };
 
   /** On a seat's field or name; else, in a game of two, on its half of the court. */
   #onDrop = (event: DragEvent): void => {
     event.preventDefault();
-    const field = (event.target as Element).closest("label, .side");
+    const field = (event.target as Element).closest("label, .scoreboard:has(.seat1) .side");
     const name = field?.querySelector("select")?.name ?? field?.className;
     const { left, width } = (
       this.parentElement?.querySelector(".shown") ?? this
@@ -192,6 +193,10 @@ class Live extends Part {
     const { study, running, loading } = this;
     const [lineup, open] = [this.#wanted, this.opened || this.chosen !== undefined];
     const person = lineup.seats.indexOf(null);
+    // Nobody can work a robot's motors by hand, so the invitation is to push it.
+    const isRobot = Boolean(study.provision.mujoco);
+    const invites = person < 0 && !isRobot;
+    const starts = person >= 0 ? "Play" : isRobot ? "Run live and push" : "Watch live";
     const held = this.stopped || (loading !== undefined && !study.protocol.game.rate);
     const arena = html`<mp-arena class="shown" .study=${study} .session=${running} .held=${held} .stopped=${this.stopped}
       .comforts=${this.#comforts} .onAgain=${this.#onStart}></mp-arena>`;
@@ -203,9 +208,9 @@ class Live extends Part {
       <div class="aside stack">
         <div class="stack" @pointermove=${anticipate} @pointerdown=${anticipate} @focusin=${anticipate}>
           <div class="row starts">
-            ${person < 0 ? this.#joinButton() : nothing}
-            <button type="button" class=${person < 0 ? "start" : "primary start"} @click=${this.#onStart}>
-              ${running ? "Restart" : person < 0 ? "Watch live" : "Play"}
+            ${invites ? this.#joinButton() : nothing}
+            <button type="button" class=${invites ? "start" : "primary start"} @click=${this.#onStart}>
+              ${running ? "Restart" : starts}
             </button>
             <button type="button" class="leave" ?hidden=${!running && !loading} @click=${() => this.#leave()}>
               ${running ? "Back to recorded" : "Cancel"}

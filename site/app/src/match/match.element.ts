@@ -16,7 +16,7 @@ import { cast, outcome, score, versus, whole } from "../ui/words";
 import { courtStyles } from "./court";
 import { isDrawn, release } from "./drawings";
 import { guideView } from "./guide";
-import { isBrisk, type Lineup, queryOf, suggest } from "./lineup";
+import { isBrisk, type Lineup, queryOf, runsInPairs, suggest } from "./lineup";
 import "./live";
 import { liveStyles } from "./live-view";
 import { Recorded, Unavailable, Undrawn } from "./recorded";
@@ -49,6 +49,7 @@ export default class MatchElement extends StudyElement {
     liveStyles,
     css`
       .picker { flex: 1 1 150px; width: 0; }
+      .beside { max-width: 100%; }
       .both { display: inline-flex; gap: 4px; align-items: center; min-height: 36px; }
       .ignored { order: -1; grid-column: 1 / -1; }
       mp-live { display: contents; }
@@ -66,6 +67,8 @@ export default class MatchElement extends StudyElement {
   /** A line of matches.jsonl, from 0. */
   @property() match?: string;
   @property({ type: Boolean }) pair = false;
+  /** In a game of one seat, another player, whose match on the same seed shows beside this one. */
+  @property() beside?: string;
   /** Who plays live, and on what seed. Later seats and setups are attributes alone. */
   @property() a?: string;
   @property() b?: string;
@@ -99,8 +102,12 @@ export default class MatchElement extends StudyElement {
     this.#asked = query;
     this.match = query.get("match") ?? this.match;
     this.pair ||= query.has("pair");
+    this.beside = query.get("beside") ?? this.beside;
     this.#from = whole(query.get("step"));
     this.#eager = query.has("live");
+    // The page for watching robots opens on a pair.
+    if (this.url && !query.size && runsInPairs(study) && this.#line !== undefined)
+      [this.beside] = (await this.#recorded.rivals(this.#line)).keys();
     void this.reveal("match", "live");
     // Now, because a script that is first asked for while offline stays lost.
     validator("record").catch(() => {});
@@ -117,6 +124,7 @@ export default class MatchElement extends StudyElement {
     const replay = this.renderRoot.querySelector<Replay>("mp-replay");
     if (!replay || !(this.url || this.query.has("match"))) return;
     query.set("match", String(this.#line));
+    if (this.beside) query.set("beside", this.beside);
     query.set("step", String(replay.step));
   };
 
@@ -128,7 +136,7 @@ export default class MatchElement extends StudyElement {
 
   protected override willUpdate(changed: PropertyValues): void {
     super.willUpdate(changed);
-    if (this.study && ["study", "match", "pair"].some((name) => changed.has(name))) {
+    if (this.study && ["study", "match", "pair", "beside"].some((name) => changed.has(name))) {
       this.#show(this.#recorded as Recorded).catch(this.fail);
     }
   }
@@ -148,7 +156,7 @@ export default class MatchElement extends StudyElement {
       return;
     }
     try {
-      const other = this.pair ? await recorded.partner(match) : undefined;
+      const other = await this.#other(recorded, match);
       const matches = other === undefined ? [match] : [match, other];
       const study = this.study as Study;
       if (isLatest() && !matches.every((line) => recorded.entry(line) || isDrawn(study, line))) {
@@ -161,8 +169,10 @@ export default class MatchElement extends StudyElement {
       release(isLatest() ? this.reels : reels);
       if (!isLatest()) return;
       [this.reels, this.loaded] = [reels, undefined];
-      const alone = this.pair && other === undefined ? "This match has no other seating." : "";
-      this.status = [alone, ...reels.map(driftWords)].join(" ").trim();
+      const lacks = this.pair
+        ? "This match has no other seating."
+        : this.beside && `“${this.beside.slice(0, 60)}” has no other match on this seed.`;
+      this.status = [other === undefined ? lacks : "", ...reels.map(driftWords)].join(" ").trim();
     } catch (error) {
       if (!isLatest()) return;
       this.loaded = undefined;
@@ -174,9 +184,38 @@ export default class MatchElement extends StudyElement {
     }
   }
 
-  #choose(match: string, pair: boolean): void {
-    [this.match, this.pair, this.#from] = [match, pair, undefined];
-    this.remember({ match, pair: pair ? 1 : undefined, step: undefined });
+  /** The match that shows beside this one, if one is asked for. */
+  async #other(recorded: Recorded, match: number): Promise<number | undefined> {
+    if (this.pair) return recorded.partner(match);
+    if (!this.beside || this.study?.protocol.game.seats.length !== 1) return undefined;
+    return (await recorded.rivals(match)).get(this.beside);
+  }
+
+  #choose(match: string, pair: boolean, beside = this.beside): void {
+    // Choosing the match of the player on the right moves it to the left, and the other to its place.
+    const [player] = this.#recorded?.entry(Number(match))?.record.seats ?? [];
+    if (beside && beside === player) beside = this.reels[0]?.record.seats[0];
+    [this.match, this.pair, this.beside, this.#from] = [match, pair, beside, undefined];
+    this.remember({
+      match,
+      pair: pair ? 1 : undefined,
+      beside: beside || undefined,
+      step: undefined,
+    });
+  }
+
+  #besideField({ protocol }: Study, line: string) {
+    const [own] = this.reels[0]?.record.seats ?? [];
+    const others = protocol.players.map(({ name }) => name).filter((name) => name !== own);
+    if (protocol.game.seats.length > 1 || !own || !others.length) return nothing;
+    const all: Option[] = [
+      ["", "Alone"],
+      ...others.map((name): Option => [name, `Beside ${name}`]),
+    ];
+    return html`<select class="beside" name="beside" aria-label="Another player on the same seed"
+        @change=${(event: Event) => this.#choose(line, false, valueIn(event))}>
+        ${options(all, this.beside ?? "")}
+      </select>`;
   }
 
   #picker(study: Study, recorded: Recorded) {
@@ -194,12 +233,12 @@ export default class MatchElement extends StudyElement {
         @change=${(event: Event) => this.#choose(valueIn(event), this.pair)}>
         ${options(known, line)}
       </select>
-      ${isDuel(study.protocol.game) ? both : nothing}`;
+      ${isDuel(study.protocol.game) ? both : this.#besideField(study, line)}`;
   }
 
   #setting = (name: string): string | undefined => {
     const { a, b, seed, you } = this;
-    const own: Record<string, string | undefined> = { a, b, seed, you };
+    const own: Record<string, string | undefined> = { a, b: b ?? this.beside, seed, you };
     return this.#asked.get(name) ?? own[name] ?? this.getAttribute(name) ?? undefined;
   };
 
@@ -217,7 +256,7 @@ export default class MatchElement extends StudyElement {
     const seed = this.reels[0]?.record.seed;
     const sort = this.reels.some((reel) => reel.own) ? "Played again here" : "Recorded";
     const replay = html`<mp-replay .game=${study.protocol.game} .from=${this.#from} .held=${this.isLoading}
-      .reels=${this.reels} .onRest=${(step?: number) => this.remember({ match: this.#line, step })}
+      .reels=${this.reels} .onRest=${(step?: number) => this.remember({ match: this.#line, beside: this.beside || undefined, step })}
     ></mp-replay>`;
     const loading = html`<progress aria-label="Loading the video" value=${this.loaded || nothing}></progress>`;
     return html`<div class="row">

@@ -2,6 +2,7 @@
 
 import { createEndpoint, proxy, transfer } from "comlink";
 import { requireRunnable, type Study } from "../data/study";
+import type { Pusher } from "../robot/pushing";
 import type { Runtime, Spawned, Standby } from "../runtime/workers";
 import type { Frame } from "../worker/clock";
 import type { Networks } from "../worker/networks";
@@ -32,6 +33,8 @@ export class UnclearOutput extends Error {
 export class Session {
   /** The latest, from when `prepare` has settled. */
   frame!: Frame;
+  /** Where the game is a robot's. */
+  pusher?: Pusher;
   readonly #key = ++keys;
   /** Its own, so that ending the match frees its models and stops one that hangs. */
   readonly #models: Spawned<Networks>;
@@ -70,12 +73,19 @@ export class Session {
     if (this.#models.ended) throw new Error("Cancelled.");
     const line = transfer(port as MessagePort, [port as MessagePort]);
     this.#runtime = runtime;
-    const table = { seed, sitters, setups };
+    const { game } = this.study.protocol;
+    const [beside] = sitters.splice(game.seats.length);
+    const table = { seed, sitters, setups, beside };
     const first = await runtime.use<Frame | Unclear>((engine) =>
       engine.prepareLive(this.#key, table, line),
     );
     if ("readings" in first) throw new UnclearOutput(seats[first.seat] as File, first.readings);
     this.frame = first;
+    if (!first.scene.world) return;
+    const { Pusher } = await import("../robot/pushing");
+    this.pusher = new Pusher(first, game.rate ?? 1, (push) =>
+      this.#tell((engine) => engine.push(this.#key, push)),
+    );
   }
 
   async #load(seated: Seated): Promise<Sitter> {

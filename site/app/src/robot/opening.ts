@@ -20,11 +20,6 @@ export interface RobotReel extends Robot {
   poses: Pose[];
 }
 
-export async function openRobot(world: World, first: Pose): Promise<Robot> {
-  await import("./robot");
-  return { world, first };
-}
-
 export async function openMotion(world: World, motion: Motion, frames: number): Promise<RobotReel> {
   const [{ readPoses }] = await Promise.all([import("./world"), import("./robot")]);
   const poses = await readPoses(world, motion, frames);

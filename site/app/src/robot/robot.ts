@@ -60,10 +60,6 @@ export class RobotPart extends Part {
     return this.#view?.toward(right, up) ?? [right, 0, up];
   }
 
-  get radius(): number {
-    return this.#framing.radius;
-  }
-
   override connectedCallback(): void {
     super.connectedCallback();
     this.#sizes.observe(this);

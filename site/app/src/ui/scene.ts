@@ -2,6 +2,7 @@
 
 import { html, nothing, svg } from "lit";
 import { guard } from "lit/directives/guard.js";
+import type { World } from "../generated/world";
 import { sideBySide } from "./overlaps";
 
 export interface Shape {
@@ -28,6 +29,9 @@ export interface Scene {
   height: number;
   shapes: Shape[];
   caption?: string;
+  /** Of a robot, as games/world.py has them. They take the place of the shapes. */
+  pose?: number[];
+  world?: World;
   /** Each PNG that a recorded picture uses, in base64. */
   [sprite: `sprite-${string}`]: string | undefined;
   /** The sprite of each seat's pieces. */
