@@ -42,7 +42,7 @@ export default class PictureElement extends LitElement {
     const step = Math.floor(reel.steps / 2);
     const { scene, posed } = positionAt(reel, step);
     const picture = posed
-      ? drawRobot({ ...posed, flat: true }, title)
+      ? drawRobot(posed, title)
       : reel.video && drawVideo(reel, step, 0, title);
     return html`<div class="stage">${picture ?? drawScene(scene, title)}</div>`;
   }

@@ -11,7 +11,6 @@ export interface Posed {
   robot: Robot;
   pose: Pose;
   step: number;
-  flat?: boolean;
   arrow?: Arrow;
   onPush?: (push: Arrow) => void;
 }
@@ -26,6 +25,6 @@ export async function openMotion(world: World, motion: Motion, frames: number): 
   return { world, first: poses[0] as Pose, poses };
 }
 
-export const drawRobot = ({ robot, pose, step, flat, arrow, onPush }: Posed, label: string) =>
-  html`<mp-robot .robot=${robot} .pose=${pose} .step=${step} .label=${label} .flat=${flat}
+export const drawRobot = ({ robot, pose, step, arrow, onPush }: Posed, label: string) =>
+  html`<mp-robot .robot=${robot} .pose=${pose} .step=${step} .label=${label}
     .arrow=${arrow} .onPush=${onPush}></mp-robot>`;

@@ -30,8 +30,6 @@ export class RobotPart extends Part {
   @property({ attribute: false }) pose!: Pose;
   @property({ attribute: false }) step = 0;
   @property({ attribute: false }) label = "";
-  /** Stays a sketch, as a small picture does. */
-  @property({ attribute: false }) flat = false;
   @property({ attribute: false }) arrow?: Arrow;
   /** Where this is given, dragging a body pushes it. */
   @property({ attribute: false }) onPush?: (push: Arrow) => void;
@@ -90,7 +88,7 @@ export class RobotPart extends Part {
   }
 
   protected override updated(changed: PropertyValues): void {
-    if (changed.has("robot") && !this.flat) {
+    if (changed.has("robot")) {
       this.#load(this.robot).catch((error) => {
         this.trouble = reason(error);
       });
@@ -185,7 +183,7 @@ export class RobotPart extends Part {
       aria-label="${this.label}, in 3D. Arrow keys turn the view, plus and minus zoom, and 0 resets it."
       @keydown=${this.#onKey} @webglcontextlost=${lost(LOST)} @webglcontextrestored=${lost("")}
     ></canvas>`;
-    return html`${this.flat ? nothing : canvas}
+    return html`${canvas}
       ${isSolid ? nothing : sketch(this.robot.world, this.#framing, this.pose, this.label)}
       ${this.trouble ? html`<p class="quiet flat" role="status">${this.trouble}</p>` : nothing}`;
   }
