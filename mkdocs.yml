@@ -76,6 +76,8 @@ nav:
           - manual/reference/glossary.md
           - manual/reference/commands.md
           - manual/reference/live-objects.md
+          - manual/reference/agents.md
+          - manual/reference/confinement.md
           - manual/reference/formats.md
       - 'Reference: built-in games':
           - manual/reference/games/volleyball.md
