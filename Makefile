@@ -75,7 +75,7 @@ assets: .venv/.package
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'matchproof needs Python 3.11 or newer: make PYTHON=python3.12')"
 	$(PYTHON) -m venv .venv
 	$(PIP) --upgrade pip
-	$(PIP) --group assets --group showcase --editable .
+	$(PIP) --group assets --group showcase --group manual --editable .
 	touch $@
 
 .venv/.development: .venv/.package

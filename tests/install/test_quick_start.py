@@ -62,7 +62,7 @@ def checkpoints(tmp_path_factory):
 def five_commands(folder, env, stack):
     """Returns the address that the last of them serves."""
     (commands,) = (
-        one.commands() for one in blocks("tutorial/first-site.md") if "export" in one.text
+        one.commands() for one in blocks("tutorial/first-site.md") if "tictactoe" in one.text
     )
     *earlier, last = commands
     assert (len(commands), last) == (5, ["matchproof", "serve"])

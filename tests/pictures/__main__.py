@@ -21,7 +21,7 @@ def main(names):
     with tempfile.TemporaryDirectory() as folder, open_studio(Path(folder)) as studio:
         for name in names or PICTURES:
             print(name, flush=True)
-            studio.name = name
+            studio.begin(name)
             PICTURES[name](studio)
 
 

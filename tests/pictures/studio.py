@@ -2,9 +2,12 @@
 
 import base64
 import io
+import shutil
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from pathlib import Path
 
 from PIL import Image
 
@@ -28,8 +31,16 @@ def picture(draw):
 
 class Studio:
     def __init__(self, folder, stack):
-        self.folder, self._stack, self._urls = folder, stack, {}
+        self.folder, self._stack = folder, stack
+        self._urls, self._runs = {}, {}
         self.name = ""
+
+    def begin(self, name):
+        """Starts a picture, in a window of the usual size."""
+        self.name = name
+        if "page" in vars(self):
+            self.page.resize(WIDTH)
+            self.page.prefer(color_scheme="light")
 
     @cached_property
     def page(self):
@@ -42,21 +53,35 @@ class Studio:
     def showcase(self, *studies):
         """The address of a site of only these studies of the showcase."""
         if studies not in self._urls:
-            folders = [REPOSITORY / "evidence" / study for study in studies]
-            self._urls[studies] = self.serve(REPOSITORY, studies=folders)
+            folders = [self._showcase / "evidence" / study for study in studies]
+            self._urls[studies] = self.serve(self._showcase, studies=folders)
         return self._urls[studies]
+
+    @cached_property
+    def _showcase(self):
+        """A copy without the manual, which takes longer to build than most studies."""
+        root = self.folder / "matchproof"
+        others = shutil.ignore_patterns(".*", "site", "tests", "build", "assets", "mkdocs.yml")
+        return shutil.copytree(REPOSITORY, root, ignore=others)
 
     def example(self, page):
         """The address of the site that a page's own examples make, such as "guides/search.md"."""
         if page not in self._urls:
-            folder = self.folder / f"example-{len(self._urls)}"
-            folder.mkdir()
-            self._urls[page] = self.serve(run_page(page, folder))
+            self._urls[page] = self.serve(self.run(page).folder)
         return self._urls[page]
+
+    def run(self, page):
+        """Runs a page's examples, once."""
+        if page not in self._runs:
+            self._runs[page] = run_page(page, self.new_folder())
+        return self._runs[page]
+
+    def new_folder(self):
+        return Path(tempfile.mkdtemp(dir=self.folder))
 
     def serve(self, project, **options):
         """Builds any project's site, and gives its address."""
-        out = self.folder / f"site-{len(list(self.folder.iterdir()))}"
+        out = self.new_folder()
         assert matchproof.build_site(project, out=out, **options)
         site = Site(out)
         self._stack.callback(site.close)

@@ -1,12 +1,8 @@
-"""Runs the manual's notebook in a real kernel.
-
-`python -m tests.support.notebook` writes the outputs of a new run into its page.
-"""
+"""Runs the manual's notebook in a real kernel, and writes its outputs into its page."""
 
 import base64
 import re
 import tempfile
-from pathlib import Path
 
 import nbclient
 import nbformat
@@ -31,8 +27,10 @@ def run_notebook(folder):
     client = Client(notebook, timeout=600, resources={"metadata": {"path": str(folder)}})
     # Files, and no ports, join the kernel to this process.
     client.km = client.create_kernel_manager()
-    client.km.transport, client.km.ip = "ipc", str(folder / "kernel")
-    client.execute(cleanup_kc=True)
+    # A socket's path must be short, and pytest's folders have long names.
+    with tempfile.TemporaryDirectory() as sockets:
+        client.km.transport, client.km.ip = "ipc", f"{sockets}/kernel"
+        client.execute(cleanup_kc=True)
     return notebook.cells, client.displayed
 
 
@@ -63,7 +61,7 @@ def _as_markdown(shown):
     return f"```text\n{shown['text/plain'].rstrip()}\n```"
 
 
-def write_outputs(cells):
+def write_cells(cells):
     values = map(value_of, cells)
 
     def with_output(found):
@@ -73,8 +71,3 @@ def write_outputs(cells):
 
     text = (MANUAL / PAGE).read_text(encoding="utf-8")
     (MANUAL / PAGE).write_text(_CELL.sub(with_output, text), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        write_outputs(run_notebook(Path(temporary))[0])

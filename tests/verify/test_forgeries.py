@@ -65,6 +65,6 @@ def test_the_manual_lists_every_finding_code():
     )
     families = "|".join([*CAUGHT_AT, "signature", "fresh", "site", "depth"])
     codes = set(re.findall(rf'"((?:{families})\.(?!json|css|js\b)[a-z_]+)"', sources))
-    manual = (REPOSITORY / "site/docs/manual/guides/verify.md").read_text()
+    manual = (REPOSITORY / "site/docs/manual/reference/verify.md").read_text()
     assert len(codes) > 25
     assert {code for code in codes if f"`{code}`" not in manual} == set()

@@ -42,7 +42,8 @@ def check_game(
         A result that is false if there are `findings`. Each has a `code` and a `message`.
 
     Raises:
-        InputError: An option cannot be used. A fault of the game itself is a finding.
+        InputError: `matches` is below 1, or the object is no game. A fault of the game itself is
+            a finding.
 
     Example:
         ```python
