@@ -12,4 +12,5 @@ if __name__ == "__main__":
     agents, watch = Agents(root, entry, loading_seed), None if confined else OpenWatch(root)
     while True:
         request, details = line.receive()
-        line.send_data(pack_reply(agents.call(request, *details), watch and watch.news()))
+        reply = agents.call(request, *details)
+        line.send_data(pack_reply(reply, watch.news() if watch else None))
