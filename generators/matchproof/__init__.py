@@ -15,6 +15,7 @@ __version__ = "0.3.0"
 if TYPE_CHECKING:
     from matchproof.api.build import build_site as build_site
     from matchproof.api.check_game import check_game as check_game
+    from matchproof.api.close import close_study as close_study
     from matchproof.api.compare import compare_players as compare_players
     from matchproof.api.compared import ComparisonResult as ComparisonResult
     from matchproof.api.exploit import exploit_player as exploit_player
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from matchproof.api.seeds import seed_ledger as seed_ledger
     from matchproof.api.serve import serve_site as serve_site
     from matchproof.api.sign import sign_study as sign_study
+    from matchproof.api.try_ import try_entry as try_entry
     from matchproof.api.verify import verify_study as verify_study
     from matchproof.api.video import record_video as record_video
     from matchproof.api.watch import watch_checkpoints as watch_checkpoints
@@ -46,6 +48,7 @@ _HOMES = {
     "build_site": "api.build",
     "check": "games.checks",
     "check_game": "api.check_game",
+    "close_study": "api.close",
     "compare_players": "api.compare",
     "draw": "games.draws",
     "exploit_player": "api.exploit",
@@ -62,6 +65,7 @@ _HOMES = {
     "seed_ledger": "api.seeds",
     "serve_site": "api.serve",
     "sign_study": "api.sign",
+    "try_entry": "api.try_",
     "verify_study": "api.verify",
     "watch_checkpoints": "api.watch",
 }

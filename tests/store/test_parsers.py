@@ -21,7 +21,7 @@ from matchproof.store.parsing import MAX_JSON_DEPTH, FormatError, LimitError, du
 from matchproof.store.signature import parse_signature
 from matchproof.store.signing import holds, sign
 from matchproof.store.sums import format_sums, is_safe_path, parse_sums
-from matchproof.studies.planner import parse_player
+from matchproof.studies.patterns import parse_player
 from matchproof.studies.settings import parse_seeds
 from tests.support.networks import random_model
 

@@ -14,7 +14,8 @@ from matchproof.publish.anonymous import Remnant
 from matchproof.publish.build import Built, build
 from matchproof.publish.outgoing import ALLOWING
 from matchproof.store.files import project_root
-from matchproof.studies.stored import study_folder
+from matchproof.studies.stored import StoredStudy, study_folder
+from matchproof.studies.submissions import warn_of_unplayed
 from matchproof.verify.findings import INCOMPLETE
 
 log = logging.getLogger(__name__)
@@ -72,7 +73,8 @@ def build_site(
     # An infinite budget cannot be shared out.
     budget = DrawingBudget(min(60 * draw_minutes, 1e15), min(1e6 * draw_megabytes, 1e15))
     folder, file = (None if one is None else Path(one).expanduser() for one in (out, bundle))
-    built = build(project_root(Path(project)), folder, partial, names, budget, file, anonymous)
+    root = project_root(Path(project))
+    built = build(root, folder, partial, names, budget, file, anonymous)
     data = {
         "ok": not built.findings,
         "out": str(built.out),
@@ -89,6 +91,8 @@ def build_site(
         )
         columns = [Column("Code"), Column("File"), Column("Message")]
         return Result(data, [Table("findings", "Findings", columns, built.findings)], ok=False)
+    for study in built.studies:
+        warn_of_unplayed(StoredStudy(root / study.folder))
     rows = [(one.name, one.labels.status, one.digest[:12]) for one in built.studies]
     columns = [Column("Study"), Column("Status"), Column("Protocol")]
     tables = [Table("studies", f"Built {built.out}", columns, rows)]

@@ -22,7 +22,7 @@ from matchproof.store.manifest import manifest_entry, read_manifest
 from matchproof.studies.benches import greedy_self
 from matchproof.studies.freeze import freeze, open_game
 from matchproof.studies.kind import Kind
-from matchproof.studies.planner import parse_player
+from matchproof.studies.patterns import parse_player
 from matchproof.studies.results import block_scores, complete_blocks, measure_of
 from matchproof.studies.rounds import StudyRun, play_rounds
 

@@ -20,9 +20,10 @@ from matchproof.pages.tables import Column, Table, rounded
 from matchproof.players.entries import OutputKind
 from matchproof.publish.starter import hosting
 from matchproof.publish.starter.game_files import GameFiles
+from matchproof.publish.starter.leaderboard import leaderboard_files
 from matchproof.publish.starter.scaffold import write_site_sources
 from matchproof.publish.starter.seating import sides_of
-from matchproof.publish.starter.study import study_text, suite_text
+from matchproof.publish.starter.study import ENTRIES, study_text, suite_text
 from matchproof.store.cloning import warn_of_clones
 from matchproof.store.files import canonical_json, write_file
 from matchproof.store.formats import SETTINGS
@@ -44,6 +45,7 @@ def init_project(
     pattern: str | None = None,
     output: OutputKind | None = None,
     normaliser: str | None = None,
+    leaderboard: bool = False,
 ) -> Result:
     """Start a project: one study of a game, its site, and a workflow that publishes it.
 
@@ -52,6 +54,7 @@ def init_project(
 
     Args:
         directory: The project's folder. It may exist already.
+        leaderboard: Write a project that takes entries by pull request, and runs itself on GitHub.
         game: The game's name. Without one, the study ranks connect four's scripted players, and
             runs as it is.
         arguments: Keyword arguments for the game's constructor.
@@ -86,6 +89,8 @@ def init_project(
             "An option",
         )
     options = given(output=output, normaliser=normaliser)
+    if logs is not None and leaderboard:
+        raise InputError("A leaderboard ranks what entrants hand in. Leave out --from.")
     if logs is not None:
         return _from_runs(
             str(directory), root, Path(logs), pattern, game, arguments, wrappers, outcome, options
@@ -109,12 +114,21 @@ def init_project(
                 if not is_builtin(game_id):
                     require_determinism(loaded, loaded.corpus())
                 title = " ".join(root.name.split()) or loaded.entry["title"]
-                own = _own_files(loaded, home, title, rule, game is None, brought.assets)
+                if leaderboard:
+                    own = _leaderboard_files(loaded, home, title, rule, brought.assets)
+                else:
+                    own = _own_files(loaded, home, title, rule, game is None, brought.assets)
         except InputError as error:
             raise brought.explain(error, home) from error.__cause__
     done = _write(root, files | own, title)
     _warn_of_files(brought)
-    return _report(str(directory), done, game is None, [*sides_of(loaded.entry)])
+    if leaderboard:
+        steps = [f"Next, in {directory}:", f"  matchproof try {ENTRIES}/example"]
+        return _report(
+            str(directory), done, [*steps, "Then set it up on GitHub, as README.md says."]
+        )
+    steps = _next_steps(str(directory), game is None, [*sides_of(loaded.entry)])
+    return _report(str(directory), done, steps)
 
 
 def _from_runs(
@@ -149,7 +163,7 @@ def _from_runs(
     # A project is published, and the paths of its author's machine should not be.
     reasons = [one.replace(str(logs.expanduser().absolute()), "LOGS") for one in skipped]
     files[_STUDY] = suite_text(title, {task.name: task.study for task in tasks}, reasons).encode()
-    made = _report(directory, _write(root, files, title), ready=True)
+    made = _report(directory, _write(root, files, title), [])
     _warn_of_files(brought)
     rows = [(task.name, task.study, task.models, ", ".join(task.methods)) for task in tasks]
     columns = [Column("Task"), Column("Study"), Column("Models", rounded), Column("Methods")]
@@ -176,6 +190,16 @@ def _own_files(
         **_project_files([game], root, title),
         _STUDY: study_text(game, models, outcome, demo, files=assets).encode(),
     }
+
+
+def _leaderboard_files(
+    game: Game, root: Path, title: str, outcome: str | None, assets: Sequence[str]
+) -> dict[str, bytes]:
+    files = _project_files([game], root, title)
+    del files[hosting.WORKFLOW]
+    texts = leaderboard_files(game, title, hosting.installed_source())
+    texts[_STUDY] = study_text(game, "", outcome, files=assets, leaderboard=True)
+    return files | {name: text.encode() for name, text in texts.items()}
 
 
 def _project_files(games: Sequence[Game], root: Path, title: str) -> dict[str, bytes]:
@@ -212,7 +236,7 @@ def _write(root: Path, files: Mapping[str, bytes], title: str) -> dict[str, str]
             done[name] = "added to" if missing else "kept"
         else:
             done[name] = "kept"
-            if earlier != data and name in ("requirements.txt", ".gitattributes", hosting.WORKFLOW):
+            if earlier != data and name.endswith(("requirements.txt", ".gitattributes", ".yml")):
                 _log.warning(f"{name} was there already. See that it suits `matchproof verify`.")
     return dict(sorted(done.items()))
 
@@ -225,10 +249,7 @@ def _next_steps(directory: str, ready: bool, sides: Sequence[str] = ()) -> list[
     return [f"Next, in {directory}:", *(f"  {step}" for step in steps)]
 
 
-def _report(
-    directory: str, done: Mapping[str, str], ready: bool, sides: Sequence[str] = ()
-) -> Result:
-    notes = _next_steps(directory, ready, sides)
+def _report(directory: str, done: Mapping[str, str], notes: Sequence[str]) -> Result:
     columns = [Column("File"), Column("")]
     table = Table("files", f"A project in {directory}", columns, [*done.items()], notes)
     return Result({"directory": directory, "files": done}, [table])

@@ -24,7 +24,7 @@ from matchproof.store.formats import SETTINGS
 from matchproof.store.schema import require_schema
 from matchproof.studies.freeze import open_game
 from matchproof.studies.kind import ONE_SEAT_SEEDS
-from matchproof.studies.planner import parse_player
+from matchproof.studies.patterns import parse_player
 from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 
 _log = logging.getLogger(__name__)

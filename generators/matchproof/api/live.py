@@ -27,7 +27,7 @@ from matchproof.players.live.code import LiveCode, can_be_asked
 from matchproof.store.formats import Protocol
 from matchproof.store.schema import require_schema
 from matchproof.studies.freeze import open_game, worker_spec
-from matchproof.studies.planner import parse_player
+from matchproof.studies.patterns import parse_player
 
 GivenPlayer: TypeAlias = object
 """Text or a path, as on the command line; a Stable-Baselines3 model, a torch module, a JAX

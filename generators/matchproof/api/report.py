@@ -6,10 +6,11 @@ from pathlib import Path
 
 from matchproof.api.result import Result, require_library
 from matchproof.errors import InputError, suggest
+from matchproof.pages.entrants import has_entrants
 from matchproof.pages.latex import as_latex
 from matchproof.pages.markdown import as_markdown
 from matchproof.pages.tables import Cell, Column, Table, as_csv, as_json, rounded
-from matchproof.publish.reports import study_data, study_exhibit, study_tables
+from matchproof.publish.reports import stored_grades, study_data, study_exhibit, study_tables
 from matchproof.store.formats import SETTINGS, SUMS
 from matchproof.studies.labels import label_study
 from matchproof.studies.stored import StoredStudy, study_folder
@@ -94,6 +95,8 @@ def report_study(
         written, listed = write_card(stored, card, place, overwrite, trust_game_code)
         return StudyReport(written, [listed])
     tables = {found.key: found for found in study_tables(stored.protocol, stored.analysis)}
+    if has_entrants(stored.protocol):
+        tables["grades"] = stored_grades(stored, [*tables.values()])
     headline, *others = tables
     if table is None and not wanted:
         if others:

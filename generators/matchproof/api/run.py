@@ -7,7 +7,7 @@ from matchproof.engine.workers.opening import open_executor
 from matchproof.kinds import find_kind
 from matchproof.publish.reports import study_data, study_exhibit, study_tables
 from matchproof.studies.runner import run
-from matchproof.studies.stored import study_folder
+from matchproof.studies.stored import StoredStudy, study_folder
 
 
 def run_study(
@@ -48,7 +48,13 @@ def run_study(
         stored = run(
             find_kind, study_folder(study), None if partial else executor, extend, overwrite
         )
+    return run_result(stored)
+
+
+def run_result(stored: StoredStudy) -> Result:
     tables = study_tables(stored.protocol, stored.analysis)[:1]
     data = study_data(stored.protocol, stored.analysis)
+    if "refused" in stored.protocol:
+        data = {**data, "refused": stored.protocol["refused"]}
     ok = not stored.analysis.get("left_out")
     return Result(data, tables, ok, exhibit=study_exhibit(stored, tables))

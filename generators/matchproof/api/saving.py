@@ -32,7 +32,8 @@ from matchproof.store.files import path_from_root, project_root, write_file
 from matchproof.store.formats import SETTINGS, Record
 from matchproof.store.records import slot_of
 from matchproof.studies.freeze import open_game
-from matchproof.studies.planner import StudyPlanner, parse_player
+from matchproof.studies.patterns import parse_player
+from matchproof.studies.planner import StudyPlanner
 from matchproof.studies.stored import StoredStudy
 
 _log = logging.getLogger(__name__)

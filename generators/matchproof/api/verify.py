@@ -22,11 +22,20 @@ from matchproof.publish.reports import headline_of, stated_result
 from matchproof.publish.verdicts import PAGES, verdict_tables
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.files import project_root
-from matchproof.store.formats import SIGNATURE, SUMS, played_elsewhere
+from matchproof.store.formats import (
+    SIGNATURE,
+    SUMS,
+    outside_files,
+    played_elsewhere,
+    private_players,
+)
 from matchproof.store.signature import parse_signature
 from matchproof.store.signing import is_signed_by, read_signers
+from matchproof.store.sources import FolderSource
 from matchproof.studies.history import players_at
+from matchproof.studies.reuse import changed_files
 from matchproof.studies.stored import StoredStudy
+from matchproof.studies.submissions import warn_of_unplayed
 from matchproof.verify.check import check_study
 from matchproof.verify.experiment import check_experiment
 from matchproof.verify.findings import DEPTHS, INCOMPLETE, TOTALS, Depth, Report, overall
@@ -136,6 +145,9 @@ def _check(
             pages = [replace(complete(check_site(target.source, quantiles.table)), study=PAGES)]
     if target.shown and not any(report.study == PAGES for report in pages):
         pages.append(replace(uncompared(), study=PAGES))
+    if isinstance(target.source, FolderSource) and not target.shown:
+        for report in filter(_has_sound_records, reports):
+            warn_of_unplayed(StoredStudy(target.root / report.study))
     sound = filter(_has_sound_records, reports)
     stated = {report.study: stated_result(target.root, report.study) for report in sound}
     for report in reports:
@@ -224,6 +236,11 @@ def _check_signer(target: Target, report: Report, signers: str) -> None:
 def _retry(host: NativeHost, report: Report, scope: Scope, count: int) -> Retrial | None:
     stored = StoredStudy(host.root / report.study)
     protocol = stored.protocol
+    if private_players(protocol) and changed_files(host.root, outside_files(protocol)):
+        raise InputError(
+            f"{report.study} keeps its entrants' files private, so they cannot play here. Leave "
+            "out --fresh."
+        )
     own_code = runs_authors_code(protocol)
     if own_code and not scope.trust_code and not played_elsewhere(protocol):
         raise InputError(

@@ -19,6 +19,7 @@ from matchproof.store.formats import (
     SUMS,
     Protocol,
     Record,
+    private_players,
 )
 from matchproof.store.parsing import MAX_FILE_BYTES, dump_json
 from matchproof.store.records import UNPLAYED, describe, slot_of
@@ -121,7 +122,7 @@ def find_swap(protocol: Protocol, records: Sequence[Record]) -> Swap | None:
         )
         for entry in protocol["players"]
         if "model" in entry and not cost_of(entry, protocol["game"]).searching
-        if entry["name"] not in failing
+        if entry["name"] not in failing and entry not in private_players(protocol)
     }
     first: dict[object, tuple[str, str]] = {}
     for match, record in enumerate(records):

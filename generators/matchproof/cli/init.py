@@ -42,6 +42,10 @@ def command(
     normaliser: Annotated[
         str | None, typer.Option(metavar="FILE", help="Their statistics, as for export.")
     ] = None,
+    leaderboard: Annotated[
+        bool,
+        typer.Option("--leaderboard", help="Take entries by pull request, and run on GitHub."),
+    ] = False,
     form: Format = "table",
 ) -> None:
     """Start a project: a study, its site and a publishing workflow."""
@@ -57,5 +61,6 @@ def command(
         pattern=pattern,
         output=output,
         normaliser=normaliser,
+        leaderboard=leaderboard,
     )
     show(made, form)

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from matchproof.games.contract import GameEntry
 from matchproof.games.wrapper_list import read_wrappers, wrappers_in_words
 from matchproof.pages import links
+from matchproof.pages.entrants import entrants_note, is_provisional, refusals_by_name
 from matchproof.pages.markup import STUDY_ROOT, Text, address, counted, join, listed
 from matchproof.pages.study import Study
 from matchproof.pages.tables import Caveat
@@ -17,7 +18,7 @@ from matchproof.pages.templates import render
 from matchproof.players.entries import PlayerEntry, Preprocessing
 from matchproof.players.kind import is_repeatable, kind_of, modes_of
 from matchproof.players.preprocessing import steps_in_effect
-from matchproof.store.formats import Earlier, Protocol
+from matchproof.store.formats import Earlier, Protocol, private_players
 from matchproof.store.records import UNPLAYED
 from matchproof.studies.results import measure_of
 
@@ -68,7 +69,10 @@ def caveat(study: Study) -> str | None:
     if study.played_elsewhere:
         return UNAUDITED if study.has_game else _UNAUDITED_SCORES
     partial = _PARTIAL if study.summary.get("left_out") else None
-    return " ".join(filter(None, [partial, unaudited_players(study)])) or None
+    return (
+        " ".join(filter(None, [partial, entrants_note(study.protocol), unaudited_players(study)]))
+        or None
+    )
 
 
 def unaudited_players(study: Study) -> str:
@@ -79,9 +83,14 @@ def unaudited_players(study: Study) -> str:
     used = map(study.others.get, study.protocol.get("uses", {}).values())
     entries = (entry for one in (study, *used) if one for entry in one.protocol["players"])
     names = dict.fromkeys(entry["name"] for entry in entries if not is_repeatable(entry))
-    if not names:
-        return ""
-    return f"The decisions of {', '.join(names)} cannot be repeated, so no audit confirms them."
+    words = (
+        [f"The decisions of {', '.join(names)} cannot be repeated, so no audit confirms them."]
+        if names
+        else []
+    )
+    if private_players(study.protocol):
+        words.append("Entrants' files are not published, so their decisions cannot be audited.")
+    return " ".join(words)
 
 
 def cap_note(protocol: Protocol, analysis: Mapping[str, Any]) -> Caveat | None:
@@ -200,6 +209,9 @@ def _own_cautions(study: Study, role: str) -> Markup:
     return render(
         "pages/cautions.html",
         study=study,
+        provisional=is_provisional(study.protocol),
+        refused=refusals_by_name(study.protocol),
+        private=private_players(study.protocol),
         where=f"{role.capitalize()} stage. " if role else "",
         truncated=sum("truncated" in record for record in study.records),
         picked=seed_list(seeds) if seeds != list(range(1, len(seeds) + 1)) else None,

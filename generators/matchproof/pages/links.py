@@ -34,6 +34,11 @@ def player(name: str) -> str:
     return f"players/{slug(name)}/"
 
 
+def left_out(name: str) -> str:
+    """The page of an entrant whose entry could not play."""
+    return f"left-out/{slug(name)}/"
+
+
 def versus(opponent: str) -> str:
     """The id of a direct matchup on a player's page."""
     return f"against-{slug(opponent)}"

@@ -1,7 +1,7 @@
 """A study as its pages see it. A build and a check of a built site both read it this way."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar, cast
@@ -12,7 +12,7 @@ from matchproof.pages.abilities import Abilities
 from matchproof.players.entries import PlayerEntry
 from matchproof.players.kind import cost_of
 from matchproof.store import formats
-from matchproof.store.formats import Catalog, Design, ProtocolOf, Record, Thinking
+from matchproof.store.formats import Catalog, Design, ForfeitMessage, ProtocolOf, Record, Thinking
 from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
 from matchproof.store.schema import schema_problem
 from matchproof.store.signature import MAX_SIGNATURE_BYTES, parse_signature
@@ -40,6 +40,8 @@ class StudyOf(Generic[Design, Analysis_co]):
     """The site's studies, by the hash of the protocol."""
     thinking: Mapping[str, Thinking] = field(default_factory=dict)
     """By player. It is not hashed, so it is the author's word."""
+    errors: Sequence[ForfeitMessage] = ()
+    """What entrants' errors said. This too is the author's word."""
     stages: dict[str, "Study | None"] = field(default_factory=dict, repr=False, compare=False)
     """Those that played its matches for it, by role. None for one that the site does not show."""
     abilities: Abilities = field(default_factory=Abilities)
@@ -232,16 +234,17 @@ async def read_study(source: Source, name: str) -> Study:
     if signature := await _signature(source, f"{folder}/{formats.SIGNATURE}"):
         files[formats.SIGNATURE] = signature
         sizes[f"{folder}/{formats.SIGNATURE}"] = len(signature)
-    thinking = await _thinking(source, f"{folder}/{formats.RUN}")
-    return StudyOf(name, hashes, files, sizes, thinking=thinking)
+    run = await _run(source, f"{folder}/{formats.RUN}")
+    thinking, errors = run.get("thinking", {}), run.get("errors", ())
+    return StudyOf(name, hashes, files, sizes, thinking=thinking, errors=errors)
 
 
-async def _thinking(source: Source, path: str) -> Mapping[str, Thinking]:
+async def _run(source: Source, path: str) -> Mapping[str, Any]:
     try:
         run = parse_json(await source.read(path, MAX_FILE_BYTES) or b"")
     except FormatError:
         return {}
-    return {} if schema_problem("run", run) else run.get("thinking", {})
+    return {} if schema_problem("run", run) else run
 
 
 async def _signature(source: Source, path: str) -> bytes | None:

@@ -210,6 +210,13 @@ def player_files(entry: PlayerEntry) -> dict[str, str]:
     return found | ({entry.get("path", ""): entry["model"]["sha256"]} if "model" in entry else {})
 
 
+def main_file(entry: PlayerEntry) -> str:
+    """The path of its model, or of the Python file that it is named from. A built-in has none."""
+    return (
+        entry["code"]["reference"].rpartition(":")[0] if "code" in entry else entry.get("path", "")
+    )
+
+
 def confinement_of(entry: PlayerEntry) -> Confinement | None:
     return entry["code"].get("confined") if "code" in entry else None
 

@@ -50,7 +50,7 @@ def unsigned(study: Study) -> Study:
     sizes = {
         path: size for path, size in study.sizes.items() if path != f"{study.folder}/{SIGNATURE}"
     }
-    return replace(study, files=files, sizes=sizes, thinking={})
+    return replace(study, files=files, sizes=sizes, thinking={}, errors=())
 
 
 def remnants(

@@ -19,7 +19,13 @@ from matchproof.engine.workers.replies import plain_text
 from matchproof.games.load import request_of
 from matchproof.players.entries import PlayerEntry, confinement_of, player_files
 from matchproof.players.kind import kind_of
-from matchproof.store.formats import MATCHES, NO_GAME, outside_files, played_elsewhere
+from matchproof.store.formats import (
+    MATCHES,
+    NO_GAME,
+    outside_files,
+    played_elsewhere,
+    private_players,
+)
 from matchproof.store.private import private_files
 from matchproof.store.records import slot_of
 from matchproof.store.sums import is_safe_path
@@ -51,8 +57,12 @@ def browser_needs(study: StoredStudy) -> BrowserNeeds:
         return _of_parts(study)
     if played_elsewhere(study.protocol) or not runs_any_outside_code(study.protocol):
         # Built-in rules and scripts import only the standard library.
-        return BrowserNeeds(needs_nothing(None), {})
+        return BrowserNeeds(needs_nothing(None), _private(study))
     return _find(study, tuple(study.hashes.values()))
+
+
+def _private(study: StoredStudy) -> dict[str, str]:
+    return {entry["name"]: "is not published" for entry in private_players(study.protocol)}
 
 
 def _of_parts(study: StoredStudy) -> BrowserNeeds:
@@ -73,6 +83,7 @@ def _of_parts(study: StoredStudy) -> BrowserNeeds:
 def _find(study: StoredStudy, _contents: object) -> BrowserNeeds:
     own = [entry for entry in study.protocol["players"] if kind_of(entry).runs_own_code]
     barred = {entry["name"]: why for entry in own if (why := _ruled_out(study, entry))}
+    barred |= _private(study)
     own = [entry for entry in own if entry["name"] not in barred]
     names = [entry["name"] for entry in own if not confinement_of(entry)]
     needs, apart = _preflight(study, names), dict[str, Needs]()

@@ -8,7 +8,7 @@ from matchproof.errors import InputError
 from matchproof.pages.study import Study
 from matchproof.players.model.graph import parse_graph
 from matchproof.players.model.notes import local_path_in_notes, require_no_local_path
-from matchproof.store.formats import SETTINGS, outside_files
+from matchproof.store.formats import SETTINGS, published_files
 from matchproof.studies.named import unnamed_private_files
 from matchproof.studies.settings import parse_settings
 
@@ -26,7 +26,7 @@ def is_allowed(path: str, allowed: Iterable[str]) -> bool:
 def input_files(study: Study) -> list[str]:
     """The models, code and data that a study publishes. It may also hash other studies' files."""
     used = tuple(f"{folder}/" for folder in study.protocol.get("uses", ()))
-    return sorted(path for path in outside_files(study.protocol) if not path.startswith(used))
+    return sorted(path for path in published_files(study.protocol) if not path.startswith(used))
 
 
 def require_publishable(root: Path, study: Study, allowed: Collection[str]) -> None:

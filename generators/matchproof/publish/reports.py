@@ -3,7 +3,7 @@
 import contextlib
 from collections import ChainMap
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,14 @@ from typing import Any
 from matchproof.errors import InputError
 from matchproof.kinds import find_kind
 from matchproof.pages.cautions import caveat, play_notes
+from matchproof.pages.entrants import entrants_note, grades_table
 from matchproof.pages.kind import pages_of
 from matchproof.pages.study import EVIDENCE, Study, StudyOf
 from matchproof.pages.tables import Caveat, Table
 from matchproof.publish.exhibits import Exhibit
 from matchproof.stats.native import NativeQuantiles
-from matchproof.store.formats import ANALYSIS, MATCHES, PROTOCOL, Protocol, Record
+from matchproof.store.files import read_json
+from matchproof.store.formats import ANALYSIS, MATCHES, PROTOCOL, RUN, Protocol, Record
 from matchproof.store.parsing import dump_json
 from matchproof.studies.kind import analyse_study
 from matchproof.studies.stored import StoredStudy
@@ -45,7 +47,18 @@ class _UnreadFiles(Mapping[str, bytes]):
 
 def study_tables(protocol: Protocol, analysis: Any) -> list[Table]:
     tables = pages_of(find_kind(protocol["kind"])).tables(protocol, analysis)
-    return [table.with_note(*play_notes(protocol, analysis)) for table in tables]
+    return [
+        table.with_note(*play_notes(protocol, analysis), entrants_note(protocol))
+        for table in tables
+    ]
+
+
+def stored_grades(stored: StoredStudy, tables: Sequence[Table]) -> Table:
+    """A row for each entrant. `tables` are those of the study's kind."""
+    study = _read(stored, {})
+    with contextlib.suppress(InputError):
+        study = replace(study, errors=read_json(stored.folder / RUN, "run").get("errors", ()))
+    return grades_table(study, tables)
 
 
 def study_data(protocol: Protocol, analysis: Any) -> Mapping[str, Any]:

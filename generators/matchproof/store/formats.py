@@ -11,6 +11,7 @@ from matchproof.bounds import (
     Fits,
     Name,
     Names,
+    Seat,
     Seed,
     Sha256,
     Size,
@@ -50,6 +51,7 @@ NO_GAME: GameEntry = {
 """The game of a study whose parts each have their own."""
 
 Points = Annotated[float, Fits(minimum=-MAX_POINTS, maximum=MAX_POINTS)]
+Message = Annotated[str, Fits(maxLength=1000)]
 Design = TypeVar("Design")
 
 
@@ -74,6 +76,21 @@ class Earlier(TypedDict):
     dropped_seeds: NotRequired[Count]
     dropped_matches: NotRequired[Count]
     """Its finished matches that were not kept."""
+
+
+class Refusal(TypedDict):
+    """An entrant's entry that could not play, and was left out."""
+
+    name: Name
+    path: Annotated[str, Fits(maxLength=20_000)]
+    """The file that a pattern matched, or that its folder lacks."""
+    reason: Message
+    files: dict[str, Sha256]
+    """What was handed in, so that a verifier can try it. Empty if that cannot be published."""
+    seat: NotRequired[Seat]
+    """The seat that it was tried in, unless that is the first."""
+    seed: NotRequired[Seed]
+    """Of the match that it failed, if it did load."""
 
 
 class ProtocolOf(TypedDict, Generic[Design]):
@@ -104,6 +121,11 @@ class ProtocolOf(TypedDict, Generic[Design]):
     published: NotRequired[Published]
     declared: NotRequired[dict[str, str]]
     """Labels that the author gave the study."""
+    refused: NotRequired[Annotated[list[Refusal], Fits(maxItems=MAX_PLAYERS)]]
+    private_entries: NotRequired[Literal[True]]
+    """Entrants' files are hashed here, but are no part of the published evidence."""
+    closed: NotRequired[Literal[True]]
+    """By its author's word, its secret was drawn after the last entry was handed in."""
 
 
 Protocol: TypeAlias = ProtocolOf[Any]
@@ -220,6 +242,16 @@ class Thinking(TypedDict):
     longest: Annotated[float, Fits(minimum=0, maximum=1e12)]
 
 
+class ForfeitMessage(TypedDict):
+    """What an entrant's error said, and a match in which it did."""
+
+    player: Name
+    fault: Fault
+    message: Message
+    seed: Seed
+    seats: Annotated[list[Name], PER_SEAT]
+
+
 class Run(TypedDict):
     """When and on what a study ran. It is not hashed."""
 
@@ -230,6 +262,7 @@ class Run(TypedDict):
     versions: dict[str, str]
     thinking: NotRequired[dict[str, Thinking]]
     """Of each Python player, over the matches that this run played."""
+    errors: NotRequired[list[ForfeitMessage]]
 
 
 def played_elsewhere(protocol: Protocol) -> bool:
@@ -244,6 +277,21 @@ def outside_files(protocol: Protocol) -> dict[str, str]:
     for player in protocol["players"]:
         found |= player_files(player)
     return found
+
+
+def private_players(protocol: Protocol) -> list[PlayerEntry]:
+    """The entrants whose files the author keeps off the site, so that no reader can audit them."""
+    entries = protocol["players"] if protocol.get("private_entries") else []
+    return [entry for entry in entries if "entrant" in entry and player_files(entry)]
+
+
+def published_files(protocol: Protocol) -> dict[str, str]:
+    """The files of the project that SHA256SUMS lists, and that go wherever the evidence does."""
+    if protocol.get("private_entries"):
+        others = [entry for entry in protocol["players"] if "entrant" not in entry]
+        return outside_files({**protocol, "players": others})
+    refused = (one["files"].items() for one in protocol.get("refused", ()))
+    return {path: digest for own in refused for path, digest in own} | outside_files(protocol)
 
 
 SCHEMAS: dict[str, object] = {

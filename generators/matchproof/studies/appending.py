@@ -19,7 +19,7 @@ from matchproof.store.formats import (
     UNHASHED,
     Protocol,
     Record,
-    outside_files,
+    published_files,
 )
 from matchproof.store.growth import grow_files
 from matchproof.store.parsing import MAX_FILE_BYTES, dump_json, parse_json
@@ -146,7 +146,7 @@ class Addition:
                 raise study.damaged(name, f"is not listed in {SUMS}")
             own[name] = sha256((study.read(name) if name in own else b"") + self._appended[name])
         own |= {name: sha256(data) for name, data in files.items() if name not in UNHASHED}
-        hashes = outside_files(self._protocol) | {f"{prefix}/{name}": own[name] for name in own}
+        hashes = published_files(self._protocol) | {f"{prefix}/{name}": own[name] for name in own}
         replaced = {**files, SUMS: format_sums(hashes)}
         gone = [*sorted(study.hashes.keys() - own.keys()), SIGNATURE]
         grow_files(study.folder, workspace.growth, self._appended, replaced, gone)

@@ -30,6 +30,7 @@ class StudyFiles:
     files: dict[str, bytes]
     """By path from the study's folder: all but study.toml, the protocol and the unhashed ones."""
     thinking: dict[str, Thinking] = field(default_factory=dict)
+    forfeited: Sequence[Played] = ()
 
 
 def match_evidence(
@@ -46,9 +47,9 @@ def match_evidence(
         kind, protocol, digest, engine, records, lambda at: Played(records[at], played[at].stream)
     )
     files = {MATCHES: b"".join(map(dump_json, records)), **derived.files}
-    return StudyFiles(
-        derived.analysis, files | dict(log_files(protocol, played)), total_thinking(played)
-    )
+    files |= dict(log_files(protocol, played))
+    forfeited = [match for match in played if "forfeits" in match.record]
+    return StudyFiles(derived.analysis, files, total_thinking(played), forfeited)
 
 
 def derived_files(

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,7 +16,7 @@ from matchproof.games.user_code import forget_modules, is_unknown_python, split_
 from matchproof.players.entries import PlayerEntry
 from matchproof.store.action_logs import logs_per_file
 from matchproof.store.files import canonical_json, path_from_root, read_json
-from matchproof.store.formats import FORMAT, NO_GAME, Protocol, outside_files
+from matchproof.store.formats import FORMAT, NO_GAME, Protocol, Refusal, outside_files
 from matchproof.store.parsing import parse_json
 from matchproof.store.schema import require_schema
 from matchproof.studies.default_kind import (
@@ -26,12 +26,14 @@ from matchproof.studies.default_kind import (
     review_wins,
 )
 from matchproof.studies.keys import check_keys, require_keys
-from matchproof.studies.kind import DEFAULT_SEEDS, FindKind
+from matchproof.studies.kind import DEFAULT_SEEDS, FindKind, Kind
 from matchproof.studies.labels import check_declared
 from matchproof.studies.named import named_files
+from matchproof.studies.patterns import player_lists
 from matchproof.studies.planner import StudyPlanner
 from matchproof.studies.secret import drawn_seeds, keeps_open_luck, secret_of
 from matchproof.studies.settings import is_seed_count, parse_seeds
+from matchproof.studies.submissions import ENTRANT_MOVE_SECONDS, submissions_by_request
 from matchproof.studies.trials import (
     GameFacts,
     GameTrial,
@@ -55,12 +57,14 @@ def freeze(
     earlier: Protocol | None = None,
     reusable: Mapping[str, PlayerEntry] | None = None,
     secret: str | None = None,
+    failed: Sequence[Refusal] = (),
 ) -> Protocol:
     """Builds the protocol for a study.toml. Pass stored=False if no evidence will be written.
 
     `label` names the settings in messages. `earlier` is the stored study whose matches may be kept.
     Where the settings leave a choice open, its choice stands, and its files stay, even if private.
     A study with entrants keeps the secret of `earlier`, or else takes `secret`, or else draws one.
+    `failed` are entries that have failed a match, and are left out.
     """
     check_keys(find_kind, settings, label)
     check_declared(settings.get("declared", {}), label)
@@ -80,7 +84,7 @@ def freeze(
     if stored and not gameless:
         trial = _try_game(settings, root, files, named)
     game = cast(Game, _NoGame()) if gameless else open_game(settings, root, stored)
-    corpus = [] if gameless else _corpus(settings, game, root)
+    corpus = [] if gameless else corpus_of(settings, game, root)
     if trial.facts:
         # Seats or setups that come out of a set may have another order in this process.
         game.entry["seats"], corpus = trial.facts.entry["seats"], trial.facts.corpus
@@ -116,11 +120,15 @@ def freeze(
     planner.seeds, planner.played = seeds, earlier["players"] if earlier else ()
     planner.earlier, planner.reusable = earlier, reusable or {}
     planner.sources, planner.named = trial.files | files, named
+    planner.submissions = submissions_by_request(root, [*player_lists(settings)])
+    planner.failed = [*failed, *_failed_before(earlier, len(seeds))]
     planner.move_seconds = settings.get("move_seconds")
+    if stored and planner.submissions and not planner.move_seconds and not _is_untimed(earlier):
+        planner.move_seconds = ENTRANT_MOVE_SECONDS
     planner.memory_mb = settings.get("memory_mb", planner.memory_mb)
     kept_secret = secret_of(earlier) if earlier else None
     planner.secret = kept_secret or secret or planner.secret
-    design = kind.design.plan(settings, planner)
+    design = _plan(kind, settings, planner)
     players = [*planner.players.values()]
     for entry in players:
         entry.pop("secret", None)
@@ -128,7 +136,9 @@ def freeze(
         players = [{**entry, "secret": planner.secret} for entry in players]
         if is_seed_count(settings.get("seeds", default)):
             planner.seeds = drawn_seeds(planner.secret, len(seeds))
-    if planner.move_seconds and not any("code" in entry for entry in planner.players.values()):
+    if "move_seconds" in settings and not (
+        planner.has_entrants or any("code" in one for one in players)
+    ):
         _log.warning("move_seconds limits only Python players, and %s has none.", label)
     protocol: Protocol = {
         "format": FORMAT,
@@ -144,6 +154,7 @@ def freeze(
         "logs_per_file": logs_per_file(game.entry),
     }
     optional = {key: settings.get(key) for key in ("description", "published", "declared")}
+    optional |= {"refused": planner.refused, "private_entries": settings.get("private_entries")}
     optional |= {"uses": planner.uses, "sources": planner.sources, "unhashed": not self_contained}
     if trial.facts:
         optional["canary"] = _canary_apart(settings, root, trial.facts, planner.setups)
@@ -155,6 +166,34 @@ def freeze(
     )
     require_schema("protocol", frozen, f"The protocol from {label}")
     return frozen
+
+
+def _plan(kind: Kind, settings: Mapping[str, Any], planner: StudyPlanner) -> Any:
+    """The kind's design. If too few entries are sound for one, the error says why."""
+    try:
+        return kind.design.plan(settings, planner)
+    except InputError as error:
+        if not planner.refused:
+            raise
+        first = planner.refused[0]
+        raise InputError(
+            f"{error}\nEntries that were left out: {len(planner.refused):,}. The first is "
+            f"{first['name']}. {first['reason']}"
+        ) from None
+
+
+def _failed_before(earlier: Protocol | None, seeds: int) -> list[Refusal]:
+    """The entries that the stored study left out for failing a match on a seed that stays."""
+    refused, staying = (
+        (earlier.get("refused", []), earlier["seeds"][:seeds]) if earlier else ([], [])
+    )
+    return [one for one in refused if one.get("seed") in staying]
+
+
+def _is_untimed(earlier: Protocol | None) -> bool:
+    """Whether its Python players had no time limit. Giving them one would discard their matches."""
+    codes = (entry["code"] for entry in earlier["players"] if "code" in entry) if earlier else ()
+    return any("move_seconds" not in code for code in codes)
 
 
 def _has_short_atari_cap(protocol: Protocol) -> bool:
@@ -235,7 +274,7 @@ def _given_setups(settings: Mapping[str, Any], root: Path) -> Any:
     return read_json(root / given, "setups") if isinstance(given, str) else given
 
 
-def _corpus(settings: Mapping[str, Any], game: Game, root: Path) -> list[Setup]:
+def corpus_of(settings: Mapping[str, Any], game: Game, root: Path) -> list[Setup]:
     given = _given_setups(settings, root)
     corpus: list[Setup] = list(game.corpus() if given is None else given)
     for name, count in Counter(setup["name"] for setup in corpus).most_common(1):

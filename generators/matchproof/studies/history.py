@@ -27,6 +27,7 @@ from matchproof.store.formats import (
     Protocol,
     outside_files,
     played_elsewhere,
+    published_files,
 )
 from matchproof.store.parsing import FormatError, dump_json, parse_json
 from matchproof.store.schema import schema_problem
@@ -177,7 +178,7 @@ class _History:
             own |= {**lasting, PROTOCOL: digests[players], **matches.hashes(protocol)}
             if at:
                 own[STATES] = chain[at]
-            listed = outside_files(protocol) | {prefix + name: own[name] for name in own}
+            listed = published_files(protocol) | {prefix + name: own[name] for name in own}
             yield sha256(format_sums(listed)), players
 
     def _was_the_same(self, earlier: Protocol, later: Protocol) -> bool:

@@ -8,7 +8,7 @@ from matchproof.errors import InputError, suggest
 from matchproof.games.contract import GameEntry
 from matchproof.games.load import is_builtin
 from matchproof.players.kind import is_repeatable, kind_of
-from matchproof.store.formats import Protocol, played_elsewhere
+from matchproof.store.formats import Protocol, played_elsewhere, private_players
 
 MEANINGS = {
     "status": {
@@ -70,7 +70,7 @@ def declared_role(declared: Mapping[str, str]) -> str:
 
 def label_study(protocol: Protocol, analysis: Mapping[str, Any]) -> Labels:
     """An analysis with a verdict of its own may give a `status` or `reads` among its `labels`."""
-    repeatable = all(map(is_repeatable, protocol["players"]))
+    repeatable = all(map(is_repeatable, protocol["players"])) and not private_players(protocol)
     derived = {
         "status": "completed",
         "evidence": "reproducible" if repeatable else "replayable",

@@ -1,21 +1,20 @@
 """From the players that a user names to the entries that a protocol freezes."""
 
-import glob
+import logging
 import posixpath
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from matchproof.bounds import MAX_PLAYERS
 from matchproof.engine.canary import probe_questions
-from matchproof.engine.workers.confinement import require_confinement
+from matchproof.engine.workers.confinement import CannotConfineError, require_confinement
 from matchproof.errors import InputError, suggest
 from matchproof.games.contract import Game, Setup
 from matchproof.games.seats import game_at
-from matchproof.games.user_code import source_hashes, split_reference
+from matchproof.games.user_code import source_hashes
 from matchproof.players.entries import (
     Declared,
     Mode,
@@ -30,14 +29,21 @@ from matchproof.players.kind import misnaming, player_kinds
 from matchproof.players.player import Question
 from matchproof.players.preprocessing import own_space, requested_steps
 from matchproof.store.files import path_from_root, read_file
-from matchproof.store.formats import Manifest, Protocol
+from matchproof.store.formats import Manifest, Protocol, Refusal
 from matchproof.store.manifest import manifest_entry, read_manifest
 from matchproof.store.parsing import MAX_FILE_BYTES
-from matchproof.store.schema import require_schema
 from matchproof.store.sums import sha256
 from matchproof.studies.named import matching_files
-from matchproof.studies.own_files import WILDCARD, own_files, own_places
+from matchproof.studies.own_files import own_files
+from matchproof.studies.patterns import expand, file_and_attribute, parse_player
+from matchproof.studies.refusals import refuse, require_fit_to_enter, standing_refusal
 from matchproof.studies.secret import draw_secret
+from matchproof.studies.submissions import (
+    Submission,
+    request_key,
+    submissions_by_request,
+    takes_entrants,
+)
 from matchproof.studies.trials import (
     declared_files,
     explain_withheld,
@@ -47,40 +53,7 @@ from matchproof.studies.trials import (
     withhold,
 )
 
-_OPTIONS = re.compile(r"(.+):((?:\w+|inputs\.\w+)=[^:]*)")
-
-
-def parse_player(request: PlayerRequest) -> PlayerSettings:
-    """Text is PLAYER or PLAYER:key=value,key=value, where other keys are its parameters."""
-    if not isinstance(request, str):
-        return request
-    match = _OPTIONS.fullmatch(request.strip())
-    settings: dict[str, Any] = {"player": match[1] if match else request.strip()}
-    for option in re.split(r",(?!\s*\d+\s*(?:,|$))", match[2]) if match else ():
-        key, _, text = (piece.strip() for piece in option.partition("="))
-        value = (
-            text
-            if key in ("name", "method", "run", "output_name", "value_name")
-            else _literal(text)
-        )
-        if key in ("axes", "shape"):
-            settings[key] = [*map(_literal, text.split(","))]
-        elif key.startswith("inputs."):
-            settings.setdefault("inputs", {})[key.removeprefix("inputs.")] = text
-        elif key in ("files", "wrappers"):
-            settings.setdefault(key, []).append(text)
-        elif key in PlayerSettings.__annotations__:
-            settings[key] = value
-        else:
-            settings.setdefault("parameters", {})[key] = value
-    require_schema("player", settings, f'The player "{request}"')
-    return cast(PlayerSettings, settings)
-
-
-def _literal(text: str) -> object:
-    if re.fullmatch(r"-?\d{1,15}(\.\d*)?([eE]-?\d{1,2})?|-?\.\d+", text):
-        return int(text) if text.lstrip("-").isdecimal() else float(text)
-    return {"true": True, "false": False}.get(text, text)
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -107,15 +80,22 @@ class StudyPlanner:
     earlier: Protocol | None = None
     reusable: Mapping[str, PlayerEntry] = field(default_factory=dict)
     """By path, models that these same settings entered before. They are not inspected again."""
+    submissions: Mapping[str, list[Submission]] = field(default_factory=dict)
+    """What the study's patterns for entrants found, by `request_key`."""
+    failed: Sequence[Refusal] = ()
+    """Entries that are known to fail a match. They stay out unless their files have changed."""
+    refused: list[Refusal] = field(default_factory=list)
+    """The entries that were left out so far."""
+    seat: int = 0
     _entrants: dict[str, str] = field(default_factory=dict)
     """Each entrant's own folder or file, by its path. A pattern for entrants is a key as well."""
     _manifests: dict[Path, Manifest | None] = field(default_factory=dict)
 
     def enter(self, requests: Sequence[PlayerRequest]) -> list[PlayerEntry]:
-        wanted = [one for request in requests for one in self._expand(parse_player(request))]
+        wanted = [one for request in requests for one in self._wanted(parse_player(request))]
         if len(self.players) + len(wanted) > MAX_PLAYERS:
             raise InputError(f"A study may have {MAX_PLAYERS:,} players at most. Name fewer.")
-        return [self.admit(self._reuse(one) or self._resolve(one)) for one in wanted]
+        return [self.admit(entry) for entry in map(self._enter_one, wanted) if entry]
 
     @property
     def has_entrants(self) -> bool:
@@ -124,7 +104,7 @@ class StudyPlanner:
 
     def at_seat(self, seat: int) -> "StudyPlanner":
         """Enters players for seats like this one, and keeps them apart until they are admitted."""
-        return replace(self, game=game_at(self.game, seat), players={})
+        return replace(self, game=game_at(self.game, seat), players={}, seat=seat)
 
     def add_code(self, file: str) -> str:
         path = self.locate(file.replace("\\", "/"))
@@ -160,34 +140,48 @@ class StudyPlanner:
     def questions(self) -> list[Question]:
         return probe_questions(self.game, self.setups)
 
-    def _expand(self, settings: PlayerSettings) -> list[PlayerSettings]:
-        pattern = settings["player"].replace("\\", "/")
-        file, attribute = split_reference(pattern)
-        wanted = file or pattern
-        if not WILDCARD.search(wanted) or (self.root / wanted).exists():
-            return [{**settings, "player": pattern}]
-        paths = glob.glob(wanted, root_dir=self.root, recursive=True)  # noqa: PTH207
-        if file:
-            paths = sorted((Path(path).as_posix() for path in paths), key=_natural)
-            if settings.get("entrant", True):
-                settings = {**settings, "entrant": True}
-                self._entrants |= {file: file, **own_places(file, paths)}
-            if not paths or not attribute:
-                cause = "names no class or function" if paths else "matches no file"
-                raise InputError(
-                    f"{pattern} {cause}. Write PATTERN.py:name, starting from the project's root."
-                )
-            return [
-                {"name": _matched(file, path), **settings, "player": path + attribute}
-                for path in paths
-            ]
-        models = [Path(path).as_posix() for path in paths if path.lower().endswith(".onnx")]
-        if not models:
-            raise InputError(
-                f"No ONNX file matches {pattern}. Add models with `matchproof export`, remove the "
-                "pattern if you enter none, or correct it: it starts from the project's root."
-            )
-        return [{**settings, "player": path} for path in sorted(models, key=_natural)]
+    def enter_submission(self, submission: Submission) -> PlayerEntry:
+        """Checks someone else's entry, without adding it to the protocol."""
+        if submission.lacks:
+            raise InputError(submission.lacks)
+        self._entrants[submission.file] = submission.place
+        own_files(self.root, submission.file, submission.place)
+        entry = self._reuse(submission.request) or self._resolve(submission.request)
+        if self.stored:
+            require_fit_to_enter(self.root, entry)
+        return entry
+
+    def _wanted(self, request: PlayerSettings) -> Sequence[PlayerSettings | Submission]:
+        if not takes_entrants(self.root, request, self.played):
+            return expand(self.root, request)
+        known = self.submissions.get(request_key(request))
+        if known is None:
+            known = submissions_by_request(self.root, [[request]])[request_key(request)]
+        # Unless another pattern found an entry, this one is probably mistyped.
+        if not any(one.is_handed_in for own in (known, *self.submissions.values()) for one in own):
+            expand(self.root, request)
+        pattern = file_and_attribute(request)[0]
+        self._entrants.setdefault(pattern, pattern)
+        return known
+
+    def _enter_one(self, wanted: PlayerSettings | Submission) -> PlayerEntry | None:
+        """None for a bad entry, which is left out so that it costs nobody else anything."""
+        if not isinstance(wanted, Submission):
+            return self._reuse(wanted) or self._resolve(wanted)
+        if not self.stored:
+            return self.enter_submission(wanted)
+        refusal = standing_refusal(self.root, wanted, self.failed)
+        try:
+            if not refusal:
+                return self.enter_submission(wanted)
+        except CannotConfineError:
+            raise
+        except Exception as error:
+            refusal = refuse(self.root, wanted, error, self.seat, self.earlier)
+        if refusal not in self.refused:
+            _log.warning("%s is left out. %s", refusal["name"], refusal["reason"])
+            self.refused.append(refusal)
+        return None
 
     def admit(self, entry: PlayerEntry) -> PlayerEntry:
         name = entry["name"]
@@ -288,15 +282,3 @@ class StudyPlanner:
         if file.parent not in self._manifests:
             self._manifests[file.parent] = read_manifest(file.parent)
         return manifest_entry(self._manifests[file.parent], file.name)
-
-
-def _matched(pattern: str, path: str) -> str:
-    """The folders and file that stand where the pattern has wildcards, whatever else it matches."""
-    wanted, parts = Path(pattern).parts, Path(path).with_suffix("").parts
-    wild = [at for at, part in enumerate(wanted) if WILDCARD.search(part)]
-    return "-".join(parts[wild[0] : len(parts) - len(wanted) + wild[-1] + 1]) or parts[-1]
-
-
-def _natural(path: str) -> list[str]:
-    """Sorts step-2 before step-10."""
-    return [piece.zfill(20) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", path)]

@@ -28,8 +28,9 @@ from matchproof.studies.freeze import worker_spec
 from matchproof.studies.identity import carry_over, field_changes, new_names, plays_alike
 from matchproof.studies.kind import Kind, next_rounds
 from matchproof.studies.named import NAMING_NOTHING, named_files
-from matchproof.studies.planner import parse_player
+from matchproof.studies.patterns import parse_player
 from matchproof.studies.stored import StoredStudy
+from matchproof.studies.submissions import unplayed_files
 
 
 def is_complete(study: StoredStudy) -> bool:
@@ -61,7 +62,10 @@ def has_same_inputs(study: StoredStudy, settings: Mapping[str, Any]) -> bool:
     files = outside_files(protocol)
     try:
         return (
-            files.keys() >= {*_matched_files(root, settings), *named_files(root, settings)}
+            # An entry that was left out is tried again, since its package may be installed by now.
+            "refused" not in protocol
+            and not unplayed_files(root, settings, protocol)
+            and files.keys() >= {*_matched_files(root, settings), *named_files(root, settings)}
             and _agrees_with_manifests(root, protocol["players"])
             and not changed_files(root, files)
             and all(

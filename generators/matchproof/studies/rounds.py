@@ -23,6 +23,7 @@ from matchproof.studies.freeze import worker_spec
 from matchproof.studies.kind import Kind, Round, next_rounds
 from matchproof.studies.play import play_slots
 from matchproof.studies.recheck import rechecked
+from matchproof.studies.refusals import require_no_failed_entrant
 from matchproof.studies.stored import StoredStudy
 
 _log = logging.getLogger(__name__)
@@ -84,6 +85,8 @@ def checked_matches(job: StudyRun) -> Iterator[tuple[list[Played], Engine]]:
     """
     spec, began = worker_spec(job.protocol, job.root, stored=True), time.monotonic()
     matches, new = play_rounds(job, spec)
+    if job.executor:
+        require_no_failed_entrant(job.protocol, new)
     if job.kind.design.grows and job.executor:
         _require_playable(job.protocol, new)
     with rechecked(spec, new, job.executor, time.monotonic() - began) as engine:

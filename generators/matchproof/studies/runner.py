@@ -32,11 +32,14 @@ from matchproof.store.formats import (
     SETTINGS,
     SIGNATURE,
     SUMS,
+    ForfeitMessage,
     Protocol,
+    Refusal,
     Run,
     Thinking,
     outside_files,
     played_elsewhere,
+    published_files,
 )
 from matchproof.store.parsing import dump_json, size_limit
 from matchproof.store.records import Played, total_thinking
@@ -44,12 +47,14 @@ from matchproof.store.sums import sha256
 from matchproof.store.workspace import Workspace
 from matchproof.studies import reuse
 from matchproof.studies.appending import Addition, KnownRecords, reusable_models
+from matchproof.studies.forfeits import forfeit_messages
 from matchproof.studies.freeze import freeze, parts_of
 from matchproof.studies.history import differences, repeats, states_for, with_first_players
 from matchproof.studies.identity import field_changes, game_change
 from matchproof.studies.kind import FindKind, Kind
 from matchproof.studies.labels import declared_role
 from matchproof.studies.named import list_published
+from matchproof.studies.refusals import FailedEntriesError
 from matchproof.studies.rounds import StudyRun, checked_matches, make_evidence
 from matchproof.studies.secret import secret_of
 from matchproof.studies.seeds import MUST_BE_FRESH, open_study
@@ -67,13 +72,16 @@ def run(
     extend: bool = False,
     overwrite: bool = False,
     known: KnownRecords | None = None,
+    close: bool = False,
 ) -> StoredStudy:
     """Writes the evidence for a folder's study.toml. A finished, unchanged study is left alone.
 
     `extend` keeps every stored match that is still scheduled, and `overwrite` keeps none. Whoever
     keeps a study growing passes the same `known` each time, and waits for other runs.
+    `close` plays a study with entrants anew, and marks its standings as final.
     """
-    _Runner(find_kind, folder, executor, extend, overwrite and not extend, known).run()
+    overwrite = close or (overwrite and not extend)
+    _Runner(find_kind, folder, executor, extend, overwrite, known, close).run()
     return StoredStudy(folder)
 
 
@@ -85,6 +93,9 @@ class _Runner:
     extend: bool
     overwrite: bool
     known: KnownRecords | None = None
+    close: bool = False
+    failed: Sequence[Refusal] = ()
+    """The entries that have failed a match in this run."""
     used_by: str | None = None
     """The study that this one is run for. An unchanged part is not played again to overwrite it."""
     started: float = field(default_factory=time.monotonic)
@@ -98,16 +109,24 @@ class _Runner:
             self.stored = stored_in(self.folder)
             if self.stored and _is_imported(self.stored):
                 self._update_import(self.stored)
-                return
+                return None
             self._run_parts()
-            # The first look needs no protocol, and so loads no game and no player.
-            if self._is_finished() or self._is_finished(protocol := self._freeze()):
-                self._leave_alone()
-                return
-            if self.used_by:
-                _log.info("Running %s", self.prefix)
-            if not self._append_arrivals(protocol):
-                self._play_and_seal(self._gather_matches(protocol))
+            while True:
+                try:
+                    return self._bring_up_to_date()
+                except FailedEntriesError as error:
+                    # The journal keeps the others' matches, so none is played twice.
+                    self.failed = [*self.failed, *error.refusals(self.root, self.settings)]
+
+    def _bring_up_to_date(self) -> None:
+        # The first look needs no protocol, and so loads no game and no player.
+        if self._is_finished() or self._is_finished(protocol := self._freeze()):
+            self._leave_alone()
+            return
+        if self.used_by:
+            _log.info("Running %s", self.prefix)
+        if not self._append_arrivals(protocol):
+            self._play_and_seal(self._gather_matches(protocol))
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -220,9 +239,12 @@ class _Runner:
 
     def _freeze(self) -> Protocol:
         stored = None if self.overwrite else self.stored
-        freeze_settings = partial(freeze, self.find_kind, self.settings, self.root, self.label)
+        freeze_settings = partial(
+            freeze, self.find_kind, self.settings, self.root, self.label, failed=self.failed
+        )
         if stored is None:
-            return freeze_settings(secret=self._unpublished_secret())
+            protocol = freeze_settings(secret=self._unpublished_secret())
+            return {**protocol, "closed": True} if self.close else protocol
         earlier, reusable = stored.protocol, {}
         unedited = stored.hashes.get(SETTINGS) == sha256(self.written)
         if unedited and self.find_kind(earlier["kind"]).design.grows:
@@ -233,7 +255,19 @@ class _Runner:
         reuse.carry_findings(self.root, earlier, protocol)
         if "extends" in earlier:
             protocol["extends"] = list(earlier["extends"])
+        if "closed" in earlier:
+            self._require_no_late_entry(earlier, protocol)
+            protocol["closed"] = True
         return protocol
+
+    def _require_no_late_entry(self, closed: Protocol, protocol: Protocol) -> None:
+        changes = field_changes(closed, protocol)
+        if late := [*changes.added, *changes.replaced]:
+            raise InputError(
+                f"{self.prefix} is closed, and these are new or have changed since: "
+                f"{', '.join(late)}. Undo that, or play everyone again: `matchproof close "
+                f"{self.prefix}` gives new final standings, and --overwrite provisional ones."
+            )
 
     def _unpublished_secret(self) -> str | None:
         """That of an interrupted run, whose matches can be resumed only with it."""
@@ -274,7 +308,8 @@ class _Runner:
             raise InputError(f"{self.label} was edited during the run. Run it again.")
         files = {SETTINGS: self.written, PROTOCOL: frozen, **addition.derived.files}
         _require_readable(files)
-        files[RUN] = self._run_file(stored, total_thinking(played))
+        errors = forfeit_messages(self.root, protocol, played, stored)
+        files[RUN] = self._run_file(stored, total_thinking(played), errors=errors)
         addition.store(self.workspace, self.prefix, files)
         self.workspace.clear()
         return True
@@ -365,7 +400,7 @@ class _Runner:
             formerly = stored.digest if stored and same else None
             resuming = self.workspace.exists() or bool(same and not self.overwrite)
             open_study(self.root, self.prefix, protocol, resuming, formerly)
-        list_published(self.root, outside_files(protocol).keys() - published.keys(), self.label)
+        list_published(self.root, published_files(protocol).keys() - published.keys(), self.label)
         self.workspace.freeze(canonical_json(protocol), self.written)
 
     def _play_and_seal(self, job: StudyRun) -> None:
@@ -384,7 +419,9 @@ class _Runner:
         if same:
             files |= states_for(same, protocol)
         played = not (same and job.kept and len(job.kept) == evidence.analysis["matches"])
-        files[RUN] = self._run_file(self.stored if job.kept else None, evidence.thinking, played)
+        earlier = self.stored if job.kept else None
+        errors = forfeit_messages(self.root, protocol, evidence.forfeited, earlier)
+        files[RUN] = self._run_file(earlier, evidence.thinking, played, errors)
         self._seal(job, files)
         if not incomplete:
             self.workspace.clear()
@@ -393,7 +430,7 @@ class _Runner:
         _require_readable(files)
         updated = job.stored and self._is_outdated(job.stored)
         signed = (self.folder / SIGNATURE).exists()
-        self.workspace.seal(self.prefix, files.items(), outside_files(job.protocol))
+        self.workspace.seal(self.prefix, files.items(), published_files(job.protocol))
         if signed and not (self.folder / SIGNATURE).exists():
             _log.warning("The signature was of its earlier files. Sign %s again.", self.prefix)
         if job.stored and updated:
@@ -410,7 +447,11 @@ class _Runner:
                 _log.warning("%s rests on it. Next: matchproof run %s --extend", name, name)
 
     def _run_file(
-        self, earlier: StoredStudy | None, thinking: Mapping[str, Thinking], played: bool = True
+        self,
+        earlier: StoredStudy | None,
+        thinking: Mapping[str, Thinking],
+        played: bool = True,
+        errors: Sequence[ForfeitMessage] | None = None,
     ) -> bytes:
         """run.json. `earlier` is the evidence that matches were kept from."""
         described = describe_run(time.monotonic() - self.started)
@@ -421,6 +462,10 @@ class _Runner:
                 thinking = {**before.get("thinking", {}), **thinking}
         if thinking:
             described["thinking"] = dict(thinking)
+        if errors is not None:
+            described.pop("errors", None)
+        if errors:
+            described["errors"] = [*errors]
         return dump_json(described, indent=1)
 
     @contextlib.contextmanager

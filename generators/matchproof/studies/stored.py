@@ -14,12 +14,18 @@ from matchproof.store.parsing import MAX_FILE_BYTES, FormatError, parse_json
 from matchproof.store.records import Played
 from matchproof.store.schema import require_schema
 from matchproof.store.sums import MAX_SUMS_BYTES, parse_sums, sha256, study_prefix
+from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 
 
 def study_folder(path: str | Path) -> Path:
     """Takes the folder, or a file in it."""
     given = Path(path).resolve()
     return given.parent if given.name in (SETTINGS, PROTOCOL, SUMS) else given
+
+
+def read_settings(folder: Path, label: str) -> dict[str, Any]:
+    """The folder's study.toml, as it is now. `label` names it in messages."""
+    return parse_settings(read_file(folder / SETTINGS, MAX_SETTINGS_BYTES, label), label)
 
 
 def stored_in(folder: Path) -> "StoredStudy | None":

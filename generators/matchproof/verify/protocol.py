@@ -9,7 +9,14 @@ from matchproof.games.seats import entry_at
 from matchproof.players.entries import confinement_of, player_files
 from matchproof.players.kind import PARTS, kind_of, misnaming
 from matchproof.players.preprocessing import check_preprocessing
-from matchproof.store.formats import FORMAT, PROTOCOL, Protocol, outside_files, played_elsewhere
+from matchproof.store.formats import (
+    FORMAT,
+    PROTOCOL,
+    Protocol,
+    outside_files,
+    played_elsewhere,
+    published_files,
+)
 from matchproof.verify.findings import Stop
 from matchproof.verify.integrity import Evidence
 from matchproof.verify.verification import Host
@@ -21,7 +28,7 @@ async def read_protocol(evidence: Evidence) -> Protocol:
     check_protocol(evidence.host, protocol, path)
     if protocol["origin"] not in evidence.host.find_kind(protocol["kind"]).origins:
         raise Stop("protocol.invalid", path, f"{path} misstates its origin.")
-    named = outside_files(protocol)
+    named = published_files(protocol)
     evidence.set_apart(named)
     for file in sorted(named.keys() | evidence.outside.keys()):
         if named.get(file) != evidence.outside.get(file):
@@ -73,8 +80,16 @@ def _problems(protocol: Protocol) -> Iterator[str]:
         yield "Its confined players have different memory limits."
     if len({entry.get("secret") for entry in protocol["players"]}) > 1:
         yield "Its players do not all have the same secret."
-    named = outside_files(protocol).items()
+    if "closed" in protocol and any(
+        one.keys() & {"added", "replaced"} for one in protocol.get("extends", ())
+    ):
+        yield "It is called closed, but took entries after its secret was published."
+    if "closed" in protocol and not any("secret" in entry for entry in protocol["players"]):
+        yield "It is called closed, but has no secret."
+    named = (published_files(protocol) | outside_files(protocol)).items()
     parts = [protocol["game"].get("sources", {}), protocol.get("sources", {})]
+    if not protocol.get("private_entries"):
+        parts += [one["files"] for one in protocol.get("refused", ())]
     for entry in protocol["players"]:
         parts += [entry.get("files", {}), player_files(entry)]
     if not all(part.items() <= named for part in parts):

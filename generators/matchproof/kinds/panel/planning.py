@@ -29,7 +29,7 @@ from matchproof.store.formats import Protocol
 from matchproof.store.ledger import Ledger
 from matchproof.studies.identity import is_same_entry
 from matchproof.studies.kind import Planner
-from matchproof.studies.planner import parse_player
+from matchproof.studies.patterns import parse_player
 from matchproof.studies.stored import StoredStudy, study_folder
 
 _RECIPE_KEYS = ("seeds", *Recipe.__annotations__)

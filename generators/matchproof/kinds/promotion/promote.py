@@ -23,7 +23,8 @@ from matchproof.store.files import path_from_root, write_file
 from matchproof.store.formats import SETTINGS
 from matchproof.studies.freeze import freeze, open_game
 from matchproof.studies.kind import ONE_SEAT_SEEDS
-from matchproof.studies.planner import StudyPlanner, parse_player
+from matchproof.studies.patterns import parse_player
+from matchproof.studies.planner import StudyPlanner
 from matchproof.studies.runner import run
 from matchproof.studies.settings import Seeds
 from matchproof.studies.stored import StoredStudy

@@ -57,7 +57,10 @@ class SideEntrance:
         by_seat = self._fill(self._seats, request)
         several = len({id(entries) for entries in by_seat.values()}) > 1
         entrants: list[Entrant] = []
-        for entries in zip(*by_seat.values(), strict=True):
+        # An entry that one of the seats left out takes none.
+        fitting = set.intersection(*({one["name"] for one in own} for own in by_seat.values()))
+        kept = ([one for one in own if one["name"] in fitting] for own in by_seat.values())
+        for entries in zip(*kept, strict=True):
             name = entries[0]["name"]
             players = self._admit(name, dict(zip(by_seat, entries, strict=True)), several)
             entrants.append({"name": name, "players": players})
@@ -77,7 +80,8 @@ class SideEntrance:
                     raise InputError(
                         f"{label} has {len(entries)} players for {names[seat]}. Name one."
                     )
-                chosen[seat] = entries[0]
+                if entries:
+                    chosen[seat] = entries[0]
         if empty := [names[seat] for seat in self._seats if seat not in chosen]:
             raise InputError(f"{label} has no player for {', '.join(empty)}. Add one.")
         return {"name": crew["name"], "players": self._admit(crew["name"], chosen, True)}

@@ -19,6 +19,13 @@ from matchproof.pages.cautions import (
     unaudited_players,
 )
 from matchproof.pages.downloads import Downloads
+from matchproof.pages.entrants import (
+    forfeit_groups,
+    grades_view,
+    has_entrants,
+    losses_view,
+    refusals_by_name,
+)
 from matchproof.pages.kind import pages_of
 from matchproof.pages.published import published_figures
 from matchproof.pages.simulations import has_one_checkpoint, simulations_section, sparring_partner
@@ -36,6 +43,7 @@ _HELPERS: tuple[Any, ...] = (
     *(Plot, TableView, player_view, published_figures, training_section, catalog_view, roster_view),
     *(simulations_section, has_one_checkpoint),
     *(handicaps, kind_of, seed_list, archive_sizes, json.dumps, quote),
+    *(has_entrants, refusals_by_name, forfeit_groups, losses_view, grades_view),
     *(needs_trust, has_fresh_test, video_command),
 )
 
@@ -97,6 +105,8 @@ class Frame:
         if study.players:
             pages.append(Page("players/", "Players", "players", "Players"))
         pages += [Page(links.player(name), name, "player", subject=name) for name in study.players]
+        refused = refusals_by_name(study.protocol)
+        pages += [Page(links.left_out(name), name, "left-out", subject=name) for name in refused]
         if MATCHES in study.files:
             pages.append(Page(links.matches(), "Matches", "matches", "Matches"))
         if study.watchable:

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from importlib import metadata
 from importlib.resources import files
 
+import jinja2
+
 WORKFLOW = ".github/workflows/pages.yml"
 GIT_ATTRIBUTES = """\
 # Evidence names files by hash, so git must never convert their line endings.
@@ -60,16 +62,22 @@ def installed_source() -> str | None:
     return next((public_source(one.read_text("direct_url.json")) for one in found), None)
 
 
-def workflow_text(source: str | None) -> str:
-    text = files(__package__).joinpath("pages.yml").read_text(encoding="utf-8")
+def filled(template: str, **values: object) -> str:
+    """One of the Markdown templates in this folder."""
+    text = files(__package__).joinpath(template).read_text(encoding="utf-8")
+    return str(jinja2.Template(text, trim_blocks=True, keep_trailing_newline=True).render(values))
+
+
+def workflow_text(source: str | None, name: str = "pages.yml") -> str:
+    text = files(__package__).joinpath(name).read_text(encoding="utf-8")
     python = ".".join(platform.python_version_tuple()[:2])
     known = f" || '{source}'" if source else ""
     return text.replace("@PYTHON@", python).replace("@KNOWN_SOURCE@", known)
 
 
-def readme_text(title: str, source: str | None) -> str:
+def readme_text(title: str, source: str | None, text: str = _README, **values: str) -> str:
     plain = re.sub(r"([\\`*_\[\]<>&])", r"\\\1", title)
-    return _README.format(title=plain, source=_SOURCE_KNOWN if source else _SOURCE_UNKNOWN)
+    return text.format(title=plain, source=_SOURCE_KNOWN if source else _SOURCE_UNKNOWN, **values)
 
 
 def requirements_text(modules: Iterable[str]) -> str:

@@ -11,6 +11,7 @@ from matchproof.publish.starter.seating import first_kind, sides_of
 from matchproof.studies.kind import ONE_SEAT_SEEDS
 from matchproof.verify.contract.review import ignores_seed
 
+ENTRIES, MOVE_SECONDS = "submissions", 2
 _SEEDS = 30
 _UNRANKED = "# These take part, but are not ranked."
 _CHEAP_SECONDS = 1e-4
@@ -31,6 +32,11 @@ _MEASURES = {
     "sides": _BY_WINS,
     "tables": _BY_WINS,
 }
+_TIMED = (
+    "",
+    "# An agent that takes longer over one decision forfeits the match.",
+    f"move_seconds = {MOVE_SECONDS}",
+)
 _GAUNTLET = (
     "# Players meet only these, so that no run's score depends on another.",
     "opponents = 0",
@@ -54,25 +60,31 @@ def study_text(
     task: bool = False,
     greedy: bool = False,
     files: Sequence[str] = (),
+    leaderboard: bool = False,
 ) -> str:
     """A `demo` ranks the game's scripted players, and so runs before anything is exported. A `task`
-    is one of a suite's. `files` are those that the game reads without Python's `open`."""
+    is one of a suite's. `files` are those that the game reads without Python's `open`. A
+    `leaderboard` ranks what entrants hand in."""
     entry, kind = game.entry, first_kind(game)
     seeds = ONE_SEAT_SEEDS if kind == "solo" else _SEEDS
+    own = _entries("agent", "model") if leaderboard else [f"{folder}/*.onnx"]
     lines = [
-        _pair("title", f"{entry['title']} {_TITLES[kind]}"),
+        _pair("title", f"{entry['title']} {'leaderboard' if leaderboard else _TITLES[kind]}"),
         _pair("kind", kind),
         *_game(entry),
         *([_pair("arguments", entry["arguments"])] if "arguments" in entry else []),
         *([wrappers_line(entry["wrappers"])] if "wrappers" in entry else []),
         *([_pair("outcome", outcome)] if outcome else []),
         *([_pair("files", files)] if files else []),
-        *([] if kind == "sides" else _players(game, kind, f"{folder}/*.onnx", demo)),
+        *([] if kind == "sides" else _players(game, kind, own, demo)),
         *(_GAUNTLET if task and kind == "arena" else ()),
         *_MEASURES.get(kind, ()),
         "",
-        f'# Seeds 1 to {seeds}. More give narrower intervals. A list or "101-200" works too.',
+        "# So many seeds are drawn. More give narrower intervals."
+        if leaderboard
+        else f'# Seeds 1 to {seeds}. More give narrower intervals. A list or "101-200" works too.',
         _pair("seeds", seeds),
+        *(_TIMED if leaderboard else ()),
         "",
         *(_GREEDY if greedy else _SAMPLED),
         "",
@@ -90,8 +102,11 @@ def study_text(
         ]
     for name, seats in sides_of(entry).items():
         lines += ["", f"[sides.{_key(name)}]", _pair("seats", seats)]
-        lines += [f"# `matchproof export --seat {name}` puts models here."]
-        lines += [_pair("players", [f"{folder}/{name}/*.onnx", "random"])]
+        if leaderboard:
+            lines += [_pair("players", [*_entries(name, name), "random"])]
+        else:
+            lines += [f"# `matchproof export --seat {name}` puts models here."]
+            lines += [_pair("players", [f"{folder}/{name}/*.onnx", "random"])]
     return "\n".join(lines) + "\n"
 
 
@@ -127,15 +142,19 @@ def _game(entry: GameEntry) -> list[str]:
     ]
 
 
-def _players(game: Game, kind: str, models: str, demo: bool) -> list[str]:
+def _entries(agent: str, model: str) -> list[str]:
+    return [f"{ENTRIES}/*/{agent}.py:Agent", f"{ENTRIES}/*/{model}.onnx"]
+
+
+def _players(game: Game, kind: str, models: list[str], demo: bool) -> list[str]:
     scripts = [one.name for one in game.scripts if one.seconds(one.parameters) < _CHEAP_SECONDS]
     lines = ["", "# Paths start from the project's root. A Python player is FILE.py:name."]
     if kind in ("partners", "tables"):
-        return [*lines, _pair("players", [models, "random", *scripts])]
+        return [*lines, _pair("players", [*models, "random", *scripts])]
     return [
         *lines,
-        *([f"# To rank your own models, add {_value(models)}."] if demo else []),
-        _pair("players", scripts if demo else [models]),
+        *([f"# To rank your own models, add {_value(models[0])}."] if demo else []),
+        _pair("players", scripts if demo else models),
         "# These play too, for comparison." if kind == "solo" else _UNRANKED,
         _pair("baselines", ["random"] if demo else ["random", *scripts]),
     ]

@@ -7,15 +7,17 @@ from functools import partial
 
 from matchproof.games.load import is_builtin
 from matchproof.games.standard import is_standard
-from matchproof.players.entries import PlayerEntry
+from matchproof.players.entries import PlayerEntry, player_files
 from matchproof.players.kind import is_repeatable, kind_of
 from matchproof.progress import progress
+from matchproof.store.formats import Protocol, private_players
 from matchproof.verify.findings import LeftOpen
 from matchproof.verify.play.audit_job import AuditJob, Doubt, look_at_game
 from matchproof.verify.play.jobs import choose_cases, cut_cases, steps_a_job
 from matchproof.verify.play.own_matches import settle_doubts
 from matchproof.verify.play.platform import GameHere
 from matchproof.verify.records import Matches
+from matchproof.verify.refused import PRIVATE, has_files
 from matchproof.verify.verification import TRUST, Verification
 
 # Rounding of 3e-5 in a network's outputs changes about one search in 10,000.
@@ -37,6 +39,8 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
         return
     job = replace(job, here=here)
     excuses = {entry["name"]: _excuse(verification, entry) for entry in protocol["players"]}
+    absent = await _absent_players(verification, protocol)
+    excuses |= {name: LeftOpen(_unaudited(name), *PRIVATE, "unclaimed") for name in absent}
     cases = choose_cases(verification, matches, [name for name in excuses if excuses[name]])
     steps = steps_a_job(verification, here.outside)
     groups = cut_cases(protocol, cases, steps, verification.host.job_search, here.compiled)
@@ -65,7 +69,7 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
     _check_unmoved(verification, file, doubts)
     if doubts and not report.findings:
         barred = {p["name"] for p in protocol["players"] if verification.host.cannot_confine(p)}
-        barred |= silent_players | scope.barred.keys()
+        barred |= silent_players | absent | scope.barred.keys()
         await settle_doubts(verification, matches, job, doubts, barred)
     if report.replayed < len(cases) or any(code.startswith("replay.") for code in report.counts):
         return
@@ -131,6 +135,13 @@ def _check_unmoved(verification: Verification, file: str, doubts: Mapping[int, D
     else:
         further = "Verify it on the kind of machine that played it."
         verification.report.leave_open(what, f"{unmoved[0]}.", further)
+
+
+async def _absent_players(verification: Verification, protocol: Protocol) -> set[str]:
+    """The entrants whose files are private, unless this is the project that holds them."""
+    private = private_players(protocol) if verification.scope.wants("full") else []
+    host = verification.host
+    return {one["name"] for one in private if not await has_files(host, player_files(one))}
 
 
 def _excuse(verification: Verification, entry: PlayerEntry) -> LeftOpen | None:
