@@ -11,6 +11,8 @@ from matchproof.store.sums import is_safe_path
 from matchproof.studies.named import is_evidence
 
 WILDCARD = re.compile(r"[*?[]")
+# On the site, a script in one of these would run as the author's own.
+_PAGES = (".html", ".htm", ".xhtml", ".xht", ".shtml", ".svg", ".svgz")
 MAX_FILES, MAX_BYTES = 1_000, 2**30
 
 
@@ -55,7 +57,7 @@ def own_files(root: Path, file: str, place: str) -> set[str]:
                 f"{place} holds over {MAX_FILES:,} files or {MAX_BYTES >> 20:,} MB, which is the "
                 "limit for one entry. Remove what the agent does not need."
             )
-    found = [name for name in found if not is_evidence(name)]
+    found = [name for name in found if not (is_evidence(name) or name.lower().endswith(_PAGES))]
     private = private_files(root, [file, *found]) if is_safe_path(place) else {}
     # Where git ignores the entry itself, as it does a folder of hand-ins, that singles out no file.
     allowed = (None, IGNORED) if private.get(file) == IGNORED else (None,)

@@ -38,6 +38,8 @@ class Settings(TypedDict):
     """A Python player that takes longer over one decision forfeits the match."""
     memory_mb: NotRequired[Megabytes]
     """How much memory each confined player may use."""
+    private_entries: NotRequired[bool]
+    """Keeps entrants' code and models off the site. No reader can then audit their decisions."""
     files: NotRequired[list[str]]
     """What the game or players read without Python's `open`: paths, patterns or folders."""
     published: NotRequired[Published]

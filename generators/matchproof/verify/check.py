@@ -14,6 +14,7 @@ from matchproof.verify.integrity import Evidence, check_bytes, open_evidence
 from matchproof.verify.play.replay import check_play
 from matchproof.verify.protocol import read_protocol
 from matchproof.verify.records import check_records
+from matchproof.verify.refused import check_refused
 from matchproof.verify.verification import Host, Scope, Verification
 
 Check: TypeAlias = Callable[[Verification, Evidence, Protocol], Awaitable[None]]
@@ -38,6 +39,7 @@ async def check_study(host: Host, folder: str, scope: Scope) -> Report:
             own = host.find_kind(protocol["kind"]).own_evidence
             check: Check = own.check.load() if own else check_matches
             await check(verification, evidence, protocol)
+            await check_refused(verification, evidence, protocol)
     except Stop as stop:
         # The checks refuse evidence with these two. Any other exception was not foreseen.
         if (cause := stop.__context__) and not isinstance(cause, InputError | FormatError):

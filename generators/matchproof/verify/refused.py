@@ -22,11 +22,13 @@ PRIVATE = "The author keeps entrants' files private.", "Verify it in the author'
 async def check_refused(verification: Verification, evidence: Evidence, protocol: Protocol) -> None:
     """Part of the depth `full`: try each of them again, which must fail here too."""
     host, scope, report = verification.host, verification.scope, verification.report
-    if not scope.wants("full") or report.findings or report.depth_reached not in ("replay", "full"):
+    if "refused" not in protocol or not scope.wants("full"):
+        return
+    if report.findings or report.depth_reached not in ("replay", "full"):
         return
     path, before = evidence.path(PROTOCOL), len(report.open)
     job = AuditJob(host.find_kind(protocol["kind"]), protocol, path, trusted=scope.trust_code)
-    for refusal in protocol.get("refused", ()):
+    for refusal in protocol["refused"]:
         if excuse := await _excuse(verification, protocol, refusal):
             report.leave_open(*excuse)
             continue
