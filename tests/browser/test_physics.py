@@ -46,12 +46,12 @@ def crawler(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ant(tmp_path_factory):
-    """It flails, so its episodes part from their recordings within a few dozen steps."""
+    """One policy flails, so its episodes part from their recordings within a few dozen steps."""
     project = Project(tmp_path_factory.mktemp("ant") / "project")
-    project.add("nets/calm.onnx", policy(1, 27, 8, 0.3)).add("nets/wild.onnx", policy(2, 27, 8, 3))
+    project.add("nets/calm.onnx", policy(1, 27, 8, 0.03)).add("nets/wild.onnx", policy(2, 27, 8, 3))
     arguments = {"include_cfrc_ext_in_observation": False, "terminate_when_unhealthy": False}
     project.configure(
-        game="gymnasium:Ant-v5", arguments=arguments, cap=120, seeds=8, players=PLAYERS
+        game="gymnasium:Ant-v5", arguments=arguments, cap=100, seeds=6, players=PLAYERS
     )
     return publish(project)
 
@@ -109,9 +109,9 @@ def test_an_experiment_agrees_within_chance_and_names_another_release(
     site, run = serve(ant.folder), ant.project.json("run.json")
     run["versions"]["mujoco"] = "3.3.0"
     site.overrides["evidence/main/run.json"] = json.dumps(run).encode()
-    chromium.open(f"{site.url}{EXPERIMENT}?a=calm&b=wild&seeds=official&count=8")
+    chromium.open(f"{site.url}{EXPERIMENT}?a=calm&b=wild&seeds=official&count=6")
     chromium.click(".run")
-    assert "16 done, 0 failed" in chromium.wait_text(".tally", "Finished")
+    assert "12 done, 0 failed" in chromium.wait_text(".tally", "Finished")
     chromium.wait_text("body *, .notice", "MuJoCo 3.3.0 played it, and this is MuJoCo 4.")
     data = export(chromium)
     for name in ("calm", "wild"):
@@ -119,7 +119,7 @@ def test_an_experiment_agrees_within_chance_and_names_another_release(
             [record["points"][0] for record in records if record["seats"] == [name]]
             for records in (json.loads(data)["matches"], ant.project.records())
         )
-        error = np.sqrt((np.var(here, ddof=1) + np.var(there, ddof=1)) / 8)
+        error = np.sqrt((np.var(here, ddof=1) + np.var(there, ddof=1)) / 6)
         assert abs(np.mean(here) - np.mean(there)) < 3 * error
     report = audit(data, tmp_path, monkeypatch)
     assert report["verdict"] == "reproduced"

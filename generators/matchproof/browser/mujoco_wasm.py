@@ -17,7 +17,7 @@ from matchproof.games.mujoco_stand_in.simulator import Array, FatalError, Layout
 
 _BUFFERS = {"float64": "DoubleBuffer", "float32": "FloatBuffer", "int32": "IntBuffer"}
 # JavaScript has arrays of neither. The build keeps sizes in 32 bits.
-_STORED_AS = {"bool": "uint8", "int64": "int32"}
+_STORED_AS: dict[Any, str] = {np.dtype(bool): "uint8", np.dtype("int64"): "int32"}
 # Its memory ends at 2 GB, and one simulation reserves about 14 MB.
 _COLLECT_AFTER = 256 << 20
 
@@ -84,15 +84,15 @@ class WasmSimulator:
     def read(self, raw: Any, name: str, array: Array) -> None:
         if not array.size:
             return
-        if array.dtype.name in _STORED_AS:
-            stored = np.empty(array.shape, _STORED_AS[array.dtype.name])
+        if array.dtype in _STORED_AS:
+            stored = np.empty(array.shape, _STORED_AS[array.dtype])
             getattr(raw, name).assign_to(stored)
             array[...] = stored
         else:
             getattr(raw, name).assign_to(array)
 
     def write(self, raw: Any, name: str, array: Array) -> None:
-        getattr(raw, name).assign(array.astype(_STORED_AS.get(array.dtype.name, array.dtype)))
+        getattr(raw, name).assign(array.astype(_STORED_AS.get(array.dtype, array.dtype)))
 
     @contextmanager
     def records(self, raw: Any, name: str) -> Iterator[list[Any]]:
