@@ -78,7 +78,10 @@ def command(
     file = None if out is None else Path(out).expanduser()
     chosen = _format_of(file, form, overwrite) if file else form or "table"
     if chosen not in _CHARTS:
-        data = _as_text(report_study(study, table=table, columns=columns or ()), chosen).encode()
+        from matchproof.pages.downloads import for_spreadsheets
+
+        text = _as_text(report_study(study, table=table, columns=columns or ()), chosen)
+        data = (for_spreadsheets(text) if file and chosen == "csv" else text).encode()
     elif columns:
         raise InputError(f"--format {chosen} draws a chart, which has no columns to pick.")
     else:

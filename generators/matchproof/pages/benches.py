@@ -2,10 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from matchproof.pages.kind import Groups
+from matchproof.pages.kind import Counted, Groups
 from matchproof.pages.study import Study
 from matchproof.pages.table_view import Plot, TableView, bounds
-from matchproof.pages.tables import Cell, Column, Table, ends, interval_columns, percent, rounded
+from matchproof.pages.tables import (
+    Cell,
+    Column,
+    Table,
+    amount,
+    ends,
+    interval_columns,
+    percent,
+    rounded,
+)
 from matchproof.stats.elo import Rating
 from matchproof.stats.interval import Interval, above, below
 from matchproof.studies.benches import Layout, lines_of
@@ -55,7 +64,7 @@ def elo_in_words(rating: Rating, show: Callable[[float], str] = rounded) -> str:
 
 def probe_tables(heading: str, probes: Mapping[str, Mapping[str, float]]) -> list[Table]:
     names = sorted({name for own in probes.values() for name in own})
-    columns = [Column(heading), *(Column(name, lambda value: f"{value:,.2f}") for name in names)]
+    columns = [Column(heading), *(Column(name, amount) for name in names)]
     rows: list[list[Cell]] = [[row, *map(own.get, names)] for row, own in probes.items()]
     return [Table("probes", "Probes", columns, rows, [PROBES])] if names else []
 
@@ -104,9 +113,9 @@ def setups_in_words(wanted: str | None) -> str:
 def trial_groups(study: Study, layout: Layout, names: Sequence[Sequence[str]]) -> Groups:
     """The matches behind each of a bench's scores. `names` has the groups of each of a seed's
     trials."""
-    lines, groups = lines_of(study.records), dict[str, list[tuple[int, int]]]()
+    lines, groups = lines_of(study.records), dict[str, list[Counted]]()
     for seed in study.protocol["seeds"]:
         for (slot, seat), own in zip(layout(seed), names, strict=True):
             for name in own:
-                groups.setdefault(name, []).append((lines[slot], seat))
+                groups.setdefault(name, []).append(Counted(lines[slot], seat))
     return groups

@@ -13,6 +13,11 @@ from matchproof.pages.tables import Table, as_csv
 _Note = typing.TypeVar("_Note")
 
 
+def for_spreadsheets(csv: str) -> str:
+    """The text of a CSV file. Excel garbles all but ASCII, unless a byte order mark comes first."""
+    return csv if csv.isascii() else f"\ufeff{csv}"
+
+
 class View(typing.Protocol):
     """A `TableView`, a `Grid` or a `Chart`."""
 
@@ -56,7 +61,7 @@ class Downloads:
             printed = printed or table
             latex = as_latex(replace(printed, notes=self.noted(printed.notes)), self.digest)
             csv = as_csv(table.with_note(*self.play_notes), self.digest, self.caveat)
-            forms = [("CSV", "csv", csv), ("LaTeX", "tex", latex), *forms]
+            forms = [("CSV", "csv", for_spreadsheets(csv)), ("LaTeX", "tex", latex), *forms]
         paths = {}
         for label, ending, text in forms:
             paths[label] = f"downloads/{slug(key)}.{ending}"

@@ -28,6 +28,7 @@ _INK, _GREY, _RULE, _GREEN, _PALE = "#1b2430", "#566171", "#e1e4e8", "#0b7a6b", 
 _COLOURS = ("#1f63c6", "#b8480a", _GREEN, "#8a3fb5", "#8a6d00", _GREY)
 _SHAPES = "os^DvP>"
 _MARKS_ON_A_BAND = 8
+_LONGEST_REMARK = 40
 _DASHED = {"color": _GREY, "linestyle": "--", "linewidth": 1}
 _PIXELS_AN_INCH = 96
 _NOTE_LETTERS_AN_INCH, _NOTE_LINE_INCHES = 16, 0.135
@@ -97,7 +98,7 @@ def _inches(view: Drawable) -> tuple[float, float]:
         width = room(view.rows) + cell * len(view.columns) + 0.4
         return max(width, 6.4), 0.75 * room(view.columns) + 0.3 * len(view.rows) + 0.8
     labels = _row_labels(view)
-    return max(6.4, 4.8 + room(labels)), 1.1 + 0.28 * max(len(labels), 2)
+    return max(6.4, 4.8 + room(labels) + room(_row_remarks(view))), 1.1 + 0.28 * max(len(labels), 2)
 
 
 def _row_labels(view: TableView) -> list[str]:
@@ -105,6 +106,21 @@ def _row_labels(view: TableView) -> list[str]:
     assert view.plot
     named = Whiskers(view.table, view.plot).naming_columns(view.hide)
     return ["  ·  ".join(words[at] for at in named) for words in view.table.shown()[:MAX_ROWS]]
+
+
+def _row_remarks(view: TableView) -> list[str]:
+    """Each row's few words after the drawn number, such as a verdict."""
+    assert view.plot
+    table, shown = view.table, view.table.shown()[:MAX_ROWS]
+    after = range(Whiskers(table, view.plot).value + 1, len(table.columns))
+    worded = [
+        at
+        for at in after
+        if not table.columns[at].show and table.columns[at].heading not in view.hide
+        if all(len(words[at]) <= _LONGEST_REMARK for words in shown)
+    ]
+    rows = zip(table.rows, shown, strict=False)
+    return ["  ·  ".join(words[at] for at in worded if row[at]) for row, words in rows]
 
 
 def _whiskers(ax: Axes, drawing: Whiskers, view: TableView) -> None:
@@ -128,6 +144,11 @@ def _whiskers(ax: Axes, drawing: Whiskers, view: TableView) -> None:
     ax.set_yticks(range(len(labels)), [*map(_literal, labels)])
     ax.set_ylim(len(labels) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
+    if any(remarks := _row_remarks(view)):
+        beside = ax.secondary_yaxis("right")
+        beside.set_yticks(range(len(remarks)), [*map(_literal, remarks)])
+        beside.tick_params(length=0)
+        beside.spines[:].set_visible(False)
     ax.spines[["left", "top", "right"]].set_visible(False)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeAlias
+from typing import Any, Generic, NamedTuple, TypeAlias
 
 from matchproof.pages.markup import Link, Text
 from matchproof.pages.study import StudyOf
@@ -10,8 +10,20 @@ from matchproof.pages.tables import Table
 from matchproof.store.formats import Design, ProtocolOf
 from matchproof.studies.kind import Analysis, StudyKind
 
-Groups: TypeAlias = Mapping[str, Sequence[tuple[int, int]]]
-"""By name, the line and the seat of each result that counts, as often as it does."""
+
+class Counted(NamedTuple):
+    """One result that counts toward a score."""
+
+    line: int
+    seat: int
+    points: float | None = None
+    """What it counts for, where that is not the seat's recorded points."""
+    share: float | None = None
+    """Of its rivals that it finished ahead of, where that is not the recorded result."""
+
+
+Groups: TypeAlias = Mapping[str, Sequence[Counted]]
+"""By name, each result that counts, as often as it does."""
 
 
 @dataclass(frozen=True)

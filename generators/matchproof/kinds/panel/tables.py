@@ -68,13 +68,18 @@ def _rankers(protocol: PanelProtocol, analysis: PanelAnalysis) -> Table:
         (
             result["name"],
             *(result[metric] for metric in METRICS),
-            *(result["stability"], result["overrides"], result["precision"], result["recall"]),
+            *(result["stability"], result["overrides"], _precision(result), result["recall"]),
             result["verdict"] or ("reference" if result["name"] == design["reference"] else None),
         )
         for result in analysis["rankers"]
     ]
     notes = [finding(protocol, analysis), noise(analysis)]
     return Table("rankers", "How each ranker does", columns, rows, notes)
+
+
+def _precision(result: RankerResult) -> float | None:
+    """None for a ranker that never overrides, whose precision the analysis gives as 0."""
+    return result["precision"] if result["overrides"] else None
 
 
 def noise(analysis: PanelAnalysis) -> str:
@@ -86,7 +91,7 @@ def noise(analysis: PanelAnalysis) -> str:
 
 def _gates(design: PanelDesign, analysis: PanelAnalysis) -> Table:
     rows = [
-        (result["name"], *_gate(design, gate), "passed" if gate["passed"] else "FAILED")
+        (result["name"], *_gate(design, result, gate), "passed" if gate["passed"] else "FAILED")
         for result in analysis["rankers"]
         for gate in result["gates"]
     ]
@@ -94,7 +99,7 @@ def _gates(design: PanelDesign, analysis: PanelAnalysis) -> Table:
     return Table("gates", "Gates, frozen before this study read the labels", columns, rows)
 
 
-def _gate(design: PanelDesign, gate: Gate) -> tuple[str, str, str | None]:
+def _gate(design: PanelDesign, result: RankerResult, gate: Gate) -> tuple[str, str, str | None]:
     metrics = " and ".join(NAMES[metric].lower() for metric in design["gates"].get("no_worse", ()))
     counted = {
         "folds": f"Folds with {metrics} no worse",
@@ -103,7 +108,8 @@ def _gate(design: PanelDesign, gate: Gate) -> tuple[str, str, str | None]:
     }
     words = {**NAMES, **counted, "valued": "Positions with every action valued"}
     show = rounded if gate["gate"] in counted else percent
-    value = None if gate["value"] is None else show(gate["value"])
+    has = _precision(result) if gate["gate"] == "precision" else gate["value"]
+    value = None if has is None else show(has)
     name = words.get(gate["gate"], gate["gate"].capitalize())
     return name, f"{gate['needs']} {show(gate['bar'])}", value
 

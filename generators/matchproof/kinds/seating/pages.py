@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TypeAlias
+from urllib.parse import urlencode
+
+import numpy as np
 
 from matchproof.kinds.seating import tables
 from matchproof.kinds.seating.analysis import CrossPlay, RankedEntrant, SeatingAnalysis, SideRanking
 from matchproof.kinds.seating.design import SeatingDesign
 from matchproof.kinds.seating.lineups import lineups_a_seed
-from matchproof.kinds.seating.scoring import fields_of
+from matchproof.kinds.seating.scoring import Scoresheet, fields_of
 from matchproof.pages import links, measures
 from matchproof.pages.benches import in_words
 from matchproof.pages.copies import first_place_falls
 from matchproof.pages.grid import Grid, Shade
-from matchproof.pages.kind import Headline, KindPages
+from matchproof.pages.kind import Counted, Groups, Headline, KindPages
 from matchproof.pages.markup import Link, Text
 from matchproof.pages.measures import HEADINGS, rank_range, shown_as
 from matchproof.pages.planning import settling
@@ -34,6 +37,44 @@ def _players(study: Seated, side: str) -> dict[str, str]:
     return {entrant["name"]: entrant["players"][0] for entrant in field.entrants}
 
 
+def groups(study: Seated) -> Groups:
+    """Each entrant's results as its ranking counts them: over the seats of its side."""
+    lines = sorted({line for own in study.lines.values() for line in own})
+    records = [study.records[line] for line in lines]
+    sheet, sides = Scoresheet(study.protocol, records), study.protocol["design"]["sides"]
+    found: dict[str, list[Counted]] = {}
+    for field in sheet.fields:
+        for (seed, lineup), row in np.ndenumerate(sheet.lines):
+            for place in field.places:
+                at = seed, lineup, place
+                entrant, seats = field.entrants[sheet.seated[at]], records[row]["seats"]
+                if study.protocol["kind"] == "partners":
+                    seat = lineup % len(seats)
+                else:
+                    seat = sides[place]["seats"][0] if study.protocol["kind"] == "sides" else place
+                share = None if sheet.shared else round(float(sheet.wins[at]), 9)
+                result = Counted(lines[row], seat, round(float(sheet.points[at]), 9), share)
+                found.setdefault(_group(study, field.name, entrant["name"]), []).append(result)
+    return found
+
+
+def _group(study: Seated, side: str, entrant: str) -> str:
+    return f"{entrant} ({side})" if study.analysis["sides"][1:] else entrant
+
+
+def results_link(study: Seated, side: str, entrant: str) -> str:
+    """To the list of matches that gives an entrant's points and score."""
+    return links.counted_for(_group(study, side, entrant))
+
+
+def _cell_link(study: Seated, cross: CrossPlay, row: str, column: str) -> str:
+    """To the matches of a cell. Where an entrant can meet itself, their totals are not the cell."""
+    rival = _players(study, cross["other"])[column]
+    if cross["side"] == cross["other"]:
+        return links.matches(_players(study, cross["side"])[row], rival, note="statistic")
+    return f"{results_link(study, cross['side'], row)}&{urlencode({'opponent': rival})}"
+
+
 def headline(study: Seated) -> Headline:
     analysis, rank_by = study.analysis, study.protocol["design"]["rank_by"]
     contested = [side for side in analysis["sides"] if side["ranking"][1:]] or analysis["sides"]
@@ -44,7 +85,8 @@ def headline(study: Seated) -> Headline:
         leader = side["ranking"][0]
         score = in_words(leader["score"], show, " points" if rank_by == "points" else "")
         player = _players(study, side["side"])[leader["name"]]
-        detail += [f"{player} scores ", Link(score, links.matches(player, note="seats")), "."]
+        results = results_link(study, side["side"], leader["name"])
+        detail += [f"{player} scores ", Link(score, results), "."]
         for rival in side["ranking"][1:2]:
             gap, count = leader["score"]["value"] - rival["score"]["value"], len(side["ranking"])
             lead = leader["name"], rival["name"], gap, rival["band"]
@@ -85,8 +127,12 @@ def entrant_view(study: Seated, side: SideRanking, table: Table, plot: Plot) -> 
     """Names lead to players, and numbers to their matches."""
     players = _players(study, side["side"])
     own = [players[str(row[plot.label])] for row in table.rows]
-    matches = [links.matches(player, note="seats") for player in own]
-    targets = {column.heading: matches for column in table.columns}
+    totals = [results_link(study, side["side"], str(row[plot.label])) for row in table.rows]
+    derived = [f"{link}&note=statistic" for link in totals]
+    targets = {
+        column.heading: totals if column.heading in HEADINGS.values() else derived
+        for column in table.columns
+    }
     return TableView(table, plot, targets | {"Player": [*map(links.player, own)]}, ["Forfeits"])
 
 
@@ -108,7 +154,7 @@ def heat_map(study: Seated, cross: CrossPlay) -> Grid:
     rank_by = study.protocol["design"]["rank_by"]
     orders = {side["side"]: [one["name"] for one in side["ranking"]] for side in analysis["sides"]}
     rows, columns = (orders[cross[key]][:MAX_HEAT_MAP] for key in ("side", "other"))
-    own, others = _players(study, cross["side"]), _players(study, cross["other"])
+    own = _players(study, cross["side"])
     table, show = tables.cross_table(study.protocol, analysis, cross), shown_as(rank_by)
     values = [cell["score"]["value"] for cell in cross["cells"]]
     middle, reach = (max(values) + min(values)) / 2, (max(values) - min(values)) / 2
@@ -118,7 +164,7 @@ def heat_map(study: Seated, cross: CrossPlay) -> Grid:
             show(score["value"]),
             round((score["value"] - middle) / (reach or 1), 6),
             f"{row} {beside} {column}: {bounds(score['low'], score['high'], show)}",
-            links.matches(own[row], others[column], note="seats"),
+            _cell_link(study, cross, row, column),
             0,
         )
         for cell in cross["cells"]
@@ -159,14 +205,22 @@ def meetings_view(study: Seated, cross: CrossPlay, name: str) -> TableView:
     beside, heading = (column.heading for column in table.columns[1:3])
     targets: Mapping[str, list[str]] = {
         beside: [*map(links.player, met)],
-        heading: [links.matches(own, other, note="seats") for other in met],
+        heading: [_cell_link(study, cross, name, str(row[1])) for row in rows],
     }
     table = replace(table, key=f"{table.key}-of-{links.slug(own)}", rows=rows)
     return TableView(table, Plot(heading, label=1), targets, ["Player"])
 
 
 _HELPERS = (
-    *(entrant_view, ranking_view, heat_map, standings_of, meetings_view, lineups_a_seed),
+    *(
+        entrant_view,
+        ranking_view,
+        heat_map,
+        standings_of,
+        meetings_view,
+        lineups_a_seed,
+        results_link,
+    ),
     *(tables.key_of, measures.disagreement, other_measure, shown_as, rank_range, bounds),
 )
-PAGES = KindPages(tables.tables, headline, "kinds/seating/pages.html", _HELPERS)
+PAGES = KindPages(tables.tables, headline, "kinds/seating/pages.html", _HELPERS, groups=groups)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from matchproof.kinds.suite import wording
 from matchproof.kinds.suite.analysis import MethodResult, SuiteAnalysis, TaskResult
 from matchproof.kinds.suite.design import SuiteDesign
-from matchproof.kinds.suite.tables import normalised, tables, tasks_go_across
+from matchproof.kinds.suite.tables import tables, tasks_go_across
 from matchproof.kinds.suite.wording import label, methods_with_every_task
 from matchproof.pages import links
 from matchproof.pages.cautions import cautions
@@ -124,7 +124,7 @@ def curve_chart(analysis: SuiteAnalysis, table: Table) -> Chart:
             Point(step, value, low, high, f"{label(method)} at {step:,}: {words}")
             for stage in method["curve"]
             for step, (value, low, high) in [(stage["step"], ends(stage["iqm"]))]
-            for words in [f"{normalised(value)}, {bounds(low, high, normalised)}"]
+            for words in [f"{amount(value)}, {bounds(low, high, amount)}"]
         ]
 
     methods = methods_with_every_task(analysis)
@@ -143,7 +143,7 @@ def has_unshared_steps(analysis: SuiteAnalysis) -> bool:
 
 
 _HELPERS = (
-    *(home_of, with_cautions, matches_of, anchor, label, normalised, has_unshared_steps),
+    *(home_of, with_cautions, matches_of, anchor, label, has_unshared_steps),
     wording.caveats,
     *(results_view, aggregate_view, pairs_view, references_view, profile_chart, curve_chart),
 )

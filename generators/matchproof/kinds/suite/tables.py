@@ -44,10 +44,6 @@ _MEANINGS = {
 }
 
 
-def normalised(value: float) -> str:
-    return f"{value:z,.2f}".replace("-", "−")
-
-
 def tables(protocol: SuiteProtocol, analysis: SuiteAnalysis) -> list[Table]:
     found = [
         _results(analysis),
@@ -116,7 +112,7 @@ def _aggregates(analysis: SuiteAnalysis) -> Table:
         if analysis["best"][key] == method["name"]
     }
     scale = "Human-normalised" if is_human_normalised(analysis) else "Normalised"
-    columns = [one for key in AGGREGATES for one in bounded_columns(HEADINGS[key], normalised)]
+    columns = [one for key in AGGREGATES for one in bounded_columns(HEADINGS[key], amount)]
     return Table(
         "aggregates",
         f"{scale} scores over all tasks",
@@ -136,7 +132,7 @@ def _aggregate(analysis: SuiteAnalysis, key: Aggregate) -> Table:
     return Table(
         key.replace("_", "-"),
         f"{HEADINGS[key]} over all tasks",
-        [Column("Method"), *interval_columns(HEADINGS[key], normalised)],
+        [Column("Method"), *interval_columns(HEADINGS[key], amount)],
         [[label(method), *_cells([method[key]])] for method in methods],
         [*notes, reference_note(analysis)] if key == "iqm" else notes,
     )
@@ -165,7 +161,7 @@ def _differences(analysis: SuiteAnalysis) -> Table:
     return Table(
         "differences",
         "Differences in IQM",
-        [Column("Pair"), *interval_columns("Difference", signed(normalised))],
+        [Column("Pair"), *interval_columns("Difference", signed(amount))],
         [
             [f"{name[pair['first']]} less {name[pair['second']]}", *ends(pair["iqm_difference"])]
             for pair in analysis["pairs"]
@@ -192,7 +188,7 @@ def _curves(analysis: SuiteAnalysis) -> Table:
     return Table(
         "curves",
         "Sample efficiency",
-        [Column("Method"), Column("Step", rounded), *interval_columns("IQM", normalised)],
+        [Column("Method"), Column("Step", rounded), *interval_columns("IQM", amount)],
         [
             [label(method), stage["step"], *ends(stage["iqm"])]
             for method in analysis["methods"]
@@ -253,7 +249,7 @@ def _runs(analysis: SuiteAnalysis) -> Table:
 
     numbers = [Column("Step", rounded), Column("Score", amount)]
     if not is_raw(analysis):
-        numbers.append(Column("Normalised", normalised))
+        numbers.append(Column("Normalised", amount))
     return Table(
         "runs",
         "Each run, at its last checkpoint",

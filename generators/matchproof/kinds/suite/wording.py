@@ -8,7 +8,8 @@ from matchproof.kinds.suite.analysis import MethodResult, SuiteAnalysis, TaskRes
 from matchproof.kinds.suite.scores import ShortRun, describe_short_runs, find_short_runs
 from matchproof.pages.cautions import mode_note
 from matchproof.pages.markup import counted
-from matchproof.pages.tables import Caveat
+from matchproof.pages.table_view import bounds
+from matchproof.pages.tables import Caveat, amount
 from matchproof.stats.interval import above
 
 HEADINGS = {"iqm": "IQM", "mean": "Mean", "median": "Median", "optimality_gap": "Optimality gap"}
@@ -193,10 +194,9 @@ def finding(analysis: SuiteAnalysis) -> tuple[str, str]:
     first, rivals = methods[0], methods[1:]
     iqm, top = first["iqm"], label(first)
     assert iqm is not None
-    score = f"{iqm['value']:z.2f}"
+    score = amount(iqm["value"])
     if iqm["low"] is not None:
-        score += f" (95% interval {iqm['low']:z.2f} to {iqm['high']:z.2f})"
-    score = score.replace("-", "−")
+        score += f" (95% interval {bounds(iqm['low'], iqm['high'], amount)})"
     scale = "human-normalised " if is_human_normalised(analysis) else ""
     detail = (
         f"The {scale}interquartile mean (IQM) of {top} is {score}, from {runs_in_words([first])}."

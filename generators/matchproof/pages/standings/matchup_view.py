@@ -48,8 +48,11 @@ def in_order(study: Ranked) -> list[str]:
 def heat_map(study: Ranked) -> Grid:
     analysis = study.analysis
     everyone = in_order(study)
-    rows, columns = everyone[: len(analysis["ranking"])][:MAX_HEAT_MAP], everyone[:MAX_HEAT_MAP]
+    rows = everyone[: len(analysis["ranking"])][:MAX_HEAT_MAP]
     met = {frozenset((one["first"], one["second"])): one for one in analysis["matchups"]}
+    # In a gauntlet the ranked players never meet, so only the baselines have columns.
+    faced = [name for name in everyone if any(frozenset((row, name)) in met for row in rows)]
+    columns = faced[:MAX_HEAT_MAP]
     margins = (one["points"]["margin"]["value"] for one in met.values() if "points" in one)
     widest = max(map(abs, margins), default=0)
     cells = [
@@ -73,7 +76,7 @@ def heat_map(study: Ranked) -> Grid:
             OfDrawing("Colour shows the margin."),
         ]
     notes += field_notes(analysis)
-    if everyone[MAX_HEAT_MAP:]:
+    if faced[MAX_HEAT_MAP:] or analysis["ranking"][MAX_HEAT_MAP:]:
         notes.append(f"The top {MAX_HEAT_MAP} are drawn; players' pages have every matchup.")
     table = matchup_table(analysis["matchups"])
     return Grid("matchups", "Who beats whom", rows, columns, cells, notes, table)

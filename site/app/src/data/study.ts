@@ -40,6 +40,9 @@ export interface Provision {
   rulebook: string | null;
 }
 
+/** Whether the results came with no moves, models or code. As in store/formats.py. */
+export const playedElsewhere = ({ origin }: Protocol): boolean => origin === "imported";
+
 export const isBarred = ({ barred }: Provision, name: unknown): boolean =>
   typeof name === "string" && Object.hasOwn(barred, name);
 

@@ -14,14 +14,17 @@ export const FIELDS = [
 ] as const;
 export type Filter = Record<(typeof FIELDS)[number], string>;
 
-/** By name, the line and the seat of each result that counts toward a bench's score. */
-export type Groups = Map<string, [number, number][]>;
+/** By name, each result that counts toward a score, as `Counted` in pages/kind.py. */
+export type Groups = Map<string, [number, number, (number | null)?, (number | null)?][]>;
 
 /** A match, seen from the seat of the player that was asked for. */
 export interface Found {
   line: number;
   record: MatchRecord;
   seat: number;
+  /** What the match counts for, where its record alone does not say. */
+  points?: number | null;
+  share?: number | null;
 }
 
 export function resultOf({ record, seat }: Found): "won" | "drew" | "lost" | "" {
@@ -34,7 +37,9 @@ export const othersOf = ({ record, seat }: Found): string[] =>
   record.seats.filter((_, at) => at !== seat);
 
 export const baselinesOf = (protocol: Protocol): string[] =>
-  (protocol.design as { baselines?: string[] }).baselines ?? [];
+  ((protocol.design as { baselines?: (string | { players: string[] })[] }).baselines ?? []).flatMap(
+    (one) => (typeof one === "string" ? one : one.players),
+  );
 
 export function findMatches(
   protocol: Protocol,
@@ -64,7 +69,7 @@ export function findMatches(
   };
   if (filter.group) {
     return (groups.get(filter.group) ?? [])
-      .flatMap(([line, seat]) => (records[line] ? { line, record: records[line], seat } : []))
+      .flatMap(([line, seat, points, share]) => (records[line] ? { line, record: records[line], seat, points, share } : []))
       .filter(fits);
   }
   const found: Found[] = [];

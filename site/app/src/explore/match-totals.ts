@@ -1,5 +1,6 @@
 /** What a list of matches comes to, so that a reader finds the number that led here. */
 
+import { playedElsewhere } from "../data/study";
 import type { Protocol } from "../generated/protocol";
 import type { MatchRecord } from "../generated/record";
 import { type Found, othersOf, resultOf } from "./match-filter";
@@ -10,10 +11,6 @@ const DERIVATIONS = new Map([
   [
     "cases",
     "A check's cases are the decisions or matches, among these, to which it applied. A replay finds them, so they are no total of this list.",
-  ],
-  [
-    "seats",
-    "The ranking averages over every seat of a side, and weighs each seed the same. This list has each match once, from one seat, so its totals can differ.",
   ],
   ["statistic", "That number is worked out from these matches, but is none of their totals."],
 ]);
@@ -35,8 +32,8 @@ function hundredths(share: number): string {
 }
 
 const mean = (values: number[]) => values.reduce((sum, one) => sum + one, 0) / values.length;
-const pointsOf = ({ record, seat }: Found) => record.points[seat] ?? 0;
-const scoreOf = (found: Found) => ({ won: 1, drew: 0.5, lost: 0, "": 0 })[resultOf(found)];
+const pointsOf = ({ record, seat, points }: Found) => points ?? record.points[seat] ?? 0;
+const scoreOf = (found: Found) => found.share ?? { won: 1, drew: 0.5, lost: 0, "": 0 }[resultOf(found)];
 
 function overOpponents(found: Found[], measure: (one: Found) => number): number {
   const met = new Map<string, number[]>();
@@ -87,12 +84,12 @@ export class Totals {
 
   /** Why the number that led here may not be among the totals. */
   caveats(found: Found[], derivation: string): string[] {
-    const { design, origin } = this.protocol;
+    const { design } = this.protocol;
     const byPoints = [derivation, (design as { rank_by?: string }).rank_by].includes("points");
     return [
       DERIVATIONS.get(derivation),
-      origin === "imported" && IMPORTED,
-      byPoints && found.some(({ record }) => record.forfeits) && FORFEITED,
+      playedElsewhere(this.protocol) && IMPORTED,
+      byPoints && found.some(({ record, points }) => record.forfeits && points == null) && FORFEITED,
     ].filter((one) => typeof one === "string");
   }
 
@@ -102,6 +99,12 @@ export class Totals {
 
   #measures(found: Found[]): string {
     const points = found.map(pointsOf).sort((first, second) => first - second);
+    const { share, points: counted } = found[0] as Found;
+    if (counted != null) {
+      const beaten = "the share of rivals that it finished ahead of, a tie counting half";
+      const score = share == null ? "" : ` Score ${hundredths(mean(found.map(scoreOf)))}%: ${beaten}.`;
+      return `Mean points ${amount(mean(points))}, over the seats that it shares in.${score}`;
+    }
     if (this.#paired) {
       const [all, each] = [mean(found.map(scoreOf)), overOpponents(found, scoreOf)].map(hundredths);
       const even = all === each ? "" : ` (${each}% if each opponent weighs the same)`;

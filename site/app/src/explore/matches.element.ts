@@ -1,7 +1,7 @@
 import { html, nothing, render } from "lit";
 import { decode, reason, requireFile } from "../data/files";
 import { parseJson } from "../data/schemas";
-import { openStudy, type Study } from "../data/study";
+import { openStudy, playedElsewhere, type Study } from "../data/study";
 import type { Protocol } from "../generated/protocol";
 import type { MatchRecord } from "../generated/record";
 import { canBeWatched } from "../match/drawings";
@@ -143,7 +143,7 @@ export default class Matches extends HTMLElement {
   }
 
   get #seedWord(): string {
-    return this.#protocol.origin === "imported" ? "Block" : "Seed";
+    return playedElsewhere(this.#protocol) ? "Block" : "Seed";
   }
 
   #summary(found: Found[], filter: Filter): string {

@@ -1,7 +1,7 @@
 /** One verification: a Worker runs the checks, and it and others share the replays. */
 
 import { proxy } from "comlink";
-import type { Study } from "../data/study";
+import { playedElsewhere, type Study } from "../data/study";
 import { lanes, Runtime } from "../runtime/workers";
 import type { Overseer } from "../worker/python.worker";
 
@@ -41,8 +41,7 @@ const JOB_SECONDS = 600;
 /** Whether all its results were played elsewhere, as in a suite that only gathers imports. */
 export function isImported({ protocol }: Study): boolean {
   const { tasks } = protocol.design as { tasks?: { study?: string }[] };
-  const noneWasPlayed = protocol.kind === "suite" && !tasks?.some((task) => task.study);
-  return protocol.origin === "imported" || noneWasPlayed;
+  return playedElsewhere(protocol) || (tasks?.every((task) => !task.study) ?? false);
 }
 
 export class Checker {
