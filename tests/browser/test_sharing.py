@@ -19,10 +19,10 @@ def test_a_link_from_the_home_page_has_the_chosen_match_and_its_step(chromium, s
     page.open(site.url)
     page.find("mp-replay")
     assert copy_link(page) == site.url
-    other = page.all("select[name=match] option")[2].get_attribute("value")
-    before = page.text(".badge")
+    other = page.all("select[name=match] option")[-1].get_attribute("value")
+    before = page.texts(".who b")
     page.set("select[name=match]", other)
-    page.wait(lambda: page.text(".badge") != before or shown_step(page) < 3, "the other match")
+    page.wait(lambda: page.texts(".who b") != before, "the other match")
     least = page.wait(lambda: max(shown_step(page) - 5, 0), "the replay to play")
     link = copy_link(page)
     page.open(link)
