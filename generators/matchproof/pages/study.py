@@ -110,7 +110,8 @@ class StudyOf(Generic[Design, Analysis_co]):
     @cached_property
     def best_rival(self) -> str | None:
         """The highest in the ranking that is a fit rival."""
-        ranked = (row["name"] for row in self.summary.get("ranking", ()))
+        ranking = self.summary.get("ranking", ())
+        ranked = [row["name"] for row in ranking] or self.summary.get("order", ())
         return next(filter(self.is_fit_rival, ranked), None)
 
     @cached_property

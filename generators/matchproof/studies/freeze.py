@@ -104,7 +104,7 @@ def freeze(
         warn_unreplayable(game.entry["id"], explain_withheld(private))
     if not (gameless or is_builtin(game.entry["id"])):
         require_determinism(game, corpus)
-    name = settings.get("kind", "").lower() or choose_kind(settings, game, corpus, earlier)
+    name = choose_kind(settings, game, corpus, earlier)
     kind = find_kind(name)
     require_suited(kind, game)
     require_keys(name, settings, label)
@@ -135,7 +135,7 @@ def freeze(
     if kept_secret or (planner.has_entrants and not keeps_open_luck(earlier, players)):
         players = [{**entry, "secret": planner.secret} for entry in players]
         if is_seed_count(settings.get("seeds", default)):
-            planner.seeds = drawn_seeds(planner.secret, len(seeds))
+            planner.seeds = drawn_seeds(planner.secret, len(planner.seeds))
     if "move_seconds" in settings and not (
         planner.has_entrants or any("code" in one for one in players)
     ):

@@ -109,6 +109,8 @@ def play_rounds(job: StudyRun, spec: WorkerSpec) -> tuple[list[Played], list[Pla
         new += played
         records += (match.record for match in finished)
         rounds = next_rounds(job.kind, job.protocol, records)
+        if rounds and played and job.executor and job.kind.adaptive:
+            _log.info("%s", job.kind.adaptive.status(job.protocol, records))
     return matches, new
 
 

@@ -75,6 +75,16 @@ def test_a_tie_is_not_settled_when_its_budget_or_seeds_run_out(project, limit, e
     assert project.check().verdict == "verified"
 
 
+def test_entrants_race_on_seeds_that_they_cannot_guess(project):
+    project.add("first.py", "def act(observation, legal, luck):\n    return legal.index(True)\n")
+    entrant = {"player": "first.py:act", "entrant": True, "confined": False}
+    found = (
+        configure(project, players=["tactician", entrant], budget=400).run().json("analysis.json")
+    )
+    assert (found["found"], found["settled"]) == (["tactician"], True)
+    assert min(one["seed"] for one in project.records()) > 1000
+
+
 def test_a_larger_budget_goes_on_from_the_rounds_that_were_played(project):
     short = configure(project, budget=160).run().json("analysis.json")
     before = project.records()[: short["rounds"][0]["matches"]]

@@ -18,7 +18,7 @@ from matchproof.pages.tables import (
 )
 from matchproof.studies.results import measure_of
 
-LEAD, UNTIL = "Could lead by", "Raced until"
+LEAD, UNTIL = "Could lead by", "Until match"
 OUTCOMES = {
     "found": "best",
     "in": "still in",
@@ -80,7 +80,7 @@ def how_sure(results: RaceResults) -> str:
 
 def cost_in_words(results: RaceResults) -> str:
     count, taken = len(results["rounds"]), results["rounds"][-1]["matches"]
-    words = f"The race took {taken:,} matches in {count:,} round{'s' if count > 1 else ''}."
+    words = f"The race itself took {taken:,} matches in {count:,} round{'s' if count > 1 else ''}."
     if results["round_robin"] == taken:
         return words
     return (
