@@ -62,7 +62,16 @@ from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 from matchproof.studies.stored import StoredStudy, stored_in
 
 _log = logging.getLogger(__name__)
-_PACKAGES = ("numpy", "scipy", "numba", "onnxruntime", "gymnasium", "pettingzoo", "open-spiel")
+_PACKAGES = (
+    "numpy",
+    "scipy",
+    "numba",
+    "onnxruntime",
+    "gymnasium",
+    "pettingzoo",
+    "open-spiel",
+    "mujoco",
+)
 
 
 def run(

@@ -11,8 +11,9 @@ from matchproof.publish.browser_needs import browser_needs
 from matchproof.publish.runtime import abilities_of, live_objection
 from matchproof.studies.stored import StoredStudy
 from tests.games.robots.crawler import GAME, MODEL_FILES, write_crawler
-from tests.games.robots.studies import crawler_study
+from tests.games.robots.studies import crawler_study, policy
 from tests.support.projects import Project
+from tests.verify.forger import Forger
 
 gymnasium = pytest.importorskip("gymnasium")
 mujoco = pytest.importorskip("mujoco")
@@ -147,3 +148,18 @@ def test_a_claim_of_another_release_turns_a_failure_into_partial_and_never_a_pas
     unsaid = verify(crawler, monkeypatch, 9, "<b>trust me</b>")
     assert unsaid.verdict == "partial"
     assert "trust me" not in str(unsaid.to_json())
+
+
+@pytest.mark.slow
+def test_another_release_may_start_otherwise_but_excuses_no_other_model(tmp_path, monkeypatch):
+    game = ELSEWHERE.replace("[self.data.ncon]", "[float(os.environ.get('SEEN', 0))]")
+    project = crawler_study(tmp_path, game).run()
+    monkeypatch.setenv("SEEN", "3")
+    assert verify(project, monkeypatch, 0, mujoco.__version__).verdict == "failed"
+    assert verify(project, monkeypatch, 0, "3.1.0").verdict == "partial"
+
+    monkeypatch.delenv("SEEN")
+    forger = Forger(project)
+    forger.replace_model("one", policy(3, 21, 2))
+    forger.write(careful=True)
+    assert [*verify(project, monkeypatch, 0, "3.1.0").counts] == ["audit.action"]

@@ -5,11 +5,12 @@ any release. So the claim turns such a difference from a finding into something 
 into a pass.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from matchproof.store.versions import other_mujoco
 from matchproof.verify.findings import Report
-from matchproof.verify.play.audit_job import AuditJob
+from matchproof.verify.play.audit_job import AuditJob, Doubt
 from matchproof.verify.play.platform import GameHere
 
 
@@ -29,3 +30,10 @@ def report_difference(report: Report, job: AuditJob, code: str, message: str) ->
         report.leave_open(message, job.here.other_release, further)
     else:
         report.add(code, job.file, message)
+
+
+def check_starts(report: Report, job: AuditJob, doubts: Mapping[int, Doubt]) -> None:
+    """Report matches that differ from their first position, which no rounding explains."""
+    if unlike := [one.words for _, one in sorted(doubts.items()) if "release" in one.causes]:
+        message = f"{len(unlike):,} of the matches start otherwise here. {unlike[0]}."
+        report_difference(report, job, "replay.drift", message)

@@ -11,11 +11,12 @@ from matchproof.players.entries import PlayerEntry, player_files
 from matchproof.players.kind import is_repeatable, kind_of
 from matchproof.progress import progress
 from matchproof.store.formats import Protocol, private_players
-from matchproof.verify.findings import LeftOpen
+from matchproof.verify.findings import LeftOpen, Report
 from matchproof.verify.play.audit_job import AuditJob, Doubt, look_at_game
 from matchproof.verify.play.jobs import choose_cases, cut_cases, steps_a_job
 from matchproof.verify.play.own_matches import settle_doubts
 from matchproof.verify.play.platform import GameHere
+from matchproof.verify.play.releases import check_starts, note_release, report_difference
 from matchproof.verify.records import Matches
 from matchproof.verify.refused import PRIVATE, has_files
 from matchproof.verify.verification import TRUST, Verification
@@ -37,7 +38,7 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
     here = await _look_at_game(verification, job)
     if here is None:
         return
-    job = replace(job, here=here)
+    job = replace(job, here=note_release(report, here, matches.mujoco))
     excuses = {entry["name"]: _excuse(verification, entry) for entry in protocol["players"]}
     absent = await _absent_players(verification, protocol)
     excuses |= {name: LeftOpen(_unaudited(name), *PRIVATE, "unclaimed") for name in absent}
@@ -66,7 +67,8 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
         if count > _OTHER_SEARCHES + _OTHER_SEARCHES_SHARE * decisions[name]:
             share = f"{count:,} of its {decisions[name]:,} searches"
             report.add("audit.action", file, f"{name} chooses otherwise than the log in {share}.")
-    _check_unmoved(verification, file, doubts)
+    _check_unmoved(report, job, doubts)
+    check_starts(report, job, doubts)
     if doubts and not report.findings:
         barred = {p["name"] for p in protocol["players"] if verification.host.cannot_confine(p)}
         barred |= silent_players | absent | scope.barred.keys()
@@ -124,17 +126,17 @@ async def _look_at_game(verification: Verification, job: AuditJob) -> GameHere |
     return None if report.findings else here
 
 
-def _check_unmoved(verification: Verification, file: str, doubts: Mapping[int, Doubt]) -> None:
+def _check_unmoved(report: Report, job: AuditJob, doubts: Mapping[int, Doubt]) -> None:
     """Points that differ while the positions do not are false, unless that is very rare."""
     unmoved = [one.words for _, one in sorted(doubts.items()) if "unmoved" in one.causes]
     if not unmoved:
         return
     what = f"In {len(unmoved):,} of the matches, the points differ while the positions do not."
     if len(unmoved) > _UNMOVED + _UNMOVED_SHARE * len(doubts):
-        verification.report.add("replay.drift", file, f"{what} {unmoved[0]}.")
+        report_difference(report, job, "replay.drift", f"{what} {unmoved[0]}.")
     else:
         further = "Verify it on the kind of machine that played it."
-        verification.report.leave_open(what, f"{unmoved[0]}.", further)
+        report.leave_open(what, f"{unmoved[0]}.", further)
 
 
 async def _absent_players(verification: Verification, protocol: Protocol) -> set[str]:
