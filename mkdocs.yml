@@ -125,6 +125,7 @@ nav:
           - Sites and checks:
               - manual/reference/publish.md
               - manual/reference/site.md
+              - manual/reference/mujoco-in-a-browser.md
               - manual/reference/watching.md
               - manual/reference/verify.md
           - Built-in games:

@@ -17,8 +17,8 @@ mujoco = pytest.importorskip("mujoco")
 LIVE = """
 const [root, names, pushes, midway] = arguments;
 return (async () => {
-  const models = comlink.wrap(new Worker(`${root}matchproof/inference.worker.js`, {type: "module"}));
-  const port = await models[comlink.createEndpoint]();
+  const models = new Worker(`${root}matchproof/inference.worker.js`, {type: "module"});
+  const port = await comlink.wrap(models)[comlink.createEndpoint]();
   const [first, beside] = names.map((name) => ({kind: "player", name, digest: ""}));
   const [key, frames] = [window.keys = (window.keys ?? 0) + 1, []];
   const table = {seed: 1, sitters: [first], beside, setups: [""]};
@@ -33,6 +33,7 @@ return (async () => {
   }));
   const frame = await last;
   await engine.closeLive(key);
+  models.terminate();
   return JSON.stringify(frame);
 })()
 """

@@ -237,10 +237,13 @@ def _try_game(
 ) -> GameTrial:
     """A game of unknown Python is tried in a process of its own."""
     request = _game_request(settings, root, True)
-    if not is_unknown_python(request["game_id"], request["outcome"], request["wrappers"]):
+    # Gymnasium's robots take a user's model, whose files only a trial finds.
+    has_model = "xml_file" in (request["arguments"] or ())
+    unknown = is_unknown_python(request["game_id"], request["outcome"], request["wrappers"])
+    if not (unknown or has_model):
         return GameTrial(None, {}, True)
     setups = _given_setups(settings, root)
-    if not is_own(request["game_id"]):
+    if not (is_own(request["game_id"]) or has_model):
         return GameTrial(run_game(root, request, setups)[0], {}, True)
     trial = try_game(root, request, setups, declared, named)
     if trial.files or declared or not trial.self_contained:

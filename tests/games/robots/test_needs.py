@@ -18,7 +18,8 @@ from tests.verify.forger import Forger
 gymnasium = pytest.importorskip("gymnasium")
 mujoco = pytest.importorskip("mujoco")
 STEP = "        before = self.place[0]\n"
-CABLE = """<mujoco><extension><plugin plugin="mujoco.pid"><instance name="pid"/></plugin></extension>
+WITH_A_PLUGIN = """<mujoco>
+<extension><plugin plugin="mujoco.pid"><instance name="pid"/></plugin></extension>
 <worldbody><body><joint name="j"/><geom size="1"/></body></worldbody>
 <actuator><plugin joint="j" plugin="mujoco.pid" instance="pid"/></actuator></mujoco>"""
 # Another machine's physics, or another release's.
@@ -34,21 +35,28 @@ def test_a_models_files_are_those_that_mujoco_needs(tmp_path):
     assert found == {str(tmp_path / name): data for name, data in MODEL_FILES.items()}
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"m.xml": '<compiler assetdir="x"/><asset><mesh file="a.obj"/></asset>', "x/a.obj": None},
-        {"m.xml": '<compiler strippath="true"/><asset><mesh file="z/a.obj"/></asset>', "a.obj": None},
-        {"m.xml": '<include file="x/n.xml"/>', "x/n.xml": '<asset><mesh file="a.obj"/></asset>', "x/a.obj": None},
-        {"m.xml": '<include file="x/n.xml"/>', "x/n.xml": '<include file="o.xml"/>', "x/o.xml": "<option/>"},
-        {"m.xml": "<asset><mesh file = 'a &amp; b.obj'/></asset>", "a & b.obj": None},
-        {
-            "m.xml": '<asset><model name="n" file="x/n.xml"/></asset><worldbody><attach model="n" body="b" prefix="n"/></worldbody>',
-            "x/n.xml": '<compiler meshdir="../y"/><asset><mesh file="a.obj"/></asset><worldbody><body name="b"><geom type="mesh" mesh="a"/></body></worldbody>',
-            "y/a.obj": None,
-        },
-    ],
-)  # fmt: skip
+MESH = '<asset><mesh file="a.obj"/></asset>'
+INCLUDE = '<include file="x/n.xml"/>'
+LAYOUTS = {
+    "assetdir": {"m.xml": f'<compiler assetdir="x"/>{MESH}', "x/a.obj": None},
+    "strippath": {
+        "m.xml": '<compiler strippath="true"/><asset><mesh file="z/a.obj"/></asset>',
+        "a.obj": None,
+    },
+    "beside an include": {"m.xml": INCLUDE, "x/n.xml": MESH, "x/a.obj": None},
+    "nested": {"m.xml": INCLUDE, "x/n.xml": '<include file="o.xml"/>', "x/o.xml": "<option/>"},
+    "escaped": {"m.xml": "<asset><mesh file = 'a &amp; b.obj'/></asset>", "a & b.obj": None},
+    "attached": {
+        "m.xml": '<asset><model name="n" file="x/n.xml"/></asset>'
+        '<worldbody><attach model="n" body="b" prefix="n"/></worldbody>',
+        "x/n.xml": f'<compiler meshdir="../y"/>{MESH}'
+        '<worldbody><body name="b"><geom type="mesh" mesh="a"/></body></worldbody>',
+        "y/a.obj": None,
+    },
+}
+
+
+@pytest.mark.parametrize("files", LAYOUTS.values(), ids=LAYOUTS)
 def test_every_file_is_found_wherever_mujoco_looks_for_it(tmp_path, files):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -95,7 +103,7 @@ def test_a_model_that_gymnasiums_own_robot_is_given_is_hashed(tmp_path, monkeypa
     ("line", "lacking"),
     [
         ("mujoco.MjSpec()", "mujoco.MjSpec"),
-        (f"mujoco.MjModel.from_xml_string({CABLE!r})", "a plugin"),
+        (f"mujoco.MjModel.from_xml_string({WITH_A_PLUGIN!r})", "a plugin"),
     ],
     ids=["spec", "plugin"],
 )
