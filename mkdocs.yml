@@ -5,7 +5,7 @@ site_dir: build/site
 
 extra:
   matchproof:
-    lead: volleyball
+    lead: volleyball-race
 
 theme:
   name: material
@@ -76,6 +76,7 @@ nav:
               - manual/guides/compare.md
               - manual/guides/studies.md
               - manual/guides/seatings.md
+              - manual/guides/race.md
               - manual/guides/league.md
               - manual/guides/suites.md
               - manual/guides/import.md
@@ -115,6 +116,7 @@ nav:
           - Studies:
               - manual/reference/studies.md
               - manual/reference/seatings.md
+              - manual/reference/race.md
               - manual/reference/league.md
               - manual/reference/suites.md
               - manual/reference/import.md
