@@ -19,8 +19,7 @@ def test_a_league_that_grew_passes_in_the_browser(chromium, serve, project, tmp_
     assert chromium.text(".outcome") == "The evidence passed at all four depths."
 
 
-@pytest.mark.exhaustive
-def test_the_served_page_follows_the_run(chromium, project):
+def test_the_served_page_follows_the_run_but_for_a_reader_who_is_busy(chromium, project):
     with socket.socket() as spare:
         spare.bind(("127.0.0.1", 0))
         port = spare.getsockname()[1]
@@ -38,7 +37,20 @@ def test_the_served_page_follows_the_run(chromium, project):
             chromium.wait_text("h1", "Waiting for the first checkpoint")
             leave(project, "runs/net-1.npz", checkpoint(1))
             chromium.wait_text("h1", "net-1 is the only checkpoint")
+            chromium.click(".start")
+            chromium.find(".arena")
             leave(project, "runs/net-2.npz", checkpoint(2))
+            chromium.wait_text(".newer", "A newer checkpoint has arrived")
+            assert chromium.all(".arena")
+            # The records have changed since the page opened, and are first read now.
+            chromium.run(
+                """const list = document.createElement("matchproof-matches");
+                list.setAttribute("study", "evidence/main");
+                document.querySelector("main").append(list)"""
+            )
+            chromium.wait_text("matchproof-matches figcaption", "matches")
+            assert "net-2" not in chromium.text("matchproof-matches")
+            chromium.click(".leave")
             chromium.wait_text("h1", "since step 1")
         finally:
             process.terminate()

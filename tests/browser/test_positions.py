@@ -96,3 +96,10 @@ def test_a_link_from_the_overview_has_the_position(chromium, serve, project):
     chromium.wait_text(".origin", "Move 11 of the game on seed 1")
     chromium.open(copy_link(chromium))
     chromium.wait_text(".origin", "Move 11 of the game on seed 1")
+
+
+def test_a_ranker_that_played_no_match_leads_to_its_mistakes(chromium, serve, project):
+    chromium.open(serve(project / "out").url + "studies/trial/players/foolish/")
+    assert "Its matches" not in chromium.text("main")
+    chromium.click("a[href*=mistakes]")
+    chromium.wait_text("[role=status]", "Mistake 1 of")

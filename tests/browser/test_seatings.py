@@ -8,6 +8,7 @@ from selenium.webdriver import ActionChains
 
 from tests.browser.sites import build
 from tests.browser.test_experiments import audit, export
+from tests.browser.test_links import check_links
 from tests.support.projects import REPOSITORY
 
 STUDY = "studies/orchard/"
@@ -25,6 +26,7 @@ def test_a_cell_leads_to_its_matches_and_a_visitor_takes_a_seat(chromium, serve,
     assert page.violations() == []
     page.click(".grid td a")
     page.wait_text("figcaption", "60 matches")
+    assert not page.all(".caveat")
     page.click("a.onward")
     page.wait(lambda: len(page.all(".side")) == 3, "three seats")
     page.open(f"{site.url}{STUDY}watch/?live=1&you=c&seed=1")
@@ -34,6 +36,18 @@ def test_a_cell_leads_to_its_matches_and_a_visitor_takes_a_seat(chromium, serve,
         if "(fox)" in name
     ]
     page.find(".arena")
+
+
+def test_each_sides_points_and_win_shares_are_totals_of_their_lists(chromium, serve, orchard):
+    site = serve(orchard)
+    given, _ = check_links(chromium, site)
+    assert given > 40
+    chromium.open(f"{site.url}{STUDY}")
+    link = chromium.find("#figure-by-wins-fox td.number a")
+    share, address = link.get_property("textContent"), link.get_property("href")
+    chromium.open(address)
+    assert f"Score {share}" in chromium.text(".totals")
+    assert not chromium.all(".caveat")
 
 
 def test_a_fox_walks_as_fast_as_it_is_clicked_and_the_end_names_the_winners(

@@ -11,7 +11,7 @@ STUDIES, HOW_IT_WORKS = "/studies/", "/how-it-works/"
 SITE = "https://THIS-SITE"
 """In text to copy, where a script puts the real address."""
 GROUPS = "matches/groups.json"
-Derivation: TypeAlias = Literal["elo", "points", "cases", "seats", "statistic"]
+Derivation: TypeAlias = Literal["elo", "points", "cases", "statistic"]
 """Why a number is no plain count or mean of its matches. The list has the words for each."""
 _PLAIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
@@ -69,9 +69,11 @@ def matches(
     return "matches/" + _query(**who, seat=seat, seed=seed, setup=setup, ending=ending, note=note)
 
 
-def counted_for(group: str, less: str | None = None) -> str:
+def counted_for(
+    group: str, less: str | None = None, opponent: str | None = None, note: Derivation | None = None
+) -> str:
     """The matches of one of a kind's `groups`, and its score less that of another."""
-    return "matches/" + _query(group=group, less=less)
+    return "matches/" + _query(group=group, less=less, opponent=opponent, note=note)
 
 
 def watch(line: int | None = None, *, pair: bool = False, step: int | None = None) -> str:

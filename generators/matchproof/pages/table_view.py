@@ -167,7 +167,7 @@ class Whiskers:
         ]
 
     def file(self, downloads: Downloads, shown: list[list[str]], hidden: Collection[object]) -> str:
-        """With every column of words that comes before the drawing, and any note."""
+        """With every column that the page shows."""
         pitch, width, body = 24, 400, list[Markup]()
 
         def write(heading: str, texts: Sequence[str], x: int) -> int:
@@ -175,9 +175,17 @@ class Whiskers:
             body.extend(tag("text", one, x=x, y=pitch * at + 40) for at, one in enumerate(texts))
             return x + 20 + text_width([heading, *texts])
 
-        left = 16
-        for at in self.naming_columns(hidden):
-            left = write(self.headings[at], [words[at] for words in shown], left)
+        printed = replace(self.table, rows=self.table.rows[:MAX_ROWS]).printed()
+        drawn = {*hidden, self.plot.low, self.plot.high, self.plot.band}
+
+        def write_columns(places: range, x: int) -> int:
+            for at in self.table.visible():
+                texts = [str(row[at]) for row in printed]
+                if at in places and self.headings[at] not in drawn and any(texts):
+                    x = write(self.headings[at], texts, x)
+            return x
+
+        left = write_columns(range(self.value), 16)
         area: Attributes = {"x": left, "width": width, "overflow": "visible", "height": pitch}
         body.append(tag("svg", self.ticks(16), **area))
         body += [tag("svg", one, y=pitch * (at + 1), **area) for at, one in enumerate(self.marks)]
@@ -186,9 +194,7 @@ class Whiskers:
             for row, words in enumerate(shown)
         ]
         right = write(self.plot.value, values, left + width + 32)
-        if "Note" in self.headings:
-            remarks = [words[self.headings.index("Note")] for words in shown]
-            right = write("Note", remarks, right) if any(remarks) else right
+        right = write_columns(range(self.value + 1, len(self.headings)), right)
         title, height = self.table.title, pitch * (len(shown) + 1)
         return chart_file(title, downloads, right, height, body, _with_limit(self.table).notes)
 

@@ -20,7 +20,7 @@ from matchproof.pages.charts import Chart, Point, Series
 from matchproof.pages.kind import Headline, KindPages
 from matchproof.pages.markup import Link, Text, counted, player_link
 from matchproof.pages.study import StudyOf
-from matchproof.pages.table_view import Plot, TableView, bounds, player_view
+from matchproof.pages.table_view import Plot, TableView, bounds
 from matchproof.pages.tables import Column, Table, ends, interval_columns
 from matchproof.stats.interval import Interval
 from matchproof.studies.claims import ENOUGH_SEEDS, withholds_leads
@@ -174,19 +174,37 @@ def _matches(study: League, name: str, other: str | None) -> str:
     players = {one["name"]: one["players"][0] for one in baselines}
     met = other is not None and not words.alone and (words.rivals or other in players)
     if not met:
-        return links.matches(name, note="statistic")
+        return strength_link(study, name, players.get(other or "", other))
     return links.matches(name, players.get(other or "", other))
 
 
-def strength_link(study: League, name: str) -> str:
-    return links.matches(name, note="elo" if wording(study).anchor else None)
+def strength_link(study: League, name: str, less: str | None = None) -> str:
+    """A link to the matches that give a checkpoint's strength, or its gain over another."""
+    words, baselines = wording(study), study.protocol["design"]["baselines"]
+    if words.anchor:
+        return links.matches(name, note="elo")
+    # A list's totals are of one seat, and a league's are of all that a checkpoint fills.
+    is_total = len(study.protocol["game"]["seats"]) <= (1 if words.alone else 2)
+    note: links.Derivation | None = None if words.by_wins else "points"
+    met = None if words.alone else "\n".join(one["players"][0] for one in baselines)
+    return links.matches(name, met, less=less, note=note if is_total else "statistic")
+
+
+def _rated_view(study: League, table: Table) -> TableView:
+    """Names lead to checkpoints, and strengths to their matches."""
+    strength, names = wording(study).strength, [str(row[0]) for row in table.rows]
+    targets = {
+        "Checkpoint": [*map(links.player, names)],
+        strength: [strength_link(study, name) for name in names],
+    }
+    return TableView(table, Plot(strength), targets)
 
 
 def checkpoints_view(study: League, table: Table) -> TableView:
     words = wording(study)
-    view = player_view(table, Plot(words.strength))
+    view = _rated_view(study, table)
     names = [str(row[0]) for row in table.rows]
-    targets = {heading: view.targets[heading] for heading in ("Checkpoint", words.strength)}
+    targets = dict(view.targets)
     for one in study.protocol["design"]["baselines"]:
         target = None if words.alone else one["players"][0]
         targets[words.against(one["name"])] = [links.matches(name, target) for name in names]
@@ -199,13 +217,12 @@ def contenders_view(study: League, table: Table) -> TableView:
             f"The first {_MOST_CONTENDERS} of {len(table.rows):,}. The list of all marks the rest."
         )
         table = replace(table, rows=table.rows[:_MOST_CONTENDERS], notes=[note])
-    view = player_view(table, Plot(wording(study).strength))
-    return replace(view, targets={key: one for key, one in view.targets.items() if key != "Step"})
+    return _rated_view(study, table)
 
 
-def stretches_view(table: Table) -> TableView:
+def stretches_view(study: League, table: Table) -> TableView:
     starts = [links.player(str(row[2])) if row[2] else None for row in table.rows]
-    gains = [links.matches(str(row[1]), note="statistic") for row in table.rows]
+    gains = [strength_link(study, str(row[1]), str(row[2])) for row in table.rows]
     targets: dict[str, Sequence[str | None]] = {"Since": starts, "Gain": gains}
     return TableView(table, Plot("Gain", reference=0), targets, hide=["Latest"])
 

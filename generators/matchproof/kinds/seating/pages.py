@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TypeAlias
-from urllib.parse import urlencode
 
 import numpy as np
 
@@ -72,7 +71,7 @@ def _cell_link(study: Seated, cross: CrossPlay, row: str, column: str) -> str:
     rival = _players(study, cross["other"])[column]
     if cross["side"] == cross["other"]:
         return links.matches(_players(study, cross["side"])[row], rival, note="statistic")
-    return f"{results_link(study, cross['side'], row)}&{urlencode({'opponent': rival})}"
+    return links.counted_for(_group(study, cross["side"], row), opponent=rival)
 
 
 def headline(study: Seated) -> Headline:
@@ -127,8 +126,9 @@ def entrant_view(study: Seated, side: SideRanking, table: Table, plot: Plot) -> 
     """Names lead to players, and numbers to their matches."""
     players = _players(study, side["side"])
     own = [players[str(row[plot.label])] for row in table.rows]
-    totals = [results_link(study, side["side"], str(row[plot.label])) for row in table.rows]
-    derived = [f"{link}&note=statistic" for link in totals]
+    named = [_group(study, side["side"], str(row[plot.label])) for row in table.rows]
+    totals = [links.counted_for(group) for group in named]
+    derived = [links.counted_for(group, note="statistic") for group in named]
     targets = {
         column.heading: totals if column.heading in HEADINGS.values() else derived
         for column in table.columns

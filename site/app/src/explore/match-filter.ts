@@ -69,7 +69,9 @@ export function findMatches(
   };
   if (filter.group) {
     return (groups.get(filter.group) ?? [])
-      .flatMap(([line, seat, points, share]) => (records[line] ? { line, record: records[line], seat, points, share } : []))
+      .flatMap(([line, seat, points, share]) =>
+        records[line] ? { line, record: records[line], seat, points, share } : [],
+      )
       .filter(fits);
   }
   const found: Found[] = [];

@@ -7,7 +7,10 @@ import { type Found, othersOf, resultOf } from "./match-filter";
 
 /** By `Derivation` in pages/links.py. */
 const DERIVATIONS = new Map([
-  ["elo", "Elo is fitted to all of the study's matches at once, so it is no total of this list."],
+  [
+    "elo",
+    "Elo is fitted to all of the study's matches at once, so neither a rating nor a gain in Elo is a total of this list.",
+  ],
   [
     "cases",
     "A check's cases are the decisions or matches, among these, to which it applied. A replay finds them, so they are no total of this list.",
@@ -33,7 +36,8 @@ function hundredths(share: number): string {
 
 const mean = (values: number[]) => values.reduce((sum, one) => sum + one, 0) / values.length;
 const pointsOf = ({ record, seat, points }: Found) => points ?? record.points[seat] ?? 0;
-const scoreOf = (found: Found) => found.share ?? { won: 1, drew: 0.5, lost: 0, "": 0 }[resultOf(found)];
+const scoreOf = (found: Found) =>
+  found.share ?? { won: 1, drew: 0.5, lost: 0, "": 0 }[resultOf(found)];
 
 function overOpponents(found: Found[], measure: (one: Found) => number): number {
   const met = new Map<string, number[]>();
@@ -89,7 +93,9 @@ export class Totals {
     return [
       DERIVATIONS.get(derivation),
       playedElsewhere(this.protocol) && IMPORTED,
-      byPoints && found.some(({ record, points }) => record.forfeits && points == null) && FORFEITED,
+      byPoints &&
+        found.some(({ record, points }) => record.forfeits && points == null) &&
+        FORFEITED,
     ].filter((one) => typeof one === "string");
   }
 
@@ -102,7 +108,8 @@ export class Totals {
     const { share, points: counted } = found[0] as Found;
     if (counted != null) {
       const beaten = "the share of rivals that it finished ahead of, a tie counting half";
-      const score = share == null ? "" : ` Score ${hundredths(mean(found.map(scoreOf)))}%: ${beaten}.`;
+      const score =
+        share == null ? "" : ` Score ${hundredths(mean(found.map(scoreOf)))}%: ${beaten}.`;
       return `Mean points ${amount(mean(points))}, over the seats that it shares in.${score}`;
     }
     if (this.#paired) {

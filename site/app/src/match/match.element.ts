@@ -141,6 +141,11 @@ export default class MatchElement extends StudyElement {
     }
   }
 
+  /** Tells the page, which must not be loaded again in mid-game. */
+  protected override updated(): void {
+    this.toggleAttribute("playing", this.isLive || this.isLoading);
+  }
+
   get #line(): number | undefined {
     return this.match ? whole(this.match) : this.#recorded?.catalog.matches[0]?.match;
   }

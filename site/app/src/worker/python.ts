@@ -19,6 +19,7 @@ export interface Listeners {
 }
 
 const RUNTIME = "matchproof/runtime";
+const NUMPY = `${RUNTIME}/numpy.zip`;
 const PROJECT = "/project";
 
 async function startPyodide(): Promise<PyodideAPI> {
@@ -61,7 +62,7 @@ export class Python {
       Promise.all(
         files.map(async ([path, hash]) => [path, await requireFile(path, hash)] as const),
       );
-    const [pyodide, archives, sources, installMujoco] = await Promise.all([
+    const [pyodide, archives, sources, installMujoco, numpy] = await Promise.all([
       startPyodide().catch((cause) => {
         const fault = `Python could not start: a file of ${RUNTIME} is missing, damaged or out of reach.`;
         throw plainly(`${fault} Check your connection, and try again.`, cause);
@@ -69,6 +70,7 @@ export class Python {
       read(Object.entries(provision.archives)),
       read(code),
       provision.mujoco ? loadMujoco() : undefined,
+      provision.numpy ? requireFile(NUMPY) : undefined,
     ]);
     for (const [, archive] of archives) unpack(pyodide, archive);
     pyodide.FS.mkdirTree(PROJECT);
@@ -82,13 +84,15 @@ export class Python {
     const { progress, schemaProblem } = listeners;
     const visit = Visit(JSON.stringify(protocol), PROJECT, progress, schemaProblem);
     const python = new Python(pyodide, (name, json) => Call(visit, name, json));
-    if (provision.numpy) await python.addNumpy();
+    if (numpy) await python.addNumpy(numpy);
     installMujoco?.(pyodide);
     return python;
   }
 
-  addNumpy(): Promise<void> {
-    this.#numpy ??= requireFile(`${RUNTIME}/numpy.zip`).then((data) => unpack(this.pyodide, data));
+  addNumpy(fetched?: Uint8Array): Promise<void> {
+    this.#numpy ??= Promise.resolve(fetched ?? requireFile(NUMPY)).then((data) =>
+      unpack(this.pyodide, data),
+    );
     return this.#numpy;
   }
 
