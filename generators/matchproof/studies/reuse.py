@@ -29,6 +29,7 @@ from matchproof.studies.identity import carry_over, field_changes, new_names, pl
 from matchproof.studies.kind import Kind, next_rounds
 from matchproof.studies.named import NAMING_NOTHING, named_files
 from matchproof.studies.patterns import parse_player
+from matchproof.studies.secret import secret_of
 from matchproof.studies.stored import StoredStudy
 from matchproof.studies.submissions import unplayed_files
 
@@ -62,8 +63,8 @@ def has_same_inputs(study: StoredStudy, settings: Mapping[str, Any]) -> bool:
     files = outside_files(protocol)
     try:
         return (
-            # An entry that was left out is tried again, since its package may be installed by now.
-            "refused" not in protocol
+            # An entrant's folder may have gained a file, and a bad entry's package may be here now.
+            not ("refused" in protocol or secret_of(protocol))
             and not unplayed_files(root, settings, protocol)
             and files.keys() >= {*_matched_files(root, settings), *named_files(root, settings)}
             and _agrees_with_manifests(root, protocol["players"])
