@@ -80,6 +80,9 @@ nav:
               - manual/guides/league.md
               - manual/guides/suites.md
               - manual/guides/import.md
+          - Other people's entries:
+              - manual/guides/class.md
+              - manual/guides/leaderboard.md
           - Share and check:
               - manual/guides/publish.md
               - manual/guides/paper.md
@@ -108,6 +111,7 @@ nav:
               - manual/reference/players.md
               - manual/reference/agents.md
               - manual/reference/confinement.md
+              - manual/reference/entrants.md
               - manual/reference/export.md
               - manual/reference/onnx.md
               - manual/reference/search.md

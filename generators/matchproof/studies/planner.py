@@ -36,7 +36,12 @@ from matchproof.store.sums import sha256
 from matchproof.studies.named import matching_files
 from matchproof.studies.own_files import own_files
 from matchproof.studies.patterns import expand, file_and_attribute, parse_player
-from matchproof.studies.refusals import refuse, require_fit_to_enter, standing_refusal
+from matchproof.studies.refusals import (
+    refuse,
+    require_fit_to_enter,
+    require_no_loop,
+    standing_refusal,
+)
 from matchproof.studies.secret import draw_secret
 from matchproof.studies.submissions import (
     Submission,
@@ -146,6 +151,8 @@ class StudyPlanner:
             raise InputError(submission.lacks)
         self._entrants[submission.file] = submission.place
         own_files(self.root, submission.file, submission.place)
+        if submission.file.lower().endswith(".onnx"):
+            require_no_loop(self.root, submission.file)
         entry = self._reuse(submission.request) or self._resolve(submission.request)
         if self.stored:
             require_fit_to_enter(self.root, entry)

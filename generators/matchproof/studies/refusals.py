@@ -9,7 +9,7 @@ from typing import Any
 from matchproof.engine.match import FAULT_WORDS
 from matchproof.errors import InputError
 from matchproof.players.entries import PlayerEntry, main_file, player_files
-from matchproof.players.model.graph import graph_parts, parse_graph
+from matchproof.players.model.graph import MAX_MODEL_BYTES, graph_parts, parse_graph
 from matchproof.players.model.notes import local_path_in_notes
 from matchproof.store.files import path_from_root, read_file
 from matchproof.store.formats import Protocol, Refusal
@@ -140,14 +140,16 @@ def require_fit_to_enter(root: Path, entry: PlayerEntry) -> None:
     _require_nothing_private(
         root, [name for name in player_files(entry) if name.lower().endswith(".onnx")]
     )
-    if "model" in entry:
-        # A model runs in the referee's process, where nothing could interrupt it.
-        parts = graph_parts(parse_graph(entry["path"], (root / entry["path"]).read_bytes()))
-        if any(getattr(part, "op_type", "") == "Loop" for part in parts):
-            raise InputError(
-                f"{entry['path']} has a Loop, which might never end. Export it without one, or "
-                "hand in a Python agent that runs it."
-            )
+
+
+def require_no_loop(root: Path, path: str) -> None:
+    """A model runs in the referee's process, where nothing could interrupt it."""
+    model = parse_graph(path, read_file(root / path, MAX_MODEL_BYTES, path))
+    if any(getattr(part, "op_type", "") == "Loop" for part in graph_parts(model)):
+        raise InputError(
+            f"{path} has a Loop, which might never end. Export it without one, or hand in a "
+            "Python agent that runs it."
+        )
 
 
 def _require_nothing_private(root: Path, names: Sequence[str]) -> None:
