@@ -59,6 +59,7 @@ schemas: .venv/.development
 
 models: .venv/.package
 	"$(BIN)/python" -m showcase.volleyball $(if $(OUT),--out "$(OUT)")
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.volleyball.replies
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.battler $(if $(OUT),--out "$(OUT)")
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.orchard $(if $(OUT),--out "$(OUT)")
 	OPENBLAS_NUM_THREADS=1 "$(BIN)/python" -m showcase.connect_four $(if $(OUT),--out "$(OUT)")
