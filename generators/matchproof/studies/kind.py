@@ -94,6 +94,8 @@ class KindDesign(Generic[Requested, Design]):
     earlier one. Such a study takes newcomers without `--extend`."""
     unlike_seats: bool = False
     """Whether it can study a game whose seats have different spaces."""
+    takes_over_seeds: bool = True
+    """Whether the seeds of a study that it uses pass to it, since it plays nobody new on them."""
     one_seat_seeds: int = DEFAULT_SEEDS
     """How many seeds a new study of a one-seat game plays, unless it says."""
 
@@ -124,6 +126,8 @@ class KindAnalysis(Generic[Design, Analysis]):
     reported: Callable[[Any], Mapping[str, Any]] = unchanged
     """The analysis for JSON and Python results. It leaves out figures that an earlier version
     stored and that nobody should use."""
+    field_scores: Callable[[Analysis], Mapping[str, Interval]] = _nothing
+    """Each ranked player's score against the field, best first. `exploit` tries the top ones."""
     block_scores: SeedScores[Design] = _nothing
     """Each ranked thing's score on each seed, which `verify --fresh` tests."""
     even_scores: SeedScores[Design] | None = None

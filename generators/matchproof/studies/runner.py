@@ -408,7 +408,8 @@ class _Runner:
             same = stored and not self._differences(stored, protocol)
             formerly = stored.digest if stored and same else None
             resuming = self.workspace.exists() or bool(same and not self.overwrite)
-            open_study(self.root, self.prefix, protocol, resuming, formerly)
+            takes_over = job.kind.design.takes_over_seeds
+            open_study(self.root, self.prefix, protocol, resuming, formerly, takes_over)
         list_published(self.root, published_files(protocol).keys() - published.keys(), self.label)
         self.workspace.freeze(canonical_json(protocol), self.written)
 

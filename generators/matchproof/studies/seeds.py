@@ -30,12 +30,17 @@ MUST_BE_FRESH = ("fresh", "protected", "final")
 
 
 def open_study(
-    root: Path, name: str, protocol: Protocol, resuming: bool, formerly: str | None = None
+    root: Path,
+    name: str,
+    protocol: Protocol,
+    resuming: bool,
+    formerly: str | None = None,
+    takes_over: bool = True,
 ) -> None:
     """Enter a study's seeds in the ledger as opened. Call it before the first match.
 
     A crash does not give the seeds back. `formerly` is the hash of the same study as it is stored,
-    perhaps in an earlier format.
+    perhaps in an earlier format. With `takes_over`, the seeds of the studies that it uses pass to it.
     """
     if protocol["game"] == NO_GAME:
         return
@@ -47,7 +52,7 @@ def open_study(
             if entry["protocol"] not in opened:
                 ledger.add(entry)
             return
-        carried = _carried_over(protocol)
+        carried = _carried_over(protocol if takes_over else {**protocol, "uses": {}})
         own = [other for other in entries if other.get("protocol") in carried]
         entry["seeds"] = without(entry["seeds"], _seeds(own))
         _require_allowed(entry, entries)

@@ -55,6 +55,8 @@ def main(out: Path) -> None:
             replace=True,
             pattern="{step}.npz",
             name="step-{step}",
+            method="ppo-reply",
+            run=name,
             budget=f"{BUDGET // 10**6} million steps",
             about=f"PPO against the frozen {name}, from the weights of {TOP[0]}.",
             matches=2,

@@ -29,6 +29,7 @@ KIND: Kind = StudyKind(
         claims=standings_claims,
         leads=matchup_leads,
         reported=usable,
+        field_scores=analysis.field_scores,
         block_scores=analysis.block_scores,
         even_scores=analysis.even_scores,
     ),

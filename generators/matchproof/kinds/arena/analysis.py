@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from matchproof.kinds.arena.design import (
     ArenaProtocol,
 )
+from matchproof.stats.interval import Interval
 from matchproof.stats.quantiles import Quantiles
 from matchproof.store.formats import Record, Summary
 from matchproof.studies import results
@@ -48,6 +49,12 @@ def featured(
             if seated == pair:
                 reasons.setdefault(at, f"{reason}, on the first seed")
     return reasons
+
+
+def field_scores(analysis: ArenaAnalysis) -> dict[str, Interval]:
+    """The presets of an arena have no ranking, and so give none."""
+    ranking = usable(analysis)["ranking"] if "ranking" in analysis else []
+    return {standing["name"]: standing["score"] for standing in ranking}
 
 
 def block_scores(protocol: ArenaProtocol, records: Sequence[Record]) -> dict[str, list[float]]:

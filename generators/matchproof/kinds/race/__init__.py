@@ -20,6 +20,7 @@ KIND = StudyKind(
         featured=analysis.featured,
         measures=analysis.measures,
         claims=analysis.claims,
+        field_scores=analysis.field_scores,
         block_scores=analysis.block_scores,
     ),
     pages=Deferred(f"{__name__}.pages:PAGES"),

@@ -184,6 +184,12 @@ def claims(analysis: RaceResults) -> Iterator[str]:
             yield f"{one['name']} is not among the best by the margin"
 
 
+def field_scores(analysis: RaceAnalysis) -> dict[str, Interval]:
+    """Those that were found have their scores on fresh seeds, which no selection flatters."""
+    scores = {one["name"]: one["score"] for one in (*analysis["racers"], *analysis["fresh"])}
+    return {name: scores[name] for name in analysis["order"]}
+
+
 def block_scores(protocol: RaceProtocol, records: Sequence[Record]) -> dict[str, list[float]]:
     """Only the picks' fresh seeds, since every other score helped to choose the next round."""
     course = course_of(protocol, records)
