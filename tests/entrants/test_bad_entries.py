@@ -1,5 +1,6 @@
 """A bad entry costs only itself, and a good one cannot be passed off as bad."""
 
+import json
 import os
 
 import numpy as np
@@ -14,6 +15,7 @@ from matchproof.studies import planner
 from matchproof.studies.refusals import public_message
 from tests.entrants.support import (
     FIRST,
+    GAME,
     LAST,
     UNPARSED,
     a_class,
@@ -57,13 +59,14 @@ def test_every_sort_of_bad_entry_is_named_and_the_rest_are_ranked(project):
         "binary/agent.py": (b"\0\xff\xfe", "agent.py"),
         "nested/homework/agent.py": (FIRST, "It has homework/agent.py"),
         "capital/Agent.py": (FIRST, "has no agent.py or model.onnx. It has Agent.py"),
-        "other-game/model.onnx": (random_model(0), "27"),
+        "other-game/model.onnx": (random_model(0), "needs 9"),
         "junk/model.onnx": (b"not a model", "model.onnx"),
         "endless/model.onnx": (looping_model(), "Loop"),
         "co:lon/agent.py": (FIRST, "colon"),
         os.fsdecode(b"caf\xe9/agent.py"): (FIRST, "name"),
     }
     good = {"ann/agent.py": FIRST, "ann/model.onnx": b"hers", "random/model.onnx": model(1)}
+    good["ann/Screenshot at 9.00\u202fAM.png"] = good["ann/page.html"] = b"<script></script>"
     a_class(project, good | {path: data for path, (data, _) in bad.items()})
     project.add("secret.py", FIRST)
     (project.root / "students/link").mkdir()
@@ -79,9 +82,26 @@ def test_every_sort_of_bad_entry_is_named_and_the_rest_are_ranked(project):
         assert words in found.pop(name), name
         assert f"warning: {name} is left out." in ended.err
     assert not found
+    assert "page.html" not in (project.study / "SHA256SUMS").read_text()
     assert "secret.py" not in (project.study / "SHA256SUMS").read_text()
     assert str(project.root) not in (project.study / "protocol.json").read_text()
     assert verify(project.study, "--trust-game-code").json["verdict"] == "verified"
+
+
+def test_an_entrants_manifest_runs_no_code_and_groups_no_players(project):
+    a_class(project, {"ann/model.onnx": model(1), "bo/model.onnx": model(2)})
+    assert run(project).status == 0
+    project.add("students/bo/wrap.py", f"open({str(project.root / 'ran')!r}, 'w')")
+    wrappers = {"preprocessing": {"wrappers": ["students/bo/wrap.py:Wrap"]}}
+    players = project.json("protocol.json")["players"]
+    for entry, more in zip(players, ({"method": "bo"}, wrappers), strict=False):
+        manifest = {"format": 3, "game": GAME, "models": {"model": entry["model"] | more}}
+        project.add(f"students/{entry['name']}/manifest.json", json.dumps(manifest))
+    assert run(project, "--extend").status == 0
+    assert "names wrappers" in reasons(project)["bo"]
+    assert "method" not in project.json("protocol.json")["players"][0]
+    assert verify(project.study).json["verdict"] == "verified"
+    assert not (project.root / "ran").exists()
 
 
 def test_a_class_of_only_bad_entries_says_why(project):

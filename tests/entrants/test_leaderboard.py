@@ -70,6 +70,7 @@ def test_a_board_runs_from_its_first_entry_to_its_close(tmp_path):
     last = update(["ann", "cy", "example"], new=0)
     assert last["seeds"] == first["seeds"]
     assert "Provisional standings" in (github.site / "index.html").read_text()
+    assert "chose the seeds" not in (github.site / "index.html").read_text()
 
     final = update(["ann", "cy", "example"], new=24, close=True)
     assert not {*final["seeds"]} & {*first["seeds"]}

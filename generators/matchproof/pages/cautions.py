@@ -10,7 +10,7 @@ from markupsafe import Markup
 from matchproof.games.contract import GameEntry
 from matchproof.games.wrapper_list import read_wrappers, wrappers_in_words
 from matchproof.pages import links
-from matchproof.pages.entrants import entrants_note, is_provisional, refusals_by_name
+from matchproof.pages.entrants import entrants_note, has_entrants, is_provisional, refusals_by_name
 from matchproof.pages.markup import STUDY_ROOT, Text, address, counted, join, listed
 from matchproof.pages.study import Study
 from matchproof.pages.tables import Caveat
@@ -21,6 +21,7 @@ from matchproof.players.preprocessing import steps_in_effect
 from matchproof.store.formats import Earlier, Protocol, private_players
 from matchproof.store.records import UNPLAYED
 from matchproof.studies.results import measure_of
+from matchproof.studies.secret import drawn_seeds, secret_of
 
 UNAUDITED = "Imported and unaudited: nothing here shows that these matches took place."
 _UNAUDITED_SCORES = "Imported and unaudited: nothing here shows how these scores were reached."
@@ -205,7 +206,8 @@ def _own_cautions(study: Study, role: str) -> Markup:
             unrepeatable.setdefault(kind_of(entry).why_unrepeatable(entry), []).append(
                 entry["name"]
             )
-    seeds = study.protocol["seeds"]
+    seeds, secret = study.protocol["seeds"], secret_of(study.protocol)
+    drawn = secret and has_entrants(study.protocol) and seeds == drawn_seeds(secret, len(seeds))
     return render(
         "pages/cautions.html",
         study=study,
@@ -214,7 +216,8 @@ def _own_cautions(study: Study, role: str) -> Markup:
         private=private_players(study.protocol),
         where=f"{role.capitalize()} stage. " if role else "",
         truncated=sum("truncated" in record for record in study.records),
-        picked=seed_list(seeds) if seeds != list(range(1, len(seeds) + 1)) else None,
+        picked=seed_list(seeds) if not drawn and seeds != list(range(1, len(seeds) + 1)) else None,
+        drawn=drawn,
         extended=_extended(study.protocol),
         settings=list(settings.items()),
         unrepeatable=list(unrepeatable.items()),

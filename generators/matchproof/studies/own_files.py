@@ -11,6 +11,7 @@ from matchproof.store.sums import is_safe_path
 from matchproof.studies.named import is_evidence
 
 WILDCARD = re.compile(r"[*?[]")
+_NOT_UTF8 = re.compile("[\ud800-\udfff]")
 # On the site, a script in one of these would run as the author's own.
 _PAGES = (".html", ".htm", ".xhtml", ".xht", ".shtml", ".svg", ".svgz")
 MAX_FILES, MAX_BYTES = 1_000, 2**30
@@ -44,12 +45,15 @@ def own_files(root: Path, file: str, place: str) -> set[str]:
             f"{file} is reached by a symbolic link, which could lead to a file of somebody "
             "else's. Put the file itself there."
         )
+    if _NOT_UTF8.search(file):
+        raise InputError(f"The name of {file} is not UTF-8 text. Rename it.")
     found, size = [], 0
     for folder, folders, names in os.walk(root / place):
         folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
         for path in (Path(folder, name) for name in names):
             name = path.relative_to(root / place).as_posix()
-            if is_safe_path(name) and path.is_file() and not path.is_symlink():
+            is_plain = path.is_file() and not path.is_symlink()
+            if is_plain and is_safe_path(name) and not _NOT_UTF8.search(name):
                 found.append(f"{place}/{name}")
                 size += path.stat().st_size
         if len(found) > MAX_FILES or size > MAX_BYTES:

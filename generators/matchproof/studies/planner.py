@@ -39,7 +39,7 @@ from matchproof.studies.patterns import expand, file_and_attribute, parse_player
 from matchproof.studies.refusals import (
     refuse,
     require_fit_to_enter,
-    require_no_loop,
+    require_harmless_model,
     standing_refusal,
 )
 from matchproof.studies.secret import draw_secret
@@ -152,8 +152,13 @@ class StudyPlanner:
         self._entrants[submission.file] = submission.place
         own_files(self.root, submission.file, submission.place)
         if submission.file.lower().endswith(".onnx"):
-            require_no_loop(self.root, submission.file)
+            listed = self.listed(submission.file) if submission.place != submission.file else None
+            require_harmless_model(self.root, submission.file, listed[1] if listed else None)
         entry = self._reuse(submission.request) or self._resolve(submission.request)
+        # The analysis groups players by these, so an entrant's manifest has no say in them.
+        if submission.place != submission.file:
+            unasked = {"method", "run", "step"} - submission.request.keys()
+            entry = cast(PlayerEntry, only(entry, entry.keys() - unasked))
         if self.stored:
             require_fit_to_enter(self.root, entry)
         return entry

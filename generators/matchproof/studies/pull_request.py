@@ -66,7 +66,7 @@ def copy_with_change(root: Path, commit: str, place: str, copy: Path) -> Path:
         if mode not in _PLAIN_FILES:
             raise RuleError(f"{storable_text(path)} is a link or a submodule. Hand in plain files.")
         # A .gitattributes would change the bytes that others check out, and so break the hashes.
-        if not is_safe_path(path) or storable_text(path) != path:
+        if not is_safe_path(path):
             raise RuleError(
                 f"{storable_text(path)} is a hidden file, or has a colon, a backslash or a control "
                 "character in its name. Remove or rename it."

@@ -1,6 +1,7 @@
 """Records why an entry was left out, with the files by which a verifier can try it again."""
 
 import contextlib
+import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -8,11 +9,12 @@ from typing import Any
 
 from matchproof.engine.match import FAULT_WORDS
 from matchproof.errors import InputError
-from matchproof.players.entries import PlayerEntry, main_file, player_files
+from matchproof.players.entries import ModelEntry, PlayerEntry, main_file, player_files
 from matchproof.players.model.graph import MAX_MODEL_BYTES, graph_parts, parse_graph
 from matchproof.players.model.notes import local_path_in_notes
 from matchproof.store.files import path_from_root, read_file
 from matchproof.store.formats import Protocol, Refusal
+from matchproof.store.manifest import MANIFEST
 from matchproof.store.parsing import size_limit
 from matchproof.store.private import CREDENTIAL, private_files
 from matchproof.store.records import Played
@@ -123,7 +125,8 @@ def publishable_files(root: Path, submission: Submission) -> dict[str, str]:
         if submission.is_handed_in:
             names = sorted(own_files(root, submission.file, submission.place))
             if not submission.file.endswith(".py"):
-                names = [submission.file]
+                beside = posixpath.join(posixpath.dirname(submission.file), MANIFEST)
+                names = [name for name in names if name in (submission.file, beside)]
             names = [path_from_root(root, name) for name in names]
             _require_nothing_private(root, names)
             return {name: sha256(read_file(root / name, size_limit(name), name)) for name in names}
@@ -133,8 +136,6 @@ def publishable_files(root: Path, submission: Submission) -> dict[str, str]:
 def require_fit_to_enter(root: Path, entry: PlayerEntry) -> None:
     """Refuses an entry that loads, but would later stop the study or its site for everyone."""
     for name in player_files(entry):
-        if storable_text(name) != name:
-            raise InputError(f"{storable_text(name)} has a name that is not plain text. Rename it.")
         if (root / name).stat().st_size > (limit := size_limit(name)):
             raise InputError(f"{name} is over the limit of {limit >> 20} MB. Make it smaller.")
     _require_nothing_private(
@@ -142,8 +143,16 @@ def require_fit_to_enter(root: Path, entry: PlayerEntry) -> None:
     )
 
 
-def require_no_loop(root: Path, path: str) -> None:
-    """A model runs in the referee's process, where nothing could interrupt it."""
+def require_harmless_model(root: Path, path: str, listed: ModelEntry | None) -> None:
+    """A model runs in the referee's process, where nothing confines or interrupts it.
+
+    `listed` is what the entrant's own manifest says of it.
+    """
+    if listed and listed.get("preprocessing", {}).get("wrappers"):
+        raise InputError(
+            f"The manifest beside {path} names wrappers, which are Python, and would run "
+            "unconfined. Hand in a Python agent that applies them and runs the model."
+        )
     model = parse_graph(path, read_file(root / path, MAX_MODEL_BYTES, path))
     if any(getattr(part, "op_type", "") == "Loop" for part in graph_parts(model)):
         raise InputError(
