@@ -1,5 +1,6 @@
 """What a confined agent can and cannot reach. Every target is a dummy that the test makes."""
 
+import inspect
 import os
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from matchproof import InputError
 from matchproof.engine.workers import confinement
 from matchproof.engine.workers.confinement import CannotConfineError
 from matchproof.engine.workers.hosts import ProcessHost
+from matchproof.games.connect_four import rules as connect_four
 from matchproof.players.choice import CRASHED, ERROR, LATE
 from matchproof.players.hosting import Prompt
 from matchproof.publish.browser_needs import browser_needs
@@ -301,6 +303,15 @@ def test_an_entry_is_confined_in_every_command_and_publishes_only_its_own(projec
     players = [f"{project.root}/class/*/agent.py:act:files={project.root}/shared", "random"]
     command("compare", *players, "--game", "connect_four", "--seeds", 1, "--workers", 1)
     assert not (tmp_path / "mark").exists()
+
+
+@pytest.mark.slow
+def test_confining_a_player_is_not_taken_for_something_that_the_game_reads(project):
+    project.add("rules.py", inspect.getsource(connect_four))
+    crashes = "import os\ndef act(observation):\n    os._exit(0)\n"
+    enter_class(project.add("class/a/agent.py", crashes), game="rules.py").run()
+    done = command("verify", project.study, "--trust-game-code", "--workers", 1)
+    assert done.status == 0, done.out
 
 
 def test_entries_that_share_a_folder_cannot_import_or_shadow_each_other(project):

@@ -13,6 +13,8 @@ from typing import Any
 from matchproof.errors import InputError
 
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System", "/Library")
+# A worker that is watched for its game also runs these, to confine a player and to tidy up.
+_OUR_TOOLS = ("/sbin/ldconfig", "/bin/rm")
 _CHANGING = os.O_WRONLY | os.O_RDWR
 
 
@@ -77,6 +79,7 @@ class OpenWatch:
             sys.base_prefix,
             Path(__file__).parents[2],
             *_SYSTEM,
+            *_OUR_TOOLS,
             *ignored,
         ]
         installed += [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
