@@ -27,9 +27,8 @@ def _study(studio, **settings):
 
 def shoot_match(studio, url, step):
     studio.page.resize(720)
-    studio.page.prefer(color_scheme="light", reduced_motion="reduce")
     studio.page.open(f"{url}{'&' if '?' in url else '?'}step={step}")
-    studio.shoot(None, MATCH, wait_for=f'.arena[data-step="{step}"]', height=700)
+    studio.shoot(None, MATCH, wait_for=".transport", height=700)
 
 
 @picture
@@ -65,7 +64,9 @@ PICTURES["import"] = imported
 @picture
 def publish(studio):
     studio.page.resize(1200)
-    studio.shoot(studio.example("guides/publish.md"), "body", wait_for=".scene", height=820)
+    studio.page.open(studio.example("guides/publish.md"))
+    studio.page.set(".transport input", 12)
+    studio.shoot(None, "body", height=900)
 
 
 @picture

@@ -12,26 +12,26 @@ def _page(studio, study, page=""):
 def home(studio):
     """The README's animation: the home page, with its match stepped through one rally."""
     page = studio.page
-    page.resize(1200)
-    page.prefer(color_scheme="light", reduced_motion="reduce")
-    page.open(_page(studio, "volleyball"))
+    page.resize(1200, 1100)
+    page.open(studio.showcase("volleyball"))
     page.find(".scene")
     frames = []
     for step in range(30, 180, 3):
         page.set(".transport input[type=range]", step)
-        page.find(f'.arena[data-step="{step}"]')
-        frames.append(studio.grab("main", 760).convert("RGB"))
+        frames.append(studio.grab("main", 790, settle=0.05).convert("RGB"))
     first, *rest = frames
-    first.save(FOLDER / "home.webp", save_all=True, append_images=rest, duration=100, quality=75)
+    options = {"duration": 100, "quality": 75, "minimize_size": True}
+    first.save(FOLDER / "home.webp", save_all=True, append_images=rest, **options)
 
 
 @picture
 def export(studio):
-    studio.shoot(_page(studio, "volleyball", "players/ppo-league-2/"), height=800)
+    studio.shoot(_page(studio, "volleyball", "players/ppo-league-2/"), "dl.facts")
 
 
 @picture
 def studies(studio):
+    studio.page.resize(1020)
     studio.shoot(_page(studio, "volleyball", "matchups/"), "figure", height=800)
 
 
@@ -59,7 +59,7 @@ def onnx(studio):
 
 @picture
 def search(studio):
-    studio.shoot(_page(studio, "connect-four"), "figure[id*=simulations], figure[id*=search]")
+    studio.shoot(_page(studio, "connect-four"), "#figure-simulations")
 
 
 @picture

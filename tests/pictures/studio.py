@@ -47,6 +47,7 @@ class Studio:
         """A `tests.browser.harness.Page` in Chromium."""
         page = self._stack.enter_context(open_browser("chromium"))
         page.prefer(color_scheme="light")
+        page.driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
         page.resize(WIDTH)
         return page
 
