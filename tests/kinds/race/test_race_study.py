@@ -17,6 +17,8 @@ from tests.support.networks import random_model
 from tests.support.projects import Project, command
 from tests.support.sites import build
 
+AWKWARD_NAMES = ["<b>", "{budget}", "c & d"]
+
 
 def test_the_best_is_found_and_scored_again_on_fresh_seeds(project, caplog):
     configure(project, kind="arena", seeds=10, baselines=["random:name=idle"])
@@ -196,6 +198,15 @@ def test_a_league_races_its_checkpoints_on_seeds_that_it_has_not_used(project, s
 
 
 @pytest.mark.slow
+def test_a_race_that_is_not_settled_says_so_on_its_page(project):
+    configure(project, players=[f"random:name={name}" for name in AWKWARD_NAMES], find=2, budget=90)
+    text = build(project.run()).text("studies/main")
+    assert "lead, but the race is not settled: 3 of 3 players are still in." in text
+    assert "Its budget of 90 matches ran out." in text
+    assert "is the best" not in text
+
+
+@pytest.mark.slow
 def test_the_page_quotes_the_fresh_score_and_every_score_leads_to_its_matches(project):
     site, found = build(configure(project).run()), project.json("analysis.json")
     text, records = site.text("studies/main"), project.records()
@@ -210,5 +221,5 @@ def test_the_page_quotes_the_fresh_score_and_every_score_leads_to_its_matches(pr
     scores = {f"{one['name']} in the race": one["score"] for one in found["racers"]}
     scores["tactician on fresh seeds"] = found["fresh"][0]["score"]
     for group, score in scores.items():
-        listed = fmean(abs(seat - records[line]["result"]) for line, seat in groups[group])
+        listed = fmean(abs(seat - records[line]["result"]) for line, seat, *_ in groups[group])
         assert listed == pytest.approx(score["value"])

@@ -61,10 +61,8 @@ class LeagueTrack:
         self._numbers = [*range(fixtures.first, len(fixtures.names)), *range(fixtures.first)]
         self.names: Sequence[str] = [fixtures.names[at] for at in self._numbers]
         self.by_wins = protocol["design"]["rank_by"] == "wins"
-        self.field = RaceField(
-            *(len(fixtures.checkpoints), fixtures.first),
-            *(fixtures.rivals, fixtures.alone, len(fixtures.lineups)),
-        )
+        ranked, lineups = len(fixtures.checkpoints), len(fixtures.lineups)
+        self.field = RaceField(ranked, fixtures.first, fixtures.rivals, fixtures.alone, lineups)
 
     def seated(self, player: int, opponent: int) -> Sequence[tuple[str, ...]]:
         return self._fixtures.seated(Meeting(self._numbers[player], self._numbers[opponent]))

@@ -71,7 +71,7 @@ def plan(settings: RaceSettings, planner: Planner) -> RaceDesign:
         field, settings["find"], settings.get("within"), settings.get("budget")
     )
     planner.seeds = race_seeds(settings.get("seeds"), range(1, seeds + 1))
-    design: RaceDesign = {**terms, "ranked": ranked, "baselines": baselines}
+    design = cast(RaceDesign, {**terms, "ranked": ranked, "baselines": baselines})
     if not field.rivals and not alone:
         design["opponents"] = 0
     if measure_of(settings) == "points":

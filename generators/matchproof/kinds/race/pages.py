@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import pairwise
 
 from matchproof.kinds.race import tables as words
 from matchproof.kinds.race.analysis import RaceAnalysis, Racer
 from matchproof.kinds.race.design import RaceDesign
 from matchproof.kinds.race.tables import LEAD, UNTIL
 from matchproof.pages import links
-from matchproof.pages.kind import Groups, Headline, KindPages
+from matchproof.pages.kind import Counted, Groups, Headline, KindPages
 from matchproof.pages.markup import Link, Text, counted, listed, player_link
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView, bounds
 from matchproof.pages.tables import Table
-from matchproof.studies.results import measure_of
+from matchproof.studies.results import counted_points, measure_of
 
 Raced = StudyOf[RaceDesign, RaceAnalysis]
 
@@ -36,16 +37,21 @@ def fresh_link(name: str) -> str:
 
 def groups(study: Raced) -> Groups:
     """A player that has left still plays as an opponent, and those matches are not its score's."""
-    analysis, found = study.analysis, defaultdict[str, list[tuple[int, int]]](list)
+    analysis, found = study.analysis, defaultdict[str, list[Counted]](list)
     ends = [one["matches"] for one in analysis["rounds"]]
     until = {one["name"]: ends[one["rounds"] - 1] for one in analysis["racers"]}
     fresh = {one["name"] for one in analysis["fresh"]}
-    for line, record in enumerate(study.records):
-        for seat, name in enumerate(record["seats"]):
-            if line < until.get(name, 0):
-                found[_in_the_race(name)].append((line, seat))
-            elif name in fresh:
-                found[_on_fresh_seeds(name)].append((line, seat))
+    for start, end in pairwise([0, *ends, *([len(study.records)] if fresh else [])]):
+        records = study.records[start:end]
+        points = counted_points(records).tolist()
+        for line, record in enumerate(records, start):
+            forfeited = "forfeits" in record and measure_of(analysis) == "points"
+            for seat, name in enumerate(record["seats"]):
+                result = Counted(line, seat, points[line - start][seat] if forfeited else None)
+                if line < until.get(name, 0):
+                    found[_in_the_race(name)].append(result)
+                elif name in fresh:
+                    found[_on_fresh_seeds(name)].append(result)
     return found
 
 
@@ -54,14 +60,14 @@ def headline(study: Raced) -> Headline:
     best, rival = analysis["order"][0], analysis["order"][len(analysis["found"])]
     detail: list[Text] = [words.how_sure(analysis)]
     if analysis["fresh"]:
-        scores = (
+        scores: list[Text] = [
             [
                 *(player_link(one["name"]), " scores "),
                 Link(show(one["score"]["value"]), fresh_link(one["name"])),
                 f" ({bounds(one['score']['low'], one['score']['high'], show)})",
             ]
             for one in analysis["fresh"]
-        )
+        ]
         seeds = counted(analysis["fresh"][0]["seeds"], "fresh seed")
         field = " against the whole field" if study.protocol["game"]["seats"][1:] else ""
         detail += [f" On {seeds}{field}, ", listed(scores, 4), "."]
