@@ -33,7 +33,7 @@ def test_an_entrant_reads_its_error_and_watches_the_forfeit(chromium, serve, sit
 
 def test_a_browser_does_not_vouch_for_a_refusal(chromium, serve, site):
     chromium.open(f"{serve(site).url}studies/main/verify/")
-    assert "not all was checked" in finish(chromium, ".check")
+    assert "Partly checked" in finish(chromium, ".check")
     assert "leaving out cy was not confirmed" in " ".join(chromium.texts(".open"))
 
 

@@ -55,7 +55,8 @@ def test_every_sort_of_bad_entry_is_named_and_the_rest_are_ranked(project):
         "syntax/agent.py": (UNPARSED, "line 1"),
         "imports/agent.py": (f"import not_installed\n{FIRST}", "not_installed"),
         "unnamed/agent.py": (FIRST.replace("Agent", "Bot"), "Agent"),
-        "exits/agent.py": ("raise SystemExit(3)", "exit"),
+        "exits/agent.py": ("\nraise SystemExit(3)", "(line 2)"),
+        "notepad/agent.py": (FIRST.encode("utf-16"), "Save it as UTF-8"),
         "binary/agent.py": (b"\0\xff\xfe", "agent.py"),
         "nested/homework/agent.py": (FIRST, "It has homework/agent.py"),
         "capital/Agent.py": (FIRST, "has no agent.py or model.onnx. It has Agent.py"),
@@ -67,6 +68,7 @@ def test_every_sort_of_bad_entry_is_named_and_the_rest_are_ranked(project):
     }
     good = {"ann/agent.py": FIRST, "ann/model.onnx": b"hers", "random/model.onnx": model(1)}
     good["ann/Screenshot at 9.00\u202fAM.png"] = good["ann/page.html"] = b"<script></script>"
+    good["__MACOSX/._ann"] = b""
     a_class(project, good | {path: data for path, (data, _) in bad.items()})
     project.add("secret.py", FIRST)
     (project.root / "students/link").mkdir()

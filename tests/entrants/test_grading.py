@@ -38,7 +38,7 @@ def grades(project):
     out = project.root / "grades.csv"
     ended = command("report", project.study, "--table", "grades", "--out", out, "--overwrite")
     assert ended.status == 0, ended.err
-    assert out.read_bytes().startswith(b"\xef\xbb\xbf")
+    assert out.read_bytes().isascii() or out.read_bytes().startswith(b"\xef\xbb\xbfEntrant,")
     return {row["Entrant"]: row for row in csv.DictReader(io.StringIO(out.read_text("utf-8-sig")))}
 
 

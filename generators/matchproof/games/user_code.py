@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 import sys
+import traceback
 from collections.abc import Container, Iterable
 from pathlib import Path
 from types import ModuleType
@@ -84,8 +85,11 @@ def load_module(root: Path, file: str) -> ModuleType:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         del sys.modules[name]
+        steps = traceback.walk_tb(error.__traceback__)
+        lines = [line for frame, line in steps if frame.f_code.co_filename == str(path)]
+        where = f" (line {lines[-1]})." if lines else ""
         raise InputError(
-            f"{file} failed as it loaded: {type(error).__name__}: {error}\n"
+            f"{file} failed as it loaded: {type(error).__name__}: {error}{where}\n"
             f"Run `python {file}` to see where."
         ) from error
     _loaded.add(name)
@@ -118,6 +122,8 @@ def _read(path: Path, name: str) -> bytes:
 
 
 def _parse(source: bytes, name: str) -> ast.Module:
+    if source.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise InputError(f"{name} is saved as UTF-16, which Python cannot read. Save it as UTF-8.")
     try:
         return ast.parse(source, name)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:

@@ -133,7 +133,7 @@ def grades_table(study: Study, tables: Sequence[Table]) -> Table:
     columns += [Column("Matches", rounded), Column("Forfeits", rounded), Column("Problem")]
     rows.sort(key=lambda row: natural_order(str(row[0]).casefold()))
     notes = [PROVISIONAL] if is_provisional(study.protocol) else []
-    return Table("grades", "Every entrant", columns, rows, notes, for_spreadsheets=True)
+    return Table("grades", "Every entrant", columns, rows, notes)
 
 
 def grades_view(study: Study, tables: Sequence[Table]) -> TableView:

@@ -105,8 +105,6 @@ class Table:
     notes: Sequence[str] = ()
     best: Collection[tuple[int, int]] = ()
     """The row and column of each cell that is marked as the best."""
-    for_spreadsheets: bool = False
-    """Its CSV begins with a byte order mark, without which Excel garbles names such as Zoë."""
 
     def __post_init__(self) -> None:
         reaches = [
@@ -215,7 +213,6 @@ def as_json(table: Table) -> dict[str, object]:
 def as_csv(table: Table, protocol: str | None, caveat: str | None = None) -> str:
     """Numbers are unrounded, and every row carries the protocol's hash and any caveat."""
     out = io.StringIO()
-    out.write("\ufeff" if table.for_spreadsheets else "")
     rows: list[list[Cell]] = [[*(column.heading for column in table.columns), "Protocol"]]
     rows += [[*row, protocol] for row in table.rows]
     rows = rows if protocol else [row[:-1] for row in rows]

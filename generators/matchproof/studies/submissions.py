@@ -209,7 +209,9 @@ def _empty_folders(
     found = glob.glob(f"{folders}/", root_dir=root)  # noqa: PTH207
     empty = []
     for place in sorted((Path(one).as_posix() for one in found), key=natural_order):
-        if place.endswith("__pycache__") or any(path.startswith(f"{place}/") for path in held):
+        if place.endswith(("__pycache__", "__MACOSX")) or any(
+            path.startswith(f"{place}/") for path in held
+        ):
             continue
         lacks = f"{place} has no {' or '.join(wanted)}.{_misplaced(root / place, wanted)}"
         name = storable_text(matched_name(f"{folders}/{file}", f"{place}/{file}"))[:_LONGEST_NAME]
