@@ -1,5 +1,6 @@
 """What confinement costs agents that use NumPy, torch or onnxruntime, or that wrap GNU Go."""
 
+import ctypes
 import io
 import os
 import shutil
@@ -81,6 +82,8 @@ def measure(name, project, player, **settings):
 
 
 def main(root):
+    # PR_SET_CHILD_SUBREAPER: an agent whose worker is killed stays in the family, with its time.
+    ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)
     # Both ways must have the same luck.
     runner._Runner._unpublished_secret = lambda _: secret
     secret = planner.draw_secret()
