@@ -221,7 +221,7 @@ export class Arena extends Part {
         ${frame.beside ? html`<div class="courts">${courts}</div>` : courts}
         <p class="unseen" aria-live="polite">${episodes.map(({ words }) => words).join(" ")}</p>
         ${frame.ending ? nothing : pad?.view(frame)}
-        ${over ? nothing : pusher?.view(frame, step, toward)}
+        ${pusher?.view(frame, step, toward)}
         <div class="minds">${minds}</div>
       </div>
       ${this.#limitFields()}`;

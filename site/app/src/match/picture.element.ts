@@ -41,9 +41,7 @@ export default class PictureElement extends LitElement {
     const { reel, title } = this.still;
     const step = Math.floor(reel.steps / 2);
     const { scene, posed } = positionAt(reel, step);
-    const picture = posed
-      ? drawRobot(posed, title)
-      : reel.video && drawVideo(reel, step, 0, title);
+    const picture = posed ? drawRobot(posed, title) : reel.video && drawVideo(reel, step, 0, title);
     return html`<div class="stage">${picture ?? drawScene(scene, title)}</div>`;
   }
 }

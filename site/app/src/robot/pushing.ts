@@ -87,8 +87,10 @@ export class Pusher {
       return html`<button type="button" class="push" @click=${press}>${label}</button>`;
     });
     const both = frame.beside ? " Both robots get the same push at the same step." : "";
-    return html`<div class="pad pushes" role="group" aria-label="Push the robot">${buttons}</div>
-      <p class="quiet pushed" role="status">
-        ${this.#told(frame) || `Drag a body and let go to push it.${both}`}</p>`;
+    const isOver = Boolean(frame.ending && (frame.beside ?? frame).ending);
+    const hint = isOver ? "" : `Drag a body and let go to push it.${both}`;
+    return html`<div class="pad" role="group" aria-label="Push the robot" ?hidden=${isOver}>
+        ${buttons}</div>
+      <p class="quiet pushed" role="status">${this.#told(frame) || hint}</p>`;
   }
 }
