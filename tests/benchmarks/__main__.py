@@ -26,6 +26,7 @@ ALL = (
     "drift",
     "search",
     "first_frame",
+    "robots",
     "browser",
 )
 

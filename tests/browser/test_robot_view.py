@@ -1,0 +1,256 @@
+"""A robot in 3D: recorded, beside another on its seed, and live under the reader's pushes."""
+
+import io
+import re
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+
+import matchproof
+from tests.browser.sites import publish
+from tests.support.projects import REPOSITORY, Project
+
+WATCH = "studies/main/watch/"
+CAP = 60
+WITHOUT_WEBGL = """const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+  return kind.startsWith("webgl") ? null : getContext.call(this, kind, ...rest);
+}"""
+
+
+@pytest.fixture(scope="module")
+def cheetahs(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("cheetahs") / "project")
+    for name, model in {"fast": "ars-1", "slow": "cem-2"}.items():
+        project.add(f"nets/{name}.onnx", (REPOSITORY / f"models/cheetah/{model}.onnx").read_bytes())
+    players = [f"nets/{name}.onnx:output=action" for name in ("fast", "slow")]
+    settings = {"kind": "solo", "game": "gymnasium:HalfCheetah-v5", "seeds": 2, "cap": CAP}
+    return publish(project.configure(**settings, players=players, baselines=[]))
+
+
+def line_of(built, seed, name):
+    return built.project.records().index(built.record(seed, name))
+
+
+def pictures(page, step):
+    """Each robot's view, once all have drawn this step."""
+    page.wait(
+        lambda: {one.get_attribute("data-drawn") for one in page.all("mp-robot")} == {str(step)},
+        f"step {step} in 3D",
+    )
+    page.run("return new Promise((done) => requestAnimationFrame(() => setTimeout(done, 50)))")
+    shots = (one.screenshot_as_png for one in page.all("mp-robot"))
+    return [np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), int) for shot in shots]
+
+
+def robot_in(picture):
+    """Which pixels are the cheetah's, which is the only thing that is much redder than blue."""
+    return picture[..., 0] - picture[..., 2] > 30
+
+
+def sways(before, after):
+    """The share of the robot's pixels that are in only one of two pictures."""
+    first, second = robot_in(before), robot_in(after)
+    return (first ^ second).sum() / (first | second).sum()
+
+
+def spot_on_robot(page, picture):
+    """As an offset from the middle of the first view."""
+    rows, columns = np.nonzero(robot_in(picture))
+    middle = np.argsort(columns)[len(columns) // 2]
+    page.run("arguments[0].scrollIntoView({block: 'center'})", page.find("mp-robot"))
+    return int(columns[middle] - picture.shape[1] / 2), int(rows[middle] - picture.shape[0] / 2)
+
+
+def drag(page, start, by, kind="mouse"):
+    actions = ActionBuilder(page.driver, mouse=PointerInput(kind, kind), duration=50)
+    actions.pointer_action.move_to(page.find("mp-robot"), *start).pointer_down()
+    actions.pointer_action.move_by(by[0] // 2, by[1] // 2).move_by(by[0] // 2, by[1] // 2)
+    actions.pointer_action.pointer_up()
+    actions.perform()
+
+
+def final_scores(page, count):
+    page.wait(lambda: len(page.all(".result")) == count, "the end")
+    found = (re.search(r"Final score (\S+?)(?: at|\.$)", text) for text in page.texts(".result"))
+    return [float(one[1].replace("−", "-").replace(",", "")) for one in found]
+
+
+def test_a_recorded_robot_shows_in_3d_and_the_camera_follows_it(page, serve, cheetahs):
+    site = serve(cheetahs.folder)
+    page.open(f"{site.url}{WATCH}?match={line_of(cheetahs, 2, 'fast')}&step=0")
+    page.wait(lambda: page.all("mp-robot[data-drawn], .flat"), "the robot")
+    if page.name != "chromium" and page.all(".flat"):
+        pytest.skip(page.text(".flat"))
+    (start,) = pictures(page, 0)
+    page.set("input[name=step]", CAP)
+    (end,) = pictures(page, CAP)
+    # A point is a twentieth of a metre, so by now it has run several times its own length.
+    assert cheetahs.record(2, "fast")["points"][0] > 100
+    for picture in (start, end):
+        columns = np.nonzero(robot_in(picture))[1] / picture.shape[1]
+        assert 0.4 < columns.mean() < 0.6
+        assert 0.2 < np.ptp(columns) < 0.8
+    assert sways(start, end) > 0.2
+    assert not [path for path in site.requests if "runtime/" in path]
+
+
+def test_mouse_touch_and_keys_turn_and_zoom_both_views_of_a_pair(chromium, serve, cheetahs):
+    page = chromium
+    page.open(f"{serve(cheetahs.folder).url}{WATCH}?match=0&beside=slow&step=5")
+    usual = pictures(page, 5)
+    assert not page.violations()
+    for kind in ("mouse", "touch"):
+        drag(page, (-60, 90), (70, 0), kind)
+        assert min(map(sways, usual, pictures(page, 5))) > 0.5, kind
+        page.find("canvas").send_keys("0")
+        assert max(map(sways, usual, pictures(page, 5))) < 0.02
+    page.find("canvas").send_keys(Keys.ARROW_LEFT * 8)
+    assert min(map(sways, usual, pictures(page, 5))) > 0.5
+    page.find("canvas").send_keys("0---")
+    for before, after in zip(usual, pictures(page, 5), strict=True):
+        assert robot_in(after).sum() < 0.6 * robot_in(before).sum()
+
+
+def test_the_wheel_scrolls_the_page_until_the_view_is_clicked(chromium, serve, cheetahs):
+    page = chromium
+    page.resize(1280, 700)
+    page.open(f"{serve(cheetahs.folder).url}{WATCH}?match=0&step=5")
+    (usual,), canvas = pictures(page, 5), page.find("canvas")
+    before = page.run("return scrollY")
+    ActionChains(page.driver).scroll_from_origin(ScrollOrigin(canvas, 0, 0), 0, 40).perform()
+    page.wait(lambda: page.run("return scrollY") > before, "the page scrolling", 20)
+    assert sways(usual, *pictures(page, 5)) < 0.1
+    canvas.click()
+    ActionChains(page.driver).scroll_from_origin(ScrollOrigin(canvas, 0, 0), 0, 900).perform()
+    page.wait(lambda: sways(usual, *pictures(page, 5)) > 0.4, "the view zooming", 20)
+
+
+def test_the_floor_follows_the_theme(chromium, serve, cheetahs):
+    chromium.open(f"{serve(cheetahs.folder).url}{WATCH}?match=0&step=5")
+    floors = {}
+    for scheme in ("light", "dark"):
+        chromium.prefer(color_scheme=scheme)
+        floors[scheme] = pictures(chromium, 5)[0][-40:-10, 10:-10]
+    assert floors["dark"].max() < 100 < 170 < floors["light"].min()
+    assert all(np.ptp(floor[..., 1]) > 8 for floor in floors.values()), "It has no squares."
+
+
+def test_the_watch_page_opens_on_a_pair_whose_returns_count_up(page, serve, cheetahs):
+    page.open(f"{serve(cheetahs.folder).url}{WATCH}")
+    page.wait(lambda: page.texts(".who b") == ["fast", "slow"], "both policies")
+    recorded = [cheetahs.record(1, name)["points"][0] for name in ("fast", "slow")]
+    assert final_scores(page, 2) == pytest.approx(recorded, abs=0.006)
+    page.set("input[name=step]", CAP // 2)
+    page.wait_text(".counter", f"{CAP // 2} /")
+    for shown, end in zip(page.texts(".points"), recorded, strict=True):
+        assert 0 < float(shown) < end
+    page.driver.refresh()
+    page.wait(lambda: page.texts(".who b") == ["fast", "slow"], "the pair again")
+    page.set("select[name=beside]", "")
+    page.wait(lambda: page.texts(".who b") == ["fast"], "one policy")
+
+
+def test_without_webgl_the_page_says_so_and_keeps_the_numbers(chromium, serve, cheetahs):
+    page, site = chromium, serve(cheetahs.folder)
+    script = page.driver.execute_cdp_cmd(
+        "Page.addScriptToEvaluateOnNewDocument", {"source": WITHOUT_WEBGL}
+    )
+    try:
+        page.open(f"{site.url}{WATCH}?match=0")
+        assert "no WebGL" in page.text(".flat")
+        recorded = cheetahs.project.records()[0]["points"]
+        assert final_scores(page, 1) == pytest.approx(recorded, abs=0.006)
+    finally:
+        page.driver.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
+    assert page.all(".sketch path")
+    assert "matchproof/three.js" not in site.requests
+
+
+def test_a_home_page_loads_three_js_only_once_somebody_reads_it(chromium, serve, cheetahs):
+    page, site = chromium, serve(cheetahs.folder)
+    # A pointer that an earlier test left over the page would count as a reader.
+    page.driver.execute_cdp_cmd("Input.setIgnoreInputEvents", {"ignore": True})
+    try:
+        page.open(site.url)
+        final_scores(page, 1)
+        assert site.compressed_bytes() <= 150_000
+    finally:
+        page.driver.execute_cdp_cmd("Input.setIgnoreInputEvents", {"ignore": False})
+    ActionChains(page.driver).move_to_element(page.find("mp-robot")).perform()
+    assert robot_in(pictures(page, CAP)[0]).any()
+
+
+def test_only_a_site_with_a_robot_carries_three_js(cheetahs, small):
+    assert "three " in (cheetahs.folder / "matchproof/runtime/NOTICES.txt").read_text()
+    for built, carries in ((cheetahs, True), (small, False)):
+        scripts = (built.folder / "matchproof").glob("*.js")
+        assert any("WebGLRenderer" in script.read_text() for script in scripts) == carries
+
+
+def test_a_robot_shows_from_a_disk(chromium, cheetahs, tmp_path):
+    assert matchproof.build_site(cheetahs.project.root, bundle=tmp_path / "site.zip")
+    zipfile.ZipFile(tmp_path / "site.zip").extractall(tmp_path / "site")
+    chromium.open(f"{(tmp_path / 'site' / WATCH / 'index.html').as_uri()}?match=0&step=5")
+    assert robot_in(pictures(chromium, 5)[0]).any()
+
+
+def start_paused(page, button):
+    """Gives the step at which the new match stands."""
+    page.run(
+        """const [button] = arguments, root = button.getRootNode();
+        const pause = new MutationObserver(() => {
+          const found = root.querySelector("mp-arena [aria-label=Pause]");
+          if (found) [pause.disconnect(), found.click()];
+        });
+        pause.observe(root, {childList: true, subtree: true});
+        button.click();""",
+        page.find(button),
+    )
+    page.find("mp-arena [aria-label=Resume]")
+    page.run("return new Promise((done) => setTimeout(done, 500))")
+    return int(page.find(".arena").get_attribute("data-step"))
+
+
+def test_a_push_by_mouse_or_key_reaches_both_of_a_pair_alike(chromium, serve, cheetahs):
+    page = chromium
+    page.open(f"{serve(cheetahs.folder).url}{WATCH}?match=0&a=fast&b=fast&seed=2")
+    page.click(".start")
+    page.find(".arena")
+    unpushed = final_scores(page, 2)
+    assert unpushed[0] == unpushed[1]
+
+    step = start_paused(page, ".again")
+    before = pictures(page, step)
+    drag(page, spot_on_robot(page, before[0]), (-120, 0))
+    # A drag that begins on a body turns no camera, and both views show its arrow.
+    for usual, pushed in zip(before, pictures(page, step), strict=True):
+        assert sways(usual, pushed) < 0.3
+        assert (pushed[..., 1] - pushed[..., 0] > 80).sum() > 100
+    page.click("[aria-label=Resume]")
+    dragged = final_scores(page, 2)
+    assert dragged[0] == dragged[1] < unpushed[0]
+
+    step = start_paused(page, ".again")
+    page.find(".push").send_keys(Keys.ENTER)
+    page.click("[aria-label=Resume]")
+    page.wait_text(".pushed", f"N at step {step}.")
+    assert page.text(".pushed").startswith("Pushed each torso")
+    pressed = final_scores(page, 2)
+    assert pressed[0] == pressed[1] < unpushed[0]
+
+
+def test_the_readers_own_model_runs_beside_a_published_one(page, serve, cheetahs):
+    page.open(f"{serve(cheetahs.folder).url}{WATCH}?match=0&a=slow&seed=2")
+    data = (cheetahs.project.root / "nets/fast.onnx").read_bytes()
+    page.give_file("select[name=seat1]", "mine.onnx", data)
+    page.find(".arena")
+    assert page.texts(".who b") == ["slow", "mine.onnx"]
+    recorded = [cheetahs.record(2, name)["points"][0] for name in ("slow", "fast")]
+    assert final_scores(page, 2) == pytest.approx(recorded, rel=0.1)
