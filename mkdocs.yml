@@ -87,6 +87,7 @@ nav:
               - manual/guides/publish.md
               - manual/guides/paper.md
               - manual/guides/watching.md
+              - manual/guides/robots.md
               - manual/guides/site.md
               - manual/guides/verify.md
           - Decide what ships:
@@ -133,6 +134,7 @@ nav:
               - manual/reference/site.md
               - manual/reference/mujoco-in-a-browser.md
               - manual/reference/watching.md
+              - manual/reference/robot-view.md
               - manual/reference/verify.md
           - Built-in games:
               - manual/reference/games/volleyball.md
