@@ -1,4 +1,4 @@
-"""From a click to a robot that moves in 3D, on the showcase's HalfCheetah, in a new browser each time.
+"""From a click until the showcase's HalfCheetah moves in 3D, in a new browser each time.
 
 Without a graphics card Chromium draws on the processor, which is the slowest case.
 """

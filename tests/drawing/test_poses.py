@@ -74,7 +74,8 @@ def test_a_world_and_a_pose_put_every_solid_where_mujocos_viewer_does(name):
         assert matrix == pytest.approx(other.mat.ravel(), abs=1e-4)
         assert geom["color"] == pytest.approx(other.rgba, abs=1e-6)
         if geom["kind"] == "capsule":
-            assert geom["size"] == pytest.approx(other.size + [0, 0, other.size[0]], abs=1e-5)
+            radius, _, half = other.size
+            assert geom["size"] == pytest.approx([radius, radius, half + radius], abs=1e-5)
 
 
 @pytest.mark.parametrize(
