@@ -18,6 +18,14 @@ def choose(observation, legal, luck):
         pass
     return [0, 0, 0]
 """
+CANCEL_AT_FIRST_RESULT = """
+const [cancel] = arguments, root = cancel.getRootNode();
+new MutationObserver((_, observer) => {
+  if (!root.querySelector("td[data-state=done]")) return;
+  observer.disconnect();
+  cancel.click();
+}).observe(root, {childList: true, subtree: true});
+"""
 
 
 def export(page):
@@ -91,12 +99,11 @@ def test_a_frozen_schedule_is_played_exported_audited_and_run_again(
 
 
 def test_seeds_finish_as_they_go_and_a_cancelled_run_offers_only_what_it_has(
-    chromium, serve, showcase, tmp_path, monkeypatch
+    chromium, serve, small, tmp_path, monkeypatch
 ):
-    """These two rally to the cap, so that every match takes as long as any other."""
-    page, site = chromium, serve(showcase)
-    page.open(f"{site.url}studies/volleyball/experiment/?a=ppo-league-2&b=evolution-3&count=10")
-    held = site.hold("evidence/volleyball/matches.jsonl")
+    page, site = chromium, serve(small.folder)
+    page.open(f"{site.url}{EXPERIMENT}?a=a&b=b&count=10")
+    held = site.hold("evidence/main/matches.jsonl")
     page.click(".run")
     page.wait_text(".tally", "0 done")
     page.click(".cancel")
@@ -104,14 +111,12 @@ def test_seeds_finish_as_they_go_and_a_cancelled_run_offers_only_what_it_has(
     page.wait_text(".verdict", "No seed was finished")
     assert not page.find(".export").is_displayed()
 
+    page.run(CANCEL_AT_FIRST_RESULT, page.find(".cancel"))
     page.click(".run")
-    page.wait(lambda: page.all("td[data-state=done]"), "a finished seed")
-    page.run("arguments[0].click()", page.find(".cancel"))
-    page.wait_text(".tally", "Cancelled")
-    done = page.states("td").count("done")
-    assert 2 <= done < 10
+    page.wait(lambda: page.all(".verdict h2"), "a result")
+    assert page.text(".tally").startswith("Cancelled: 2 done, 0 failed, 18 unrun.")
     report = audit(export(page), tmp_path, monkeypatch)
-    assert (report["ok"], report["audited"]) == (True, done)
+    assert (report["ok"], report["audited"]) == (True, 2)
 
 
 @pytest.mark.exhaustive

@@ -18,6 +18,11 @@ _GOAL = re.compile(r"\b(goal is|goal of|objective|winner|involves|must|wins?)\b"
 _ENDING = re.compile(r"^ *\d\. (?:Termination: )?(?!.*(?:length|`|:$))(.+?)\.?$", re.MULTILINE)
 # An item of a list, or a row of a table.
 _NUMBERED = re.compile(r"^[ \t]*[-*|] *(\d+)(?::| *\|) *([^|\n]+?)\.?(?: *\|.*)?$", re.MULTILINE)
+# With its subsections: up to the next heading that is no deeper.
+_ACTION_SPACE = re.compile(
+    r"^ *(#{2,}) *action space *$(.*?)(?=^ *(?!\1#)#{2,} |\Z)",
+    re.DOTALL | re.MULTILINE | re.IGNORECASE,
+)
 _LISTED = re.compile(r"action space: `\[([\w, ]+)\]`$", re.MULTILINE)
 
 
@@ -37,7 +42,7 @@ def read_docs(entry: GameEntry, env: Any) -> HowToPlay:
     # A wrapper may have given the numbers other meanings.
     if not _remaps(env):
         spaces = action_spaces(entry)
-        names = _action_names(sections.get("action space", ""), text)
+        names = _action_names(text)
         fitting = (
             space["kind"] == "discrete" and space["sizes"] == [len(names)] for space in spaces
         )
@@ -68,8 +73,9 @@ def _sentences(text: str) -> list[str]:
     return [one for one in found if one.endswith((".", "!")) and not _ASIDE.search(one)]
 
 
-def _action_names(section: str, text: str) -> list[str]:
-    numbered: Sequence[tuple[str, str]] = _NUMBERED.findall(section)
+def _action_names(text: str) -> list[str]:
+    section = _ACTION_SPACE.search(text)
+    numbered: Sequence[tuple[str, str]] = _NUMBERED.findall(section[2] if section else "")
     # A second table, which starts from 0 again, is of a variant of the game.
     again = (at for at, (number, _) in enumerate(numbered) if at and int(number) == 0)
     numbered = numbered[: next(again, None)]
