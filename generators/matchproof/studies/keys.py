@@ -20,7 +20,7 @@ def check_keys(find_kind: FindKind, settings: Mapping[str, Any], label: str) -> 
     if name := stated_kind(settings):
         require_keys(find_kind(name).name, settings, label)
     elif all(schema_problem(f"{one}.settings", dict(settings)) for one in CHOSEN_KINDS):
-        nearest = max(CHOSEN_KINDS, key=lambda one: _resembles(settings, one))
+        nearest = max((*CHOSEN_KINDS, "race"), key=lambda one: _resembles(settings, one))
         require_schema(f"{nearest}.settings", dict(settings), label)
 
 

@@ -68,13 +68,19 @@ def plan_terms(
     """The terms with their defaults, and how many seeds the race could need."""
     each = _GAMES_A_PLAYER if field.alone else _MATCHES_A_PLAYER
     usual = min(each * field.ranked, _MOST_MATCHES)
-    terms: RaceTerms = {"find": find, "budget": usual if budget is None else budget}
+    terms = _with_whole_numbers({"find": find, "budget": usual if budget is None else budget})
+    find = terms["find"]
     if within is not None:
         terms["within"] = within
     _require_raceable(field, terms)
     sweeps = terms["budget"] // field.matches(find + 1)
     seeds = sweeps * field.seeds + final_seeds(field, find, terms["budget"])
     return terms, min(seeds, MAX_SLOTS if budget else _MOST_SEEDS)
+
+
+def _with_whole_numbers(terms: RaceTerms) -> RaceTerms:
+    """A schema takes 1e4 for an integer, and Python reads it as a float."""
+    return {**terms, "find": int(terms["find"]), "budget": int(terms["budget"])}
 
 
 def race_seeds(asked: Seeds | None, usual: Sequence[int]) -> list[int]:
@@ -152,6 +158,7 @@ class Steward:
     """Runs a race on a track: it derives each round from the records before it."""
 
     def __init__(self, track: Track, terms: RaceTerms) -> None:
+        terms = _with_whole_numbers(terms)
         self.track, self.terms, field = track, terms, track.field
         _require_raceable(field, terms)
         if track.by_wins and terms.get("within", 0) >= 0.5:

@@ -66,7 +66,7 @@ def test_one_seat_races_on_points_with_a_margin_from_its_first_round(project):
 
 
 @pytest.mark.parametrize(
-    ("limit", "ending"), [({"budget": 100}, "budget"), ({"seeds": "101-160"}, "seeds")]
+    ("limit", "ending"), [({"budget": 1e2, "find": 1.0}, "budget"), ({"seeds": "101-160"}, "seeds")]
 )
 def test_a_tie_is_not_settled_when_its_budget_or_seeds_run_out(project, limit, ending):
     twins = [f"random:name={name}" for name in "abc"]
@@ -131,6 +131,7 @@ def test_a_stopped_race_resumes_and_gives_the_same_bytes(project, tmp_path, monk
         ({"opponents": 2}, "against the same opponents"),
         ({"opponents": 0}, "Name a baseline"),
         ({"find": None, "within": 0.1}, "find"),
+        ({"find": None, "Find": 1}, 'Did you mean "find"'),
         ({"kind": "league"}, "compare --league"),
         ({"kind": "ladder"}, 'not the kind "ladder"'),
         ({"game": "orchard", "players": ["direct", "random"]}, "one seat, or of two like seats"),
@@ -151,6 +152,13 @@ def test_players_that_repeat_one_game_are_not_raced_on(project):
     with pytest.raises(InputError, match=r"repeat the same games.*opening"):
         configure(project, **greedy, opening=0).run()
     assert configure(project, **greedy, opening=4).run().json("analysis.json")["fresh"]
+
+
+def test_a_race_is_no_task_of_a_suite(project):
+    configure(project, budget=200).run()
+    project.add("evidence/all/study.toml", 'kind = "suite"\ntasks = ["evidence/main"]')
+    with pytest.raises(InputError, match="measures only its leaders"):
+        Project(project.root, "all").run()
 
 
 def test_compare_finds_what_a_study_does_and_stores_nothing(project, tmp_path, monkeypatch):

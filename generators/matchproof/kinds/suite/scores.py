@@ -290,6 +290,11 @@ def _add_played(scores: TaskScores, folder: str, part: SuitePart) -> None:
     if broken_seeds(part.records):
         raise InputError(f"{folder} has matches that failed or are unrun. Run it to its end.")
     players = {entry["name"]: entry for entry in part.protocol["players"]}
+    if part.kind.adaptive:
+        raise InputError(
+            f"{folder} is a {part.kind.name}, which measures only its leaders closely. Remove it "
+            "from tasks, or remove its find."
+        )
     # From the records, which are exact: an analysis may be off by enough to break a tie.
     analysis = part.kind.analysis
     blocks = (analysis.even_scores or analysis.block_scores)(part.protocol, part.records)
