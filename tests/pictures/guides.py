@@ -55,7 +55,7 @@ def compare(studio):
 
 
 def imported(studio):
-    studio.shoot(f"{studio.example('guides/import.md')}studies/league/", height=560)
+    studio.shoot(f"{studio.example('guides/import.md')}studies/league/", height=535)
 
 
 PICTURES["import"] = imported

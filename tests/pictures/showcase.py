@@ -18,7 +18,7 @@ def home(studio):
     frames = []
     for step in range(30, 180, 3):
         page.set(".transport input[type=range]", step)
-        frames.append(studio.grab("main", 790, settle=0.05).convert("RGB"))
+        frames.append(studio.grab("main", 860, settle=0.05).convert("RGB"))
     first, *rest = frames
     options = {"duration": 100, "quality": 75, "minimize_size": True}
     first.save(FOLDER / "home.webp", save_all=True, append_images=rest, **options)
@@ -69,18 +69,18 @@ def league(studio):
 
 @picture
 def seatings(studio):
-    studio.page.resize(1200)
-    studio.shoot(_page(studio, "orchard"), wait_for=".scene", height=900)
+    studio.page.resize(1200, 1200)
+    studio.shoot(_page(studio, "orchard"), wait_for=".scene", height=1120)
 
 
 @picture
 def suites(studio):
-    studio.shoot(_page(studio, "suite"), height=700)
+    studio.shoot(_page(studio, "suite"), height=880)
 
 
 @picture
 def promotion(studio):
-    studio.shoot(_page(studio, "battler-promotion"), height=800)
+    studio.shoot(_page(studio, "battler-promotion"), height=690)
 
 
 @picture
