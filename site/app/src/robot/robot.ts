@@ -5,6 +5,7 @@ import { property, state } from "lit/decorators.js";
 import { reason } from "../data/files";
 import { definePart, Part } from "../ui/part";
 import { loadView, wanted } from "./loading";
+import { Pacer } from "./pacing";
 import { sketch } from "./sketch";
 import type { Arrow, RobotView } from "./view";
 import { between, type Framing, framingOf, type Pose, type Vector, type World } from "./world";
@@ -23,7 +24,6 @@ const MOST_STEPS_GLIDED = 4;
 /** A drag of this share of the view's height is the strongest push. */
 const LONGEST_DRAG = 0.4;
 const LEAST_DRAG_PIXELS = 8;
-const SLOW_MILLISECONDS = 45;
 
 export class RobotPart extends Part {
   @property({ attribute: false }) robot!: Robot;
@@ -42,10 +42,7 @@ export class RobotPart extends Part {
   #shown?: Pose;
   #posedAt = 0;
   #aimed?: Arrow;
-  #animation = 0;
-  #drawnAt = 0;
-  #slowFrames = 0;
-  #sharpness = Math.min(devicePixelRatio, 2);
+  readonly #redraw = new Pacer((sharpness) => this.#draw(sharpness)).request;
   #inSight = true;
   readonly #sizes = new ResizeObserver(() => this.#redraw());
   readonly #sights = new IntersectionObserver((entries) => {
@@ -107,29 +104,14 @@ export class RobotPart extends Part {
     if (robot === this.robot) [this.loaded, this.trouble] = [robot, ""];
   }
 
-  #redraw = (): void => {
-    this.#animation ||= requestAnimationFrame(this.#draw);
-  };
-
-  #draw = (): void => {
-    this.#animation = 0;
+  #draw(sharpness: number): void {
     if (!this.#view || this.loaded !== this.robot || !this.#inSight) return;
     const [now, glide] = [performance.now(), this.#glide];
     const share = glide ? (now - glide.began) / glide.lasts : 1;
     this.#shown = glide && share < 1 ? between(glide.from, this.pose, share) : this.pose;
-    this.#keepPace(now);
-    this.#view.draw(this.#shown, this.#aimed ?? this.arrow, this.#sharpness);
+    this.#view.draw(this.#shown, this.#aimed ?? this.arrow, sharpness);
     this.dataset.drawn = String(this.step);
     if (share < 1) this.#redraw();
-  };
-
-  /** A device that cannot draw every pixel in time draws fewer. */
-  #keepPace(now: number): void {
-    const took = now - this.#drawnAt;
-    const isSlow = took > SLOW_MILLISECONDS && took < LONGEST_GLIDE;
-    [this.#drawnAt, this.#slowFrames] = [now, isSlow ? this.#slowFrames + 1 : 0];
-    if (this.#slowFrames < 12 || this.#sharpness <= 1) return;
-    [this.#sharpness, this.#slowFrames] = [Math.max(1, this.#sharpness - 0.5), 0];
   }
 
   #grab = (event: PointerEvent): void => {
