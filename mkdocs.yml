@@ -23,7 +23,8 @@ theme:
       accent: custom
   features: [navigation.tabs, navigation.sections, content.code.copy]
 
-extra_javascript: [copy-buttons.js]
+extra_css: [pictures.css]
+extra_javascript: [code-blocks.js]
 
 hooks: [site/reference.py]
 
@@ -39,8 +40,10 @@ plugins:
             docstring_options: { warn_missing_types: false }
             filters: ["!^_"]
             show_bases: false
+            show_labels: false
             show_root_full_path: false
             show_root_heading: true
+            show_signature: false
             show_source: false
 
 markdown_extensions:

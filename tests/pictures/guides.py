@@ -28,7 +28,7 @@ def _study(studio, **settings):
 def shoot_match(studio, url, step):
     studio.page.resize(720)
     studio.page.open(f"{url}{'&' if '?' in url else '?'}step={step}")
-    studio.shoot(None, MATCH, wait_for=".transport", height=700)
+    studio.shoot(None, MATCH, wait_for=".transport", height=645)
 
 
 @picture
@@ -113,7 +113,7 @@ def atari(studio):
 
 @picture
 def box2d(studio):
-    _random_play(studio, "LunarLander-v3", 40)
+    _random_play(studio, "LunarLander-v3", 85)
 
 
 @picture
@@ -125,4 +125,4 @@ def minigrid(studio):
 def foraging(studio):
     players = ["random", {"player": "random", "name": "stranger"}]
     url = _study(studio, game="gymnasium:Foraging-8x8-2p-2f-v3", players=players, seeds=10)
-    studio.shoot(url, height=760)
+    shoot_match(studio, f"{url}watch/", 3)

@@ -8,3 +8,8 @@
   new MutationObserver(demote).observe(document.body, { childList: true, subtree: true });
   demote();
 })();
+
+// A keyboard must be able to scroll a wide block. Material allows that only once it is on screen.
+for (const code of document.querySelectorAll("pre > code")) {
+  if (code.scrollWidth > code.clientWidth) code.tabIndex = 0;
+}
