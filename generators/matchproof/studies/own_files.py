@@ -13,7 +13,7 @@ from matchproof.studies.named import is_evidence
 WILDCARD = re.compile(r"[*?[]")
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 # On the site, a script in one of these would run as the author's own.
-_PAGES = (".html", ".htm", ".xhtml", ".xht", ".shtml", ".svg", ".svgz")
+_PAGES = (".html", ".htm", ".xhtml", ".xht", ".shtml", ".svg", ".svgz", ".xml", ".xsl")
 MAX_FILES, MAX_BYTES = 1_000, 2**30
 
 
