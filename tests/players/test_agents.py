@@ -7,7 +7,8 @@ from matchproof import InputError
 from matchproof.games.load import load_game
 from matchproof.players.player import Player
 from matchproof.players.random import RANDOM
-from matchproof.studies.planner import StudyPlanner
+from matchproof.studies.patterns import expand
+from matchproof.studies.submissions import find_submissions
 from tests.games.adapters.support import CONNECT_FOUR, HERE, column, play
 
 BALANCE = """
@@ -204,8 +205,12 @@ STUDENT = "def act(observation, legal):\n    return legal.index(True)\n"
 def test_a_pattern_enters_each_file_under_the_name_that_it_matched(project, pattern, names):
     for file in ("s2/agent", "s10/agent", "late/s3/agent", "late/s3/old[1]"):
         project.add(f"class/{file}.py", STUDENT)
-    planner = StudyPlanner(project.root, load_game("connect_four", project.root), [])
-    expanded = planner._expand({"player": f"{pattern}:act"})
+    request = {"player": f"{pattern}:act", "entrant": True}
+    handed_in = [
+        one for one in find_submissions(project.root, {"players": [request]}) if one.is_handed_in
+    ]
+    assert {one.name for one in handed_in} == names
+    expanded = expand(project.root, request)
     assert {one.get("name", "act") for one in expanded} == names
     assert all((project.root / one["player"].removesuffix(":act")).is_file() for one in expanded)
 

@@ -29,8 +29,8 @@ jobs:
           python-version: "@PYTHON@"
       - name: Install
         env:
-          # A pull request from a fork may not see the repository's variables. So if the first
-          # one says that this is not set, write the address here instead.
+          # Where pip gets matchproof. A pull request from a fork may not see the repository's
+          # variables, so if no address follows the variable here, write one in its place.
           SOURCE: ${{ vars.MATCHPROOF_SOURCE@KNOWN_SOURCE@ }}
         run: |
           pip install --requirement requirements.txt \

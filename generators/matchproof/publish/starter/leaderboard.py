@@ -26,6 +26,8 @@ A leaderboard that takes entries by pull request. To take part, read
 2. Commit everything, and push it to GitHub.
 3. Under Settings > Pages, choose "GitHub Actions" as the source.
 4. {source}
+   A pull request from a fork may not see that variable, so write the same address after `SOURCE:`
+   in `.github/workflows/entry.yml`, and in `{docs}/enter.md` for entrants to install.
 
 ## Run it
 
