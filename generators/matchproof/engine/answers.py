@@ -1,13 +1,14 @@
 """Where the loop's answers come from: from players, or from the logs of recorded matches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from matchproof.engine.loop import Asked, Loop
-from matchproof.engine.match import Outcome, log_code
+from matchproof.engine.match import Outcome, action_bytes, log_code
 from matchproof.games.batch import Array
 from matchproof.games.compiled_batch import Compiler
 from matchproof.games.seats import action_spaces
@@ -16,29 +17,52 @@ from matchproof.players.choice import ILLEGAL
 from matchproof.players.player import Player
 
 
+class Choices(NamedTuple):
+    """What some players chose in one step."""
+
+    seat_ids: Array
+    actions: Array
+    faults: dict[int, int]
+    """By row, for those that have no action."""
+
+
+class Chooser:
+    """Turns outputs into actions, in one call for all the players that choose alike."""
+
+    def __init__(self, players: Mapping[int, Player], compiler: Compiler | None) -> None:
+        """`players` goes by the loop's groups."""
+        self._players, self._compiler = players, compiler
+        manners = {
+            group: (one.style, one.width, one.space, one.action_map, one.game)
+            for group, one in players.items()
+        }
+        self._first_alike = _first_alike(manners)
+
+    def choose(self, asked: Asked, thoughts: Sequence[Array]) -> Iterator[Choices]:
+        """`thoughts` has the outputs of each group that was asked."""
+        for group, groups, span, legal in _runs(asked, self._first_alike):
+            outputs, draws = _joined(thoughts[groups]), (asked.keys[span], asked.decisions[span])
+            chosen = choose_all(self._players[group], outputs, legal, *draws, self._compiler)
+            yield Choices(asked.seat_ids[span], *chosen)
+
+
 class PlayerAnswers:
     def __init__(self, loop: Loop, players: Sequence[Player], compiler: Compiler | None) -> None:
         """`players` has one for each of the loop's groups."""
-        self._loop, self._compiler = loop, compiler
+        self._loop, self._chooser = loop, Chooser(dict(enumerate(players)), compiler)
         self._seats = [
             player.batch_seats(ids, loop.position)
             for player, ids in zip(players, loop.seat_ids, strict=True)
         ]
-        # Players that choose alike have their actions chosen in one call.
-        manners = [(one.style, one.width, one.space, one.action_map, one.game) for one in players]
-        self._first_alike = [*map(manners.index, manners)]
 
     async def answer(self, asked: Asked) -> dict[int, int]:
         thoughts = [await self._seats[group].think(rows) for group, rows in asked.rows.items()]
         faults = {}
-        for group, groups, span, legal in _runs(asked, self._first_alike):
-            outputs, player = _joined(thoughts[groups]), self._seats[group].player
-            ids, keys, decisions = asked.seat_ids[span], asked.keys[span], asked.decisions[span]
-            actions, failed = choose_all(player, outputs, legal, keys, decisions, self._compiler)
-            self._loop.act(ids, actions)
-            for row, fault in failed.items():
+        for choices in self._chooser.choose(asked, thoughts):
+            self._loop.act(choices.seat_ids, choices.actions)
+            for row, fault in choices.faults.items():
                 # A Python player's outputs do not say how it failed.
-                seat_id = int(ids[row])
+                seat_id = int(choices.seat_ids[row])
                 own_seats = self._seats[self._loop.groups.flat[seat_id]]
                 faults[seat_id] = own_seats.state(seat_id).fault or fault
         return faults
@@ -69,33 +93,32 @@ class LoggedAnswers:
         """`logs` goes by match and seat."""
         self._loop = loop
         spaces = action_spaces(loop.batch.entry)
-        self._spaces = [spaces[ids[0] % loop.seats] for ids in loop.seat_ids]
-        self._first_alike = [*map(self._spaces.index, self._spaces)]
+        self._spaces = {
+            group: spaces[ids[0] % loop.seats] for group, ids in enumerate(loop.seat_ids)
+        }
+        self._first_alike = _first_alike(self._spaces)
         self.lengths = np.zeros(loop.groups.size, np.intp)
         """How many actions each seat's log has, by id."""
-        by_id: list[Array] = []
-        for match in logs:
-            for space, log in zip(spaces, match, strict=True):
-                width = len(space["sizes"]) if space["kind"] == "box" else 1
-                by_id.append(np.frombuffer(log, log_code(space)).reshape(-1, width))
-        self.lengths[:] = [*map(len, by_id)]
-        # By decision and then by seat, so that one step reads from one run of memory. The last
-        # row is for seats whose logs have run out.
-        shape = self.lengths.max() + 1, len(by_id), max(log.shape[1] for log in by_id)
-        table = np.zeros(shape, np.result_type(*map(log_code, spaces)))
-        for seat_id, actions in enumerate(by_id):
-            table[: len(actions), seat_id, : actions.shape[1]] = actions
-        self._table = table.reshape(-1, shape[2])
+        self._starts = np.zeros_like(self.lengths)
+        self._tables: dict[int, Array] = {}
+        """The logs of all like seats, end to end. Each seat's begins at its place in `_starts`."""
+        firsts, by_id = np.array([*self._first_alike.values()]), [*chain.from_iterable(logs)]
+        for first in set(self._first_alike.values()):
+            ids, space = np.flatnonzero(firsts[loop.groups] == first), self._spaces[first]
+            own, size = [by_id[seat_id] for seat_id in ids.tolist()], action_bytes(space)
+            self.lengths[ids] = lengths = np.array([len(log) // size for log in own])
+            self._starts[ids] = lengths.cumsum() - lengths
+            # With one more action, so that there is something to read even if all are empty.
+            table = np.frombuffer(b"".join([*own, bytes(size)]), log_code(space))
+            is_box = space["kind"] == "box"
+            self._tables[first] = table.reshape(-1, len(space["sizes"])) if is_box else table
 
     def recorded(self, group: int, seat_ids: Array, decisions: Array) -> tuple[Array, Array]:
         """The logged action of each of these decisions, and whether there is one."""
-        space, logged = self._spaces[group], decisions < self.lengths.take(seat_ids)
-        places = decisions.astype(np.intp) * len(self.lengths) + seat_ids
-        if space["kind"] == "box":
-            rows = self._table.take(places, 0, mode="clip")[:, : len(space["sizes"])]
-            return rows.astype(np.float64), logged
-        firsts = places * self._table.shape[1] if self._table.shape[1] > 1 else places
-        return self._table.take(firsts, mode="clip").astype(np.int64), logged
+        table = self._tables[self._first_alike[group]]
+        actions = table.take(self._starts.take(seat_ids) + decisions, 0, mode="clip")
+        logged = decisions < self.lengths.take(seat_ids)
+        return actions.astype(np.int64 if table.ndim == 1 else np.float64), logged
 
     async def answer(self, asked: Asked) -> dict[int, int]:
         faults: dict[int, int] = {}
@@ -108,10 +131,18 @@ class LoggedAnswers:
         return faults
 
 
-def _runs(asked: Asked, first_alike: Sequence[int]) -> Iterator[tuple[int, slice, slice, Array]]:
+def _first_alike(traits: Mapping[int, object]) -> dict[int, int]:
+    """For each group, the first one that has the same traits."""
+    groups, values = [*traits], [*traits.values()]
+    return {group: groups[values.index(value)] for group, value in traits.items()}
+
+
+def _runs(
+    asked: Asked, first_alike: Mapping[int, int]
+) -> Iterator[tuple[int, slice, slice, Array]]:
     """Successive groups that are alike can be answered in one go. For each such run: a group that
     stands for it, its places among the groups and among the rows, and its legal actions."""
-    if not any(first_alike):
+    if not any(first_alike.values()):
         masks = [rows.legal for rows in asked.rows.values()]
         yield 0, slice(None), slice(None), _joined_masks(masks, len(asked.keys))
         return

@@ -111,6 +111,10 @@ class Loop:
             rows = actions.reshape(len(seat_ids), -1)
             self._actions_by_id[seat_ids, : rows.shape[1]] = rows
 
+    def next_actions(self, seat_ids: Array) -> Array:
+        """What `act` was given for these seats, in a game of discrete actions."""
+        return self._actions_by_id.take(seat_ids)
+
     def steps(self, match: int) -> int:
         return self.clock - int(self._delays[match])
 

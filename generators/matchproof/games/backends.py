@@ -24,4 +24,4 @@ def most_matches(game: Game) -> int:
     if sys.platform == "emscripten" and getattr(game, "mujoco", None):
         # Each simulation reserves 15 MB or more, of the 2 GB that MuJoCo has in a browser.
         return 32
-    return 2560 if isinstance(game, RulesGame | BatchedGame) else 128
+    return 4096 if isinstance(game, RulesGame | BatchedGame) else 128

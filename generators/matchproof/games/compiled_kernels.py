@@ -33,13 +33,12 @@ def start(states: Array, seeds: Array, deciding: Array, matches: Array, setups: 
 def observe_rows(
     states: Array, matches: Array, seats: Array, observations: Array, masks: Array
 ) -> None:
+    # Rules may leave the zeros of an observation unwritten.
+    observations.fill(0.0)
     for row in range(len(matches)):
         state, seat = states[matches[row]], seats[row]
         for action in range(masks.shape[1]):
             masks[row, action] = legal(state, seat, action)
-        # Rules may leave the zeros of an observation unwritten.
-        for column in range(observations.shape[1]):
-            observations[row, column] = 0.0
         observe(state, seat, observations[row])
 
 

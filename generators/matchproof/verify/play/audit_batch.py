@@ -15,7 +15,7 @@ from random import Random
 
 import numpy as np
 
-from matchproof.engine.answers import LoggedAnswers
+from matchproof.engine.answers import Chooser, LoggedAnswers
 from matchproof.engine.loop import Asked, Loop
 from matchproof.engine.match import Outcome
 from matchproof.engine.play import Engine
@@ -39,6 +39,9 @@ _MOST_DELAY = 64
 # A player is asked once this many numbers wait for it. They still fit the processor's cache.
 _HELD_NUMBERS = 1 << 17
 _SIZED_BY = 4096
+# With this many rows a player, holding them for later would cost more than the calls that it saves.
+_MANY_ROWS = 64
+_NO_PROBES: Array = np.zeros(0, np.intp)
 
 
 @dataclass
@@ -109,6 +112,12 @@ class _Audit:
             for (player, _), group in groups.items()
             if player
         }
+        # Only a compiled game has so many rows a step. Its actions are discrete.
+        undivided = {
+            group: one.seats.player for group, one in self._players.items() if one.takes_whole_steps
+        }
+        self._undivided = undivided.keys() if engine.compiled else ()
+        self._chooser = Chooser(undivided, engine.resources.compile)
 
     async def run(self) -> None:
         await self._loop.run(self, self._finished)
@@ -116,10 +125,30 @@ class _Audit:
             await player.conclude()
 
     async def answer(self, asked: Asked) -> dict[int, int]:
-        for group, rows in asked.rows.items():
-            if group in self._players:
-                await self._players[group].add(rows)
-        return await self._logged.answer(asked)
+        faults = await self._logged.answer(asked)
+        many = len(asked.keys) >= _MANY_ROWS * len(asked.rows)
+        if many and not faults and all(group in self._undivided for group in asked.rows):
+            await self._ask_all(asked)
+        else:
+            for group, rows in asked.rows.items():
+                if group in self._players:
+                    await self._players[group].add(rows)
+        return faults
+
+    async def _ask_all(self, asked: Asked) -> None:
+        """Ask each player for this step's rows, and hold all their choices to the logs at once."""
+        players = [(self._players[group], rows) for group, rows in asked.rows.items()]
+        thoughts = [await player.think(rows) for player, rows in players]
+        # A fault stands as a negative action, which no log has.
+        chosen = np.concatenate([one.actions for one in self._chooser.choose(asked, thoughts)])
+        agrees = chosen == self._loop.next_actions(asked.seat_ids)
+        all_agree, start = agrees.all(), 0
+        for (player, rows), outputs in zip(players, thoughts, strict=True):
+            end = start + len(outputs)
+            player.tally(
+                rows, outputs, () if all_agree else np.flatnonzero(~agrees[start:end]).tolist()
+            )
+            start = end
 
     def close(self) -> None:
         for player in self._players.values():
@@ -172,6 +201,23 @@ class _PlayerAudit:
             loop.batch.entry, int(ids[0]) % loop.seats, self._enough + len(ids)
         )
         self._agreed = 0
+        self.takes_whole_steps = not (player.stepwise or self._alone or self._lane_count > 1)
+        """Whether all its rows of one step may share a batch."""
+
+    async def think(self, rows: Rows) -> Array:
+        """The outputs for all its rows of one step, now."""
+        if self._held:
+            await self._ask_held()
+        if len(probes := self._draw_probes(len(rows.keys))):
+            return await self.seats.think_in_batches(rows, [len(rows.keys)], probes)
+        return await self.seats.think(rows)
+
+    def tally(self, rows: Rows, outputs: Array, differing: Sequence[int]) -> None:
+        """Count the rows that gave the recorded action, and judge the others."""
+        self._agreed += len(outputs) - len(differing)
+        if differing:
+            size = size_of(outputs[:: 1 + outputs.size // _SIZED_BY].ravel().tolist())
+            self._judge(rows, outputs, differing, size)
 
     async def add(self, rows: Rows) -> None:
         if self._player.stepwise:
@@ -224,16 +270,13 @@ class _PlayerAudit:
         same = chosen.view(np.int64) == recorded.view(np.int64)
         agrees &= same if same.ndim == 1 else same.all(axis=1)
         agrees[list(faults)] = False
-        self._agreed += int(np.count_nonzero(agrees))
-        if not agrees.all():
-            size = size_of(outputs[:: 1 + outputs.size // _SIZED_BY].ravel().tolist())
-            self._judge(rows, outputs, np.flatnonzero(~agrees).tolist(), size)
+        self.tally(rows, outputs, np.flatnonzero(~agrees).tolist())
 
     def _draw_probes(self, count: int) -> Array:
         self._rows_so_far += count
         rate = min(1.0, PROBES / max(self._least_rows, self._rows_so_far))
         if self._alone or not (wanted := self._generator.binomial(count, rate)):
-            return np.zeros(0, np.intp)
+            return _NO_PROBES
         return self._generator.choice(count, wanted, replace=False, shuffle=False).astype(np.intp)
 
     def _judge(self, rows: Rows, outputs: Array, which: Sequence[int], size: float) -> None:

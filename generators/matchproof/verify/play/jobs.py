@@ -1,11 +1,10 @@
 """Chooses the matches and seats to audit, and cuts them into jobs."""
 
-import math
 import random
 import secrets
-from collections.abc import Collection, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Collection, Sequence
 
+from matchproof.engine.workers.tiles import cut_into_tiles
 from matchproof.games.seats import observation_sizes
 from matchproof.players.kind import cost_of
 from matchproof.store.formats import Protocol, Record
@@ -13,10 +12,9 @@ from matchproof.verify.play.audit_job import Case
 from matchproof.verify.records import Matches
 from matchproof.verify.verification import Verification
 
-Item = TypeVar("Item")
-_JOB_MATCHES = 2048
+_JOB_MATCHES = 4096
 _JOB_NUMBERS = 1 << 25
-_OUTSIDE_SLOWDOWN, _COMPILED_PACE = 25, 6
+_OUTSIDE_SLOWDOWN, _COMPILED_PACE = 25, 12
 _SLOW_SEAT_SECONDS = 0.05
 
 
@@ -63,8 +61,6 @@ def cut_cases(
     protocol: Protocol, cases: Sequence[Case], job_steps: int, job_search: float, compiled: bool
 ) -> list[list[Case]]:
     """A batch takes one row from each match, so a job holds many matches of few players."""
-    if not cases:
-        return []
     costs, width = _search_costs(protocol), max(observation_sizes(protocol["game"]))
     pace = _COMPILED_PACE if compiled else 1
 
@@ -79,16 +75,11 @@ def cut_cases(
             min(numbers / _JOB_NUMBERS, 0.125),
         )
 
-    loads = {case.match: load(case) for case in cases}
-    lineups = len({frozenset(case.record["seats"]) for case in cases})
-    side = max(1, round(math.sqrt(lineups / sum(loads.values()))))
     places = {entry["name"]: at for at, entry in enumerate(protocol["players"])}
-
-    def tile(case: Case) -> list[list[int]]:
-        own = sorted(places[name] for name in case.record["seats"])
-        return [[place // side for place in own], own, [case.match]]
-
-    return list(_fill([(case, loads[case.match]) for case in sorted(cases, key=tile)]))
+    ordered = sorted(cases, key=lambda case: case.match)
+    lineups = [[places[name] for name in case.record["seats"]] for case in ordered]
+    jobs = cut_into_tiles(lineups, [*map(load, ordered)])
+    return [[ordered[index] for index in job] for job in jobs]
 
 
 def cut_records(
@@ -101,26 +92,12 @@ def cut_records(
         seconds = record["steps"] * sum(costs[name] for name in record["seats"])
         return max(1 / 64, record["steps"] / min(job_steps, 50_000), seconds / job_search)
 
-    return list(_fill([(record, load(record)) for record in records]))
+    jobs = cut_into_tiles([[0]] * len(records), [*map(load, records)])
+    return [[records[index] for index in job] for job in jobs]
 
 
 def steps_a_job(verification: Verification, outside: bool) -> int:
     return verification.host.job_steps // (_OUTSIDE_SLOWDOWN if outside else 1)
-
-
-def _fill(loaded: Sequence[tuple[Item, float]]) -> Iterator[list[Item]]:
-    """Jobs of equal load, each at most about 1."""
-    total = sum(load for _, load in loaded)
-    share, filled = total / max(1, math.ceil(total)), 0.0
-    job: list[Item] = []
-    for item, load in loaded:
-        if job and filled >= share:
-            yield job
-            job, filled = [], 0.0
-        job.append(item)
-        filled += load
-    if job:
-        yield job
 
 
 def _search_costs(protocol: Protocol) -> dict[str, float]:
