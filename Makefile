@@ -45,7 +45,7 @@ lint: install
 
 audit: .venv/.package
 	sha256sum --check --quiet evidence/*/SHA256SUMS
-	"$(BIN)/matchproof" verify . --depth $(or $(DEPTH),full) --allow-chance
+	"$(BIN)/matchproof" verify . --allow-chance $(if $(SAMPLE),--sample $(SAMPLE))
 
 bench: install
 	"$(BIN)/python" -m tests.benchmarks $(ONLY)

@@ -16,6 +16,7 @@ ALL = (
     "elo",
     "imports",
     "suite",
+    "schemas",
     "startup",
     "growth",
     "league",

@@ -98,7 +98,7 @@ def test_an_import_is_never_said_to_have_moves(chromium, serve, project, monkeyp
     assert "moves" not in chromium.text(".limits")
 
 
-@pytest.mark.exhaustive
+@pytest.mark.extended
 def test_the_showcase_verifies_on_a_sample(chromium, serve, showcase):
     chromium.open(f"{serve(showcase).url}studies/volleyball/verify/")
     assert "not all was checked" in finish(chromium, ".check")

@@ -35,7 +35,7 @@ def mean_score(folder, cache, prize):
     return json.loads(done.stdout)["players"][0]["mean"]
 
 
-@pytest.mark.exhaustive
+@pytest.mark.extended
 def test_the_cache_is_reused_and_never_goes_stale(tmp_path):
     def compiled():
         return {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.nbc")}

@@ -27,7 +27,7 @@ def test_the_slope_is_the_derivative_of_the_loss():
     )
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_a_few_rounds_of_training_teach_it_to_attack():
     def share_of_attacks():
         return np.mean(ppo.collect(network, "planner", rng).actions < 4)

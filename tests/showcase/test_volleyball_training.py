@@ -66,7 +66,7 @@ def test_the_kernel_computes_the_same_network_as_numpy(width):
     assert scratch[2 * kernels.WIDE :][:3] == pytest.approx(network.forward(seen)[-1], abs=2e-3)
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_a_button_is_down_as_often_as_its_logit_says():
     network = Network(kernels.NARROW)
     network.layers[-1][1][:] = logits = np.array([-2, 0, 1], np.float32)
@@ -90,7 +90,7 @@ def test_the_predictor_runs_to_where_the_ball_will_fall_and_the_chaser_to_where_
     assert players.predictor(seen, b"", 0.5, []) == rules.BACKWARD
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("recipe", recipes.RECIPES, ids=lambda recipe: recipe.name)
 def test_a_recipe_depends_on_its_seed_alone(recipe):
     def last(seed):
@@ -101,7 +101,7 @@ def test_a_recipe_depends_on_its_seed_alone(recipe):
     assert last(1) == last(1) != last(2)
 
 
-@pytest.mark.extended
+@pytest.mark.exhaustive
 def test_a_little_imitation_beats_an_untrained_network(monkeypatch):
     monkeypatch.setattr(recipes, "SELECTION_MATCHES", 2)
     imitation = next(recipe for recipe in recipes.RECIPES if recipe.name == "imitation")

@@ -5,8 +5,10 @@ import re
 from collections import Counter
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from matchproof.store.schema import load_schema, schema_problem
+from matchproof.store.schema import bulk_validator, load_schema, schema_problem, validator
 from tests.support.projects import REPOSITORY
 
 PACKAGE = REPOSITORY / "generators" / "matchproof"
@@ -33,5 +35,24 @@ def test_the_kinds_define_a_player_once_and_each_is_checked_against_it():
     )
     assert defined["PlayerSettings"] == 1
     assert "mode" in load_schema("solo.settings")["$defs"]["PlayerSettings"]["properties"]
-    settings = {"game": "drop7", "players": [{"player": "random", "mod": "greedy"}]}
-    assert 'unknown key "mod" in players[0]' in schema_problem("solo.settings", settings)
+    study = {"game": "drop7", "players": [{"player": "random", "mod": "greedy"}]}
+    assert 'unknown key "mod" in players[0]' in schema_problem("solo.settings", study)
+
+
+with (REPOSITORY / "evidence/volleyball/matches.jsonl").open() as lines:
+    RECORD = json.loads(next(lines))
+SCALARS = (
+    st.none() | st.booleans() | st.integers(-2, 2**33) | st.sampled_from([0.5, 1.0, "a", "a\n"])
+)
+
+
+def test_a_hash_with_a_line_break_after_it_is_refused():
+    assert schema_problem("record", RECORD) is None
+    assert "in actions" in schema_problem("record", RECORD | {"actions": RECORD["actions"] + "\n"})
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.sampled_from([*RECORD, "other"]), SCALARS | st.lists(SCALARS, max_size=3))
+def test_both_validators_accept_the_same_records(key, value):
+    record = RECORD | {key: value}
+    assert validator("record").is_valid(record) == bulk_validator("record").is_valid(record)

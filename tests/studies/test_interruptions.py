@@ -78,7 +78,7 @@ def small_shards(monkeypatch):
 
 
 @pytest.mark.parametrize("extend", [False, True])
-@pytest.mark.exhaustive
+@pytest.mark.extended
 def test_kills_at_seeded_points_all_resume_to_the_same_bytes(tmp_path, small_shards, extend):
     start = Project(tmp_path / "start").configure(cap=70, seeds=2)
     earlier = start.run().evidence() if extend else {}
@@ -170,7 +170,7 @@ def with_python_player(root):
     )
 
 
-@pytest.mark.exhaustive
+@pytest.mark.extended
 def test_a_killed_worker_is_replaced(tmp_path):
     project = with_python_player(tmp_path / "disturbed")
     running, worker = waiting_run(project)
@@ -194,7 +194,7 @@ def test_ctrl_c_says_how_to_resume(tmp_path):
     assert project.run().evidence() == with_python_player(tmp_path / "undisturbed").run().evidence()
 
 
-@pytest.mark.exhaustive
+@pytest.mark.extended
 def test_a_game_that_fails_leaves_a_partial_study_until_it_is_mended(project):
     project.add("flaky.py", FLAKY).add("broken", "")
     project.configure(game="flaky.py:make", seeds=6, players=["random"])

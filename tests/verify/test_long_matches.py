@@ -27,6 +27,13 @@ def forger(tmp_path):
     return Forger(project.configure(players=["nets/*.onnx"], seeds=3, cap=1500, opening=5).run())
 
 
+@pytest.fixture(params=["held", "step by step"])
+def either_way(request, monkeypatch):
+    """Players with many rows are asked in every step. Others' rows are held and asked for later."""
+    rows = 1000 if request.param == "held" else 1
+    monkeypatch.setattr("matchproof.verify.play.audit_batch._MANY_ROWS", rows)
+
+
 def batch_sizes(forger, monkeypatch):
     """How often the models are given a batch of each size in an audit, and how it ends."""
     engine, sizes, run_each = (
@@ -61,6 +68,18 @@ def test_one_changed_action_is_found(forger):
     assert set(forger.project.check().counts) == {"audit.action"}
 
 
+@pytest.mark.usefixtures("either_way")
+def test_a_changed_action_is_laid_to_its_own_seat_and_all_others_are_counted(forger, monkeypatch):
+    _, audits = batch_sizes(forger, monkeypatch)
+    asked = sum(2 * (record["steps"] - 5) for record in forger.records)
+    assert sum(audit.decisions for audit in audits) == asked
+    forger.meddle(2, lambda step, seat, action, _: action ^ 4 * ((step, seat) == (700, 1)))
+    _, audits = batch_sizes(forger, monkeypatch)
+    (refuted,) = [audit for audit in audits if audit.problem]
+    assert (refuted.seat, refuted.player.entry["name"]) == (1, forger.records[2]["seats"][1])
+
+
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("nudge", [0, 0.5])
 def test_a_model_that_answers_otherwise_alone_is_held_to_what_it_does_alone(
     nudge, forger, monkeypatch

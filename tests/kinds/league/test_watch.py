@@ -165,7 +165,7 @@ def test_redirected_output_says_how_far_long_work_has_come(monkeypatch, capsys):
     assert re.match(r"Playing: 1,200 of 4,000 \(30%\) after 0:00:\d\d\n", said)
 
 
-@pytest.mark.exhaustive
+@pytest.mark.extended
 def test_a_watch_that_is_killed_again_and_again_loses_nothing(project, tmp_path):
     other = Project(tmp_path / "other")
     for one in (project, other):
