@@ -16,12 +16,14 @@ Returned = TypeVar("Returned")
 class GameOptions(TypedDict, total=False):
     """The keys of study.toml that set a game up, each with the words that `--help` shows."""
 
-    mode: Annotated[Mode | None, "How models choose. [default: sampled]"]
-    arguments: Annotated[Mapping[str, Any] | None, "For an outside game's constructor."]
-    wrappers: Annotated[list[WrapperRequest] | None, "Around an outside game, innermost first."]
+    mode: Annotated[Mode | None, "How models choose actions. [default: sampled]"]
+    arguments: Annotated[Mapping[str, Any] | None, "An argument for the game's constructor."]
+    wrappers: Annotated[
+        list[WrapperRequest] | None, "A wrapper to put around the game, innermost first."
+    ]
     cap: Annotated[int | None, "The most steps in a match."]
-    opening: Annotated[int | None, "First steps drawn from the seed."]
-    outcome: Annotated[str | None, "Where an outside game's points come from."]
+    opening: Annotated[int | None, "How many first steps are drawn from the seed."]
+    outcome: Annotated[str | None, "The source of points: return, info:KEY or FILE.py:name."]
     setups: Annotated[str | os.PathLike[str] | None, "Starting teams or positions to deal from."]
     perfect_information: Annotated[bool | None, "The game hides nothing, so players may search."]
 

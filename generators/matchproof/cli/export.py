@@ -20,17 +20,23 @@ def command(
             "for torch, FILE.py:load and its checkpoints."
         ),
     ],
-    game: Annotated[str | None, _option("[default: the game of this project's studies]")] = None,
-    name: Annotated[str | None, _option("May use {method}, {run}, {step} and {stem}.")] = None,
-    out: Annotated[str | None, _option("[default: models/GAME]", "FOLDER")] = None,
+    game: Annotated[
+        str | None, _option("The game to play. [default: that of this project's studies]")
+    ] = None,
+    name: Annotated[
+        str | None, _option("The model's name. It may use {method}, {run}, {step} and {stem}.")
+    ] = None,
+    out: Annotated[
+        str | None, _option("Where to write the models. [default: models/GAME]", "FOLDER")
+    ] = None,
     pattern: Annotated[
         str | None, _option("How paths end, as in '{method}/seed{run}/*_{step}_steps.zip'.")
     ] = None,
-    method: Annotated[str | None, _option("The training method, for all.")] = None,
-    run: Annotated[str | None, _option("The training run, for all.")] = None,
+    method: Annotated[str | None, _option("The training method of all these checkpoints.")] = None,
+    run: Annotated[str | None, _option("The training run of all these checkpoints.")] = None,
     budget: Annotated[str | None, _option("What training cost, in your words.")] = None,
     about: Annotated[str | None, _option("A sentence for the site.")] = None,
-    output: Annotated[OutputKind | None, _option("What the model gives.")] = None,
+    output: Annotated[OutputKind | None, _option("What the network's output is.")] = None,
     output_name: Annotated[str | None, _option("Which of an ONNX file's outputs decides.")] = None,
     value_name: Annotated[str | None, _option("Which output is the value, for search.")] = None,
     inputs: Annotated[
@@ -49,7 +55,9 @@ def command(
     divide_by: Annotated[
         float | None, _option("Divide observations by this: 255, or 1 to leave them.")
     ] = None,
-    activation: Annotated[str | None, _option("What follows hidden NumPy layers.")] = None,
+    activation: Annotated[
+        str | None, _option("The activation after each hidden layer of an .npz file.")
+    ] = None,
     normaliser: Annotated[
         str | None,
         _option(
@@ -59,21 +67,26 @@ def command(
         ),
     ] = None,
     frames: Annotated[int | None, _option("Stack this many observations.")] = None,
-    frame_axis: Annotated[Literal["first", "last"] | None, _option("Where they stack.")] = None,
+    frame_axis: Annotated[
+        Literal["first", "last"] | None, _option("The axis along which frames stack.")
+    ] = None,
     frame_padding: Annotated[
-        Literal["zero", "repeat"] | None, _option("The frames before a match began.")
+        Literal["zero", "repeat"] | None, _option("What stands for frames before a match began.")
     ] = None,
     action_map: Annotated[
         str | None, _option("The game's action for each of the model's choices.", "JSON")
     ] = None,
     arguments: Arguments = None,
     wrappers: Wrappers = None,
-    outcome: Annotated[str | None, _option("Where an outside game's points come from.")] = None,
+    outcome: Annotated[
+        str | None, _option("The source of points: return, info:KEY or FILE.py:name.")
+    ] = None,
     cap: Annotated[int | None, _option("The most steps in a match.")] = None,
     expect_return: Annotated[float | None, _option("Fail if a model plays far below this.")] = None,
-    matches: Annotated[int, typer.Option(help="Matches that check each model.")] = 10,
+    matches: Annotated[int, typer.Option(help="How many matches check each model.")] = 10,
     skip_refused: Annotated[
-        bool, typer.Option("--skip-refused", help="Write the others, if some are refused.")
+        bool,
+        typer.Option("--skip-refused", help="If some checkpoints are refused, write the others."),
     ] = False,
     replace: Annotated[
         bool, typer.Option("--replace", help="Write over models of the same names.")

@@ -40,7 +40,8 @@ def command(
         OutputKind | None, typer.Option(help="What its .onnx and .npz models give, as for export.")
     ] = None,
     normaliser: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Their statistics, as for export.")
+        str | None,
+        typer.Option(metavar="FILE", help="Its models' observation statistics, as for export."),
     ] = None,
     leaderboard: Annotated[
         bool,

@@ -34,11 +34,13 @@ Cluster = Annotated[
 ]
 Arguments = Annotated[
     list[str] | None,
-    typer.Option("--argument", metavar="KEY=VALUE", help="For an outside game's constructor."),
+    typer.Option("--argument", metavar="KEY=VALUE", help="An argument for the game's constructor."),
 ]
 Wrappers = Annotated[
     list[str] | None,
-    typer.Option("--wrapper", metavar="NAME", help="Around an outside game, innermost first."),
+    typer.Option(
+        "--wrapper", metavar="NAME", help="A wrapper to put around the game, innermost first."
+    ),
 ]
 
 

@@ -29,7 +29,8 @@ def command(
         bool, typer.Option("--trust-game-code", help="Run Python that the study names.")
     ] = False,
     sample: Annotated[
-        int | None, typer.Option(metavar="N", help="Replay and audit N matches, however slow.")
+        int | None,
+        typer.Option(metavar="N", help="Replay and audit only N matches, drawn at random."),
     ] = None,
     sample_seed: Annotated[
         int | None, typer.Option(metavar="SEED", help="Repeat an earlier sample or fresh run.")

@@ -30,14 +30,17 @@ def command(
             "FILE.py:load.",
         ),
     ],
-    once: Annotated[bool, typer.Option("--once", help="Take what is there, and end.")] = False,
+    once: Annotated[
+        bool, typer.Option("--once", help="Rate the checkpoints that exist now, and end.")
+    ] = False,
     tensorboard: Annotated[
-        str | None, typer.Option(metavar="FOLDER", help="Write the curves there.")
+        str | None,
+        typer.Option(metavar="FOLDER", help="Write TensorBoard's curves to this folder."),
     ] = None,
     serve: Annotated[
         bool, typer.Option("--serve", help="Show the league's page, which follows the run.")
     ] = False,
-    port: Annotated[int, typer.Option(help="For --serve.")] = 8000,
+    port: Annotated[int, typer.Option(help="The port for --serve.")] = 8000,
     workers: Annotated[int, typer.Option(min=1, metavar="N", help="Processes to use.")] = 1,
     form: Format = "table",
     **options: Any,
