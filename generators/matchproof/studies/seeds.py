@@ -40,7 +40,7 @@ def open_study(
     """Enter a study's seeds in the ledger as opened. Call it before the first match.
 
     A crash does not give the seeds back. `formerly` is the hash of the same study as it is stored,
-    perhaps in an earlier format. With `takes_over`, the seeds of the studies that it uses pass to it.
+    perhaps in an earlier format. With `takes_over`, it inherits the seeds of those that it uses.
     """
     if protocol["game"] == NO_GAME:
         return
