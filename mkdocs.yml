@@ -80,6 +80,7 @@ nav:
               - manual/guides/studies.md
               - manual/guides/seatings.md
               - manual/guides/race.md
+              - manual/guides/exploit.md
               - manual/guides/league.md
               - manual/guides/suites.md
               - manual/guides/import.md
@@ -125,6 +126,7 @@ nav:
               - manual/reference/studies.md
               - manual/reference/seatings.md
               - manual/reference/race.md
+              - manual/reference/exploit.md
               - manual/reference/league.md
               - manual/reference/suites.md
               - manual/reference/import.md
