@@ -95,6 +95,38 @@ def test_a_batch_is_answered_as_each_of_its_rows_would_be(
     assert faults == {row: action for row, action in enumerate(expected) if action < 0}
 
 
+@pytest.mark.parametrize(
+    "reading",
+    [
+        choice.COMPONENTS,
+        choice.UNIFORM,
+        choice.UNIT,
+        choice.GAUSSIAN,
+        choice.SQUASHED,
+        choice.SQUASHED_MEAN,
+    ],
+)
+@settings(max_examples=15)
+@given(
+    mode=st.sampled_from(["sampled", "greedy"]),
+    temperature=st.sampled_from([0.7, 1.0]),
+    seed=st.integers(0, 1000),
+)
+def test_a_batch_of_continuous_actions_has_the_very_bits_of_its_rows(reading, seed, **options):
+    rng, most = np.random.default_rng(seed), float(np.finfo(np.float32).max)
+    space = {"kind": "box", "sizes": [1] * 3, "low": [-1.0, 0.0, -most], "high": [1.0, 0.4, most]}
+    player = Player(options, {"actions": space}, reading)
+    outputs = rng.normal(size=(80, 6)).astype(np.float32)
+    odd = rng.random(outputs.shape) < 0.1
+    outputs[odd] = rng.choice([*ODD, -0.0], odd.sum())
+    keys, numbers = rng.integers([[2**32], [10**6]], size=(2, 80)).astype(np.uint32)
+    actions, faults = choose_all(player, outputs, np.zeros((80, 0), bool), keys, numbers)
+    for row, draw in enumerate(zip(keys.tolist(), numbers.tolist(), strict=True)):
+        expected = player.act(outputs[row].tolist(), b"", *draw)
+        assert faults.get(row) == (ERROR if expected == ERROR else None)
+        assert expected == ERROR or actions[row].tobytes() == np.array(expected).tobytes()
+
+
 @EITHER_WAY
 @pytest.mark.parametrize("kind", ["buttons", "discrete"])
 def test_a_draw_on_a_boundary_is_settled_by_the_definition(kind, compiler):

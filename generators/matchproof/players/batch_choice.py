@@ -2,11 +2,14 @@
 
 `Player.act` is the definition, and takes some microseconds a row. Where the game is compiled, the
 definition is compiled too. Elsewhere NumPy settles the rows whose draw is clear of every boundary
-between two actions, and leaves the others to `Player.act`: near boundaries, faults, continuous
-actions and action maps. So the answers are always the same, however NumPy rounds.
+between two actions, and leaves the others to `Player.act`: near boundaries, faults and action
+maps. So the answers are always the same, however NumPy rounds.
 """
 
+import math
+from collections.abc import Callable
 from functools import cache
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -17,6 +20,7 @@ from matchproof.games.draws import draw_from
 from matchproof.games.spaces import ActionSpace, action_count
 from matchproof.players import choice, choice_kernel
 from matchproof.players.choice import IDLE, Style
+from matchproof.players.continuous import UNBOUNDED
 from matchproof.players.player import Player
 
 # Up to this many rows, NumPy's calls cost more than they save.
@@ -36,8 +40,10 @@ def choose_all(
     """An action for each row, and the rows that have a fault in place of one, by number."""
     count, space = len(outputs), player.game["actions"]
     actions: Array
-    if space["kind"] == "box":
+    if space["kind"] == "box" and count <= _FEW:
         actions, left = np.zeros((count, len(space["sizes"]))), list(range(count))
+    elif space["kind"] == "box":
+        actions, left = _choose_continuous(player.style, player.space, outputs, keys, decisions)
     elif count <= _FEW or player.action_map:
         actions, left = np.zeros(count, np.int64), list(range(count))
     elif compiler and outputs.dtype == np.float32:
@@ -73,6 +79,39 @@ def allows_all(space: ActionSpace, legal: Array, actions: Array) -> Array:
         allowed &= legal[np.arange(len(legal)), start + component]
         start += size
     return np.asarray(allowed)
+
+
+def _choose_continuous(
+    style: Style, space: ActionSpace, outputs: Array, keys: Array, decisions: Array
+) -> tuple[Array, list[int]]:
+    """`continuous.choose_continuous` for every row, bit for bit, and the rows that have a fault."""
+    count, low, high = len(space["sizes"]), np.array(space["low"]), np.array(space["high"])
+    finite = np.isfinite(outputs).all(axis=1) | (style.kind == choice.UNIFORM)
+    outputs = np.where(finite[:, None], outputs, 0).astype(np.float64)
+    values = outputs[:, :count]
+    is_noisy = style.kind in (choice.GAUSSIAN, choice.SQUASHED) and not style.greedy
+    if is_noisy or style.kind == choice.UNIFORM:
+        indices = decisions[:, None] * count + np.arange(count, dtype=np.uint32)
+        lucks: Any = draw_from(keys[:, None], indices)  # type: ignore[arg-type]
+        noise = _each(NormalDist().inv_cdf, lucks)
+        if is_noisy:
+            spreads = _each(math.exp, np.minimum(outputs[:, count : 2 * count], 50.0))
+            values = values + spreads * style.temperature * noise
+        else:
+            values = np.where(high - low < UNBOUNDED, low + lucks * (high - low), noise)
+    if style.kind in (choice.SQUASHED, choice.SQUASHED_MEAN):
+        values = _each(math.tanh, values)
+    if style.kind in (choice.SQUASHED, choice.SQUASHED_MEAN, choice.UNIT):
+        values = low + (values + 1) / 2 * (high - low)
+    # Unlike `np.clip`, this keeps the sign of a zero as `min` and `max` do.
+    values = np.where(low > values, low, values)
+    values = np.where(high < values, high, values)
+    return values.astype(np.float32).astype(np.float64), np.flatnonzero(~finite).tolist()
+
+
+def _each(function: Callable[[float], float], values: Array) -> Array:
+    """Apply Python's own function, whose last bit NumPy's need not share."""
+    return np.reshape([*map(function, values.ravel().tolist())], values.shape)
 
 
 @cache
