@@ -68,8 +68,8 @@ def build_assets() -> None:
 
 def _describe_mujoco(wheel: Path) -> None:
     declarations = APP / "node_modules" / "@mujoco" / "mujoco" / "mujoco.d.ts"
-    command = [sys.executable, APP / "scripts" / "mujoco_layout.py", wheel, declarations]
-    layout = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    script = APP / "scripts" / "mujoco_layout.py"
+    layout = subprocess.check_output([sys.executable, script, wheel, declarations])
     (RUNTIME / "mujoco.json").write_bytes(layout)
     with zipfile.ZipFile(wheel) as files:
         names = sorted(name for name in files.namelist() if "/licenses/LICENSE" in name)

@@ -28,6 +28,7 @@ ALL = (
     "search",
     "first_frame",
     "robots",
+    "robot_pace",
     "browser",
 )
 

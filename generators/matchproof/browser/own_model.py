@@ -36,7 +36,9 @@ async def own_player(
     inputs, outputs = await load_model(name, digest)
     binding, kind = bind(name, inputs, outputs, entry_at(visit.game.entry, seat), {}, kind)
     model = cast(ModelEntry, {"file": name, "sha256": digest, "output": kind, **binding})
-    mode: Any = "greedy" if kind in ("q_values", "action") else "sampled"
+    # Beside models that all play greedily, a file that sampled would look worse than it is.
+    modes = {one["mode"] for one in visit.protocol["players"] if one["kind"] == "onnx"}
+    mode: Any = "greedy" if kind in ("q_values", "action") or modes == {"greedy"} else "sampled"
     return {"name": name, "kind": "onnx", "mode": mode, "path": name, "model": model, "seat": seat}
 
 

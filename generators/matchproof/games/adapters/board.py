@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy, deepcopy
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,11 +18,13 @@ from matchproof.games.adapters.drivers import Driver, number
 from matchproof.games.adapters.marks import mark
 from matchproof.games.adapters.outcomes import look_up
 from matchproof.games.adapters.physics import Push, plan_push, pushed
-from matchproof.games.adapters.scenes import Painter
 from matchproof.games.adapters.wrappers import find_method
 from matchproof.games.contract import MARK_EVERY, Setup
 from matchproof.games.scene import Scene
 from matchproof.games.spaces import Action
+
+if TYPE_CHECKING:
+    from matchproof.games.adapters.scenes import Painter
 
 
 class AdaptedBoard:
@@ -187,6 +189,9 @@ class AdaptedBoard:
     def scene(self) -> Scene:
         if self.game.has_bodies:
             return robot_scene(self._driver.env, len(self.history))
+        # Only now, since a browser would compile it before every robot's first frame.
+        from matchproof.games.adapters.scenes import Painter
+
         self._painter = self._painter or Painter(self)
         with self._side_generators():
             return self._painter.scene()

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from matchproof.games.mujoco_stand_in import functions
 from matchproof.games.mujoco_stand_in.model import MjData, MjModel
@@ -51,7 +51,7 @@ def fill_mujoco(module: ModuleType, simulator: Simulator) -> None:
         if name in layout["functions"]:
             found: Any = functions.function(simulator, name)
         elif name in layout["enums"]:
-            found = IntEnum(name, layout["enums"][name])  # type: ignore[misc]
+            found = cast(Any, IntEnum)(name, layout["enums"][name])
         else:
             found = _absent("mujoco", name)
         vars(module)[name] = found

@@ -6,11 +6,11 @@ from matchproof.games.mujoco_stand_in.simulator import LackingError
 
 
 class Sort(NamedTuple):
-    """A sort of element. Its `prefix` starts its fields, and `count` is the model's size of it."""
+    """A sort of element. Its `prefix` starts its fields, and `size` is the model's size of it."""
 
     object: str
     prefix: str
-    count: str
+    size: str
 
 
 SORTS = {
@@ -68,7 +68,7 @@ def _fields(struct: Any, sort: Sort) -> dict[str, tuple[str, Any]]:
     prefixes = f"{sort.prefix}_", _OTHER_PREFIXES.get(sort.prefix, "")
     found = {}
     for field, (_, extents) in struct._simulator.layout["structs"][struct._kind].items():
-        if extents and (extents[0] == sort.count or (sort.prefix, extents[0]) in _STARTS):
+        if extents and (extents[0] == sort.size or (sort.prefix, extents[0]) in _STARTS):
             short = field.removeprefix(prefixes[0]).removeprefix(prefixes[1])
             # A joint has a solref of its own, beside those of its degrees of freedom.
             if short not in found:
@@ -106,7 +106,7 @@ class Element:
 
     def _rows(self, array: Any, length: Any, model: Any, sort: Sort) -> Any:
         single = length in _ONE_ROW and len(array) == len(model.name_actuatoradr)
-        if length == sort.count or single:
+        if length == sort.size or single:
             return array[self.id] if array.ndim > 1 else array[self.id : self.id + 1]
         starts = [*getattr(model, _STARTS[sort.prefix, length]), len(array)]
         rows = array[starts[self.id] : starts[self.id + 1]]
