@@ -187,6 +187,7 @@ def test_a_home_page_loads_three_js_only_once_somebody_reads_it(chromium, serve,
     assert robot_in(pictures(page, CAP)[0]).any()
 
 
+@pytest.mark.slow
 def test_only_a_site_with_a_robot_carries_three_js(cheetahs, small):
     assert "three " in (cheetahs.folder / "matchproof/runtime/NOTICES.txt").read_text()
     for built, carries in ((cheetahs, True), (small, False)):
@@ -194,10 +195,21 @@ def test_only_a_site_with_a_robot_carries_three_js(cheetahs, small):
         assert any("WebGLRenderer" in script.read_text() for script in scripts) == carries
 
 
+@pytest.mark.extended
 def test_a_robot_shows_from_a_disk(chromium, cheetahs, tmp_path):
     assert matchproof.build_site(cheetahs.project.root, bundle=tmp_path / "site.zip")
     zipfile.ZipFile(tmp_path / "site.zip").extractall(tmp_path / "site")
     chromium.open(f"{(tmp_path / 'site' / WATCH / 'index.html').as_uri()}?match=0&step=5")
+    assert robot_in(pictures(chromium, 5)[0]).any()
+
+
+@pytest.mark.extended
+def test_an_episode_that_was_not_drawn_is_replayed_in_the_browser(
+    chromium, serve, cheetahs, tmp_path
+):
+    assert matchproof.build_site(cheetahs.project.root, out=tmp_path, draw_megabytes=0)
+    assert not (tmp_path / "matchproof/drawings").exists()
+    chromium.open(f"{serve(tmp_path).url}{WATCH}?match=0&step=5")
     assert robot_in(pictures(chromium, 5)[0]).any()
 
 

@@ -25,6 +25,13 @@ BALL = {"geoms": [{"body": 1, "size": [0.5, 0.5, 0.5]}]}
 CLOTH = """<mujoco><worldbody>
 <flexcomp name="sheet" type="grid" count="3 3 1" spacing=".1 .1 .1" dim="2"><edge equality="true"/>
 </flexcomp></worldbody></mujoco>"""
+ELSEWHERE = """import os, gymnasium
+
+def make(**options):
+    env = gymnasium.make("Hopper-v5", **options)
+    env.unwrapped.model.opt.gravity[2] = -float(os.environ.get("GRAVITY", 9.81))
+    return env
+"""
 
 
 def unpacked(text, dtype):
@@ -143,3 +150,14 @@ def test_a_damaged_world_is_drawn_again_and_a_stale_one_removed(hoppers):
         file.write_bytes(whole[:50])
     assert matchproof.build_site(hoppers.root, out=hoppers.root / "again")
     assert (world.read_bytes(), stale.exists()) == (whole, False)
+
+
+@pytest.mark.slow
+def test_poses_are_not_kept_where_the_replay_goes_otherwise(project, monkeypatch, caplog):
+    project.add("elsewhere.py", ELSEWHERE)
+    settings = {"kind": "solo", "game": "elsewhere.py:make", "seeds": 2, "cap": None}
+    project.configure(**settings, players=["random"], baselines=[]).run()
+    monkeypatch.setenv("GRAVITY", "9")
+    assert matchproof.build_site(project.root, out=project.root / "out")
+    assert "2 went otherwise here" in caplog.text
+    assert not [*project.root.glob("**/drawings/main/*")]

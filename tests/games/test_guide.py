@@ -37,3 +37,8 @@ def test_a_games_own_words_come_first_and_wrapped_actions_go_unnamed():
     env.metadata = {"guide": "Stay up.\n\n  Lean to move. "}
     guide = read_docs(load("gymnasium:CartPole-v1").entry, env)
     assert guide == {"goal": "Stay up.", "rules": ["Lean to move."], "actions": []}
+
+
+def test_an_authors_initial_does_not_cut_a_rule_in_two():
+    guide = guide_of(load("gymnasium:HalfCheetah-v5"))
+    assert guide["rules"][0].startswith("The HalfCheetah is a 2-dimensional robot")

@@ -69,7 +69,8 @@ def _sentences(text: str) -> list[str]:
     found: list[str] = []
     for paragraph in re.split(r"\n\s*\n", _NOT_PROSE.sub("", text)):
         plain = " ".join(_MARKUP.sub("", paragraph).split())
-        found += re.split(r"(?<=[.!?]) (?=[A-Z])", plain)
+        # An author's initial ends no sentence.
+        found += re.split(r"(?<=[.!?])(?<!(?:by|of) [A-Z]\.) (?=[A-Z])", plain)
     return [one for one in found if one.endswith((".", "!")) and not _ASIDE.search(one)]
 
 

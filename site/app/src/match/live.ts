@@ -203,7 +203,8 @@ class Live extends Part {
     const form = html`<mp-lineup class="stack" .study=${study} .lineup=${lineup}
       .onChange=${this.#onChange} .onFile=${this.#onFile}></mp-lineup>`;
     const anticipate = () => this.standby.anticipate();
-    const seat = person < 0 ? joined(study, lineup, this.record).seats.indexOf(null) : person;
+    const offered = invites ? joined(study, lineup, this.record).seats.indexOf(null) : undefined;
+    const seat = person < 0 ? offered : person;
     return html`${running ? arena : nothing}
       <div class="aside stack">
         <div class="stack" @pointermove=${anticipate} @pointerdown=${anticipate} @focusin=${anticipate}>

@@ -18,10 +18,10 @@ const HIGHEST_LEAP = 1.25;
 const BUTTON_STRENGTH = 0.5;
 /** An arrow stays for longer than its push, which is too brief to see. */
 const SHOWN_SECONDS = 0.6;
-const BUTTONS: [label: string, right: number, up: number][] = [
-  ["← Push left", -1, 0],
-  ["↑ Push up", 0, 1],
-  ["Push right →", 1, 0],
+const BUTTONS: [name: string, sign: string, right: number, up: number][] = [
+  ["Push left", "←", -1, 0],
+  ["Push up", "↑", 0, 1],
+  ["Push right", "→", 1, 0],
 ];
 
 export class Pusher {
@@ -79,12 +79,12 @@ export class Pusher {
     const heaviest = Math.max(...bodies.slice(1).map(({ mass }) => mass));
     const last = geoms.findLast(({ body }) => body && bodies[body]?.mass === heaviest);
     const body = follows || (last?.body ?? 0);
-    const buttons = BUTTONS.map(([label, right, up]) => {
+    const buttons = BUTTONS.map(([name, sign, right, up]) => {
       const press = () => {
         const direction = toward(right * BUTTON_STRENGTH, up * BUTTON_STRENGTH);
         this.#push({ body, direction }, step);
       };
-      return html`<button type="button" class="push" @click=${press}>${label}</button>`;
+      return html`<button type="button" class="push" aria-label=${name} @click=${press}>Push ${sign}</button>`;
     });
     const both = frame.beside ? " Both robots get the same push at the same step." : "";
     const isOver = Boolean(frame.ending && (frame.beside ?? frame).ending);

@@ -97,7 +97,9 @@ export interface Framing {
 export function framingOf(world: World, first: Pose): Framing {
   const { follows, bodies, geoms } = world;
   const own = ({ body }: Geom) => bodies[body]?.mass === bodies[follows]?.mass;
-  const solids = geoms.filter((geom) => !isFlat(geom) && (!follows || (geom.body && own(geom))));
+  // What can be seen through is mostly a marker, which may be far larger than the robot.
+  const opaque = geoms.filter((geom) => !isFlat(geom) && Number(geom.color[3]) >= 0.5);
+  const solids = follows ? opaque.filter((geom) => geom.body && own(geom)) : opaque;
   const rods = solids.map((geom) => rodOf(geom, first));
   const reach = (axis: number, side: number) =>
     side *
