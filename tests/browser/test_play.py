@@ -144,6 +144,13 @@ def test_a_refused_file_leaves_a_thinker_thinking_and_each_column_has_its_button
     assert page.text(".complaint") == ""
 
 
+def test_a_card_leads_into_a_game_of_one_seat(chromium, serve, discs):
+    chromium.open(f"{serve(discs.folder).url}studies/")
+    assert chromium.text(".cards .play a") == "Play it yourself"
+    chromium.click(".cards .play a")
+    chromium.wait_text(".arena .words", "Your move.")
+
+
 def test_the_game_and_its_controls_fit_a_small_laptop_and_a_phone(chromium, serve, small):
     page = chromium
     page.resize(1280, 800)

@@ -22,6 +22,7 @@ def visits(page, seat):
 
 def test_one_click_from_home_a_visitor_plays_the_search_and_can_lower_it(chromium, serve, site):
     chromium.open(serve(site).url)
+    assert chromium.text(".join") == "Play against net@300", "and not the featured match's winner"
     chromium.click(".cards .play a, .buttons a[href*='you=']")
     chromium.wait_text(".arena .words", "The opening is drawn at random.")
     play(chromium, 2)

@@ -70,7 +70,7 @@ def test_a_fox_walks_as_fast_as_it_is_clicked_and_the_end_names_the_winners(
         return page.texts(".arena .result")
 
     (result,) = page.wait(caught, "the end")
-    assert re.fullmatch(r".+ and .+ won, (\d) to −\1\.", result)
+    assert re.fullmatch(r"\w+ \(hounds\) won, (\d) to −\1\.", result)
     pieces = page.all(".arena .scene circle")[-3:]
     centres = {(one.get_attribute("cx"), one.get_attribute("cy")) for one in pieces}
     assert len(centres) == 3, "no piece hides another"

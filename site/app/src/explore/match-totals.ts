@@ -110,7 +110,7 @@ export class Totals {
       const beaten = "the share of rivals that it finished ahead of, a tie counting half";
       const score =
         share == null ? "" : ` Score ${hundredths(mean(found.map(scoreOf)))}%: ${beaten}.`;
-      return `Mean points ${amount(mean(points))}, over the seats that it shares in.${score}`;
+      return `Mean points ${amount(mean(points))}.${score}`;
     }
     if (this.#paired) {
       const [all, each] = [mean(found.map(scoreOf)), overOpponents(found, scoreOf)].map(hundredths);

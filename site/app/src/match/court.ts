@@ -55,7 +55,7 @@ export const courtStyles = css`
   :not(.many) > .side.seat1 { flex-direction: row-reverse; text-align: right; }
   .scoreboard.many { display: grid; gap: 6px 20px; grid-template-columns: repeat(auto-fit, minmax(125px, 1fr)); }
   .many .points { font-size: 1.15em; }
-  .many .side, .picture .side, .minds:has(.seat2) .odds { --seat: var(--ink); }
+  .many .side, .picture .side, .arena:has(.many) .odds { --seat: var(--ink); }
   .thinking small::after {
     content: ""; display: inline-block; width: 0.9em; height: 0.9em; margin-left: 6px;
     border: 2px solid var(--line); border-top-color: var(--seat); border-radius: 50%;

@@ -4,6 +4,7 @@ import { html, nothing, type PropertyValues } from "lit";
 import { property, state } from "lit/decorators.js";
 import { guard } from "lit/directives/guard.js";
 import { reason } from "../data/files";
+import { isDuel } from "../data/seats";
 import type { Study } from "../data/study";
 import type { MatchRecord } from "../generated/record";
 import type { Standby } from "../runtime/workers";
@@ -183,6 +184,10 @@ class Live extends Part {
 
   #joinButton() {
     const lineup = joined(this.study, this.#wanted, this.record, this.rival);
+    // A featured match may have been won by a weaker player than the best that can be faced.
+    if (this.rival && !this.opened && !this.chosen && isDuel(this.study.protocol.game)) {
+      lineup.seats = lineup.seats.map((seated) => seated && (this.rival as string));
+    }
     const [rival, another] = new Set(lineup.seats.filter((seated) => seated !== null).map(nameOf));
     const label = another ? "Take a seat" : rival ? `Play against ${rival}` : "Play it yourself";
     return html`<button type="button" class="primary join" @click=${() => this.#start(lineup)}>

@@ -55,11 +55,17 @@ export function outcome(game: GameEntry, names: string[], ended: Ended): string 
   const quitters = called.filter((_, seat) => forfeits?.[seat]);
   if (quitters.length) return `${LIST.format(quitters)} forfeited.`;
   const most = Math.max(...points);
-  const best = called.filter((_, seat) => points[seat] === most);
-  if (best.length === names.length)
+  if (points.every((value) => value === most))
     return `It ended level${how}, with ${number(most)} for every seat.`;
   const next = Math.max(...points.filter((value) => value < most));
-  return `${LIST.format(best)} won${how}, ${score([most, next])}.`;
+  // A player that won in all of its seats is named once.
+  const winners = names.flatMap((name, seat) => {
+    if (points[seat] !== most) return [];
+    return names.every((one, at) => one !== name || points[at] === most)
+      ? name
+      : (called[seat] ?? name);
+  });
+  return `${LIST.format(new Set(winners))} won${how}, ${score([most, next])}.`;
 }
 
 /** A whole number from a field or a query, if that is what it holds. */
