@@ -8,8 +8,11 @@ import pytest
 
 import matchproof
 from matchproof.errors import InputError
+from matchproof.publish.card import card_tables
+from matchproof.publish.reports import stored_study
 from matchproof.store.records import slot_of
 from matchproof.studies import play
+from matchproof.studies.stored import StoredStudy
 from tests.kinds.league.support import bidder, bids
 from tests.kinds.league.support import configure as configure_league
 from tests.kinds.race.support import PLAYERS, configure, plain_score
@@ -38,6 +41,9 @@ def test_the_best_is_found_and_scored_again_on_fresh_seeds(project, caplog):
     sweeps = sum({*one["seats"]} == {"tactician", "centre"} for one in raced) // 2
     assert len(raced) < ran["round_robin"] == 20 * sweeps
     assert ran["order"][-1] == "random"
+    stored = stored_study(StoredStudy(project.study))
+    quoted = [card_tables(stored, name)[0].title for name in ("tactician", "centre")]
+    assert quoted == ["On fresh seeds", "Scores in the race"]
     assert project.check().verdict == "verified"
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from matchproof.kinds.race import tables as words
 from matchproof.kinds.race.analysis import RaceAnalysis, Racer
 from matchproof.kinds.race.design import RaceDesign
-from matchproof.kinds.race.tables import LEAD, UNTIL
+from matchproof.kinds.race.tables import UNTIL
 from matchproof.pages import links
 from matchproof.pages.kind import Counted, Groups, Headline, KindPages
 from matchproof.pages.markup import Link, Text, counted, listed, player_link
@@ -85,31 +85,18 @@ def _linked(table: Table, plot: Plot) -> TableView:
     return TableView(table, plot, {**numbers, "Player": [*map(links.player, names)]})
 
 
-def departures_view(study: Raced) -> TableView:
+def departures_view(study: Raced, table: Table) -> TableView:
     leaders = "leaders" if study.analysis["found"][1:] else "leader"
     margin = words.margin_in_words(study.analysis)
     notes = [
         "Each line ends at the number of matches that the race had played when that player left.",
         f"A player leaves once it cannot be ahead of the {leaders} by {margin}.",
     ]
-    table = words.racers_table(study.analysis, "Who left when", ())
-    table = replace(table.pick(["Player", "Outcome", UNTIL]), notes=notes)
+    table = replace(table.pick(["Player", "Outcome", UNTIL]), title="Who left when", notes=notes)
     return _linked(table, Plot(UNTIL, stem=True))
 
 
-def scores_view(study: Raced) -> TableView:
-    unit = "percentage points" if measure_of(study.analysis) == "wins" else "points"
-    notes = [
-        "Each interval is 95% for that player alone, and holds whenever it left.",
-        f"“{LEAD}” is the most, in {unit}, by which it could be ahead of those that stayed. "
-        "Below 0, it is clearly behind.",
-    ]
-    table = words.racers_table(study.analysis, "Scores in the race", notes)
-    table = table.pick(["Player", "Score", "Low", "High", LEAD, "Rounds"])
-    return _linked(replace(table, key="scores"), Plot("Score"))
-
-
-def fresh_view(table: Table) -> TableView:
+def scores_view(table: Table) -> TableView:
     return _linked(table, Plot("Score"))
 
 
@@ -118,7 +105,7 @@ def racer_of(study: Raced, name: str) -> Racer | None:
 
 
 _HELPERS = (
-    *(departures_view, scores_view, fresh_view, racer_of, race_link, fresh_link, bounds),
+    *(departures_view, scores_view, racer_of, race_link, fresh_link, bounds),
     *(words.margin_in_words, words.outcome_in_words, words.score_format),
 )
 PAGES = KindPages(

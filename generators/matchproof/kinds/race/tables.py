@@ -10,6 +10,7 @@ from matchproof.pages.tables import (
     Column,
     Table,
     amount,
+    bounded_columns,
     ends,
     interval_columns,
     points,
@@ -103,24 +104,47 @@ def outcome_in_words(results: RaceResults, racer: Racer) -> str:
     return "leading" if leading else OUTCOMES[racer["outcome"]]
 
 
-def racers_table(results: RaceResults, title: str, notes: Sequence[str]) -> Table:
-    by_wins = measure_of(results) == "wins"
-    columns = [Column("Player"), Column("Outcome"), Column("Rounds", rounded)]
-    columns += [Column(UNTIL, rounded), *interval_columns("Score", score_format(results))]
-    columns.append(Column(LEAD, points if by_wins else signed(amount)))
+def _lead_column(results: RaceResults) -> Column:
+    return Column(LEAD, points if measure_of(results) == "wins" else signed(amount))
+
+
+def _finding_table(results: RaceResults) -> Table:
+    columns = [Column("Player"), Column("Outcome"), Column(UNTIL, rounded)]
+    columns += [*bounded_columns("Score in the race", score_format(results)), _lead_column(results)]
     rows = [
         (
-            *(one["name"], outcome_in_words(results, one), one["rounds"]),
+            *(one["name"], outcome_in_words(results, one)),
             *(results["rounds"][one["rounds"] - 1]["matches"], *ends(one["score"])),
             one["most_ahead"],
         )
         for one in results["racers"]
     ]
-    return Table("race", title, columns, rows, [*notes, _FLATTERED])
+    notes = [how_sure(results), *fresh_in_words(results), cost_in_words(results), _FLATTERED]
+    return Table("race", finding(results).removesuffix("."), columns, rows, notes)
+
+
+def _scores_table(results: RaceResults) -> Table:
+    unit = "percentage points" if measure_of(results) == "wins" else "points"
+    scores = interval_columns("Score", score_format(results))
+    return Table(
+        "scores",
+        "Scores in the race",
+        [Column("Player"), *scores, _lead_column(results), Column("Rounds", rounded)],
+        [
+            (one["name"], *ends(one["score"]), one["most_ahead"], one["rounds"])
+            for one in results["racers"]
+        ],
+        [
+            "Each interval is 95% for that player alone, and holds whenever it left.",
+            f"“{LEAD}” is the most, in {unit}, by which it could be ahead of those that stayed. "
+            "Below 0, it is clearly behind.",
+            _FLATTERED,
+        ],
+    )
 
 
 def race_tables(results: RaceResults) -> list[Table]:
-    notes = [how_sure(results), *fresh_in_words(results), cost_in_words(results)]
+    """The fresh scores come before the others, so that a winner's model card quotes them."""
     rounds = Table(
         "rounds",
         "The rounds",
@@ -142,5 +166,5 @@ def race_tables(results: RaceResults) -> list[Table]:
         [(one["name"], *ends(one["score"]), one["seeds"]) for one in results["fresh"]],
         ["These seeds were played after the race ended, and had no part in its result."],
     )
-    tables = [racers_table(results, finding(results).removesuffix("."), notes), fresh, rounds]
+    tables = [_finding_table(results), fresh, _scores_table(results), rounds]
     return [table for table in tables if table.rows]
