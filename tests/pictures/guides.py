@@ -125,4 +125,4 @@ def minigrid(studio):
 def foraging(studio):
     players = ["random", {"player": "random", "name": "stranger"}]
     url = _study(studio, game="gymnasium:Foraging-8x8-2p-2f-v3", players=players, seeds=10)
-    shoot_match(studio, f"{url}watch/", 3)
+    studio.shoot(url, height=760)
