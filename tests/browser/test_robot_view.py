@@ -44,7 +44,9 @@ def pictures(page, step):
         lambda: {one.get_attribute("data-drawn") for one in page.all("mp-robot")} == {str(step)},
         f"step {step} in 3D",
     )
-    page.run("return new Promise((done) => requestAnimationFrame(() => setTimeout(done, 50)))")
+    # A slow machine draws coarsely until the picture stands still.
+    is_sharp = "return arguments[0].every((canvas) => canvas.width >= canvas.clientWidth)"
+    page.wait(lambda: page.run(is_sharp, page.all("canvas")), "a sharp picture")
     shots = (one.screenshot_as_png for one in page.all("mp-robot"))
     return [np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), int) for shot in shots]
 
@@ -52,6 +54,10 @@ def pictures(page, step):
 def robot_in(picture):
     """Which pixels are the cheetah's, which is the only thing that is much redder than blue."""
     return picture[..., 0] - picture[..., 2] > 30
+
+
+def has_arrow(picture):
+    return (picture[..., 1] - picture[..., 0] > 80).sum() > 100
 
 
 def sways(before, after):
@@ -106,16 +112,21 @@ def test_mouse_touch_and_keys_turn_and_zoom_both_views_of_a_pair(chromium, serve
     page.open(f"{serve(cheetahs.folder).url}{WATCH}?match=0&beside=slow&step=5")
     usual = pictures(page, 5)
     assert not page.violations()
-    for kind in ("mouse", "touch"):
-        drag(page, (-60, 90), (70, 0), kind)
-        assert min(map(sways, usual, pictures(page, 5))) > 0.5, kind
+
+    def until_both(what, holds):
+        page.wait(lambda: all(map(holds, usual, pictures(page, 5))), f"both views {what}")
+
+    for turn in (
+        lambda: drag(page, (-60, 90), (70, 0), "mouse"),
+        lambda: drag(page, (-60, 90), (70, 0), "touch"),
+        lambda: page.find("canvas").send_keys(Keys.ARROW_LEFT * 8),
+    ):
+        turn()
+        until_both("turned", lambda before, after: sways(before, after) > 0.5)
         page.find("canvas").send_keys("0")
-        assert max(map(sways, usual, pictures(page, 5))) < 0.02
-    page.find("canvas").send_keys(Keys.ARROW_LEFT * 8)
-    assert min(map(sways, usual, pictures(page, 5))) > 0.5
-    page.find("canvas").send_keys("0---")
-    for before, after in zip(usual, pictures(page, 5), strict=True):
-        assert robot_in(after).sum() < 0.6 * robot_in(before).sum()
+        until_both("reset", lambda before, after: sways(before, after) < 0.02)
+    page.find("canvas").send_keys("---")
+    until_both("zoomed", lambda before, after: robot_in(after).sum() < 0.6 * robot_in(before).sum())
 
 
 def test_the_wheel_scrolls_the_page_until_the_view_is_clicked(chromium, serve, cheetahs):
@@ -242,9 +253,8 @@ def test_a_push_by_mouse_or_key_reaches_both_of_a_pair_alike(chromium, serve, ch
     before = pictures(page, step)
     drag(page, spot_on_robot(page, before[0]), (-120, 0))
     # A drag that begins on a body turns no camera, and both views show its arrow.
-    for usual, pushed in zip(before, pictures(page, step), strict=True):
-        assert sways(usual, pushed) < 0.3
-        assert (pushed[..., 1] - pushed[..., 0] > 80).sum() > 100
+    page.wait(lambda: all(map(has_arrow, pictures(page, step))), "both arrows")
+    assert max(map(sways, before, pictures(page, step))) < 0.3
     page.click("[aria-label=Resume]")
     dragged = final_scores(page, 2)
     assert dragged[0] == dragged[1] < unpushed[0]
