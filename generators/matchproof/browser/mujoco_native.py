@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from matchproof.games.mujoco_stand_in.simulator import Array, FatalError, Layout
+from matchproof.games.mujoco_stand_in.simulator import Array, FatalError, MujocoLayout
 
 
 class NativeSimulator:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: MujocoLayout) -> None:
         """Imports the real package and hides it again, with all that it imported."""
         before = set(sys.modules)
         self._mujoco = mujoco = importlib.import_module("mujoco")
@@ -28,7 +28,7 @@ class NativeSimulator:
             for name, members in layout["enums"].items()
             if (own := getattr(mujoco, name, None))
         }
-        self.layout: Layout = {**layout, "enums": enums}
+        self.layout: MujocoLayout = {**layout, "enums": enums}
 
     def load(
         self, source: str, is_path: bool, files: Mapping[str, bytes], assets: Mapping[str, bytes]

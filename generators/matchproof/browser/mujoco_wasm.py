@@ -13,7 +13,7 @@ from pyodide.ffi import JsException, jsnull, to_js
 
 from matchproof.browser.stub_modules import install_mujoco
 from matchproof.errors import InputError
-from matchproof.games.mujoco_stand_in.simulator import Array, FatalError, Layout
+from matchproof.games.mujoco_stand_in.simulator import Array, FatalError, MujocoLayout
 
 _BUFFERS = {"float64": "DoubleBuffer", "float32": "FloatBuffer", "int32": "IntBuffer"}
 # JavaScript has arrays of neither. The build keeps sizes in 32 bits.
@@ -29,7 +29,7 @@ def install(module: Any, layout: str) -> None:
 
 class WasmSimulator:
     def __init__(self, module: Any, layout: str) -> None:
-        self.layout: Layout = json.loads(layout)
+        self.layout: MujocoLayout = json.loads(layout)
         self._module = module
         self._files: dict[str, int] = {}
         self._reserved = 0

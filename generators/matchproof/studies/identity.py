@@ -82,8 +82,10 @@ def game_change(stored: Protocol, protocol: Protocol) -> str | None:
 
 def has_same_sources(stored: Protocol, protocol: Protocol) -> bool:
     before, now = stored.get("sources", {}), protocol.get("sources", {})
-    # Format 1 did not hash the data that a game reads.
-    return before.items() <= now.items() if stored["format"] < 2 else before == now
+    # Format 1 did not hash the data that a game reads, and format 2 missed a robot's model.
+    if stored["format"] < 2 or (stored["format"] == 2 and stored.get("unhashed")):
+        return before.items() <= now.items()
+    return before == now
 
 
 def new_names(stored: Sequence[PlayerEntry], players: Sequence[PlayerEntry]) -> dict[str, str]:

@@ -10,14 +10,14 @@ Extents = list[str | int]
 """Each is a number, a size such as `nbody`, a constant, or a product such as `nmocap*3`."""
 
 
-class Signature(TypedDict):
+class FunctionShape(TypedDict):
     parameters: list[tuple[str, str, bool, bool]]
     """Each has a name; "value", "mjModel", "mjData" or an array's dtype; whether the function
     writes to it; and whether it may be None."""
     result: str | None
 
 
-class Layout(TypedDict):
+class MujocoLayout(TypedDict):
     """What the WebAssembly build has. site/app/scripts/mujoco_layout.py writes it."""
 
     release: str
@@ -25,14 +25,14 @@ class Layout(TypedDict):
     enums: dict[str, dict[str, int]]
     structs: dict[str, dict[str, tuple[str, Extents | None]]]
     """Each field's dtype or struct, and its extents unless it is a single value."""
-    functions: dict[str, Signature]
+    functions: dict[str, FunctionShape]
 
 
 class Simulator(Protocol):
     """A MuJoCo whose memory Python cannot share. A `raw` is one of its own objects, whose single
     values and inner structs are plain attributes."""
 
-    layout: Layout
+    layout: MujocoLayout
 
     def load(
         self, source: str, is_path: bool, files: Mapping[str, bytes], assets: Mapping[str, bytes]
