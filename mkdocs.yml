@@ -23,7 +23,7 @@ theme:
       accent: custom
   features: [navigation.tabs, navigation.sections, content.code.copy]
 
-extra_css: [pictures.css]
+extra_css: [pages.css]
 extra_javascript: [code-blocks.js]
 
 hooks: [site/reference.py]

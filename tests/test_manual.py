@@ -81,6 +81,8 @@ def test_every_link_leads_to_a_file_and_a_heading_that_exist(page):
     broken = []
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page_text(page)):
         target = (MANUAL / page).parent / file if file else MANUAL / page
+        if file.startswith("studies/"):
+            target = REPOSITORY / "evidence" / file.split("/")[1]
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(f"{file}#{anchor}")
     assert not broken

@@ -10,6 +10,4 @@
 })();
 
 // A keyboard must be able to scroll a wide block. Material allows that only once it is on screen.
-for (const code of document.querySelectorAll("pre > code")) {
-  if (code.scrollWidth > code.clientWidth) code.tabIndex = 0;
-}
+for (const code of document.querySelectorAll("pre > code")) code.tabIndex = 0;
