@@ -115,6 +115,8 @@ def test_an_experiment_agrees_within_chance_and_names_another_release(
     assert "12 done, 0 failed" in chromium.wait_text(".tally", "Finished")
     chromium.wait_text("body *, .notice", "MuJoCo 3.3.0 played it, and this is MuJoCo 4.")
     data = export(chromium)
+    chromium.click("td button.link")
+    chromium.find(".watched mp-robot")
     for name in ("calm", "wild"):
         here, there = (
             [record["points"][0] for record in records if record["seats"] == [name]]

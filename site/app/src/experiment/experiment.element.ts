@@ -12,7 +12,7 @@ import type { MatchRecord } from "../generated/record";
 import { courtStyles } from "../match/court";
 import "../match/replay";
 import { runsOutsideCode } from "../data/outside";
-import type { Reel } from "../match/trace";
+import { type Reel, type Replayed, reelOf } from "../match/trace";
 import { lanes, Runtime, savesData } from "../runtime/workers";
 import {
   areFieldsAcceptable,
@@ -217,7 +217,7 @@ export default class ExperimentElement extends StudyElement {
   }
 
   async #watch(run: Run, { record, log }: Slot): Promise<void> {
-    const reel = await run.runtime.call<Reel>("matches.replay", record, log);
+    const reel = await reelOf(await run.runtime.call<Replayed>("matches.replay", record, log));
     if (this.run !== run) return;
     this.reels = [{ ...reel, record: record as MatchRecord }];
     await this.updateComplete;

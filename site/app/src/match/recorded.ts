@@ -4,15 +4,12 @@ import { toBase64 } from "../data/binary";
 import type { OnProgress } from "../data/files";
 import type { Study } from "../data/study";
 import type { Catalog } from "../generated/catalog";
-import type { Motion } from "../generated/drawing";
 import type { MatchRecord } from "../generated/record";
 import type { Trace } from "../generated/trace";
-import type { World } from "../generated/world";
-import { openMotion } from "../robot/opening";
 import type { Standby } from "../runtime/workers";
 import { number, wasPlayed } from "../ui/words";
 import { isDrawn, readDrawing, withVideoLoaded } from "./drawings";
-import type { Reel } from "./trace";
+import { type Reel, type Replayed, reelOf } from "./trace";
 
 /** The match is sound, or may be, but there is nothing to show of it here. */
 export class Unavailable extends Error {}
@@ -116,9 +113,6 @@ export class Recorded {
     const held = Math.min(each, all - file * each);
     const barred = Object.keys(provision.barred);
     const given = [record, toBase64(logs), held, place, barred];
-    const { world, motion, ...reel } = await runtime.call<
-      Reel & { world?: World; motion?: Motion }
-    >("matches.replay_from_file", ...given);
-    return { ...reel, robot: world && motion && (await openMotion(world, motion, reel.frames)) };
+    return reelOf(await runtime.call<Replayed>("matches.replay_from_file", ...given));
   }
 }

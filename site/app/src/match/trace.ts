@@ -1,8 +1,9 @@
 /** Reads frames out of a trace, whose tracks hold one value per frame or one for all. */
 
-import type { Drawing } from "../generated/drawing";
+import type { Drawing, Motion } from "../generated/drawing";
 import type { Trace } from "../generated/trace";
-import type { Posed, RobotReel } from "../robot/opening";
+import type { World } from "../generated/world";
+import { openMotion, type Posed, type RobotReel } from "../robot/opening";
 import type { Scene } from "../ui/scene";
 
 export type Reel = Omit<Trace, "protocol" | "match"> & {
@@ -14,6 +15,8 @@ export type Reel = Omit<Trace, "protocol" | "match"> & {
   video?: NonNullable<Drawing["video"]> & { address: string };
   robot?: RobotReel;
 };
+/** As matchproof/browser/matches.py gives it. */
+export type Replayed = Reel & { world?: World; motion?: Motion };
 type Tracks = Trace["scene"];
 
 const valueAt = (track: Tracks[string], frame: number) =>
@@ -21,6 +24,10 @@ const valueAt = (track: Tracks[string], frame: number) =>
 
 const valuesAt = (tracks: Tracks, frame: number) =>
   Object.fromEntries(Object.entries(tracks).map(([name, track]) => [name, valueAt(track, frame)]));
+
+export async function reelOf({ world, motion, ...reel }: Replayed): Promise<Reel> {
+  return { ...reel, robot: world && motion && (await openMotion(world, motion, reel.frames)) };
+}
 
 export function positionAt(
   reel: Reel,
