@@ -5,6 +5,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
+// Node would print the line that threw, which in Pyodide is a megabyte long.
+process.on("uncaughtException", (error) => {
+  console.error(error.message);
+  process.exit(1);
+});
+
 const [runtime, mounts] = [process.argv[2], JSON.parse(process.argv[3])];
 const script = (name) => import(pathToFileURL(join(runtime, name)));
 const read = (name) => new Uint8Array(readFileSync(join(runtime, name)));

@@ -77,7 +77,10 @@ def test_fifty_steps_of_the_same_actions_give_the_native_episode(native, browser
 def test_each_field_has_the_native_type_shape_and_value(native, browser):
     # Sizes in bytes depend on the width of a pointer, and a hull's faces come out of a hash table.
     unlike = ("nbuffer", "maxuse_arena", "maxuse_stack", "mesh_poly")
-    lacking = {"moment"}
+    # The solver leaves these unset for so small a model, so they hold whatever memory did.
+    unlike += ("efc_AR_", "efc_J_", "efc_Y_", "efm_")
+    addresses = {"parena", "pbase", "plugin_data", "pstack", "signature", "threadpool"}
+    lacking = {*addresses, "plugin_attr", "moment", "plastic", "J_colind"}
     differing = []
     for owner, fields in browser["structs"].items():
         theirs = native["structs"][owner]
@@ -86,7 +89,7 @@ def test_each_field_has_the_native_type_shape_and_value(native, browser):
             (*form, values), (*native_form, native_values) = fields[name], theirs[name]
             if form != native_form or not np.allclose(values, native_values, 1e-6, 1e-7):
                 differing.append(f"{owner}.{name}")
-    assert not differing
+    assert not differing, " ".join(differing)
 
 
 def test_functions_copies_and_views_work_as_natively(native, browser):

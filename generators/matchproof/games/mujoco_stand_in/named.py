@@ -47,6 +47,7 @@ _STARTS = {
     ("sensor", "nsensordata"): "sensor_adr",
     ("numeric", "nnumericdata"): "numeric_adr",
     ("hfield", "nhfielddata"): "hfield_adr",
+    ("tex", "ntexdata"): "tex_adr",
 }
 # MuJoCo gives an actuator's one row of these without the outer dimension.
 _ONE_ROW = ("nu", "nout")
@@ -70,8 +71,9 @@ def _fields(struct: Any, sort: Sort) -> dict[str, tuple[str, Any]]:
     for field, (_, extents) in struct._simulator.layout["structs"][struct._kind].items():
         if extents and (extents[0] == sort.size or (sort.prefix, extents[0]) in _STARTS):
             short = field.removeprefix(prefixes[0]).removeprefix(prefixes[1])
-            # A joint has a solref of its own, beside those of its degrees of freedom.
-            if short not in found:
+            # Where a joint and its degrees of freedom share a name, MuJoCo gives the joint's, but
+            # for the body.
+            if short not in found or field == "dof_bodyid":
                 found[short] = field, extents[0]
     return found
 
@@ -112,6 +114,8 @@ class Element:
         rows = array[starts[self.id] : starts[self.id + 1]]
         if length == "nhfielddata":
             return rows.reshape(model.hfield_nrow[self.id], -1)
+        if length == "ntexdata":
+            return rows.reshape(model.tex_height[self.id], model.tex_width[self.id], -1)
         return rows
 
     def __setattr__(self, name: str, value: Any) -> None:
