@@ -6,6 +6,7 @@ import pytest
 
 import matchproof
 from matchproof.kinds import find_kind
+from matchproof.kinds.solo.tables import difference_table
 from matchproof.publish.reports import stated_result
 from matchproof.stats.native import NativeQuantiles
 from matchproof.store.formats import FORMAT
@@ -100,3 +101,13 @@ def test_released_evidence_loses_no_claim_to_the_count_of_its_seeds(tmp_path):
     assert "too_few_seeds" not in find_kind("solo").analysis.analyse(
         protocol, solo.records(), NativeQuantiles()
     )
+
+
+@pytest.mark.parametrize(("points", "has_ratio"), [("state[1]", True), ("-state[1]", False)])
+def test_the_typical_ratio_is_explained_only_where_there_is_one(project, points, has_ratio):
+    picks(project, seeds=3).add("pick.py", RULES.replace("return state[1]", f"return {points}"))
+    matchproof.run_study(project.study, workers=1)
+    table = difference_table(
+        project.json("protocol.json"), project.json("analysis.json")["differences"]
+    )
+    assert any("typical ratio" in note for note in table.notes) == has_ratio

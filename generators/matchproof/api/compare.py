@@ -128,7 +128,10 @@ def compare_players(
             return race_checkpoints(league, [*map(str, players)], asked, workers, **terms)
         return confirm_pick(league, [*map(str, players)], seeds, workers)
     if game is None:
-        raise InputError("Say which game they play, with --game.")
+        raise InputError(
+            "Say which game they play, with --game. It takes the same name as `game` in a "
+            "study.toml, such as gymnasium:CartPole-v1."
+        )
     if not players:
         raise InputError("Name the players to compare, such as models/*.onnx or random.")
     asked = 2000 if sequential and asked is None else asked

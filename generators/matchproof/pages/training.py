@@ -78,8 +78,10 @@ def training_section(analysis: Methods, show: Show, measure: str, downloads: Dow
     if len({point.x for series in curves for point in series.points}) > 1:
         styles = {series.style for series in curves}
         notes = []
-        if "line" in styles:
+        if any(point.low is not None for series in curves for point in series.points):
             notes.append("A line is the mean over runs, with its 95% interval.")
+        elif "line" in styles:
+            notes.append("A line has no interval, because that takes several runs that differ.")
         if "dots" in styles:
             notes.append("A mark on no line is one checkpoint of one run.")
         chart = Chart(

@@ -225,6 +225,7 @@ def test_the_page_quotes_the_fresh_score_and_every_score_leads_to_its_matches(pr
     site, found = build(configure(project).run()), project.json("analysis.json")
     text, records = site.text("studies/main"), project.records()
     assert "tactician is the best of 4 players, to within 2 percentage points." in text
+    assert "no other player is ahead of tactician by 2 percentage points or more." in text
     assert f"tactician scores {found['fresh'][0]['score']['value']:.1%}" in text
     assert f"would have needed {found['round_robin']:,}" in text
     _, *rows = site.table("studies/main", "race")

@@ -72,10 +72,11 @@ def finding(results: RaceResults) -> str:
 def how_sure(results: RaceResults) -> str:
     if not results["settled"]:
         return _UNSETTLED[results["ending"]].format(**results)
-    whom = "any of them" if results["found"][1:] else "it"
+    found = results["found"]
+    whom = f"any of the best {len(found):,}" if found[1:] else found[0]
     return (
-        f"With 95% confidence, no other player's score is ahead of {whom} by that much. This "
-        "allows for looking after every round."
+        f"With 95% confidence, no other player is ahead of {whom} by {margin_in_words(results)} "
+        "or more. That holds although the scores were checked after every round."
     )
 
 

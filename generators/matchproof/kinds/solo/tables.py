@@ -73,10 +73,9 @@ def difference_table(protocol: SoloProtocol, differences: Sequence[Difference]) 
     def ratio(row: Difference) -> Sequence[Cell]:
         return ends(row["typical_ratio"]) if row["typical_ratio"] else (None, None, None)
 
-    notes = [
-        "Differences are taken seed by seed. Each 95% interval holds alone.",
-        "The typical ratio is of geometric means, and understates jackpots.",
-    ]
+    notes = ["Differences are taken seed by seed. Each 95% interval holds alone."]
+    if any(row["typical_ratio"] for row in differences):
+        notes.append("The typical ratio is of geometric means, and understates jackpots.")
     if differences and too_few_seeds(protocol, differences[0]["pairs"]):
         notes.append(TOO_FEW_SEEDS)
     if any(row["difference"]["low"] is None and row["pairs"] > 1 for row in differences):
