@@ -1,13 +1,13 @@
-// Material puts each copy button in a <nav>, which a screen reader lists as a nameless landmark.
 (() => {
-  const demote = () => {
+  const mend = () => {
+    // Material puts each copy button in a <nav>, which a screen reader lists as a nameless landmark.
     for (const bar of document.querySelectorAll(".md-code__nav:not([role])")) {
       bar.setAttribute("role", "none");
     }
+    // On a device with no mouse, it also stops a keyboard from scrolling a wide block.
+    for (const code of document.querySelectorAll("pre > code:not([tabindex])")) code.tabIndex = 0;
   };
-  new MutationObserver(demote).observe(document.body, { childList: true, subtree: true });
-  demote();
+  const changes = { childList: true, subtree: true, attributeFilter: ["tabindex"] };
+  new MutationObserver(mend).observe(document.body, changes);
+  mend();
 })();
-
-// A keyboard must be able to scroll a wide block. Material allows that only once it is on screen.
-for (const code of document.querySelectorAll("pre > code")) code.tabIndex = 0;
