@@ -33,6 +33,7 @@ from matchproof.store.formats import Manifest, Protocol, Refusal
 from matchproof.store.manifest import manifest_entry, read_manifest
 from matchproof.store.parsing import MAX_FILE_BYTES
 from matchproof.store.sums import sha256
+from matchproof.studies.model_cost import require_affordable_model
 from matchproof.studies.named import matching_files
 from matchproof.studies.own_files import own_files
 from matchproof.studies.patterns import expand, file_and_attribute, parse_player
@@ -44,6 +45,7 @@ from matchproof.studies.refusals import (
 )
 from matchproof.studies.secret import draw_secret
 from matchproof.studies.submissions import (
+    ENTRANT_MOVE_SECONDS,
     Submission,
     request_key,
     submissions_by_request,
@@ -154,6 +156,7 @@ class StudyPlanner:
         if submission.file.lower().endswith(".onnx"):
             listed = self.listed(submission.file) if submission.place != submission.file else None
             require_harmless_model(self.root, submission.file, listed[1] if listed else None)
+            self._try_model(submission.file)
         entry = self._reuse(submission.request) or self._resolve(submission.request)
         # The analysis groups players by these, so an entrant's manifest has no say in them.
         if submission.place != submission.file:
@@ -162,6 +165,13 @@ class StudyPlanner:
         if self.stored:
             require_fit_to_enter(self.root, entry)
         return entry
+
+    def _try_model(self, path: str) -> None:
+        """One that has played in this study has shown its cost, and keeps its place."""
+        digest = sha256(self.read(path, MAX_FILE_BYTES))
+        if not any("model" in one and one["model"]["sha256"] == digest for one in self.played):
+            seconds = self.move_seconds or ENTRANT_MOVE_SECONDS
+            require_affordable_model(self.root, path, seconds, self.memory_mb)
 
     def _wanted(self, request: PlayerSettings) -> Sequence[PlayerSettings | Submission]:
         if not takes_entrants(self.root, request, self.played):

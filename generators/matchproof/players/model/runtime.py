@@ -26,6 +26,10 @@ class RunningCall:
     began = 0.0
 
 
+def lacked_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in _OUT_OF_MEMORY)
+
+
 def open_session(label: str, data: bytes) -> Any:
     """For a model that `read_graph` has passed."""
     options = onnxruntime.SessionOptions()
@@ -154,7 +158,7 @@ class NativeNetwork:
             return policy.reshape(count, self._width).astype(np.float32, copy=False), memory
         except Exception as error:
             cause = str(error).strip().splitlines()[0]
-            if any(sign in cause for sign in _OUT_OF_MEMORY):
+            if lacked_memory(error):
                 # That depends on the machine, so it must never decide a match.
                 raise MemoryError(cause) from None
             raise ModelError(cause) from None

@@ -45,7 +45,7 @@ class Agents:
             if request == "load" and isinstance(error, InputError):
                 trouble = str(error)
                 if limit := self._limit_met(error.__cause__):
-                    trouble = trouble.partition("\n")[0] + limit
+                    trouble = trouble.partition("\n")[0].removesuffix(".") + limit
                 return Reply(fault=ERROR, trouble=trouble)
             return Reply(fault=ERROR, trouble=self._explain(error))
         return Reply(value, seconds=time.perf_counter() - began)
@@ -66,6 +66,8 @@ class Agents:
         """A sentence to add, if confinement may be why it failed."""
         if self._confinement and isinstance(error, MemoryError):
             return f". It is confined to {self._confinement['memory_mb']:,} MB by memory_mb."
+        if self._confinement and isinstance(error, ModuleNotFoundError):
+            return ". It is confined, so it can import only its own files and installed packages."
         if self._confinement and isinstance(error, OSError | ImportError):
             return (
                 ". It is confined: it has only its own published files, what its `files` grants "
@@ -85,6 +87,9 @@ class Agents:
             self._calling = find_calling(self._reference, self._code, self._parameters)
         except InputError as error:
             return True, str(error)
+        if self._calling.extras is not None:
+            # Otherwise the first decision would pay for this import out of its time limit.
+            import numpy as np  # noqa: F401
         return self._calling is FLAT, ""
 
     def _begin(self, agent: int, seed: int) -> None:

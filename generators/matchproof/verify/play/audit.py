@@ -1,6 +1,7 @@
 """Depth `full`: given each observation and its draw, does the player pick the recorded action?"""
 
 import math
+import re
 from array import array
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from matchproof.players.player import Player, PlayerState
 from matchproof.players.tolerance import RecordedChoice
 from matchproof.store.formats import Record
 from matchproof.verify.crashes import stop_if_in_browser
+from matchproof.verify.findings import LeftOpen
 
 Cause: TypeAlias = Literal[
     "tie", "rounding", "search", "time", "speed", "drift", "unmoved", "release"
@@ -28,6 +30,24 @@ SPEED_RATIO = 4
 # A player that answers within this part of its limit did not run out of time on any machine.
 _SMALL_PART = 0.1
 _RAISED = ("error", "exit", "crash")
+_MISSING = re.compile(r"ModuleNotFoundError: No module named '([\w.]{1,100})'")
+_MORE_PATIENCE = "Set MATCHPROOF_MODEL_SECONDS to wait longer."
+
+
+def unaudited(name: str) -> str:
+    return f"The decisions of {name} were not audited."
+
+
+def lacking_package(name: str, trouble: str) -> LeftOpen | None:
+    """If a player failed for want of a package, which its author may honestly have had.
+
+    Any player can fake that error, so it is always "unchecked", which no option lets pass.
+    """
+    if not (missing := _MISSING.search(trouble)):
+        return None
+    why = f"It imports {missing[1]}, which is not installed here."
+    further = "Install the packages that the study was made with, and verify it again."
+    return LeftOpen(unaudited(name), why, further)
 
 
 class Problem(NamedTuple):
@@ -42,7 +62,8 @@ class SeatAudit:
 
     def __init__(self, player: Player, record: Record, seat: int, log: bytes) -> None:
         self.player, self.seat, self._record, self._log = player, seat, record, log
-        self.fell_silent = False
+        self.excuse: LeftOpen | None = None
+        """Why the player could not be asked here."""
         self._fault: Fault | None = None
         self.decisions = 0
         self.doubts: Counter[Cause] = Counter()
@@ -73,12 +94,17 @@ class SeatAudit:
         decision = RecordedChoice(player, outputs, legal, key, number, size)
         # A Python player's outputs do not say how it failed.
         own = state.fault or decision.action()
+        name = player.entry["name"]
         if state.fell_silent:
-            self.over = self.fell_silent = True
+            self.over = True
+            self.excuse = LeftOpen(unaudited(name), "It fell silent.", _MORE_PATIENCE)
             return
         forfeits_now = number == len(self._actions) and self._claimed
         if FAULTS.get(own) in _RAISED and not forfeits_now:
-            stop_if_in_browser(f"{player.entry['name']} {FAULT_WORDS[FAULTS[own]]} here")
+            stop_if_in_browser(f"{name} {FAULT_WORDS[FAULTS[own]]} here")
+            if state.fault and (excuse := lacking_package(name, state.trouble)):
+                self.over, self.excuse = True, excuse
+                return
         if number == len(self._actions):
             self._fault = FAULTS.get(own)
             return
@@ -99,7 +125,7 @@ class SeatAudit:
             space = player.game["actions"]
             does = "fails" if own in FAULTS else f"plays {name_action(space, own)}"
             words = (
-                f"at its decision {number + 1}, {player.entry['name']} {does}, "
+                f"at its decision {number + 1}, {name} {does}, "
                 f"but the log says {name_action(space, recorded)}"
             )
             self.problem, self.over = Problem("audit.action", words, number), True

@@ -24,7 +24,7 @@ from matchproof.store.records import UNPLAYED, describe, make_record, slot_of
 from matchproof.studies.kind import Kind
 from matchproof.verify.crashes import stop_if_in_browser
 from matchproof.verify.findings import Finding, LeftOpen
-from matchproof.verify.play.audit import Cause, Problem
+from matchproof.verify.play.audit import Cause, Problem, lacking_package
 from matchproof.verify.play.audit_batch import Replay, audit_batch
 from matchproof.verify.play.platform import GameHere, drift_causes, try_game
 
@@ -82,7 +82,8 @@ class AuditResult:
     decisions: Counter[str] = field(default_factory=Counter)
     """By player."""
     other_searches: Counter[str] = field(default_factory=Counter)
-    silent_players: set[str] = field(default_factory=set)
+    excuses: dict[str, LeftOpen] = field(default_factory=dict)
+    """Why a player could not be asked here, by its name."""
     doubts: dict[int, Doubt] = field(default_factory=dict)
     played: dict[Slot, Record] = field(default_factory=dict)
     redone: dict[Hashable, Any] = field(default_factory=dict)
@@ -158,8 +159,11 @@ async def _usable_players(engine: Engine, job: AuditJob, found: AuditResult) -> 
                 raise InputError(f"The protocol misstates the inputs or outputs of {name}.")
             usable[name] = player
         except InputError as error:
-            path = engine.entries[name].get("path", name)
-            found.findings.append(Finding("audit.model", path, str(error)))
+            entry = engine.entries[name]
+            if "code" in entry and (excuse := lacking_package(name, str(error))):
+                found.excuses[name] = excuse
+            else:
+                found.findings.append(Finding("audit.model", entry.get("path", name), str(error)))
     return usable
 
 
@@ -229,9 +233,9 @@ def _conclude(
         causes += audit.doubts
         found.decisions[name] += audit.decisions
         found.other_searches[name] += audit.doubts["search"]
-        if audit.fell_silent:
-            found.silent_players.add(name)
-    found.audited += sum(not one.fell_silent for one in replay.audits) == len(record["seats"])
+        if audit.excuse:
+            found.excuses[name] = audit.excuse
+    found.audited += sum(not one.excuse for one in replay.audits) == len(record["seats"])
     problems = replayed + audited
     if not problems and not causes:
         return

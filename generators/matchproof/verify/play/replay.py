@@ -12,6 +12,7 @@ from matchproof.players.kind import is_repeatable, kind_of
 from matchproof.progress import progress
 from matchproof.store.formats import Protocol, private_players
 from matchproof.verify.findings import LeftOpen, Report
+from matchproof.verify.play.audit import unaudited
 from matchproof.verify.play.audit_job import AuditJob, Doubt, look_at_game
 from matchproof.verify.play.jobs import choose_cases, cut_cases, steps_a_job
 from matchproof.verify.play.own_matches import settle_doubts
@@ -28,7 +29,6 @@ _UNMOVED, _UNMOVED_SHARE = 2, 1e-2
 _RUN_UNCONFINED = (
     "Verify it on Linux with Landlock. Or, if you trust its code, set MATCHPROOF_UNCONFINED=1."
 )
-_MORE_PATIENCE = "Set MATCHPROOF_MODEL_SECONDS to wait longer."
 
 
 async def check_play(verification: Verification, matches: Matches, file: str) -> None:
@@ -41,13 +41,13 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
     job = replace(job, here=note_release(report, here, matches.mujoco))
     excuses = {entry["name"]: _excuse(verification, entry) for entry in protocol["players"]}
     absent = await _absent_players(verification, protocol)
-    excuses |= {name: LeftOpen(_unaudited(name), *PRIVATE, "unclaimed") for name in absent}
+    excuses |= {name: LeftOpen(unaudited(name), *PRIVATE, "unclaimed") for name in absent}
     cases = choose_cases(verification, matches, [name for name in excuses if excuses[name]])
     steps = steps_a_job(verification, here.outside)
     groups = cut_cases(protocol, cases, steps, verification.host.job_search, here.compiled)
     doubts: dict[int, Doubt] = {}
     decisions, other_searches = Counter[str](), Counter[str]()
-    silent_players: set[str] = set()
+    unasked: dict[str, LeftOpen] = {}
     label = "Auditing" if scope.wants("full") else "Replaying"
     progress(label, 0, len(cases))
     async for found in verification.run_jobs([replace(job, cases=group) for group in groups]):
@@ -55,14 +55,11 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
         report.audited += found.audited
         decisions += found.decisions
         other_searches += found.other_searches
-        silent_players |= found.silent_players
+        unasked |= found.excuses
         doubts |= found.doubts
         progress(label, report.replayed, len(cases))
     report.decisions += decisions.total()
-    excuses |= {
-        name: LeftOpen(_unaudited(name), "It fell silent.", _MORE_PATIENCE)
-        for name in silent_players
-    }
+    excuses |= unasked
     for name, count in other_searches.items():
         if count > _OTHER_SEARCHES + _OTHER_SEARCHES_SHARE * decisions[name]:
             share = f"{count:,} of its {decisions[name]:,} searches"
@@ -71,7 +68,7 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
     check_starts(report, job, doubts)
     if doubts and not report.findings:
         barred = {p["name"] for p in protocol["players"] if verification.host.cannot_confine(p)}
-        barred |= silent_players | absent | scope.barred.keys()
+        barred |= unasked.keys() | absent | scope.barred.keys()
         await settle_doubts(verification, matches, job, doubts, barred)
     if report.replayed < len(cases) or any(code.startswith("replay.") for code in report.counts):
         return
@@ -83,10 +80,10 @@ async def check_play(verification: Verification, matches: Matches, file: str) ->
         )
         return
     report.depth_reached = "replay"
-    unaudited = [excuse for excuse in excuses.values() if excuse and scope.wants("full")]
-    for excuse in unaudited:
+    standing = [excuse for excuse in excuses.values() if excuse and scope.wants("full")]
+    for excuse in standing:
         verification.cannot_reach("full", file, excuse)
-    if not unaudited:
+    if not standing:
         verification.passed(scope.depth or "full")
 
 
@@ -148,7 +145,7 @@ async def _absent_players(verification: Verification, protocol: Protocol) -> set
 
 def _excuse(verification: Verification, entry: PlayerEntry) -> LeftOpen | None:
     """Why a player's decisions cannot be checked."""
-    what = _unaudited(entry["name"])
+    what = unaudited(entry["name"])
     if not is_repeatable(entry):
         why = f"It {kind_of(entry).why_unrepeatable(entry)}, so its choices cannot be repeated."
         way = "in which it repeats" if "code" in entry else "that budgets it by work"
@@ -160,7 +157,3 @@ def _excuse(verification: Verification, entry: PlayerEntry) -> LeftOpen | None:
     if cause := verification.host.cannot_confine(entry):
         return LeftOpen(what, f"It must run confined, and cannot here: {cause}.", _RUN_UNCONFINED)
     return None
-
-
-def _unaudited(name: str) -> str:
-    return f"The decisions of {name} were not audited."
