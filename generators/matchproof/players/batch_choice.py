@@ -86,7 +86,7 @@ def _choose_continuous(
 ) -> tuple[Array, list[int]]:
     """`continuous.choose_continuous` for every row, bit for bit, and the rows that have a fault."""
     count, low, high = len(space["sizes"]), np.array(space["low"]), np.array(space["high"])
-    finite = np.isfinite(outputs).all(axis=1) | (style.kind == choice.UNIFORM)
+    finite: Any = np.isfinite(outputs).all(axis=1) | (style.kind == choice.UNIFORM)
     outputs = np.where(finite[:, None], outputs, 0).astype(np.float64)
     values = outputs[:, :count]
     is_noisy = style.kind in (choice.GAUSSIAN, choice.SQUASHED) and not style.greedy
