@@ -3,9 +3,13 @@
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from matchproof.browser import own_model
+from matchproof.engine.play import complete
+from matchproof.games.load import load_game
 from matchproof.games.mujoco_files import model_files
 from matchproof.publish.browser_needs import browser_needs
 from matchproof.publish.runtime import abilities_of, live_objection
@@ -171,3 +175,20 @@ def test_another_release_may_start_otherwise_but_excuses_no_other_model(tmp_path
     forger.replace_model("one", policy(3, 21, 2))
     forger.write(careful=True)
     assert [*verify(project, monkeypatch, 0, "3.1.0").counts] == ["audit.action"]
+
+
+@pytest.mark.parametrize(
+    ("modes", "expected"), [(["greedy"] * 2, "greedy"), (["greedy", "sampled"], "sampled")]
+)
+def test_a_readers_policy_is_greedy_where_all_the_studys_are(monkeypatch, modes, expected):
+    async def tensors(_name, _digest):
+        shapes = {"observation": 11, "mean": 3, "log_std": 3}
+        found = [{"name": k, "type": "float32", "shape": [-1, n]} for k, n in shapes.items()]
+        return found[:1], found[1:]
+
+    monkeypatch.setattr(own_model, "load_model", tensors)
+    players = [{"kind": "random"}, *({"kind": "onnx", "mode": mode} for mode in modes)]
+    game = load_game("gymnasium:Hopper-v5", Path())
+    visit = SimpleNamespace(game=game, protocol={"players": players})
+    entry = complete(own_model.own_player(visit, "mine.onnx", "0" * 64, 0, None))
+    assert (entry["model"]["output"], entry["mode"]) == ("gaussian", expected)
