@@ -5,7 +5,8 @@ import pytest
 from onnx import helper
 
 from tests.entrants.support import FIRST, a_class, field, model, reasons, run, verify
-from tests.support.networks import graph_bytes
+from tests.support.networks import graph_bytes, random_model
+from tests.support.projects import command
 
 pytestmark = pytest.mark.slow
 INSIDE = FIRST.replace("        return", "        import rare_package\n        return")
@@ -67,3 +68,12 @@ def test_the_first_decision_does_not_pay_for_importing_numpy(project):
     assert reasons(project)["bo"].endswith(
         "(line 1). It is confined, so it can import only its own files and installed packages."
     )
+
+
+def test_build_does_not_warn_of_each_entry_that_is_kept_private(project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    entries = {"ann/model.onnx": random_model(1, inputs=84, outputs=7)}
+    assert run(a_class(project, entries, game="connect_four", private_entries=True)).status == 0
+    built = command("build")
+    assert built.status == 0
+    assert "Live play is off" not in built.err

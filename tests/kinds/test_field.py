@@ -26,7 +26,7 @@ def test_copies_are_named_and_a_lead_that_rests_on_them_is_not_called_clear(proj
     result, headline = played(rock_among_scissors(project, seeds=40))
     assert result["copies"]["groups"] == [["scissors", "s2", "s3", "shears"]]
     assert (result["ranking"][0]["name"], result["ranking"][0]["worst_rank"]) == ("rock", 1)
-    assert "scissors, s2, s3 and shears are copies of each other" in repr(result)
+    assert "scissors, s2, s3 and shears play alike, so they count as copies" in repr(result)
     assert "First place does not survive counting them once" in repr(result)
     assert headline == "rock ranks above paper, yet loses to it head to head."
     alone = hands(Project(project.root, "alone"), seeds=40, players=[*map(hand, SHAPES)]).run()
@@ -86,7 +86,7 @@ def test_copies_at_a_table_of_three_are_counted_once(project):
     own = [record["points"][record["seats"].index("high")] for record in kept]
     once = {row["name"]: row["score"]["value"] for row in side["copies"]["ranking"]}
     assert (sorted(once), once["high"]) == (["high", "low", "random"], approx(sum(own) / len(own)))
-    assert "low and twin are copies of each other" in repr(result)
+    assert "low and twin play alike, so they count as copies" in repr(result)
 
 
 def test_the_worst_opponent_of_a_study_by_points_is_in_points(project):

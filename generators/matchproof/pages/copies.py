@@ -36,7 +36,10 @@ def first_place_falls(copies: Copies | None, ranking: Sequence[Place]) -> bool:
 def copies_in_words(copies: Copies, ranking: Sequence[Place]) -> str:
     """Say which players are copies. `ranking` is the study's own, with every copy in it."""
     groups = copies["groups"]
-    said = [f"{_named(group)} are copies of each other." for group in groups[:_MOST_NAMED]]
+    # Students whose agents merely fail alike must not be said to have copied.
+    said = [
+        f"{_named(group)} play alike, so they count as copies." for group in groups[:_MOST_NAMED]
+    ]
     if groups[_MOST_NAMED:]:
         said.append(f"There are {len(groups):,} such groups in all.")
     if not copies["ranking"][1:]:

@@ -39,7 +39,15 @@ from matchproof.publish.runtime import abilities_of, barred_players, install_run
 from matchproof.publish.site.files import THEME, THEME_FILES, site_files
 from matchproof.stats.quantiles import RecordedQuantiles
 from matchproof.store.files import read_file, read_json
-from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SUMS, UNHASHED, outside_files
+from matchproof.store.formats import (
+    PROTOCOL,
+    RUN,
+    SETTINGS,
+    SUMS,
+    UNHASHED,
+    outside_files,
+    private_players,
+)
 from matchproof.store.private import IGNORED, private_files
 from matchproof.store.sources import FolderSource
 from matchproof.store.sums import is_safe_path, sha256
@@ -202,8 +210,11 @@ def _warn_of_live_play(root: Path, studies: Sequence[Study], stored: Sequence[St
     for study, one in zip(studies, stored, strict=True):
         if study.watchable and (objection := live_objection(one)):
             log.warning("Live play is off for %s. %s", study.folder, objection)
-        for reason in barred_players(one).values():
-            log.warning("Live play is off for one player of %s. %s", study.folder, reason)
+        # Whoever keeps entries private has asked for this.
+        private = {entry["name"] for entry in private_players(one.protocol)}
+        for name, reason in barred_players(one).items():
+            if name not in private:
+                log.warning("Live play is off for one player of %s. %s", study.folder, reason)
     warn_of_web_limits(root, {path for one in stored for path in outside_files(one.protocol)})
 
 
