@@ -182,7 +182,7 @@ def test_another_release_may_start_otherwise_but_excuses_no_other_model(tmp_path
 )
 def test_a_readers_policy_is_greedy_where_all_the_studys_are(monkeypatch, modes, expected):
     async def tensors(_name, _digest):
-        shapes = {"observation": 11, "mean": 3, "log_std": 3}
+        shapes = {"observation": 11, "mean_and_log_std": 6}
         found = [{"name": k, "type": "float32", "shape": [-1, n]} for k, n in shapes.items()]
         return found[:1], found[1:]
 
@@ -190,5 +190,5 @@ def test_a_readers_policy_is_greedy_where_all_the_studys_are(monkeypatch, modes,
     players = [{"kind": "random"}, *({"kind": "onnx", "mode": mode} for mode in modes)]
     game = load_game("gymnasium:Hopper-v5", Path())
     visit = SimpleNamespace(game=game, protocol={"players": players})
-    entry = complete(own_model.own_player(visit, "mine.onnx", "0" * 64, 0, None))
+    entry = complete(own_model.own_player(visit, "mine.onnx", "0" * 64, 0, "gaussian"))
     assert (entry["model"]["output"], entry["mode"]) == ("gaussian", expected)
