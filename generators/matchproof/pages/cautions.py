@@ -160,13 +160,16 @@ def play_notes(protocol: Protocol, analysis: Mapping[str, Any]) -> list[str]:
     """What stands under every table of numbers: how models chose, on which version of the game,
     and whether the cap cut scores short."""
     notes = [cap_note(protocol, analysis), version_note(protocol["game"])]
-    modes = {mode: listed_names(names) for mode, names in modes_of(protocol["players"]).items()}
-    return [*filter(None, [*notes, mode_note(modes)])]
+    models = modes_of(protocol["players"])
+    modes = {mode: listed_names(names) for mode, names in models.items()}
+    few = 2 * sum(map(len, models.values())) <= len(protocol["players"])
+    return [*filter(None, [*notes, mode_note(modes, few)])]
 
 
-def mode_note(modes: Mapping[str, str]) -> str | None:
-    """`modes` says who plays in each."""
-    if len(modes) < 2:
+def mode_note(modes: Mapping[str, str], few: bool = False) -> str | None:
+    """`modes` says who plays in each. Where `few` of the players are models they are always named,
+    or their mode would be taken for that of the others."""
+    if not modes or (len(modes) == 1 and not few):
         return next((f"Mode: {mode}." for mode in modes), None)
     return f"Mode: {'; '.join(f'{mode} for {who}' for mode, who in modes.items())}."
 
