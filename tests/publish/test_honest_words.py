@@ -94,7 +94,7 @@ def test_a_promotion_shows_the_seeds_and_cautions_of_its_stages(mixed):
     notices = mixed.page("studies/promotion").findall(".//p[@class='notice warning']")
     (picked,) = (one for one in notices if words(one).startswith("Pilot stage. The author chose"))
     assert picked.find("a").get("href") == "../../studies/pilot/verify/"
-    assert "centre: a random action 50% of the time" in mixed.text("studies/promotion")
+    assert "centre plays with a random action 50% of the time" in mixed.text("studies/promotion")
     assert "to 2000" not in mixed.text("studies/promotion/method")
 
 

@@ -97,11 +97,11 @@ def entrant(**settings):
 @pytest.mark.parametrize(
     ("player", "told"),
     [
-        (entrant(mode="greedy"), "a: greedy, while other models are sampled"),
-        (entrant(temperature=3), "a: temperature 3"),
-        (entrant(epsilon=0.25), "a: a random action 25% of the time"),
+        (entrant(mode="greedy"), "a plays with greedy choices (always the top one, while other"),
+        (entrant(temperature=3), "a plays with temperature 3"),
+        (entrant(epsilon=0.25), "a plays with a random action 25% of the time"),
         (entrant(preprocessing={"frames": 4, "action_map": [0]}), "4 stacked frames, remapped"),
-        (entrant(preprocessing={"normalise": {}}), "a: normalised observations"),
+        (entrant(preprocessing={"normalise": {}}), "a plays with normalised observations"),
         (entrant(kind="script", script={"repeatable": False}), "a searches against the clock"),
     ],
 )

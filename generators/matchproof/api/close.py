@@ -42,7 +42,9 @@ def close_study(
 
     Example:
         ```python
-        matchproof.close_study("evidence/class")
+        matchproof.init_project("board", game="connect_four", leaderboard=True)
+        matchproof.run_study("board/evidence/main")
+        matchproof.close_study("board/evidence/main")
         ```
     """
     folder = study_folder(study)

@@ -91,7 +91,11 @@ def try_entry(
 
     Example:
         ```python
-        assert matchproof.try_entry("submissions/example")
+        import contextlib
+
+        matchproof.init_project("board", game="connect_four", leaderboard=True)
+        with contextlib.chdir("board"):
+            assert matchproof.try_entry("submissions/example")
         ```
     """
     if (entry is None) == (commit is None) or (author and not commit):

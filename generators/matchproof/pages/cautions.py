@@ -200,7 +200,7 @@ def _own_cautions(study: Study, role: str) -> Markup:
     for entry in entries:
         terms = handicaps(entry)
         if len(modes) > 1 and kind_of(entry).trained and entry["mode"] == "greedy":
-            terms.insert(0, "greedy, while other models are sampled")
+            terms.insert(0, "greedy choices (always the top one, while other models sample)")
         if terms:
             settings.setdefault(", ".join(terms), []).append(entry["name"])
     unrepeatable: dict[str, list[str]] = {}
