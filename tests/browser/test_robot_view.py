@@ -45,8 +45,8 @@ def pictures(page, step):
         f"step {step} in 3D",
     )
     # A slow machine draws coarsely until the picture stands still.
-    is_sharp = "return arguments[0].every((canvas) => canvas.width >= canvas.clientWidth)"
-    page.wait(lambda: page.run(is_sharp, page.all("canvas")), "a sharp picture")
+    is_sharp = "return [...arguments].every((canvas) => canvas.width >= canvas.clientWidth)"
+    page.wait(lambda: page.run(is_sharp, *page.all("canvas")), "a sharp picture")
     shots = (one.screenshot_as_png for one in page.all("mp-robot"))
     return [np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), int) for shot in shots]
 

@@ -29,7 +29,7 @@ def convolutional(project):
 
 def recurrent(project):
     project.add("nets/big.onnx", lstm_model())
-    return project.configure(cap=4, seeds=1300, players=["nets/*.onnx", "random"])
+    return project.configure(cap=4, seeds=2100, players=["nets/*.onnx", "random"])
 
 
 @pytest.fixture(scope="module", params=[convolutional, recurrent])
