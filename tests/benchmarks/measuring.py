@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import onnx
+import psutil
 
 from tests.support.networks import mlp
 from tests.support.projects import REPOSITORY, Project
@@ -89,10 +90,17 @@ def use_one_core():
         os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
 
 
+def _cpu_so_far():
+    """Of this process and its workers, living or ended. Some games are always played in one."""
+    own = psutil.Process()
+    workers = sum(sum(one.cpu_times()[:4]) for one in own.children(recursive=True))
+    return time.process_time() + sum(own.cpu_times()[2:4]) + workers
+
+
 def cpu_seconds(work):
-    began = time.process_time()
+    began = _cpu_so_far()
     result = work()
-    return time.process_time() - began, result
+    return _cpu_so_far() - began, result
 
 
 def in_turn(*works):
