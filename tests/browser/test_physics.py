@@ -92,14 +92,15 @@ def test_only_a_site_with_a_robot_carries_mujoco_and_only_on_demand(
     assert (
         "Apache License" in (crawler.folder / "matchproof/runtime/mujoco.NOTICES.txt").read_text()
     )
+    assert sum(path.stat().st_size for path in crawler.folder.rglob("*") if path.is_file()) < 45e6
     site = serve(crawler.folder)
     chromium.open(f"{site.url}studies/main/watch/")
     chromium.find(".start")
     assert not [path for path in site.requests if "mujoco" in path]
-    site.overrides["matchproof/runtime/mujoco.wasm"] = b"<html>Not found</html>"
+    site.overrides["matchproof/runtime/mujoco.bin"] = b"<html>Not found</html>"
     chromium.click(".start")
     chromium.wait_text(".problem", "MuJoCo could not start")
-    del site.overrides["matchproof/runtime/mujoco.wasm"]
+    del site.overrides["matchproof/runtime/mujoco.bin"]
     chromium.click(".start")
     chromium.wait_text(".badge", "Live")
 

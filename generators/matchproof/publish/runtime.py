@@ -44,7 +44,7 @@ QUANTILES = "matchproof/quantiles.json"
 
 _NATIVE_PARTS = ("api", "cli", "drawing", "export", "pages", "publish")
 _FOR_MODELS = ("runtime/ort.js", "runtime/ort.wasm")
-_FOR_MUJOCO = tuple(f"runtime/mujoco.{end}" for end in ("js", "wasm", "json", "NOTICES.txt"))
+_FOR_MUJOCO = tuple(f"runtime/mujoco.{end}" for end in ("js", "bin", "json", "NOTICES.txt"))
 _FOR_ROBOTS = ("three.js",)
 _FOR_DISK = ("bundle.js",)
 _POLICY = (

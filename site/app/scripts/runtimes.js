@@ -3,6 +3,7 @@
 
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { deflateSync } from "node:zlib";
 import { loadPyodide } from "pyodide";
 import { APP, PACKAGE } from "./generate.js";
 import { notices } from "./notices.js";
@@ -17,7 +18,6 @@ const COPIES = {
   "pyodide.asm.wasm": "pyodide/pyodide.asm.wasm",
   "ort.js": "onnxruntime-web/dist/ort.wasm.bundle.min.mjs",
   "ort.wasm": "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm",
-  "mujoco.wasm": "@mujoco/mujoco/mujoco.wasm",
 };
 const read = (path) => readFileSync(path, "utf8");
 
@@ -26,6 +26,9 @@ for (const [name, source] of Object.entries(COPIES)) {
   copyFileSync(join(MODULES, source), join(OUT, name));
 }
 writeFileSync(join(OUT, "mujoco.js"), withoutEval(read(join(MODULES, "@mujoco/mujoco/mujoco.js"))));
+// Compressed here, so that it adds less to a site's size and no host has to compress it.
+const engine = readFileSync(join(MODULES, "@mujoco/mujoco/mujoco.wasm"));
+writeFileSync(join(OUT, "mujoco.bin"), deflateSync(engine, { level: 9 }));
 const { info } = JSON.parse(read(join(MODULES, "pyodide/pyodide-lock.json")));
 writeFileSync(join(OUT, "pyodide-lock.json"), JSON.stringify({ info, packages: {} }));
 

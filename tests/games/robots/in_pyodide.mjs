@@ -1,6 +1,7 @@
 // Runs probes.py on a site's own Pyodide and MuJoCo: `node in_pyodide.mjs RUNTIME MOUNTS`.
 // MOUNTS is JSON: the folders that Pyodide sees, by where it sees them.
 
+import { inflateSync } from "node:zlib";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -20,7 +21,7 @@ const pyodide = await (await script("pyodide.js")).loadPyodide({
   createPyodideModule: (await script("pyodide.asm.js")).default,
   env: { PYTHONDONTWRITEBYTECODE: "1" },
 });
-const mujoco = await (await script("mujoco.js")).default({ wasmBinary: read("mujoco.wasm") });
+const mujoco = await (await script("mujoco.js")).default({ wasmBinary: inflateSync(read("mujoco.bin")) });
 pyodide.unpackArchive(read("numpy.zip"), "zip", { extractDir: "/numpy" });
 for (const [place, root] of Object.entries(mounts)) pyodide.mountNodeFS(place, root);
 pyodide.FS.chdir("/project");

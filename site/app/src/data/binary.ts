@@ -9,3 +9,11 @@ export function toBase64(bytes: Uint8Array): string {
   }
   return btoa(text);
 }
+
+/** The bytes of a zlib stream. */
+export async function inflate(packed: Uint8Array): Promise<Uint8Array<ArrayBuffer>> {
+  const stream = new Blob([packed.slice()])
+    .stream()
+    .pipeThrough(new DecompressionStream("deflate"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}

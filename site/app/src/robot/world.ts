@@ -1,5 +1,6 @@
 /** Reads what games/world.py stores: a robot's world, and its poses. */
 
+import { inflate } from "../data/binary";
 import type { Bytes } from "../data/files";
 import type { Motion } from "../generated/drawing";
 import type { Geom, World } from "../generated/world";
@@ -14,8 +15,7 @@ const QUATERNION_GRAINS = 1024;
 
 export async function unpack(packed: string): Promise<Bytes> {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+  return inflate(bytes);
 }
 
 export async function readPoses(world: World, motion: Motion, frames: number): Promise<Pose[]> {
