@@ -42,3 +42,17 @@ def test_private_entries_replay_and_are_not_audited(chromium, serve, site):
     chromium.open(f"{serve(site).url}studies/private/verify/")
     assert finish(chromium, ".check") == "Consistent, but not fully audited."
     assert "The decisions of di were not audited" in " ".join(chromium.texts(".open"))
+
+
+@pytest.mark.parametrize("path", ["", "studies/main/"])
+def test_a_classs_ranking_is_on_the_first_screen_under_the_titles_of_its_cautions(
+    chromium, serve, site, path
+):
+    chromium.resize(1280, 700)
+    chromium.open(serve(site).url + path)
+    row = chromium.find("#figure-ranking tbody tr")
+    assert chromium.run("return arguments[0].getBoundingClientRect().bottom", row) < 700
+    titles = "Provisional standings. 1 entry was left out. Forfeits."
+    assert chromium.text(".notice") == f"{titles} Read why."
+    chromium.click(".notice a")
+    assert " ".join(chromium.texts(":target .notice > strong")) == titles

@@ -1,6 +1,7 @@
 """Numbers look like the links that they are, and read the same wherever they stand."""
 
 import csv
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -76,3 +77,38 @@ def test_a_csv_file_tells_excel_its_encoding(numbers):
     data = (numbers.folder / "studies/main/downloads/ranking.csv").read_bytes()
     assert data.startswith(b"\xef\xbb\xbf")
     assert "joué-0" in {row["Player"] for row in csv.DictReader(data[3:].decode().splitlines())}
+
+
+@pytest.mark.parametrize(
+    ("baselines", "against", "gaps"),
+    [
+        ([], "c", {"b": "−4", "a": "−7"}),
+        (["low.onnx"], "low", {"c": "+8", "b": "+4", "a": "+1"}),
+    ],
+)
+def test_one_seat_gaps_are_from_the_baseline_or_else_the_leader(
+    chromium, serve, project, baselines, against, gaps
+):
+    """Each model scores its own number, with the same luck added."""
+    bids(project, 1)
+    for name, number in {"own/a": 2, "own/b": 5, "own/c": 9, "low": 1}.items():
+        project.add(f"{name}.onnx", bidder(number))
+    add_study(project, "main", game="bids.py", seeds=3, players=["own/*.onnx"], baselines=baselines)
+    chromium.open(serve(build(project).folder).url + "studies/main/")
+    assert f"Each player less {against}" in chromium.text("#figure-gaps figcaption")
+    shown = (chromium.texts(f"#figure-gaps tbody {cell}") for cell in ("th", ".plot + td a"))
+    assert [*zip(*shown, strict=True)] == [*gaps.items()]
+
+
+def test_moves_that_nobody_decided_are_not_called_decisions(chromium, serve, project):
+    """`verify` counts only decisions, so a page that counts more says what the rest are."""
+    game = {"game": "battler", "seeds": 2}
+    add_study(project, "main", players=["random", "brawler"], **game)
+    forced = {"player": "random", "name": "forced", "commit": True}
+    add_study(project, "forced", players=["random", forced], **game)
+    url = serve(build(project).folder).url
+    chromium.open(f"{url}studies/main/")
+    counted = chromium.wait_text(".figures li", "recorded decisions")
+    assert int(re.sub(r"\D", "", counted)) == project.check().decisions
+    chromium.open(f"{url}studies/forced/")
+    chromium.wait_text(".figures li", "moves, with the forced key moves")

@@ -103,3 +103,38 @@ def test_a_ranker_that_played_no_match_leads_to_its_mistakes(chromium, serve, pr
     assert "Its matches" not in chromium.text("main")
     chromium.click("a[href*=mistakes]")
     chromium.wait_text("[role=status]", "Mistake 1 of")
+
+
+def test_a_share_of_nothing_is_a_dash(chromium, serve, tmp_path):
+    """Where every action pays the same, no pair has an order and no override can gain."""
+    source = Path(__file__).parents[1] / "kinds/panel"
+    shutil.copy(source / "rankers.py", tmp_path)
+    rules = (source / "dial.py").read_text()
+    (tmp_path / "dial.py").write_text(rules.replace("(state[DIAL] + actions[0])", "state[DIAL]"))
+    for name, settings in SETTINGS.items():
+        (tmp_path / "evidence" / name).mkdir(parents=True)
+        text = f'kind = "panel"\ngame = "dial.py"\n{settings}\ntied_labels = "drop"'
+        (tmp_path / "evidence" / name / "study.toml").write_text(text)
+        run_study(tmp_path / "evidence" / name, workers=1)
+    chromium.open(serve(build_site(project=tmp_path)["out"]).url + "studies/trial/")
+    assert {*column(chromium, "rankers", "Top-1").values()} == {"100.0%"}
+    for figure, heading in (("rankers", "Recall"), ("rankers", "Pairwise"), ("folds", "Pairwise")):
+        assert {*column(chromium, figure, heading).values()} == {"–"}
+
+
+def test_precision_is_a_dash_only_for_a_ranker_that_never_overrides(chromium, serve, project):
+    chromium.open(serve(project / "out").url + "studies/trial/")
+    overrides, precision, recall = (
+        column(chromium, "rankers", heading) for heading in ("Overrides", "Precision", "Recall")
+    )
+    (usual,) = (name for name, count in overrides.items() if count == "0")
+    assert (precision[usual], precision["foolish"]) == ("–", "0.0%")
+    assert (recall[usual], recall["wise"]) == ("0.0%", "100.0%")
+
+
+def column(page, figure, heading):
+    """A column of a table, by the name of each row."""
+    at = page.texts(f"#figure-{figure} thead th").index(heading) + 1
+    rows = f"#figure-{figure} tbody tr"
+    names, cells = (page.texts(f"{rows} > :nth-child({place})") for place in (1, at))
+    return dict(zip(names, cells, strict=True))

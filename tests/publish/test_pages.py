@@ -13,6 +13,7 @@ from matchproof.pages.standings import pages as standings_pages
 from matchproof.pages.study import Study
 from matchproof.stats.native import NativeQuantiles
 from matchproof.studies.kind import analyse_study
+from tests.support.projects import command
 from tests.support.sites import words
 
 pytestmark = pytest.mark.slow
@@ -173,9 +174,9 @@ def test_each_cell_of_the_heat_map_is_the_rows_score_and_leads_to_its_matches(si
 def test_the_solo_page_plots_the_difference_on_every_seed(site):
     lines = (site.project.root / "evidence/solo/matches.jsonl").read_text().splitlines()
     points = {(one["seats"][0], one["seed"]): one["points"][0] for one in map(json.loads, lines)}
-    figure = site.page("studies/solo").find(".//figure[@id='figure-differences-of-survival']")
+    figure = site.page("studies/solo").find(".//figure[@id='figure-differences-of-random']")
     told = [words(title) for title in figure.iter("{http://www.w3.org/2000/svg}title")]
-    gaps = {seed: points["survival", seed] - points["random", seed] for seed in range(11, 17)}
+    gaps = {seed: points["random", seed] - points["survival", seed] for seed in range(11, 17)}
     assert [text.replace("−", "-").replace("+", "") for text in told] == [
         f"Seed {seed}: {gaps[seed]:,}" for seed in sorted(gaps, key=gaps.get)
     ]
@@ -194,8 +195,9 @@ def test_the_solo_page_gives_metrics_per_match_and_per_step(site):
 
 
 def test_players_that_play_alike_get_no_interval_for_their_difference(site):
-    assert ["twin", "0 no interval"] in [r[:2] for r in site.table("studies/solo", "differences")]
-    assert "no variation was observed" in site.text("studies/solo")
+    shown = command("report", site.project.root / "evidence/solo", "--table", "differences").out
+    assert re.search(r"^twin +0 +– +– ", shown, re.MULTILINE)
+    assert "no variation was observed" in shown
 
 
 def test_the_index_has_every_study_with_its_question_and_any_unusual_label(site):

@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from matchproof.games.contract import GameEntry
+from matchproof.games.time_limits import is_own_limit
 from matchproof.games.wrapper_list import read_wrappers, wrappers_in_words
 from matchproof.pages import links
 from matchproof.pages.entrants import entrants_note, has_entrants, is_provisional, refusals_by_name
@@ -26,6 +27,7 @@ from matchproof.studies.secret import drawn_seeds, secret_of
 UNAUDITED = "Imported and unaudited: nothing here shows that these matches took place."
 _UNAUDITED_SCORES = "Imported and unaudited: nothing here shows how these scores were reached."
 _PARTIAL = "Partial study: some matches failed or were not played, and it does not verify."
+_TITLE = re.compile(r'<p class="notice[^"]*"><strong>(.*?)</strong>', re.DOTALL)
 
 
 def seed_list(seeds: Sequence[int]) -> Text:
@@ -95,10 +97,13 @@ def unaudited_players(study: Study) -> str:
 
 
 def cap_note(protocol: Protocol, analysis: Mapping[str, Any]) -> Caveat | None:
-    """Where points are the score, says that the cap cut some short. A suite says so by task."""
+    """Where points are the score, says that the cap cut some short. A suite says so by task.
+
+    A game's own time limit cuts nothing short.
+    """
     game, capped = protocol["game"], analysis.get("endings", {}).get("cap")
     in_points = len(game["seats"]) == 1 or measure_of(protocol["design"]) == "points"
-    if not (capped and in_points and game["cap"]):
+    if not (capped and in_points and game["cap"]) or is_own_limit(game["title"], game["cap"]):
         return None
     return Caveat(
         f"These are scores within the cap of {game['cap']:,} steps, which ended {capped:,} of the "
@@ -191,6 +196,11 @@ def cautions(study: Study) -> Markup:
             home = address(links.study(stage.name))
             found.append(Markup(str(_own_cautions(stage, role)).replace(STUDY_ROOT, home)))
     return join(found)
+
+
+def caution_titles(notices: Markup) -> list[Markup]:
+    """The bold words that open each of these `cautions`."""
+    return [*map(Markup, _TITLE.findall(str(notices)))]
 
 
 def _own_cautions(study: Study, role: str) -> Markup:

@@ -22,14 +22,17 @@ _MARGIN = "Sampling error"
 _NORMAL_975 = statistics.NormalDist().inv_cdf(0.975)
 
 
-def published_figures(study: Study, downloads: Downloads) -> Markup:
+def published_figures(
+    study: Study, downloads: Downloads, results: Sequence[Mapping[str, Any]] = ()
+) -> Markup:
+    """`results` are those to compare, where they are not the analysis's players."""
     published = study.protocol.get("published")
     if not published:
         return Markup()
     rows: list[Sequence[Cell]] = []
     agrees: dict[str, bool] = {}
     keys: set[str] = set()
-    for result in study.analysis.get("rankers") or study.analysis.get("players", ()):
+    for result in results or study.analysis.get("players", ()):
         name, figures = result["name"], published["figures"].get(result["name"], {})
         for key in sorted(figures.keys() - {"games"}, key=_order):
             ours = _ours(result, key)

@@ -1,6 +1,7 @@
 """How a panel study is shown."""
 
 from matchproof.kinds.panel.design import PanelAnalysis, PanelDesign
+from matchproof.kinds.panel.ratios import pairwise, shown_results
 from matchproof.kinds.panel.tables import finding, noise, tables
 from matchproof.pages import links
 from matchproof.pages.kind import Headline, KindPages
@@ -16,7 +17,7 @@ def headline(study: Panel) -> Headline:
     analysis = study.analysis
     design, detail = study.protocol["design"], noise(analysis)
     results = {result["name"]: result for result in analysis["rankers"]}
-    if design["candidates"]:
+    if design["candidates"] and pairwise(results[design["reference"]]) is not None:
         own, reference = results[design["candidates"][0]], results[design["reference"]]
         detail = (
             f"In {analysis['positions']:,} locked positions, {own['name']} puts "
@@ -51,5 +52,5 @@ def action_names(study: Panel, actions: list[int]) -> list[str]:
     return [study.protocol["game"]["actions"]["names"][action] for action in actions]
 
 
-_HELPERS = (games_view, readers, earlier_readers, action_names, noise)
+_HELPERS = (games_view, readers, earlier_readers, action_names, noise, shown_results)
 PAGES = KindPages(tables, headline, "kinds/panel/pages.html", _HELPERS, {"positions": "Positions"})

@@ -1,6 +1,7 @@
 """The tables of a panel study."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from matchproof.kinds.panel.design import (
     METRICS,
@@ -10,9 +11,11 @@ from matchproof.kinds.panel.design import (
     PanelProtocol,
     RankerResult,
 )
+from matchproof.kinds.panel.ratios import shown_results
 from matchproof.pages.tables import Cell, Column, Table, amount, percent, rounded, signed
 
 NAMES = {"top1": "Top-1", "pairwise": "Pairwise", "regret": "Regret"}
+_RATIOS = ("pairwise", "precision", "recall")
 
 
 def tables(protocol: PanelProtocol, analysis: PanelAnalysis) -> list[Table]:
@@ -23,7 +26,7 @@ def tables(protocol: PanelProtocol, analysis: PanelAnalysis) -> list[Table]:
         _rankers(protocol, analysis),
         *([_gates(design, analysis)] if design["candidates"] else []),
         _differences(design, analysis),
-        _folds(analysis),
+        _folds(design, analysis),
         _games(protocol, analysis),
     ]
 
@@ -68,18 +71,13 @@ def _rankers(protocol: PanelProtocol, analysis: PanelAnalysis) -> Table:
         (
             result["name"],
             *(result[metric] for metric in METRICS),
-            *(result["stability"], result["overrides"], _precision(result), result["recall"]),
+            *(result["stability"], result["overrides"], result["precision"], result["recall"]),
             result["verdict"] or ("reference" if result["name"] == design["reference"] else None),
         )
-        for result in analysis["rankers"]
+        for result in shown_results(design, analysis)
     ]
     notes = [finding(protocol, analysis), noise(analysis)]
     return Table("rankers", "How each ranker does", columns, rows, notes)
-
-
-def _precision(result: RankerResult) -> float | None:
-    """None for a ranker that never overrides, whose precision the analysis gives as 0."""
-    return result["precision"] if result["overrides"] else None
 
 
 def noise(analysis: PanelAnalysis) -> str:
@@ -92,14 +90,16 @@ def noise(analysis: PanelAnalysis) -> str:
 def _gates(design: PanelDesign, analysis: PanelAnalysis) -> Table:
     rows = [
         (result["name"], *_gate(design, result, gate), "passed" if gate["passed"] else "FAILED")
-        for result in analysis["rankers"]
+        for result in shown_results(design, analysis)
         for gate in result["gates"]
     ]
     columns = [*map(Column, ("Candidate", "Gate", "Needs", "Has", "Result"))]
     return Table("gates", "Gates, frozen before this study read the labels", columns, rows)
 
 
-def _gate(design: PanelDesign, result: RankerResult, gate: Gate) -> tuple[str, str, str | None]:
+def _gate(
+    design: PanelDesign, result: Mapping[str, Any], gate: Gate
+) -> tuple[str, str, str | None]:
     metrics = " and ".join(NAMES[metric].lower() for metric in design["gates"].get("no_worse", ()))
     counted = {
         "folds": f"Folds with {metrics} no worse",
@@ -108,7 +108,7 @@ def _gate(design: PanelDesign, result: RankerResult, gate: Gate) -> tuple[str, s
     }
     words = {**NAMES, **counted, "valued": "Positions with every action valued"}
     show = rounded if gate["gate"] in counted else percent
-    has = _precision(result) if gate["gate"] == "precision" else gate["value"]
+    has = result[gate["gate"]] if gate["gate"] in _RATIOS else gate["value"]
     value = None if has is None else show(has)
     name = words.get(gate["gate"], gate["gate"].capitalize())
     return name, f"{gate['needs']} {show(gate['bar'])}", value
@@ -130,12 +130,12 @@ def _differences(design: PanelDesign, analysis: PanelAnalysis) -> Table:
     return Table("differences", f"Against {design['reference']}", columns, rows, notes)
 
 
-def _folds(analysis: PanelAnalysis) -> Table:
+def _folds(design: PanelDesign, analysis: PanelAnalysis) -> Table:
     groups = [f"Seed {fold['seed']}" for fold in analysis["folds"]] + ["First half", "Second half"]
     columns = [Column("Ranker"), Column("Games"), *(Column(n, percent) for n in NAMES.values())]
     rows: list[Sequence[Cell]] = [
         (result["name"], group, *(scores[metric] for metric in METRICS), scores["played_label"])
-        for result in analysis["rankers"]
+        for result in shown_results(design, analysis)
         for group, scores in zip(groups, [*result["folds"], *result["halves"]], strict=False)
     ]
     columns.append(Column("Played label", amount))

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NotRequired, TypedDict
 
 from matchproof.kinds.solo.design import SoloProtocol
@@ -64,8 +64,7 @@ def analyse(protocol: SoloProtocol, records: Sequence[Record], quantiles: Quanti
     order = [players[at]["name"] for at in best_first([row["mean"]["value"] for row in players])]
 
     def difference(name: str, against: str) -> Difference:
-        found = compare(scores[name], scores[against], quantiles, version)
-        return {"name": name, "against": against, **found}
+        return paired(name, against, scores, quantiles, version)
 
     first, *others = games
     means = {row["name"]: row["mean"]["value"] for row in players}
@@ -83,6 +82,13 @@ def analyse(protocol: SoloProtocol, records: Sequence[Record], quantiles: Quanti
         for gap in found["method_gaps"]:
             gap["difference"] = withhold(gap["difference"], True)
     return found
+
+
+def paired(
+    name: str, against: str, scores: Mapping[str, list[float]], quantiles: Quantiles, version: int
+) -> Difference:
+    found = compare(scores[name], scores[against], quantiles, version)
+    return {"name": name, "against": against, **found}
 
 
 def featured(

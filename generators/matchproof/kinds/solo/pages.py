@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from matchproof.kinds.solo.analysis import Difference, Scores, SoloAnalysis
+from matchproof.kinds.solo.analysis import Difference, Scores, SoloAnalysis, block_scores, paired
 from matchproof.kinds.solo.design import SoloDesign
 from matchproof.kinds.solo.tables import (
     best_first,
@@ -18,7 +18,9 @@ from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView, bounds, player_view
 from matchproof.pages.tables import Column, Table, amount, rounded, signed
 from matchproof.stats.interval import Interval, above
+from matchproof.stats.native import NativeQuantiles
 from matchproof.studies.claims import ENOUGH_SEEDS, too_few_seeds
+from matchproof.studies.results import complete_blocks
 
 Solo = StudyOf[SoloDesign, SoloAnalysis]
 _MAX_STEMS = 300
@@ -83,8 +85,27 @@ def spread_view(scores: Table) -> TableView:
     return replace(view, targets={**view.targets, "Capped": capped})
 
 
-def differences_view(study: Solo, differences: list[Difference]) -> TableView:
-    table = difference_table(study.protocol, differences)
+def gaps(study: Solo) -> list[Difference]:
+    """Each player less the study's first baseline, or else less the leader. The largest is first.
+
+    The analysis compares with the first player, which a pattern of files picks by its name.
+    """
+    protocol, stored = study.protocol, study.analysis["differences"]
+    if not stored:
+        return []
+    against = [*protocol["design"]["baselines"], *study.analysis["order"]][0]
+    if against != stored[0]["against"]:
+        scores = block_scores(protocol, complete_blocks(study.records))
+        stored = [
+            paired(name, against, scores, NativeQuantiles(), protocol["analysis_version"])
+            for name in scores
+            if name != against
+        ]
+    return sorted(stored, key=lambda row: -row["difference"]["value"])
+
+
+def gaps_view(study: Solo, differences: list[Difference]) -> TableView:
+    table = replace(difference_table(study.protocol, differences), key="gaps")
     view = player_view(table, Plot("Difference", reference=0), ["Pairs"])
 
     def behind(heading: str) -> list[str]:
@@ -150,5 +171,5 @@ def metrics_view(scores: Scores) -> TableView | None:
     return TableView(table) if rows else None
 
 
-_VIEWS = (means_view, spread_view, differences_view, difference_chart, games_view, metrics_view)
-PAGES = KindPages(tables, headline, "kinds/solo/pages.html", [*_VIEWS, spread])
+_VIEWS = (means_view, spread_view, gaps_view, difference_chart, games_view, metrics_view)
+PAGES = KindPages(tables, headline, "kinds/solo/pages.html", [*_VIEWS, gaps, spread])

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from matchproof.games.atari import CREDIT
+from matchproof.games.time_limits import is_own_limit
 from matchproof.kinds.suite.analysis import MethodResult, SuiteAnalysis, TaskResult
 from matchproof.kinds.suite.scores import ShortRun, describe_short_runs, find_short_runs
 from matchproof.pages.cautions import mode_note
@@ -151,7 +152,10 @@ def _version_notes(analysis: SuiteAnalysis) -> Iterator[str]:
 def _cap_notes(analysis: SuiteAnalysis) -> Iterator[str]:
     if "capped" not in analysis and (count := analysis["endings"].get("cap")):
         yield f"A cap on their length ended {count:,} of the matches, at their scores so far."
-    if capped := analysis.get("capped"):
+    capped = [
+        one for one in analysis.get("capped", ()) if not is_own_limit(one["task"], one["cap"])
+    ]
+    if capped:
         tasks = [
             f"{one['task']} at {one['cap']:,} steps ({counted(one['matches'], 'match', 'matches')} "
             f"of {_and(one['players'])})"

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from matchproof.kinds import find_kind
 from matchproof.pages import links
 from matchproof.pages.cautions import (
+    caution_titles,
     cautions,
     caveat,
     extensions,
@@ -92,6 +93,7 @@ class Frame:
             "overview": getattr(kind, "overview", kind.result)(),
             "headline": self.headline,
             "cautions": cautions(study),
+            "caution_titles": caution_titles,
             "extensions": extensions(study.protocol),
             "banner": partial_banner(study),
             "tabs": [page for page in self.pages() if page.tab],

@@ -8,9 +8,9 @@ import type { MatchRecord } from "../generated/record";
 /** As in store/experiment.py. */
 export const MAX_SEEDS = 200;
 
-/** Of a team bench, whose experiments compare two of its teams and not two players. */
-export const teamDesign = ({ kind, design }: Protocol) =>
-  kind === "team" ? (design as { teams: string[]; opponents: number }) : undefined;
+/** A design that lists teams, whose experiments compare two of them and not two players. */
+export const teamDesign = ({ design }: Protocol) =>
+  "teams" in design ? (design as { teams: string[]; opponents: number }) : undefined;
 
 /** The entrants of each side that has two, each by the player in its first seat. */
 export const fieldsOf = (protocol: Protocol): string[][] | undefined =>
