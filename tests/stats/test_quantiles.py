@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from pytest import approx
+from scipy import stats
 
 from matchproof.browser.quantiles import SiteQuantiles
 from matchproof.errors import InputError
@@ -66,7 +67,7 @@ import importlib, pkgutil, sys, matchproof.stats as package
 for module in pkgutil.iter_modules(package.__path__, "matchproof.stats."):
     importlib.import_module(module.name)
 assert "scipy" not in sys.modules
-sys.modules["matchproof.stats.native"].NativeQuantiles().studentized_range(0.95, 2, 9)
+sys.modules["matchproof.stats.native"].NativeQuantiles().studentized_range(0.95, 3, 9)
 assert "scipy.stats" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
@@ -79,3 +80,10 @@ def test_a_browser_works_out_the_quantiles_that_its_table_lacks(df):
         assert browser.t(probability, df) == pytest.approx(native.t(probability, df), rel=1e-5)
     expected = native.studentized_range(0.95, 12, df)
     assert browser.studentized_range(0.95, 12, df) == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("groups", [3, 18, 1000])
+@pytest.mark.parametrize("df", [1, 2, 39, 4999, 99_999, 100_000])
+def test_the_studentised_range_is_scipys_as_stored_analyses_hold_it(groups, df):
+    expected = stats.studentized_range.ppf(0.95, groups, df)
+    assert QUANTILES.studentized_range(0.95, groups, df) == pytest.approx(expected, rel=2e-10)

@@ -4,6 +4,7 @@ Each module here but `output` is a command, and has a function named `command`. 
 inside that function, so that `--help` loads none of it.
 """
 
+import atexit
 import gc
 import importlib
 import io
@@ -58,6 +59,8 @@ def make_app() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     # Records and traces are many small objects without cycles, which collections only slow down.
     gc.set_threshold(50_000)
+    # Python's last collections would walk all of Numba and SciPy, only to free what is ending.
+    atexit.register(gc.freeze)
     if arguments is None and sys.stdout is sys.__stdout__:
         # Compiled code prints to descriptor 1 whatever Python does, so results take another.
         sys.stdout = os.fdopen(os.dup(1), "w")

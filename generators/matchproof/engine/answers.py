@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matchproof.engine.loop import Asked, Loop
-from matchproof.engine.match import Outcome, action_bytes, log_code
+from matchproof.engine.match import Outcome, log_code
 from matchproof.games.batch import Array
 from matchproof.games.compiled_batch import Compiler
 from matchproof.games.seats import action_spaces
@@ -100,23 +100,28 @@ class LoggedAnswers:
         self.lengths = np.zeros(loop.groups.size, np.intp)
         """How many actions each seat's log has, by id."""
         self._starts = np.zeros_like(self.lengths)
-        self._tables: dict[int, Array] = {}
-        """The logs of all like seats, end to end. Each seat's begins at its place in `_starts`."""
+        self._tables: dict[int, tuple[Array, np.intp]] = {}
+        """The logs of all like seats, and how many seats they are. A log begins at its place in
+        `_starts`, and its actions lie that many apart. So one step's actions lie close together,
+        which makes reading them several times as quick."""
         firsts, by_id = np.array([*self._first_alike.values()]), [*chain.from_iterable(logs)]
         for first in set(self._first_alike.values()):
             ids, space = np.flatnonzero(firsts[loop.groups] == first), self._spaces[first]
-            own, size = [by_id[seat_id] for seat_id in ids.tolist()], action_bytes(space)
-            self.lengths[ids] = lengths = np.array([len(log) // size for log in own])
-            self._starts[ids] = lengths.cumsum() - lengths
-            # With one more action, so that there is something to read even if all are empty.
-            table = np.frombuffer(b"".join([*own, bytes(size)]), log_code(space))
-            is_box = space["kind"] == "box"
-            self._tables[first] = table.reshape(-1, len(space["sizes"])) if is_box else table
+            shape = (len(space["sizes"]),) if space["kind"] == "box" else ()
+            action = np.dtype((log_code(space), shape))
+            own = [np.frombuffer(by_id[seat_id], action) for seat_id in ids.tolist()]
+            self.lengths[ids], delays = [*map(len, own)], loop.delays[ids // loop.seats]
+            self._starts[ids] = delays * len(ids) + np.arange(len(ids))
+            # With one more step, so that there is something to read even if all are empty.
+            table = np.zeros(((delays + self.lengths[ids]).max() + 1, len(ids)), action)
+            for column, (delay, log) in enumerate(zip(delays.tolist(), own, strict=True)):
+                table[delay : delay + len(log), column] = log
+            self._tables[first] = table.reshape(-1, *shape), np.intp(len(ids))
 
     def recorded(self, group: int, seat_ids: Array, decisions: Array) -> tuple[Array, Array]:
         """The logged action of each of these decisions, and whether there is one."""
-        table = self._tables[self._first_alike[group]]
-        actions = table.take(self._starts.take(seat_ids) + decisions, 0, mode="clip")
+        table, seats = self._tables[self._first_alike[group]]
+        actions = table.take(self._starts.take(seat_ids) + decisions * seats, 0, mode="clip")
         logged = decisions < self.lengths.take(seat_ids)
         return actions.astype(np.int64 if table.ndim == 1 else np.float64), logged
 

@@ -65,8 +65,8 @@ class Loop:
         self.groups = np.array(groups, np.intp)
         self.seats = seats = self.groups.shape[1]
         self.clock = 0
-        self._delays = np.array(delays or [0] * len(slots), np.intp)
-        self._last_start = int(self._delays.max())
+        self.delays = np.array(delays or [0] * len(slots), np.intp)
+        self._last_start = int(self.delays.max())
         self._committed = np.array(committed) if any(map(any, committed)) else None
         self._seeds = np.array([slot.seed for slot in slots], np.int64)
         self._keys = np.array(keys, np.uint32).ravel() if keys else self._stream_keys(SEAT_STREAM)
@@ -95,7 +95,9 @@ class Loop:
             if self.clock <= self._last_start:
                 self._start_due()
             asked = self._ask()
-            if not self._open.any() and self.clock >= self._last_start:
+            if not (asked.rows or self._open.any()) and self.clock >= self._last_start:
+                # Its caller holds the loop too, and that cycle would keep the whole log alive.
+                del self._finished
                 return
             if asked.rows and (faults := await answers.answer(asked)):
                 self._forfeit(faults)
@@ -116,7 +118,7 @@ class Loop:
         return self._actions_by_id.take(seat_ids)
 
     def steps(self, match: int) -> int:
-        return self.clock - int(self._delays[match])
+        return self.clock - int(self.delays[match])
 
     def position(self, seat_id: int) -> tuple[Board, int, int]:
         """A seat's board, its number there, and how many steps its match has taken."""
@@ -130,7 +132,7 @@ class Loop:
         return flat
 
     def _start_due(self) -> None:
-        due = np.flatnonzero(self._delays == self.clock)
+        due = np.flatnonzero(self.delays == self.clock)
         if len(due):
             self.batch.start(due, self._seeds[due], [self._setups[match] for match in due.tolist()])
             self._open[due], self._deciding = True, b""
@@ -150,7 +152,7 @@ class Loop:
             for match in (self._open > in_play).nonzero()[0].tolist():
                 self._end(match, "rules")
         if self.clock >= cap:
-            for match in np.flatnonzero(self._open & (self._delays <= self.clock - cap)).tolist():
+            for match in np.flatnonzero(self._open & (self.delays <= self.clock - cap)).tolist():
                 self._end(match, "cap")
         self._deciding = deciding.tobytes()
 
@@ -158,7 +160,7 @@ class Loop:
         """Make the referee's own moves. Returns which seats are left to be asked."""
         asked, opening = self.batch.deciding, self.batch.entry["opening"]
         if opening and self.clock < self._last_start + opening:
-            drawn = asked & (self.clock - self._delays < opening)[:, None]
+            drawn = asked & (self.clock - self.delays < opening)[:, None]
             asked = asked & ~drawn
             for seat in np.flatnonzero(drawn.any(axis=0)).tolist():
                 self._draw_opening(np.flatnonzero(drawn[:, seat]), seat)
@@ -242,7 +244,7 @@ class Loop:
         if error:
             outcome = unplayed(self.slots[match], "failed", failure_words(error))
         else:
-            logs = self._log.of_match(match, int(self._delays[match]), self.clock)
+            logs = self._log.of_match(match, int(self.delays[match]), self.clock)
             outcome = Outcome(
                 ending,
                 points,

@@ -118,13 +118,21 @@ def _most_frames(shapes: Sequence[Shape]) -> int:
 
 
 def _tracks(frames: Sequence[dict[str, Any]]) -> dict[str, Track]:
+    if _never_changes(frames):
+        frames = frames[:1]
     names = sorted(set().union(*frames))
     return {name: _track([*map(dict.get, frames, repeat(name))]) for name in names}
 
 
+def _never_changes(values: Sequence[object]) -> bool:
+    return values[0] == values[-1] and values.count(values[0]) == len(values)
+
+
 def _track(values: list[Any]) -> Track:
+    if _never_changes(values):
+        values = values[:1]
     rounded = {value: round(value, 2) if type(value) is float else value for value in set(values)}
     if len(set(rounded.values())) == 1:
         only: Value = rounded[values[0]]
         return only
-    return [rounded[value] for value in values]
+    return [*map(rounded.__getitem__, values)]

@@ -1,7 +1,12 @@
-"""Quantiles from SciPy, which is imported only when one is asked for."""
+"""Quantiles outside a browser. SciPy is imported only when one is asked for."""
 
 import math
 from functools import lru_cache
+
+from matchproof.stats.studentized_range import quantile
+
+# From here on SciPy takes the deviation as known, and stored analyses hold its values.
+_AS_GOOD_AS_KNOWN = 100_000
 
 
 class NativeQuantiles:
@@ -13,11 +18,8 @@ class NativeQuantiles:
         return float(stdtrit(df, probability))
 
     @staticmethod
-    @lru_cache(maxsize=4096)
     def studentized_range(probability: float, groups: int, df: float) -> float:
         if groups == 2:
-            # An identity, which spares the second that importing scipy.stats takes.
+            # The range of two means is √2 times the size of their t statistic.
             return NativeQuantiles.t((1 + probability) / 2, df) * math.sqrt(2)
-        from scipy.stats import studentized_range
-
-        return float(studentized_range.ppf(probability, groups, df))
+        return quantile(probability, groups, df if df < _AS_GOOD_AS_KNOWN else math.inf)

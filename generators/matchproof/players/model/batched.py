@@ -46,7 +46,8 @@ class ModelSeats(BatchSeats):
         if not self.player.memory_size:
             # A failure is traced to its rows below.
             with suppress(ModelError):
-                outputs = await self._run_each(inputs, sizes)
+                is_bound = len(sizes) == 1 and self._bind
+                outputs = await (self.think(rows) if is_bound else self._run_each(inputs, sizes))
                 if len(probes):
                     alone = await self._run_each(inputs[probes], [1] * len(probes))
                     self._compare(alone, outputs[probes], rows.pick(probes))
@@ -84,6 +85,8 @@ class ModelSeats(BatchSeats):
     def _compare(self, alone: Array, together: Array, rows: Rows) -> None:
         """Outputs that all but tie could be steered by less than any tolerance, so the actions
         must agree too."""
+        if alone.tobytes() == together.tobytes():
+            return
         player = self.player
         for row in np.flatnonzero((alone != together).any(axis=1)).tolist():
             asked = rows.legal[row].tobytes(), int(rows.keys[row]), int(rows.decisions[row])

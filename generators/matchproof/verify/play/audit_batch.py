@@ -193,6 +193,7 @@ class _PlayerAudit:
         asked = np.maximum(lengths - loop.batch.entry["opening"], 0).sum()
         self._least_rows = 0 if player.entry.get("commit") else int(asked)
         self._rows_so_far = self._rows_held = 0
+        self._next_probe = self._probe_after(-1)
         self._held: list[tuple[Array, ...]] = []
         """The ids, keys and decisions of each step's rows. The rest of them is in `_room`."""
         width = observation_size(player.game["observation"]) + player.width
@@ -273,11 +274,17 @@ class _PlayerAudit:
         self.tally(rows, outputs, np.flatnonzero(~agrees).tolist())
 
     def _draw_probes(self, count: int) -> Array:
+        """Which of the next rows are also run alone."""
+        first, probes = self._rows_so_far, []
         self._rows_so_far += count
-        rate = min(1.0, PROBES / max(self._least_rows, self._rows_so_far))
-        if self._alone or not (wanted := self._generator.binomial(count, rate)):
-            return _NO_PROBES
-        return self._generator.choice(count, wanted, replace=False, shuffle=False).astype(np.intp)
+        while not self._alone and self._next_probe < self._rows_so_far:
+            probes.append(self._next_probe - first)
+            self._next_probe = self._probe_after(self._next_probe)
+        return np.array(probes, np.intp) if probes else _NO_PROBES
+
+    def _probe_after(self, row: int) -> int:
+        """Every row has a chance of its own, so the gaps between probes are geometric."""
+        return row + int(self._generator.geometric(PROBES / max(self._least_rows, row, PROBES)))
 
     def _judge(self, rows: Rows, outputs: Array, which: Sequence[int], size: float) -> None:
         for row in which:
