@@ -48,11 +48,11 @@ def choose_all(
         actions, left = np.zeros(count, np.int64), list(range(count))
     elif compiler and outputs.dtype == np.float32:
         actions, sizes = np.empty(count, np.int64), np.array(space["sizes"], np.int64)
-        compiler(choice_kernel, {}).choose_rows(
+        any_fault = compiler(choice_kernel, {}).choose_rows(
             *(tuple(player.style), sizes, outputs, legal, keys, decisions),
             *(_logit_bounds(), np.empty(count, np.uint32), np.empty(len(player.shares)), actions),
         )
-        left = [] if actions.min() >= 0 else np.flatnonzero(actions < 0).tolist()
+        left = np.flatnonzero(actions < 0).tolist() if any_fault else []
     else:
         with np.errstate(all="ignore"):
             actions, clear = _choose_clear(player.style, space, outputs, legal, keys, decisions)

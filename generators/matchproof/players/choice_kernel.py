@@ -22,8 +22,10 @@ def choose_rows(
     spans: Array,
     shares: Array,
     actions: Array,
-) -> None:
-    """`manner` has the fields of a `Style`, and `spans` and `shares` are room to work in.
+) -> bool:
+    """Fill in `actions`, and say whether any is a fault.
+
+    `manner` has the fields of a `Style`, and `spans` and `shares` are room to work in.
 
     A button goes down when its logit is above the logit of its draw. Working that out takes longer
     than a small model does, so `bars` has bounds on it for each of many equal ranges of draws.
@@ -41,7 +43,10 @@ def choose_rows(
             logit, span = outputs[row, button], spans[row]
             down, up = logit > scale * bars[span, 1], logit < scale * bars[span, 0]
             actions[row] |= down << button if down | up else IDLE
+    any_fault = False
     for row in range(len(outputs)):
         if actions[row] == IDLE:
             key, decision = keys[row], decisions[row]
             actions[row] = choose(style, sizes, outputs[row], legal[row], key, decision, shares)
+            any_fault |= actions[row] < 0
+    return any_fault

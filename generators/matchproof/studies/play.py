@@ -6,7 +6,9 @@ import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import accumulate, pairwise
+from typing import TypeAlias
 
 from matchproof.engine.match import FAULT_WORDS, Outcome, Slot, unplayed
 from matchproof.engine.play import Engine, complete
@@ -25,6 +27,10 @@ _log = logging.getLogger(__name__)
 # A shard hands over what it has finished after this long.
 _SECONDS = 5.0
 _DIED = "its worker process died"
+
+Unpacked: TypeAlias = Callable[[], Played]
+"""A finished match, which is compressed when it is called for. Doing that for many in a row is
+quicker than between the steps of the others."""
 
 
 def play_slots(
@@ -111,19 +117,23 @@ def _play_job(spec: WorkerSpec, job: tuple[Sequence[Slot], Workspace | None]) ->
 
 
 def play_shard(
-    spec: WorkerSpec, slots: Sequence[Slot], finished: Callable[[Played], object] | None = None
+    spec: WorkerSpec, slots: Sequence[Slot], finished: Callable[[Unpacked], object] | None = None
 ) -> list[Played]:
     """The matches, in order. `finished` is also given each as it ends.
 
     Nothing says beforehand how long a Python player thinks. So a shard that has one stops between
     matches after some seconds, and gives those that it has played.
     """
-    engine, deadline, played = spec.engine, time.monotonic() + _SECONDS, dict[Slot, Played]()
+    engine, deadline, played = spec.engine, time.monotonic() + _SECONDS, dict[Slot, Outcome]()
+
+    @cache
+    def pack(slot: Slot) -> Played:
+        return make_played(spec.game, slot, played[slot])
 
     def keep(slot: Slot, outcome: Outcome) -> None:
-        played[slot] = make_played(spec.game, slot, outcome)
+        played[slot] = outcome
         if finished:
-            finished(played[slot])
+            finished(partial(pack, slot))
 
     waves = [slots]
     if _python_players(engine) & {name for slot in slots for name in slot.seats}:
@@ -138,16 +148,16 @@ def play_shard(
                     break
     except MemoryError:
         return _failed(spec, slots, "it ran out of memory")
-    return [played[slot] for slot in slots if slot in played]
+    return [pack(slot) for slot in slots if slot in played]
 
 
 @contextlib.contextmanager
-def _saving(journal: Workspace | None) -> Iterator[Callable[[Played], object]]:
+def _saving(journal: Workspace | None) -> Iterator[Callable[[Unpacked], object]]:
     """Saves the matches that it is given while their shard goes on, as one slow match may."""
-    unsaved, over = deque[Played](), threading.Event()
+    unsaved, over = deque[Unpacked](), threading.Event()
 
     def save() -> None:
-        if journal and (matches := [unsaved.popleft() for _ in range(len(unsaved))]):
+        if journal and (matches := [unsaved.popleft()() for _ in range(len(unsaved))]):
             # The whole shard is saved again at its end, which reports a full disk.
             with contextlib.suppress(OSError):
                 journal.keep(matches)
