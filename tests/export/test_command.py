@@ -65,3 +65,10 @@ def test_exports_go_through_a_study_which_then_protects_them(capsys):
     assert status == 2
     assert "would break that evidence" in err
     assert matchproof(capsys, "verify evidence/main")[0] == 0
+
+    assert matchproof(capsys, "export runs/ga/2.npz --name later")[0] == 0
+    Path("models/connect_four/ga-1.onnx").rename("ga-1.onnx")
+    assert matchproof(capsys, "run evidence/main --extend --workers 1")[0] == 0
+    players = json.loads(Path("evidence/main/protocol.json").read_text())["players"]
+    assert {player["name"] for player in players if player["kind"] == "onnx"} == {"ga-2", "later"}
+    assert matchproof(capsys, "verify evidence/main")[0] == 0

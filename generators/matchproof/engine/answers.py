@@ -121,7 +121,8 @@ class LoggedAnswers:
     def recorded(self, group: int, seat_ids: Array, decisions: Array) -> tuple[Array, Array]:
         """The logged action of each of these decisions, and whether there is one."""
         table, seats = self._tables[self._first_alike[group]]
-        actions = table.take(self._starts.take(seat_ids) + decisions * seats, 0, mode="clip")
+        places: Array = self._starts.take(seat_ids) + decisions * seats
+        actions = table.take(places, 0, mode="clip")
         logged = decisions < self.lengths.take(seat_ids)
         return actions.astype(np.int64 if table.ndim == 1 else np.float64), logged
 

@@ -61,7 +61,9 @@ def save_models(
                 if digest != model.entry["sha256"]:
                     raise InputError(
                         f"{folder / model.entry['file']} played in {study}, and replacing it would "
-                        "break that evidence. Export under another --name."
+                        "break that evidence. Export under another --name. For the new model to "
+                        "take the old one's place, then move the old file out of this folder, and "
+                        f"use `matchproof run {study} --extend`."
                     )
         _require_distinct_case(folder, models)
         replaced = [name for name, one in models.items() if _replaces(folder, manifest, name, one)]

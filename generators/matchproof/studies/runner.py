@@ -71,6 +71,11 @@ _PACKAGES = (
     "pettingzoo",
     "open-spiel",
     "mujoco",
+    "ale-py",
+    "box2d",
+    "jax",
+    "pgx",
+    "gymnax",
 )
 
 
