@@ -17,7 +17,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).parent
 APP = ROOT / "site" / "app"
-RUNTIME = ROOT / "generators" / "matchproof" / "publish" / "assets" / "runtime"
+PACKAGE = ROOT / "generators" / "matchproof"
+RUNTIME = PACKAGE / "publish" / "assets" / "runtime"
 
 # Pyodide's own build of NumPy is on no package registry, so this is PyPI's.
 NUMPY = (
@@ -36,6 +37,22 @@ MUJOCO = (
     "mujoco-core==4.1.0",
     "bd020e033ab0679caff92e2776a906ef27b5f0bf729377a56089a7548aef7710",
     ("--python-version=3.11", "--platform=manylinux_2_28_x86_64"),
+)
+# A site whose game imports these very files gets their bytecode too, and so starts sooner.
+COMMON = (
+    ("gymnasium==1.4.0", "1cb947c59e7c72d8eabb2c2274c00cd20948e69f8452a9ef4092223be24fdf0e", ()),
+    ("packaging==26.4", "81383611a09c1bc0b08b76e0fd5829d7c6824c65b27a6aee339da133f4233ea2", ()),
+    (
+        "typing-extensions==4.16.0",
+        "481caa481374e813c1b176ada14e97f1f67a4539ce9cfeb3f350d78d6370c2e8",
+        (),
+    ),
+)
+_SNAPSHOT_RECIPE = (
+    "scripts/snapshots.js",
+    "scripts/snapshot.py",
+    "src/worker/archives.ts",
+    "src/worker/snapshot.ts",
 )
 _RECIPE = ("runtimes.js", "notices.js", "precompile.py", "without-eval.js", "mujoco_layout.py")
 
@@ -60,9 +77,18 @@ def build_assets() -> None:
             with zipfile.ZipFile(_download(Path(folder), *ONNXRUNTIME)) as wheel:
                 names = ("onnxruntime/LICENSE", "onnxruntime/ThirdPartyNotices.txt")
                 notices.write_bytes(b"\n".join(map(wheel.read, names)))
-            _node("scripts/runtimes.js", str(_download(Path(folder), *NUMPY)), str(notices))
+            numpy, *common = (str(_download(Path(folder), *one)) for one in (NUMPY, *COMMON))
+            _node("scripts/runtimes.js", numpy, str(notices), *common)
             _describe_mujoco(_download(Path(folder), *MUJOCO))
         laid_out.write_text(recipe)
+    # The snapshots hold the package's own modules.
+    recipe += _fingerprint(
+        *(APP / name for name in _SNAPSHOT_RECIPE), *sorted(PACKAGE.rglob("*.py"))
+    )
+    taken = RUNTIME.with_name(".recipe")
+    if not _is_current(taken, recipe):
+        _node("scripts/snapshots.js")
+        taken.write_text(recipe)
     _node("scripts/build.js")
 
 

@@ -48,7 +48,7 @@ def test_an_exception_in_the_checker_is_no_finding(chromium, serve, small, fault
 
 def test_a_runtime_that_does_not_arrive_is_no_fault_of_the_models(chromium, serve, small):
     site = serve(small.folder)
-    site.overrides["matchproof/runtime/ort.wasm"] = None
+    site.overrides["matchproof/runtime/ort.bin"] = None
     chromium.open(site.url + VERIFY)
     assert_no_verdict(chromium)
-    assert "ort.wasm" in chromium.text(".stopped")
+    assert "ort.bin" in chromium.text(".stopped")

@@ -3,8 +3,10 @@
 import base64
 import copy
 import hashlib
+import io
 import json
 import shutil
+import zipfile
 
 import pytest
 
@@ -143,6 +145,36 @@ def test_a_changed_script_quantile_or_provision_is_named(small, tmp_path):
         (site / path).write_bytes(b"changed")
     own = {"matchproof/app.js", "matchproof/python.zip", "matchproof/evidence/main.json"}
     assert faulty() == {QUANTILES, *own}
+
+
+def repacked(archive, method=zipfile.ZIP_DEFLATED):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(packed, "w") as new:
+        for name in old.namelist():
+            new.writestr(zipfile.ZipInfo(name), old.read(name), method, compresslevel=1)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "passes"),
+    [
+        ("python.zip", repacked, True),
+        ("python.zip", lambda archive: repacked(archive, zipfile.ZIP_STORED), False),
+        ("python.zip", lambda archive: bytes(64) + archive, False),
+        # A snapshot remembers where in this archive each module lies.
+        ("runtime/python_stdlib.zip", repacked, False),
+        ("evidence/main.json", lambda text: text.replace(b'"numpy":false', b'"numpy":true'), False),
+    ],
+)
+def test_a_site_may_differ_only_where_a_browser_reads_the_same(
+    small, tmp_path, file, change, passes
+):
+    site, path = shutil.copytree(small.folder, tmp_path / "site"), f"matchproof/{file}"
+    (site / path).write_bytes(change((site / path).read_bytes()))
+    studies = [complete(read_study(FolderSource(site), "main"))]
+    table = json.loads((site / QUANTILES).read_bytes())
+    found = complete(runtime_problems(FolderSource(site), studies, False, table))
+    assert [path for path, _ in found] == ([] if passes else [path])
 
 
 def test_the_policy_allows_an_inline_script_by_its_hash():

@@ -37,16 +37,19 @@ from matchproof.store.formats import (
 from matchproof.store.parsing import dump_json
 from matchproof.store.sums import parse_sums, sha256, study_prefix
 from matchproof.studies.stored import StoredStudy
+from matchproof.verify.verification import runs_any_outside_code
 
 ASSETS = Path(__file__).with_name("assets")
 OWN_PYTHON = "matchproof/python.zip"
 QUANTILES = "matchproof/quantiles.json"
 
 _NATIVE_PARTS = ("api", "cli", "drawing", "export", "pages", "publish")
-_FOR_MODELS = ("runtime/ort.js", "runtime/ort.wasm")
+_FOR_MODELS = ("runtime/ort.js", "runtime/ort.bin")
+_FOR_NUMPY = ("runtime/python-numpy.bin",)
 _FOR_MUJOCO = tuple(f"runtime/mujoco.{end}" for end in ("js", "bin", "json", "NOTICES.txt"))
 _FOR_ROBOTS = ("three.js",)
 _FOR_DISK = ("bundle.js",)
+_BYTECODE = "bytecode.zip"
 _POLICY = (
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'{scripts}; worker-src 'self' blob:; "
     "style-src 'self' 'unsafe-inline'; img-src 'self' data:; media-src 'self' blob:; "
@@ -123,7 +126,8 @@ def install_runtime(
         objection = live_objection(study)
         archives = [OWN_PYTHON]
         if not objection and (needed := browser_needs(study).needs["files"]):
-            archive = _zip({name: Path(path).read_bytes() for name, path in needed.items()})
+            sources = {name: Path(path).read_bytes() for name, path in needed.items()}
+            archive = _zip(sources | _bytecode_of(sources))
             archives.append(f"matchproof/packages/{sha256(archive)[:16]}.zip")
             files[archives[-1]] = archive
         sums = (study.folder / SUMS).read_bytes()
@@ -151,6 +155,24 @@ def install_runtime(
     for page in set(site.rglob("*.html")) - hashed:
         text = page.read_bytes().decode(errors="surrogateescape")
         page.write_bytes(secure_page(text).encode(errors="surrogateescape"))
+
+
+def _bytecode_of(sources: Mapping[str, bytes]) -> dict[str, bytes]:
+    """What this package has compiled of these files for a browser's Python, by where it belongs."""
+    hashes = {sha256(source): Path(name).parent for name, source in sources.items()}
+    with zipfile.ZipFile(ASSETS / _BYTECODE) as compiled:
+        return {
+            path: compiled.read(name)
+            for name in compiled.namelist()
+            for digest, _, path in [name.partition("/")]
+            if hashes.get(digest) == Path(path).parent.parent
+        }
+
+
+def may_need_numpy(study: Study) -> bool:
+    """Whether the study's game may import NumPy. Built-in games never do."""
+    gathers_others = study.protocol["game"] == NO_GAME
+    return study.abilities.runs and (gathers_others or runs_any_outside_code(study.protocol))
 
 
 def mujoco_release(study: Study) -> str | None:
@@ -209,7 +231,9 @@ def own_files(studies: Sequence[Study], bundled: bool) -> dict[str, bytes]:
     }
     # Wherever a game runs, a reader may bring a model of their own.
     runs_models = any(study.plays_live() for study in studies)
-    unused = {*(() if runs_models else _FOR_MODELS), *(() if bundled else _FOR_DISK)}
+    unused = {_BYTECODE, *(() if runs_models else _FOR_MODELS), *(() if bundled else _FOR_DISK)}
+    if not any(map(may_need_numpy, studies)):
+        unused.update(_FOR_NUMPY)
     if not any(study.abilities.mujoco for study in studies):
         unused.update(_FOR_MUJOCO)
     if not any(study.abilities.mujoco or study.abilities.worlds for study in studies):

@@ -18,6 +18,7 @@ const read = (name) => new Uint8Array(readFileSync(join(runtime, name)));
 
 const pyodide = await (await script("pyodide.js")).loadPyodide({
   indexURL: runtime,
+  stdLibURL: join(runtime, ".whole_stdlib.zip"),
   createPyodideModule: (await script("pyodide.asm.js")).default,
   env: { PYTHONDONTWRITEBYTECODE: "1" },
 });

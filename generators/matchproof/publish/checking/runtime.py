@@ -1,6 +1,7 @@
 """Is a served site's runtime the one that `install_runtime` would write?"""
 
 import io
+import struct
 import zipfile
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from matchproof.publish.runtime import (
     OWN_PYTHON,
     QUANTILES,
     excerpt_of,
+    may_need_numpy,
     mujoco_release,
     own_files,
     quantile_table,
@@ -22,6 +24,9 @@ from matchproof.store.sources import Source
 from matchproof.store.sums import sha256
 from matchproof.verify.records import first_difference
 from matchproof.verify.verification import runs_any_outside_code
+
+# The last record of a zip archive: how many files it lists, the length of the list, and its place.
+_END = struct.Struct("<4s4x2H2L2x")
 
 
 async def runtime_problems(
@@ -38,7 +43,7 @@ async def runtime_problems(
     problems: list[tuple[str, str]] = []
     for path, expected in own_files(studies, bundled).items():
         served = await _read(source, path)
-        if served != expected and not (path.endswith(".zip") and _same_members(served, expected)):
+        if served != expected and not (path == OWN_PYTHON and _same_members(served, expected)):
             problems.append((path, "is not the file that this version of matchproof ships"))
     table, wanted = _parse(await _read(source, QUANTILES)), quantile_table(quantiles)
     shared = {key: table.get(key) for key in wanted}
@@ -59,6 +64,8 @@ async def runtime_problems(
             problems.append((path, f"gives other hashes than {SUMS} does"))
         elif not isinstance(archives, dict) or not (own_code or [*archives] == [OWN_PYTHON]):
             problems.append((path, "has the browser load code that the study does not need"))
+        elif provision.get("numpy") and not may_need_numpy(study):
+            problems.append((path, "has the browser load a NumPy that the study does not need"))
         elif not _states(provision, study):
             problems.append((path, "gives the study other abilities or commands than its pages do"))
         if not own_code and not _has_usual_abilities(study):
@@ -109,14 +116,24 @@ def _parse(data: bytes) -> dict[str, Any]:
 
 
 def _same_members(served: bytes, expected: bytes) -> bool:
-    """Another zlib packs the same files into other bytes."""
+    """Another zlib packs the same files into other bytes.
+
+    Nothing else may differ, or a browser might find other files in the archive than Python does.
+    """
     try:
         with zipfile.ZipFile(io.BytesIO(served)) as theirs:
             ours = zipfile.ZipFile(io.BytesIO(expected))
-            sizes = [[(m.filename, m.file_size) for m in z.infolist()] for z in (theirs, ours)]
-            return sizes[0] == sizes[1] and all(
-                theirs.read(name) == ours.read(name) for name in ours.namelist()
+            start, count = theirs.start_dir, len(ours.namelist())
+            listed = len(expected) - _END.size - ours.start_dir
+            return (
+                served[start + listed :] == _END.pack(b"PK\5\6", count, count, listed, start)
+                and _listing(theirs) == _listing(ours)
+                and all(theirs.read(name) == ours.read(name) for name in ours.namelist())
             )
     except Exception:
         # A damaged archive fails in as many ways as it has fields.
         return False
+
+
+def _listing(archive: zipfile.ZipFile) -> list[tuple[str, int, int]]:
+    return [(one.orig_filename, one.file_size, one.compress_type) for one in archive.infolist()]

@@ -10,10 +10,12 @@ export function toBase64(bytes: Uint8Array): string {
   return btoa(text);
 }
 
-/** The bytes of a zlib stream. */
-export async function inflate(packed: Uint8Array): Promise<Uint8Array<ArrayBuffer>> {
-  const stream = new Blob([packed.slice()])
-    .stream()
-    .pipeThrough(new DecompressionStream("deflate"));
+/** The bytes of a zlib stream, or of another format. */
+export async function inflate(
+  packed: Uint8Array,
+  format: CompressionFormat = "deflate",
+): Promise<Uint8Array<ArrayBuffer>> {
+  const whole = new Response(packed as Uint8Array<ArrayBuffer>);
+  const stream = whole.body?.pipeThrough(new DecompressionStream(format));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }

@@ -1,6 +1,7 @@
 /** Runs models with onnxruntime-web, on one thread, as players/runtime.py does natively. */
 
 import type * as Ort from "onnxruntime-web";
+import { inflate } from "../data/binary";
 import { type Bytes, hash, plainly, requireFile, siteUrl } from "../data/files";
 import type { ModelEntry, Tensor } from "../generated/protocol";
 
@@ -26,7 +27,11 @@ async function loadOrt(): Promise<typeof Ort> {
         cause,
       );
     }) as Promise<typeof Ort>,
-    requireFile("matchproof/runtime/ort.wasm"),
+    requireFile("matchproof/runtime/ort.bin").then((packed) =>
+      inflate(packed).catch((cause) => {
+        throw plainly("matchproof/runtime/ort.bin is damaged. Try again.", cause);
+      }),
+    ),
   ]);
   Object.assign(ort.env.wasm, { wasmBinary: binary, numThreads: 1 });
   ort.env.logLevel = "fatal";

@@ -1,12 +1,15 @@
 /** Starts Pyodide, and drives the calls of matchproof/browser/bridge.py. */
 
-import type { loadPyodide, PyodideAPI } from "pyodide";
+import type { PyodideAPI } from "pyodide";
 import type { PyCallable, PyProxy } from "pyodide/ffi";
+import { inflate } from "../data/binary";
 import { plainly, reason, requireFile, siteUrl } from "../data/files";
 import { outsideFiles } from "../data/outside";
 import { isBarred, type Provision } from "../data/study";
 import type { Protocol } from "../generated/protocol";
+import { members, mount, SITE_PACKAGES } from "./archives";
 import { loadMujoco } from "./mujoco";
+import { type Create, isLinked, type Libraries, restore } from "./snapshot";
 
 /** Something that Python may ask for. It takes Python's arguments, then any bytes. */
 // biome-ignore lint/suspicious/noExplicitAny: Python chooses the arguments
@@ -22,9 +25,25 @@ const RUNTIME = "matchproof/runtime";
 const NUMPY = `${RUNTIME}/numpy.zip`;
 const PROJECT = "/project";
 
-async function startPyodide(): Promise<PyodideAPI> {
+async function compileLibraries(numpy?: Uint8Array): Promise<Libraries> {
+  const linked = (numpy ? members(numpy) : []).filter(({ name }) => isLinked(name));
+  return Promise.all(
+    linked.map(async ({ name, packed }) => [
+      `${SITE_PACKAGES}/${name}`,
+      await WebAssembly.compile(await inflate(packed, "deflate-raw")),
+    ]),
+  );
+}
+
+/** With `numpy`, it comes with NumPy imported. */
+async function startPyodide(numpy?: Promise<Uint8Array>): Promise<PyodideAPI> {
   const script = (name: string) => import(siteUrl(`${RUNTIME}/${name}`).href);
-  const [loader, engine] = await Promise.all([script("pyodide.js"), script("pyodide.asm.js")]);
+  const [loader, engine] = [script("pyodide.js"), script("pyodide.asm.js")];
+  const parts = Promise.all([
+    requireFile(`${RUNTIME}/${numpy ? "python-numpy" : "python"}.bin`).then(inflate),
+    Promise.resolve(numpy).then(compileLibraries),
+  ]);
+  const create: Create = async (settings) => (await engine).default(settings);
   const instantiate = WebAssembly.instantiateStreaming;
   return new Promise((resolve, reject) => {
     // Pyodide insists on a content type that some hosts do not send, and hangs if this fails.
@@ -37,11 +56,11 @@ async function startPyodide(): Promise<PyodideAPI> {
         throw error;
       }
     };
-    (loader.loadPyodide as typeof loadPyodide)({
-      indexURL: siteUrl(RUNTIME).href,
-      createPyodideModule: engine.default,
-      env: { PYTHONDONTWRITEBYTECODE: "1" },
-    }).then(resolve, reject);
+    Promise.all([
+      loader.then(({ loadPyodide }) => restore(loadPyodide, create, siteUrl(RUNTIME).href, parts)),
+      engine,
+      parts,
+    ]).then(([pyodide]) => resolve(pyodide), reject);
   });
 }
 
@@ -62,17 +81,19 @@ export class Python {
       Promise.all(
         files.map(async ([path, hash]) => [path, await requireFile(path, hash)] as const),
       );
+    const fetchingNumpy = provision.numpy ? requireFile(NUMPY) : undefined;
     const [pyodide, archives, sources, installMujoco, numpy] = await Promise.all([
-      startPyodide().catch((cause) => {
+      startPyodide(fetchingNumpy).catch((cause) => {
         const fault = `Python could not start: a file of ${RUNTIME} is missing, damaged or out of reach.`;
         throw plainly(`${fault} Check your connection, and try again.`, cause);
       }),
       read(Object.entries(provision.archives)),
       read(code),
       provision.mujoco ? loadMujoco() : undefined,
-      provision.numpy ? requireFile(NUMPY) : undefined,
+      fetchingNumpy,
     ]);
-    for (const [, archive] of archives) unpack(pyodide, archive);
+    for (const [, archive] of archives) mount(pyodide.FS, members(archive));
+    pyodide.pyimport("_snapshot").resume();
     pyodide.FS.mkdirTree(PROJECT);
     pyodide.FS.chdir(PROJECT);
     for (const [path, source] of sources) {
@@ -90,9 +111,10 @@ export class Python {
   }
 
   addNumpy(fetched?: Uint8Array): Promise<void> {
-    this.#numpy ??= Promise.resolve(fetched ?? requireFile(NUMPY)).then((data) =>
-      unpack(this.pyodide, data),
-    );
+    this.#numpy ??= Promise.resolve(fetched ?? requireFile(NUMPY)).then((data) => {
+      mount(this.pyodide.FS, members(data));
+      this.pyodide.pyimport("_snapshot").forget_folders();
+    });
     return this.#numpy;
   }
 
@@ -123,13 +145,4 @@ async function serve(service: Service, request: unknown[]): Promise<ArrayBufferV
   const reply = await service(...request);
   if (reply === undefined) return undefined;
   return ArrayBuffer.isView(reply) ? reply : new TextEncoder().encode(String(reply));
-}
-
-function unpack(pyodide: PyodideAPI, archive: Uint8Array): void {
-  const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
-  pyodide.unpackArchive(archive, "zip", { extractDir });
-  // importlib.invalidate_caches would also have the standard library's archive indexed again.
-  pyodide.runPython(`import sys
-for folder in [*sys.path_importer_cache]:
-    if "site-packages" in folder: del sys.path_importer_cache[folder]`);
 }

@@ -1,0 +1,105 @@
+/**
+ * Starts Pyodide from a copy of its memory, which scripts/snapshots.js took once Python had made
+ * its imports. The copy holds addresses in the function table and in NumPy's compiled libraries,
+ * so that script and a Worker both link those libraries here, in one order, before Python runs.
+ */
+
+import type { loadPyodide, PyodideAPI } from "pyodide";
+
+type Options = NonNullable<Parameters<typeof loadPyodide>[0]>;
+export type Create = NonNullable<Options["createPyodideModule"]>;
+export type Libraries = [path: string, code: WebAssembly.Module][];
+
+/** What is used here of Emscripten's module, which Pyodide does not declare. */
+interface Emscripten {
+  API: { restoreSnapshot(memory: Uint8Array): unknown };
+  HEAP32: Int32Array;
+  wasmTable: WebAssembly.Table;
+  preloadedWasm: Record<string, unknown>;
+  loadWebAssemblyModule(
+    code: WebAssembly.Module,
+    flags: object,
+    path: string,
+    scope: object,
+  ): unknown;
+  addFunction(work: (...given: number[]) => number, signature: string): number;
+  addRunDependency(name: string): void;
+  removeRunDependency(name: string): void;
+  growMemory(bytes: number): void;
+  _emscripten_stack_init(): void;
+  _emscripten_stack_get_end(): number;
+}
+
+/** Those that `import numpy.random` loads. Python loads any other itself, when it is imported. */
+export const isLinked = (name: string): boolean =>
+  /^numpy\/(_core\/_multiarray_umath|linalg\/_umath_linalg|random\/\w+)\..*\.so$/.test(name);
+
+export function link(module: Emscripten, libraries: Libraries): void {
+  for (const [path, code] of libraries) {
+    module.preloadedWasm[path] = module.loadWebAssemblyModule(code, { nodelete: true }, path, {});
+  }
+}
+
+/** The constants and variables that the module brings along. */
+export function staticData(module: Emscripten): Int32Array {
+  module._emscripten_stack_init();
+  return module.HEAP32.subarray(0, module._emscripten_stack_get_end() / 4);
+}
+
+/** Turns into zeros what Pyodide's snapshot shares with `initial`, so that it compresses; or back. */
+export function toggle(snapshot: Uint8Array, initial: Int32Array): void {
+  const [, header = 0] = new Uint32Array(snapshot.buffer, snapshot.byteOffset, 2);
+  const words = new Int32Array(snapshot.buffer, snapshot.byteOffset + header, initial.length);
+  for (let at = 0; at < words.length; at++) (words[at] as number) ^= initial[at] as number;
+}
+
+/** Has `prepare` settle after the module is compiled, and before any of its code runs. */
+export function preparing(create: Create, prepare: (module: Emscripten) => Promise<void>): Create {
+  return (settings) =>
+    new Promise((resolve, reject) => {
+      const wait = (module: Emscripten) => {
+        module.addRunDependency("prepare");
+        // Emscripten's own preparations come first.
+        Promise.resolve(module)
+          .then(prepare)
+          .then(() => module.removeRunDependency("prepare"), reject);
+      };
+      const preRun = [...settings.preRun, wait as never];
+      create(Object.assign(settings, { preRun })).then(resolve, reject);
+    });
+}
+
+/** `snapshot` is the function table's length before linking, in four bytes, and then Pyodide's. */
+export function restore(
+  load: typeof loadPyodide,
+  create: Create,
+  indexURL: string,
+  parts: Promise<[snapshot: Uint8Array, libraries: Libraries]>,
+): Promise<PyodideAPI> {
+  const createPyodideModule = preparing(create, async (module) => {
+    const [snapshot, libraries] = await parts;
+    const slots = new DataView(snapshot.buffer).getUint32(0, true);
+    if (module.wasmTable.length < slots) addTrampoline(module);
+    if (module.wasmTable.length !== slots) throw new Error("The snapshot is of another Pyodide.");
+    link(module, libraries);
+    toggle(snapshot.subarray(4), staticData(module));
+    const { restoreSnapshot } = module.API;
+    module.API.restoreSnapshot = () => {
+      if (module.HEAP32.byteLength < snapshot.length) module.growMemory(snapshot.length);
+      return restoreSnapshot(snapshot.subarray(4));
+    };
+  });
+  // Given the snapshot itself, Pyodide would wait for it before compiling.
+  return load({ indexURL, createPyodideModule, _loadSnapshot: new Uint8Array() });
+}
+
+/**
+ * CPython calls C functions through a helper that needs WebAssembly's garbage collection. In a
+ * browser without it, such as Safari before 18.2, this takes the helper's place in the table.
+ */
+function addTrampoline(module: Emscripten): void {
+  module.addFunction((succeeded = 0, callee = 0, ...given) => {
+    module.HEAP32[succeeded >>> 2] = 1;
+    return module.wasmTable.get(callee)(...given);
+  }, "iiiiii");
+}
