@@ -104,7 +104,9 @@ async function snapshot(sources, numpy) {
   const used = whole.subarray(0, whole.length - module.HEAPU8.length + end);
   toggle(used, initial);
   // Node's own zlib gives other bytes on other processors.
-  return zlibSync(Buffer.concat([Buffer.from(Uint32Array.of(slots).buffer), used]), { mem: 8 });
+  return zlibSync(Buffer.concat([Buffer.from(Uint32Array.of(slots, linkedSlots).buffer), used]), {
+    mem: 8,
+  });
 }
 
 // Node would print the line that threw, which in Pyodide is a megabyte long.

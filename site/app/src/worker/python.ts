@@ -9,7 +9,7 @@ import { isBarred, type Provision } from "../data/study";
 import type { Protocol } from "../generated/protocol";
 import { members, mount, SITE_PACKAGES } from "./archives";
 import { loadMujoco } from "./mujoco";
-import { type Create, isLinked, type Libraries, restore } from "./snapshot";
+import { type Create, isLinked, type Libraries, restore, unify } from "./snapshot";
 
 /** Something that Python may ask for. It takes Python's arguments, then any bytes. */
 // biome-ignore lint/suspicious/noExplicitAny: Python chooses the arguments
@@ -50,7 +50,9 @@ async function startPyodide(numpy?: Promise<Uint8Array>): Promise<PyodideAPI> {
     WebAssembly.instantiateStreaming = async (source, imports) => {
       try {
         const headers = { "Content-Type": "application/wasm" };
-        return await instantiate(new Response((await source).body, { headers }), imports);
+        const made = await instantiate(new Response((await source).body, { headers }), imports);
+        unify(made.instance, made.instance.exports.__indirect_function_table as WebAssembly.Table);
+        return made;
       } catch (error) {
         reject(error);
         throw error;

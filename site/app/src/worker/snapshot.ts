@@ -34,8 +34,32 @@ interface Emscripten {
 export const isLinked = (name: string): boolean =>
   /^numpy\/(_core\/_multiarray_umath|linalg\/_umath_linalg|random\/\w+)\..*\.so$/.test(name);
 
+/**
+ * Emscripten gives an exported function a new slot unless it finds that very object in the table.
+ * WebKit makes one object for the export and another for the slot, which would shift addresses.
+ * Both are named by the function's number, so this puts the export in the slots from `first` on.
+ */
+export function unify({ exports }: WebAssembly.Instance, table: WebAssembly.Table, first = 0) {
+  const functions = Object.values(exports).filter((value) => typeof value === "function");
+  const byNumber = new Map(functions.map((exported) => [exported.name, exported]));
+  for (let slot = first; slot < table.length; slot++) {
+    const held = table.get(slot);
+    const exported = byNumber.get(held?.name);
+    if (exported && exported !== held) table.set(slot, exported);
+  }
+}
+
 export function link(module: Emscripten, libraries: Libraries): void {
+  const { Instance } = WebAssembly;
   for (const [path, code] of libraries) {
+    const first = module.wasmTable.length;
+    WebAssembly.Instance = class extends Instance {
+      constructor(...given: ConstructorParameters<typeof Instance>) {
+        super(...given);
+        WebAssembly.Instance = Instance;
+        unify(this, module.wasmTable, first);
+      }
+    };
     module.preloadedWasm[path] = module.loadWebAssemblyModule(code, { nodelete: true }, path, {});
   }
 }
@@ -69,7 +93,7 @@ export function preparing(create: Create, prepare: (module: Emscripten) => Promi
     });
 }
 
-/** `snapshot` is the function table's length before linking, in four bytes, and then Pyodide's. */
+/** `snapshot` is the function table's length before linking and after, in 8 bytes, then Pyodide's. */
 export function restore(
   load: typeof loadPyodide,
   create: Create,
@@ -78,15 +102,15 @@ export function restore(
 ): Promise<PyodideAPI> {
   const createPyodideModule = preparing(create, async (module) => {
     const [snapshot, libraries] = await parts;
-    const slots = new DataView(snapshot.buffer).getUint32(0, true);
+    const [slots = 0, linkedSlots] = new Uint32Array(snapshot.buffer, 0, 2);
     if (module.wasmTable.length < slots) addTrampoline(module);
-    if (module.wasmTable.length !== slots) throw new Error("The snapshot is of another Pyodide.");
     link(module, libraries);
-    toggle(snapshot.subarray(4), staticData(module));
+    if (module.wasmTable.length !== linkedSlots) throw new Error("The snapshot does not fit.");
+    toggle(snapshot.subarray(8), staticData(module));
     const { restoreSnapshot } = module.API;
     module.API.restoreSnapshot = () => {
       if (module.HEAP32.byteLength < snapshot.length) module.growMemory(snapshot.length);
-      return restoreSnapshot(snapshot.subarray(4));
+      return restoreSnapshot(snapshot.subarray(8));
     };
   });
   // Given the snapshot itself, Pyodide would wait for it before compiling.
