@@ -32,6 +32,7 @@ ALL = (
     "browser",
 )
 
-for name in sys.argv[1:] or ALL:
-    print(f"\n## {name}", flush=True)
-    subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ALL:
+        print(f"\n## {name}", flush=True)
+        subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)

@@ -8,7 +8,7 @@ from unittest import mock
 import numpy as np
 
 from matchproof.kinds.suite.imported import imported_suite
-from matchproof.kinds.suite.reading.paths import Source
+from matchproof.kinds.suite.reading.paths import LogFiles
 from matchproof.kinds.suite.reading.scores import ScoreReader
 from matchproof.stats.suite import RESAMPLES
 from tests.benchmarks.measuring import cost, in_turn, row, use_one_core
@@ -37,7 +37,7 @@ def main():
         np.savez(file, **scores)
         whole = cost("import", file, "--name", "main", "--scale", "normalised", cwd=folder)
         reader = ScoreReader()
-        reader.read(Source([file], {}))
+        reader.read(LogFiles([file], {}))
         found = reader.found
     analyses = partial(imported_suite, found, "Bench", None, "normalised"), with_rliable(scores)
     # This first round also takes each side's imports out of its time.

@@ -20,10 +20,9 @@ from matchproof.publish.reports import study_exhibit, study_tables
 from matchproof.store.files import project_root
 from matchproof.store.formats import PROTOCOL, RUN, SETTINGS, SIGNATURE, SUMS
 from matchproof.store.ownership import sealed_files
-from matchproof.store.parsing import dump_json
 from matchproof.store.workspace import Workspace
 from matchproof.studies.history import differences, states_for
-from matchproof.studies.runner import describe_run
+from matchproof.studies.run_file import run_file
 from matchproof.studies.stored import StoredStudy, stored_in
 
 
@@ -133,7 +132,7 @@ def import_results(
         if stored and same and not overwrite:
             files = files | states_for(stored, protocol)
         folder.mkdir(exist_ok=True)
-        run = dump_json(describe_run(time.monotonic() - started), indent=1)
+        run = run_file(started, None, {})
         workspace.seal(f"evidence/{name}", {**files, RUN: run}.items(), {})
         workspace.clear()
     tables = study_tables(protocol, evidence.analysis)[:1]

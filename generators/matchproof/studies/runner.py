@@ -2,17 +2,13 @@
 
 import contextlib
 import logging
-import platform
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from functools import cached_property, partial
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from matchproof import __version__
 from matchproof.engine.match import Slot
 from matchproof.engine.workers.executor import Executor
 from matchproof.errors import InputError
@@ -22,7 +18,6 @@ from matchproof.store.files import (
     path_from_root,
     project_root,
     read_file,
-    read_json,
 )
 from matchproof.store.formats import (
     FORMAT,
@@ -32,16 +27,13 @@ from matchproof.store.formats import (
     SETTINGS,
     SIGNATURE,
     SUMS,
-    ForfeitMessage,
     Protocol,
     Refusal,
-    Run,
-    Thinking,
     outside_files,
     played_elsewhere,
     published_files,
 )
-from matchproof.store.parsing import dump_json, size_limit
+from matchproof.store.parsing import size_limit
 from matchproof.store.records import Played, total_thinking
 from matchproof.store.sums import sha256
 from matchproof.store.workspace import Workspace
@@ -56,27 +48,13 @@ from matchproof.studies.labels import declared_role
 from matchproof.studies.named import list_published
 from matchproof.studies.refusals import FailedEntriesError
 from matchproof.studies.rounds import StudyRun, checked_matches, make_evidence
+from matchproof.studies.run_file import run_file
 from matchproof.studies.secret import secret_of
 from matchproof.studies.seeds import MUST_BE_FRESH, open_study
 from matchproof.studies.settings import MAX_SETTINGS_BYTES, parse_settings
 from matchproof.studies.stored import StoredStudy, stored_in
 
 _log = logging.getLogger(__name__)
-_PACKAGES = (
-    "numpy",
-    "scipy",
-    "numba",
-    "onnxruntime",
-    "gymnasium",
-    "pettingzoo",
-    "open-spiel",
-    "mujoco",
-    "ale-py",
-    "box2d",
-    "jax",
-    "pgx",
-    "gymnax",
-)
 
 
 def run(
@@ -189,7 +167,7 @@ class _Runner:
             PROTOCOL: canonical_json(today),
             **states_for(stored, today),
         }
-        self._seal(job, files | {RUN: self._run_file(stored, {}, played=False)})
+        self._seal(job, files | {RUN: run_file(self.started, stored, {}, played=False)})
         self.workspace.clear()
 
     def _run_parts(self) -> None:
@@ -323,7 +301,7 @@ class _Runner:
         files = {SETTINGS: self.written, PROTOCOL: frozen, **addition.derived.files}
         _require_readable(files)
         errors = forfeit_messages(self.root, protocol, played, stored)
-        files[RUN] = self._run_file(stored, total_thinking(played), errors=errors)
+        files[RUN] = run_file(self.started, stored, total_thinking(played), errors=errors)
         addition.store(self.workspace, self.prefix, files)
         self.workspace.clear()
         return True
@@ -436,7 +414,7 @@ class _Runner:
         played = not (same and job.kept and len(job.kept) == evidence.analysis["matches"])
         earlier = self.stored if job.kept else None
         errors = forfeit_messages(self.root, protocol, evidence.forfeited, earlier)
-        files[RUN] = self._run_file(earlier, evidence.thinking, played, errors)
+        files[RUN] = run_file(self.started, earlier, evidence.thinking, played, errors)
         self._seal(job, files)
         if not incomplete:
             self.workspace.clear()
@@ -460,28 +438,6 @@ class _Runner:
             other, name = stored_in(folder), folder.relative_to(self.root).as_posix()
             if other and digest in other.protocol.get("uses", {}).values() and name != self.used_by:
                 _log.warning("%s rests on it. Next: matchproof run %s --extend", name, name)
-
-    def _run_file(
-        self,
-        earlier: StoredStudy | None,
-        thinking: Mapping[str, Thinking],
-        played: bool = True,
-        errors: Sequence[ForfeitMessage] | None = None,
-    ) -> bytes:
-        """run.json. `earlier` is the evidence that matches were kept from."""
-        described = describe_run(time.monotonic() - self.started)
-        with contextlib.suppress(InputError):
-            if earlier:
-                before: Run = read_json(earlier.folder / RUN, "run")
-                described = described if played else before
-                thinking = {**before.get("thinking", {}), **thinking}
-        if thinking:
-            described["thinking"] = dict(thinking)
-        if errors is not None:
-            described.pop("errors", None)
-        if errors:
-            described["errors"] = [*errors]
-        return dump_json(described, indent=1)
 
     @contextlib.contextmanager
     def _watching(self, files: Mapping[str, str]) -> Iterator[None]:
@@ -522,26 +478,6 @@ def _irreplaceable(trouble: str) -> InputError:
         f"{trouble}\nThis study's matches cannot be repeated, so they are replaced only if you "
         "add --overwrite."
     )
-
-
-def describe_run(seconds: float) -> Run:
-    versions = {"matchproof": __version__, "python": platform.python_version()}
-    for package in _PACKAGES:
-        with contextlib.suppress(metadata.PackageNotFoundError):
-            versions[package] = metadata.version(package)
-    cpu = Path("/proc/cpuinfo")
-    models = (
-        [line for line in cpu.read_text().splitlines() if "model name" in line]
-        if cpu.exists()
-        else []
-    )
-    return {
-        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-        "seconds": round(seconds, 1),
-        "platform": f"{platform.system()} {platform.machine()}",
-        "processor": models[0].partition(": ")[2] if models else platform.processor(),
-        "versions": versions,
-    }
 
 
 def _require_readable(files: Mapping[str, bytes]) -> None:
