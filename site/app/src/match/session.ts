@@ -1,12 +1,12 @@
 /** One live match, from loading its players to its end. */
 
-import { createEndpoint, proxy, transfer } from "comlink";
+import { createEndpoint, proxy, type Remote, transfer } from "comlink";
 import { requireRunnable, type Study } from "../data/study";
 import type { Pusher } from "../robot/pushing";
 import type { Runtime, Spawned, Standby } from "../runtime/workers";
 import type { Frame } from "../worker/clock";
 import type { Networks } from "../worker/networks";
-import type { Sitter, Unclear } from "../worker/python.worker";
+import type { Engine, Sitter, Unclear } from "../worker/python.worker";
 import { type Lineup, nameOf, type Seated } from "./lineup";
 
 const MAX_MODEL_BYTES = 256 * 2 ** 20;
@@ -76,7 +76,7 @@ export class Session {
     const { game } = this.study.protocol;
     const [beside] = sitters.splice(game.seats.length);
     const table = { seed, sitters, setups, beside };
-    const first = await runtime.use<Frame | Unclear>((engine) =>
+    const first = await this.#useBoth<Frame | Unclear>((engine) =>
       engine.prepareLive(this.#key, table, line),
     );
     if ("readings" in first) throw new UnclearOutput(seats[first.seat] as File, first.readings);
@@ -109,7 +109,12 @@ export class Session {
       this.frame = frame;
       changed();
     };
-    await this.#runtime?.use((engine) => engine.runLive(this.#key, proxy(show)));
+    await this.#useBoth((engine) => engine.runLive(this.#key, proxy(show)));
+  }
+
+  /** Python waits for the models' Worker, and cannot tell if that has ended. */
+  #useBoth<Value>(work: (engine: Remote<Engine>) => Promise<Value>): Promise<Value> {
+    return this.#models.use(() => (this.#runtime as Runtime).use(work));
   }
 
   press(components: number[]): void {

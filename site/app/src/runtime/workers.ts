@@ -7,14 +7,22 @@ import type { Networks } from "../worker/networks";
 import type { Engine } from "../worker/python.worker";
 
 const MOST_WORKERS = 4;
+/** A Worker that computes cannot answer, so only a long silence shows that it is lost. */
+const SILENT_SECONDS = 600;
+
+interface Answering {
+  answer(): void;
+}
 
 /** How many Workers to keep busy at once. Each holds its own Python, of about 150 MB. */
 export const lanes = (): number => Math.min(navigator.hardwareConcurrency || 2, MOST_WORKERS);
 
-export class Spawned<Exposed> {
+export class Spawned<Exposed extends Answering> {
   readonly #worker: Worker;
   readonly #remote: Remote<Exposed>;
   readonly #waiting = new Set<(error: Error) => void>();
+  readonly #watch: ReturnType<typeof setInterval>;
+  #unanswered = 0;
   #ended?: Error;
 
   constructor(script: string) {
@@ -31,6 +39,25 @@ export class Spawned<Exposed> {
       );
     };
     this.#remote = wrap<Exposed>(this.#worker);
+    this.#watch = setInterval(() => this.#ask(), 1000);
+  }
+
+  /**
+   * Asks a Worker that is waited for whether it is there. That also wakes it: in WebKitGTK, one can
+   * miss that its WebAssembly has compiled, and then sleeps until its next message.
+   * Questions are counted, and not time, which also passes while a computer sleeps.
+   */
+  #ask(): void {
+    if (!this.#waiting.size) return;
+    if (++this.#unanswered > SILENT_SECONDS) {
+      this.end(
+        `The browser's work gave no sign of life for ${SILENT_SECONDS / 60} minutes. Try again.`,
+      );
+      return;
+    }
+    void (this.#remote as Remote<Answering>).answer().then(() => {
+      this.#unanswered = 0;
+    });
   }
 
   get ended(): boolean {
@@ -50,6 +77,7 @@ export class Spawned<Exposed> {
 
   end(why = "Cancelled."): void {
     this.#ended ??= new Error(why);
+    clearInterval(this.#watch);
     this.#worker.terminate();
     for (const reject of this.#waiting) reject(this.#ended);
   }

@@ -88,6 +88,9 @@ export class Networks {
     this.#ort = await this.#loading;
   }
 
+  /** Shows that the Worker is not lost in thought. */
+  answer(): void {}
+
   /** Keeps a visitor's own file, and gives its hash. */
   hold(data: Bytes): string {
     const digest = hash(data);
