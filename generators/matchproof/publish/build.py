@@ -297,6 +297,21 @@ def _verify(
     return findings, quantiles.table
 
 
+def _lead(studies: Sequence[Study], asked_for: str | None) -> str:
+    """The name of the study that the home page opens with."""
+
+    def standing(study: Study) -> tuple[object, ...]:
+        named = (study.name == asked_for, study.name == "main")
+        return *named, study.labels.status == "completed", study.analysis.get("matches", 0)
+
+    first = max(studies, key=standing)
+    uses = [*first.protocol.get("uses", {}).values()]
+    # A study that only sums up one other has less to show than that one.
+    if first.name != asked_for and len(uses) == 1 and not first.protocol["players"]:
+        return next((study.name for study in studies if study.digest in uses), first.name)
+    return first.name
+
+
 def _write(
     site: Path,
     authored: Authored,
@@ -309,12 +324,8 @@ def _write(
         (site / path).parent.mkdir(parents=True, exist_ok=True)
         return site / path
 
-    def standing(study: Study) -> tuple[object, ...]:
-        named = (study.name == authored.lead, study.name == "main")
-        return *named, study.labels.status == "completed", study.analysis.get("matches", 0)
-
     menu, prose = pages.menu, pages.prose
-    names, lead = [study.name for study in studies], max(studies, key=standing).name
+    names, lead = [study.name for study in studies], _lead(studies, authored.lead)
     outline = Outline(
         *(
             __version__,

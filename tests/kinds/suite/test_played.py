@@ -190,3 +190,10 @@ def test_a_task_scores_all_its_players_against_the_same_opponents(suite):
     four.write_text(gauntlet.replace("opponents = 0", 'kind = "league"'))
     methods = suite.run(overwrite=True).json("analysis.json")["methods"]
     assert sorted(one["tasks"][0]["score"]["value"] for one in methods) == sorted(means)
+
+
+def test_the_home_page_of_a_suite_of_one_task_opens_with_that_task(suite):
+    configure(suite, tasks=TASKS[:1]).run(overwrite=True)
+    paragraphs = build(suite).page("").iter("p")
+    eyebrow = next(one for one in paragraphs if one.get("class") == "eyebrow")
+    assert eyebrow.find("a").get("href") == f"./{TASKS[0].replace('evidence', 'studies')}/"
