@@ -1,6 +1,7 @@
 """Games whose arithmetic differs in a browser: their replays, and the verdicts on them."""
 
 import base64
+import re
 
 import pytest
 
@@ -125,13 +126,36 @@ def test_a_match_that_drifts_is_played_again_and_says_so(chromium, serve, chaos)
     assert float(here) != round(recorded, 2)
 
 
+def own_and_kept(page):
+    """How many of the matches behind the table are the reader's, and how many the publisher's."""
+    found = re.match(r"(\d+) of the 24 matches behind .* The other (\d+) keep", page.text(".share"))
+    return int(found[1]), int(found[2])
+
+
 def test_a_study_that_drifts_is_reproduced_with_the_verifiers_results_first(chromium, serve, chaos):
     chromium.open(f"{serve(chaos.folder).url}{VERIFY}?matches=all")
     assert finish(chromium, ".check").startswith("Reproduced"), chromium.text("[role=status]")
     assert depths(chromium) == ["passed", "passed", "differs", "differs"]
-    assert chromium.texts(".outcome + .own thead th") == ["Estimate", "Played here", "Published"]
+    assert chromium.texts(".own thead th") == ["Estimate", "Partly played here", "Published"]
+    # In a few matches the other rounding is lost again, and so they are not played a second time.
+    assert 12 < own_and_kept(chromium)[0] < 24
     here, published = map(float, chromium.texts(".own td")[:2])
     means = [row["mean"]["value"] for row in chaos.project.json("analysis.json")["players"]]
     assert published in [pytest.approx(mean, rel=1e-3) for mean in means]
     assert here != published
     assert chromium.violations() == []
+
+
+def test_a_sample_says_how_few_of_the_matches_behind_its_estimates_are_its_own(
+    chromium, serve, chaos
+):
+    chromium.open(f"{serve(chaos.folder).url}{VERIFY}")
+    chromium.run("arguments[0].setAttribute('sample', 12)", chromium.find("matchproof-verify"))
+    finish(chromium, ".check")
+    assert chromium.texts(".own thead th") == ["Estimate", "Partly played here", "Published"]
+    own, kept = own_and_kept(chromium)
+    assert 0 < own <= 12
+    assert own + kept == 24
+    words = chromium.text("[role=status]")
+    assert "All of them" in words
+    assert [jargon for jargon in ("--sample", "canary", "otherwise") if jargon in words] == []

@@ -80,6 +80,43 @@ def test_an_order_is_found_on_one_task_against_one_rival_and_by_the_median(row):
     assert not [*changed_orders(published, published)]
 
 
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        (lambda one: {"profile": [estimate(0), one]}, "the share of runs that score above 0.25"),
+        (lambda one: {"tasks": [None, {"score": one}]}, "the score of each method on Ant"),
+        (lambda one: {"optimality_gap": one}, "the optimality gap of each method"),
+        (
+            lambda one: {"curve": [{"step": 5000, "iqm": one}]},
+            "the interquartile mean of each method at step 5,000",
+        ),
+        (
+            lambda one: {"baselines": [{"name": "elo", "score": one}]},
+            "the score of each method against elo",
+        ),
+    ],
+)
+def test_a_change_of_order_names_its_measure_in_words(row, words):
+    def analysis(value):
+        methods = [{"name": "a", **row(estimate(0))}, {"name": "b", **row(estimate(value))}]
+        tasks = [{"name": "Hopper"}, {"name": "Ant"}]
+        return {"methods": methods, "tasks": tasks, "thresholds": [0, 0.25]}
+
+    (change,) = changed_orders(analysis(-1), analysis(1))
+    assert change == f"by {words}, a is below b here, and above it as published"
+
+
+@pytest.mark.parametrize(
+    ("played", "label", "words"),
+    [(40, "Partly played here", "The other 80 keep their"), (120, "Played here", "Every match")],
+)
+def test_the_verifiers_column_says_how_much_of_it_is_its_own(played, label, words):
+    report = Report("ant", matches=120, doubted=played, differing=35, own=[Beside("mean", 1, 2)])
+    table = verdict_tables([report], {}, {})[1]
+    assert (table.title, table.columns[1].heading) == (f"ant, {label.lower()}", label)
+    assert words in table.notes[0]
+
+
 def test_after_drift_each_change_of_order_is_stated():
     noise = np.tile([[-10.0, 10, -10, 10], [10, -10, 10, -10]], (20, 1))
     published, own = (noise + means for means in ([0.4, 0.3, 0.2, 0.1], [0.3, 0.4, 0.1, 0.2]))

@@ -81,7 +81,7 @@ def test_an_order_is_found_in_any_list_of_named_estimates():
 
     assert not [*changed_orders(analysis(3, 2, 1), analysis(30, 2, -1))]
     (change,) = changed_orders(analysis(3, 2, 1), analysis(3, 1, 2))
-    assert "elo, b is below c here" in change
+    assert change.startswith("by the Elo on side 1, b is below c here")
 
 
 @slow
@@ -94,8 +94,8 @@ def test_the_verifiers_own_results_are_printed_before_the_published_ones(project
     forger.write(careful=True)
     found = command("verify", project.study, "--workers", 1)
     assert (found.status, found.out.split(":")[0]) == (0, "Reproduced")
-    assert 0 < found.out.index("by the verifier's own matches: ") < found.out.index(" states: ")
-    assert re.search(r"Estimate +Here +Published", found.out)
+    assert 0 < found.out.index("played here: ") < found.out.index(" states: ")
+    assert re.search(r"Estimate +Partly played here +Published", found.out)
 
 
 @slow

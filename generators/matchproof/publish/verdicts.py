@@ -74,10 +74,7 @@ def _notes(report: Report, named: bool, alone: bool) -> list[str]:
     if not report.findings:
         notes += [f"Left open: {item.words}" for item in report.open]
     if report.doubted:
-        notes.append(
-            f"The verifier played {report.doubted:,} matches in doubt for itself, and "
-            f"{report.differing:,} went otherwise."
-        )
+        notes.append(_played_again(report))
     notes += report.notes
     if report.signed_by:
         notes.append(f"Signed by the key {report.signed_by}.")
@@ -88,15 +85,45 @@ def _notes(report: Report, named: bool, alone: bool) -> list[str]:
     return [f"{report.study}: {note}" for note in notes] if named else notes
 
 
+def _played_again(report: Report) -> str:
+    again = (
+        f"{report.doubted:,} of the matches did not repeat exactly, so the verifier played them "
+        "again from their seeds."
+    )
+    if not report.differing:
+        return f"{again} Each came out as published."
+    return (
+        f"{again} {report.differing:,} came out differently. That can happen in an honest study, "
+        "since machines differ in rounding and speed."
+    )
+
+
+def _own_share(report: Report) -> str:
+    """How much of the verifier's column is its own. A panel replaces labels, and no matches."""
+    if not report.doubted:
+        return (
+            f"Only {report.differing:,} of the labels and rankings behind these estimates are the "
+            "verifier's own. The rest are as published."
+        )
+    if report.doubted >= report.matches:
+        return "Every match behind these estimates was played here."
+    return (
+        f"{report.doubted:,} of the {report.matches:,} matches behind these estimates were played "
+        f"here. The other {report.matches - report.doubted:,} keep their published results."
+    )
+
+
 def _own_table(report: Report) -> Table:
-    title = f"{report.study}, by the verifier's own matches"
+    label = "Played here" if report.doubted >= report.matches else "Partly played here"
+    title = f"{report.study}, {label.lower()}"
     if report.own_headline:
         title += f": {report.own_headline}"
-    columns = [Column("Estimate"), Column("Here", amount), Column("Published", amount)]
+    columns = [Column("Estimate"), Column(label, amount), Column("Published", amount)]
     changed_first = sorted(report.own, key=lambda one: one.own == one.published)
     rows = [(one.name, one.own, one.published) for one in changed_first[:_OWN_SHOWN]]
     more = f"The first {_OWN_SHOWN} of {len(report.own):,} estimates. --format json has them all."
-    return Table("own", title, columns, rows, [more] if report.own[_OWN_SHOWN:] else [])
+    notes = [_own_share(report), *([more] if report.own[_OWN_SHOWN:] else [])]
+    return Table("own", title, columns, rows, notes)
 
 
 def _fresh_table(study: str, retrial: Retrial) -> Table:

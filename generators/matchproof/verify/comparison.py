@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 from matchproof.stats.interval import NOISE, Interval
 from matchproof.store.formats import Protocol
 from matchproof.studies.claims import Lead, ahead
 from matchproof.studies.kind import Kind
 from matchproof.verify.findings import Beside, Report
+from matchproof.verify.measure_names import Place, measure_in_words
 
 BORDERLINE = "That is borderline, and matches in doubt decide it."
 ASK_FOR_MORE = "Verify it on the kind of machine that played it, or ask its author for more seeds."
 _MOST_NOTED = 10
 # Tables show these beside the mean, with no interval.
 _PLAIN_AVERAGES = ("median", "interquartile_mean")
-_Place: TypeAlias = tuple[object, ...]
 
 
 def conclusions(kind: Kind, protocol: Protocol, analysis: Any) -> set[str]:
@@ -118,7 +118,7 @@ def changed_orders(published: Any, own: Any) -> Iterator[str]:
         for upper, lower in pairwise(names):
             gaps = (one[upper] - one[lower] for one in (stated, found))
             if change := _change(upper, lower, *gaps):
-                yield f"by {'.'.join(map(str, place))}, {change}"
+                yield f"by {measure_in_words(place, published)}, {change}"
 
 
 def _all_changes(kind: Kind, protocol: Protocol, published: Any, own: Any) -> list[str]:
@@ -154,13 +154,13 @@ def _change(first: str, second: str, stated: float, found: float) -> str | None:
     return f"{first} is {after} {second} here, and {before} it as published"
 
 
-def _columns(part: Any, place: _Place = ()) -> Iterator[tuple[_Place, dict[str, float]]]:
+def _columns(part: Any, place: Place = ()) -> Iterator[tuple[Place, dict[str, float]]]:
     """Everything that an analysis can rank by: each estimate that a list's named rows have."""
     if isinstance(part, dict):
         for key, value in part.items():
             yield from _columns(value, (*place, key))
     elif isinstance(part, list):
-        columns: dict[_Place, dict[str, float]] = {}
+        columns: dict[Place, dict[str, float]] = {}
         for at, row in enumerate(part):
             if isinstance(row, dict) and "name" in row:
                 for within, value in _estimates(row, place):
@@ -173,7 +173,7 @@ def _columns(part: Any, place: _Place = ()) -> Iterator[tuple[_Place, dict[str, 
         yield from columns.items()
 
 
-def _estimates(part: Any, place: _Place) -> Iterator[tuple[_Place, float]]:
+def _estimates(part: Any, place: Place) -> Iterator[tuple[Place, float]]:
     """However deep in a row they lie, such as a score on one task or against one opponent."""
     if isinstance(part, dict) and part.keys() == Interval.__required_keys__:
         yield place, part["value"]

@@ -113,7 +113,11 @@ async def _look_at_game(verification: Verification, job: AuditJob) -> GameHere |
         message = f"This is not {game}: its canary matches come out differently here."
         report.add("replay.canary", job.file, message)
     elif not here.same_canary:
-        report.note(f"The canary matches of {game} come out differently here.")
+        report.note(
+            f"A short test of {job.protocol['game']['title']} gives other numbers here than it "
+            "gave the study's author. That is usual between machines, which round differently. "
+            "Another version of the game would also cause it."
+        )
     if here.misdescribed and not report.findings:
         report.leave_open(
             f"The protocol's description of {game} was not confirmed.",

@@ -36,6 +36,10 @@ export interface Progress {
   total: number;
 }
 
+/** Whether nothing is wrong, and all that is open was left out by the reader or by the study. */
+export const holds = ({ verdict, open }: Report): boolean =>
+  verdict !== "failed" && open.every(({ reason }) => reason === "asked" || reason === "unclaimed");
+
 const JOB_SECONDS = 600;
 
 /** Whether all its results were played elsewhere, as in a suite that only gathers imports. */

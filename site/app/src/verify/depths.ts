@@ -1,7 +1,7 @@
 /** The four depths in plain words, and how far a verification has come through them. */
 
 import { css, html, nothing } from "lit";
-import type { Depth, Progress, Report } from "./checker";
+import { type Depth, holds, type Progress, type Report } from "./checker";
 
 type State = keyof typeof SIGNS;
 
@@ -22,6 +22,7 @@ const SIGNS = {
   failed: ["✕", "Failed"],
   unchecked: ["–", "Not checked"],
 } as const;
+const EXPECTED = "Expected differences";
 
 const reachedBy = (report: Report) => DEPTHS.findIndex(([depth]) => depth === report.depth_reached);
 
@@ -66,7 +67,8 @@ export function depthsView(imported: boolean, report?: Report, progress?: Progre
   const all = states(report, progress);
   const items = DEPTHS.slice(0, imported ? 2 : undefined).map(([depth, title, meaning], at) => {
     const state = all[at] as State;
-    const [sign, words] = SIGNS[state];
+    const [sign, usual] = SIGNS[state];
+    const words = state === "differs" && report && holds(report) ? EXPECTED : usual;
     return html`<li data-depth=${depth} data-state=${state}>
       <span class="sign" aria-hidden="true">${sign || at + 1}</span>
       <p><b>${title}</b> ${words ? html`<span class="state">${words}</span>` : nothing}</p>

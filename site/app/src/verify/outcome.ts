@@ -3,7 +3,7 @@
 import { css, html, nothing } from "lit";
 import type { Study } from "../data/study";
 import { count, number } from "../ui/words";
-import { isImported, type Report } from "./checker";
+import { holds, isImported, type Report } from "./checker";
 import { failedAt } from "./depths";
 
 /** By the place of the depth that failed. */
@@ -16,56 +16,89 @@ const FAULTS = [
 const OWN_SHOWN = 8;
 const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
 
-function heading({ verdict, open }: Report): string {
+function heading(report: Report): string {
+  const { verdict } = report;
   if (verdict === "failed") return "Not verified.";
   if (verdict === "verified") return "The evidence passed at all four depths.";
   if (verdict === "reproduced") {
     return "Reproduced: some matches go otherwise here, and the conclusions are the same.";
   }
   if (verdict === "consistent") return "Consistent, but not fully audited.";
-  const onlyLeftOut = open.every(({ reason }) => reason === "asked" || reason === "unclaimed");
-  return onlyLeftOut
+  return holds(report)
     ? "Nothing is wrong in what was checked, but not all was checked."
     : "Partly checked: nothing is shown to be wrong, but something is left open.";
 }
 
+function playedAgain({ doubted, differing }: Report): string {
+  if (!doubted) return "";
+  const again = `${number(doubted)} of the matches did not repeat exactly, so your browser played them again from their seeds.`;
+  return `${again} ${differing ? `${number(differing)} came out differently.` : "Each came out as published."}`;
+}
+
+/** Why an honest study's matches can differ here. */
+function causeView({ provision }: Study, { differing, drifted }: Report) {
+  if (!differing) return nothing;
+  const cause =
+    drifted && provision.mujoco
+      ? "A browser rounds the physics differently from the author's machine, and a robot's motion magnifies that. So single matches are expected to differ, even in an honest study."
+      : "Machines differ in rounding and speed, and that can send a match another way. So can a player's own luck. Single matches may therefore differ, even in an honest study.";
+  return html`<p class="cause">${cause} The check compares the results as a whole.</p>`;
+}
+
 function summary(report: Report): string {
-  const { matches, replayed, audited, decisions, doubted, differing } = report;
+  const { matches, replayed, audited, decisions } = report;
   const parts = [
     matches
       ? `The records of ${count(matches, "match", "matches")} hold together.`
       : "The estimates follow from the scores.",
     replayed ? `${number(replayed)} were replayed and ${number(audited)} audited.` : "",
     decisions ? `${count(decisions, "decision")} were checked.` : "",
-    doubted
-      ? `Of ${number(doubted)} in doubt and played again, ${number(differing)} went otherwise.`
-      : "",
+    playedAgain(report),
     report.signed_by ? `Signed by the key ${report.signed_by}.` : "The evidence is not signed.",
   ];
   return parts.join(" ");
 }
 
-function ownTable(own: Report["own"]) {
+/** How much of the verifier's column is its own. A panel replaces labels, and no matches. */
+function ownShare(report: Report): string {
+  const { doubted, differing, matches } = report;
+  if (!doubted)
+    return `Only ${number(differing)} of the labels and rankings behind these estimates are your browser's own. The rest are as published.`;
+  if (doubted >= matches) return "Every match behind these estimates was played in your browser.";
+  const caution = isSampled(report) ? ", which pulls the two columns together" : "";
+  return `${number(doubted)} of the ${number(matches)} matches behind these estimates were played in your browser. The other ${number(matches - doubted)} keep their published results${caution}.`;
+}
+
+function ownTable(own: Report["own"], label: string) {
   const rows = own.map(
     (one) => html`<tr><th scope="row">${one.name}</th><td><b>${figure(one.own)}</b></td>
       <td>${figure(one.published)}</td></tr>`,
   );
-  return html`<table class="own"><thead><tr><th>Estimate</th><th>Played here</th>
+  return html`<table class="own"><thead><tr><th>Estimate</th><th>${label}</th>
     <th>Published</th></tr></thead><tbody>${rows}</tbody></table>`;
 }
 
-/** The verifier's own results, where they differ. */
-function ownView({ own }: Report) {
+/** The estimates with the verifier's own results in place, where any differ. */
+function ownView(report: Report) {
+  const { own, doubted, matches } = report;
   if (!own.length) return nothing;
+  const label = doubted >= matches ? "Played here" : "Partly played here";
   const rest = own.slice(OWN_SHOWN);
   const more = html`<details><summary>${count(rest.length, "more estimate")}</summary>
-    ${ownTable(rest)}</details>`;
-  return html`${ownTable(own.slice(0, OWN_SHOWN))}${rest.length ? more : nothing}`;
+    ${ownTable(rest, label)}</details>`;
+  return html`<p class="share">${ownShare(report)}</p>
+    ${ownTable(own.slice(0, OWN_SHOWN), label)}${rest.length ? more : nothing}`;
 }
 
-function leftOpen(study: Study, { open }: Report): string[] {
-  const words = ({ what, why, further }: Report["open"][number]) =>
-    `${what} ${why} ${further}`.replaceAll("`", "");
+const isSampled = ({ replayed, matches }: Report) => replayed > 0 && replayed < matches;
+
+function leftOpen(study: Study, report: Report): string[] {
+  const { open } = report;
+  const words = ({ what, why, further, reason }: Report["open"][number]) => {
+    // The page has its own way to check every match.
+    const isOffered = isSampled(report) && reason === "asked" && further.includes("--sample");
+    return `${what} ${why} ${isOffered ? "" : further}`.replaceAll("`", "");
+  };
   const { objection } = study.provision;
   if (!objection || isImported(study)) return open.map(words);
   // The page, and not the reader, asked to stop at the records.
@@ -104,12 +137,11 @@ export function outcomeView(study: Study, report: Report) {
   const { verdict } = report;
   const tone = { verified: "good", reproduced: "good", consistent: "", partial: "", failed: "bad" };
   const top = html`<h2 class="outcome ${tone[verdict]}" data-state=${verdict}>${heading(report)}</h2>
-    ${ownView(report)}`;
+    ${verdict === "failed" ? nothing : causeView(study, report)}${ownView(report)}`;
   if (verdict === "failed") return html`${top}${failure(report)}${ownCodeView(study, report)}`;
-  const sampled = report.replayed > 0 && report.replayed < report.matches;
   return html`${top}
     ${leftOpen(study, report).map((words) => html`<p class="open">${words}</p>`)}
-    ${sampled ? html`<p class="more">To check every match here, choose “All of them” above.</p>` : nothing}
+    ${isSampled(report) ? html`<p class="more">To check every match here, choose “All of them” above.</p>` : nothing}
     <p class="summary">${summary(report)}</p>
     ${report.notes.map((note) => html`<p class="note">${note}</p>`)}
     <p class="notice pages">These pages were not compared with the evidence. The command below
