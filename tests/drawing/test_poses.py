@@ -4,6 +4,7 @@ import base64
 import json
 import zlib
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium
 import mujoco
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 import matchproof
 from matchproof.engine.match import read_log
 from matchproof.games.adapters.bodies import describe, has_bodies
+from matchproof.games.adapters.physics import plan_push
 from matchproof.games.load import load_game
 from matchproof.games.world import motion_of
 from matchproof.studies.stored import StoredStudy
@@ -25,6 +27,11 @@ BALL = {"geoms": [{"body": 1, "size": [0.5, 0.5, 0.5]}]}
 CLOTH = """<mujoco><worldbody>
 <flexcomp name="sheet" type="grid" count="3 3 1" spacing=".1 .1 .1" dim="2"><edge equality="true"/>
 </flexcomp></worldbody></mujoco>"""
+YARD = """<mujoco><worldbody>
+<body name="goal" mocap="true"><geom size="1"/><body name="flag"><geom size="1"/></body></body>
+<body name="base"><geom size="1"/><body name="arm"><joint/><geom size=".1" mass="2"/></body></body>
+<body name="puck"><joint type="slide"/><geom size=".1" mass="3"/>
+<body name="lid"><geom size=".1" mass="1"/></body></body></worldbody></mujoco>"""
 ELSEWHERE = """import os, gymnasium
 
 def make(**options):
@@ -92,6 +99,19 @@ def test_a_world_and_a_pose_put_every_solid_where_mujocos_viewer_does(name):
 def test_the_camera_follows_only_a_robot_that_can_travel(name, followed):
     world = describe(gymnasium.make(f"{name}-v5").unwrapped.model)
     assert world["bodies"][world["follows"]]["name"] == followed
+
+
+def test_a_body_that_no_force_can_move_is_neither_followed_nor_pushed():
+    model = mujoco.MjModel.from_xml_string(YARD)
+    world = describe(model)
+    masses = {body["name"]: body["mass"] for body in world["bodies"]}
+    assert masses == {"world": 0, "goal": 0, "flag": 0, "base": 0, "arm": 2, "puck": 4, "lid": 4}
+    assert world["bodies"][world["follows"]]["name"] == "puck"
+    env = SimpleNamespace(unwrapped=SimpleNamespace(model=model))
+    assert plan_push(env, model.body("lid").id, [1, 0, 0], 0)["force"] == [1, 0, 0]
+    for name in ("goal", "flag", "base"):
+        with pytest.raises(matchproof.InputError, match="could be pushed"):
+            plan_push(env, model.body(name).id, [1, 0, 0], 0)
 
 
 def test_a_users_mesh_texture_and_terrain_are_described(tmp_path):

@@ -27,7 +27,8 @@ Packed: TypeAlias = str
 class Body(TypedDict):
     name: str
     mass: float
-    """In kilograms, with every body that is jointed to it. It sets the strength of a push."""
+    """In kilograms, with every body that is jointed to it. It sets the strength of a push.
+    It is 0 for a body that no force can move."""
 
 
 class Mesh(TypedDict):

@@ -42,20 +42,33 @@ def robot_scene(env: Any, step: int) -> RobotScene:
     return scene
 
 
+def moving_masses(model: Any) -> Any:
+    """For each body, the mass of the robot that it is part of, or 0 if no force can move it.
+
+    A robot is a jointed body with all that it carries. So a fixed base weighs nothing, and nor does
+    a mocap body, which only the game moves.
+    """
+    jointed, roots = {*map(int, model.jnt_bodyid)}, [0]
+    # MuJoCo numbers a body after its parent.
+    for body in range(1, model.nbody):
+        roots.append(roots[model.body_parentid[body]] or (body if body in jointed else 0))
+    masses = np.bincount(roots, model.body_mass).round(6).clip(min=1e-6)
+    masses[0] = 0
+    return masses[roots]
+
+
 def describe(model: Any) -> World:
     """What MuJoCo's own viewer shows by default: the geoms and sites of groups 0 to 2."""
     looks = _Looks(model)
     geoms = [*looks.solids("geom"), *looks.solids("site")]
-    roots = np.asarray(model.body_rootid, np.intp)
-    masses = np.bincount(roots, model.body_mass)[roots]
+    masses = moving_masses(model)
     bodies: list[Body] = [
-        {"name": model.body(at).name, "mass": round(float(mass), 6)}
-        for at, mass in enumerate(masses)
+        {"name": model.body(at).name, "mass": float(mass)} for at, mass in enumerate(masses)
     ]
     joints = np.asarray(model.jnt_type)
     travels = (joints == _FREE) | (joints == _SLIDE) & (np.asarray(model.jnt_limited) == 0)
     # An arm that is bolted down may have a loose cube before it. The view then stays on the arm.
-    heaviest = masses[1:].max(initial=0)
+    heaviest = masses.max()
     followed = (int(body) for body in model.jnt_bodyid[travels] if masses[body] == heaviest)
     return {
         "bodies": bodies,

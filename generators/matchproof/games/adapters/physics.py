@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from matchproof.errors import InputError
+from matchproof.games.adapters.bodies import moving_masses
 
 _PUSH_SECONDS = 0.1
 
@@ -35,7 +36,7 @@ def seconds_a_step(env: Any) -> float:
 
 
 def plan_push(env: Any, body: int, force: Sequence[float], step: int) -> Push:
-    if not 0 < body < env.unwrapped.model.nbody:
+    if body not in np.flatnonzero(moving_masses(env.unwrapped.model)):
         raise InputError(f"This robot has no body number {body} that could be pushed.")
     if np.shape(force) != (3,) or not np.isfinite(np.asarray(force, float)).all():
         raise InputError("A push needs a force of three finite numbers.")

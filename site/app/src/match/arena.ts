@@ -7,7 +7,7 @@ import type { RobotPart } from "../robot/robot";
 import { type Option, options, sliderField, valueIn } from "../ui/fields";
 import { iconButton } from "../ui/icons";
 import { definePart, Part } from "../ui/part";
-import { count, OPENING, outcome } from "../ui/words";
+import { count, number, OPENING, outcome } from "../ui/words";
 import type { Frame } from "../worker/clock";
 import { controlsOf } from "./controls";
 import { court } from "./court";
@@ -150,9 +150,14 @@ export class Arena extends Part {
   }
 
   #caption(frame: Frame, names: string[]): string {
-    const { person, thinkers } = this.session;
+    const { person, thinkers, pusher } = this.session;
     const { game } = this.study.protocol;
-    if (frame.ending) return `${outcome(game, names, frame)} ${frame.trouble}`;
+    if (frame.ending) {
+      // A robot stops dead in mid-stride, which would look like a hang.
+      const isCut = pusher && frame.ending === "rules";
+      const why = isCut ? `The game ended the episode at step ${number(frame.step)}. ` : "";
+      return `${why}${outcome(game, names, frame)} ${frame.trouble}`;
+    }
     if (this.stopped) return "Stopped.";
     if (this.paused) return "Paused.";
     const words =
@@ -221,7 +226,7 @@ export class Arena extends Part {
         ${frame.beside ? html`<div class="courts">${courts}</div>` : courts}
         <p class="unseen" aria-live="polite">${episodes.map(({ words }) => words).join(" ")}</p>
         ${frame.ending ? nothing : pad?.view(frame)}
-        ${pusher?.view(frame, step, toward)}
+        ${pusher?.view(frame, step, this.paused, toward)}
         <div class="minds">${minds}</div>
       </div>
       ${this.#limitFields()}`;

@@ -1,6 +1,6 @@
 /** The reader's pushes in a live match: how hard they are, the buttons for them, and what they did. */
 
-import { html } from "lit";
+import { html, nothing } from "lit";
 import { number } from "../ui/words";
 import type { Frame } from "../worker/clock";
 import type { WantedPush } from "../worker/robots";
@@ -18,6 +18,7 @@ const HIGHEST_LEAP = 1.25;
 const BUTTON_STRENGTH = 0.5;
 /** An arrow stays for longer than its push, which is too brief to see. */
 const SHOWN_SECONDS = 0.6;
+const WAITING = "The push is waiting. It acts when you resume.";
 const BUTTONS: [name: string, sign: string, right: number, up: number][] = [
   ["Push left", "←", -1, 0],
   ["Push up", "↑", 0, 1],
@@ -32,6 +33,8 @@ export class Pusher {
   readonly #kick: number;
   /** The latest push, and the step that was on show when it was given. */
   #given?: { arrow: Arrow; step: number };
+  /** How many pushes were given. A frame lists only those that have reached a step. */
+  #sent = 0;
 
   constructor(
     { scene }: Frame,
@@ -47,6 +50,7 @@ export class Pusher {
     const { body, direction } = arrow;
     const newtons = (Number(this.#robot.world.bodies[body]?.mass) * this.#kick) / PUSH_SECONDS;
     this.#given = { arrow, step };
+    this.#sent++;
     this.send({ body, force: direction.map((part) => Number((part * newtons).toPrecision(3))) });
     this.onChange();
   }
@@ -65,20 +69,24 @@ export class Pusher {
   }
 
   /** The latest push that the game has taken, in words. */
-  #told({ pushes, beside }: Frame): string {
-    const push = pushes?.at(-1);
+  #told(frame: Frame): string {
+    const push = frame.pushes?.at(-1);
     if (!push) return "";
     const part = this.#robot.world.bodies[push.body]?.name || `body ${push.body}`;
     const force = `${number(Math.hypot(...push.force), 0)} N`;
-    return `Pushed ${beside ? "each" : "the"} ${part} with ${force} at step ${number(push.step)}.`;
+    const reached = [frame, frame.beside].every(
+      (one) => one && (!one.ending || one.step > push.step),
+    );
+    return `Pushed ${reached ? "each" : "the"} ${part} with ${force} at step ${number(push.step)}.`;
   }
 
   /** The buttons push the body that the camera follows, or else the end of an arm. */
-  view(frame: Frame, step: number, toward: (right: number, up: number) => Vector) {
+  view(frame: Frame, step: number, paused: boolean, toward: (right: number, up: number) => Vector) {
     const { follows, bodies, geoms } = this.#robot.world;
-    const heaviest = Math.max(...bodies.slice(1).map(({ mass }) => mass));
-    const last = geoms.findLast(({ body }) => body && bodies[body]?.mass === heaviest);
-    const body = follows || (last?.body ?? 0);
+    const heaviest = Math.max(...bodies.map(({ mass }) => mass));
+    if (!heaviest) return nothing;
+    const last = geoms.findLast(({ body }) => bodies[body]?.mass === heaviest);
+    const body = follows || (last?.body ?? bodies.findLastIndex(({ mass }) => mass === heaviest));
     const buttons = BUTTONS.map(([name, sign, right, up]) => {
       const press = () => {
         const direction = toward(right * BUTTON_STRENGTH, up * BUTTON_STRENGTH);
@@ -86,11 +94,14 @@ export class Pusher {
       };
       return html`<button type="button" class="push" aria-label=${name} @click=${press}>Push ${sign}</button>`;
     });
-    const both = frame.beside ? " Both robots get the same push at the same step." : "";
+    const isPair = frame.beside && !frame.ending && !frame.beside.ending;
+    const both = isPair ? " Both robots get the same push at the same step." : "";
     const isOver = Boolean(frame.ending && (frame.beside ?? frame).ending);
     const hint = isOver ? "" : `Drag a body and let go to push it.${both}`;
+    const waits = paused && !isOver && this.#sent > (frame.pushes?.length ?? 0);
+    const words = waits ? WAITING : this.#told(frame) || hint;
     return html`<div class="pad" role="group" aria-label="Push the robot" ?hidden=${isOver}>
         ${buttons}</div>
-      <p class="quiet pushed" role="status">${this.#told(frame) || hint}</p>`;
+      <p class="quiet pushed" role="status">${words}</p>`;
   }
 }

@@ -70,6 +70,8 @@ export class RobotView {
   readonly #arrow = arrowShape();
   readonly #stage = new Group();
   #bodies: Group[] = [];
+  /** Those that a force can move. */
+  #pushable: Group[] = [];
   #floors: Floor[] = [];
   #framing?: Framing;
   #viewpoint?: Viewpoint;
@@ -97,6 +99,7 @@ export class RobotView {
     const endless = world.follows > 0 && floors.length === 1;
     this.#floors = floors.map((geom) => new Floor(geom, radius, endless));
     [this.#bodies, this.#framing] = [bodies, framing];
+    this.#pushable = bodies.filter((_, at) => world.bodies[at]?.mass);
     this.#stage.add(...bodies, ...this.#floors);
     const side = SHADOWED * radius;
     const box = { left: -side, right: side, top: side, bottom: -side, near: 0, far: 12 * radius };
@@ -161,16 +164,16 @@ export class RobotView {
     this.#arrow.quaternion.setFromUnitVectors(new Vector3(0, 1, 0), direction.normalize());
   }
 
-  /** The moving body at a point of the canvas, or near enough for a finger. */
+  /** The body that can be pushed at a point of the canvas, or near enough for a finger. */
   bodyAt(x: number, y: number): number | undefined {
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    const [moving, ray] = [this.#bodies.slice(1), new Raycaster()];
+    const ray = new Raycaster();
     for (let tried = 0; tried <= 48; tried++) {
       // Outward along a sunflower's spiral, which covers a disc evenly.
       const [reach, angle] = [NEAR_PIXELS * Math.sqrt(tried / 48), 2.4 * tried];
       const [left, top] = [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
       ray.setFromCamera(new Vector2((2 * left) / width - 1, 1 - (2 * top) / height), this.#camera);
-      const [hit] = ray.intersectObjects(moving);
+      const [hit] = ray.intersectObjects(this.#pushable);
       if (hit) return this.#bodies.indexOf(hit.object.parent as Group);
     }
     return undefined;
