@@ -14,3 +14,4 @@ def test_an_entrant_that_plays_by_chance_is_audited_and_played_again(chromium, s
     page.open(f"{site.url}studies/main/experiment/?seeds=official")
     page.click(".run")
     assert "6 of 6 are the same as in the official" in page.wait_text(".tally", "Finished")
+    assert page.text(".export + span code") == "matchproof verify FILE --trust-game-code"

@@ -115,6 +115,7 @@ def test_an_experiment_agrees_within_chance_and_names_another_release(
     chromium.click(".run")
     assert "12 done, 0 failed" in chromium.wait_text(".tally", "Finished")
     chromium.wait_text("body *, .notice", "MuJoCo 3.3.0 played it, and this is MuJoCo 4.")
+    assert chromium.text(".export + span code") == "matchproof verify FILE"
     data = export(chromium)
     chromium.click("td button.link")
     chromium.find(".watched mp-robot")
@@ -136,6 +137,9 @@ def test_a_robot_is_reproduced_with_the_readers_numbers_and_swapped_models_are_n
     chromium.open(f"{serve(ant.folder).url}{VERIFY}?matches=all")
     assert finish(chromium, ".check").startswith("Reproduced"), chromium.text("[role=status]")
     assert depths(chromium) == ["passed", "passed", "differs", "differs"]
-    assert chromium.texts(".outcome + .own thead th") == ["Estimate", "Played here", "Published"]
+    assert chromium.texts("[data-state=differs] .state") == ["Expected differences"] * 2
+    assert "rounds the physics differently" in chromium.text(".cause")
+    assert chromium.text(".share").startswith("Every match behind these estimates was played")
+    assert chromium.texts(".own thead th") == ["Estimate", "Played here", "Published"]
     chromium.set("select[name=tampering]", "models")
     assert finish(chromium, ".tamper") == "The forgery was caught."

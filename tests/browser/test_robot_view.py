@@ -22,6 +22,37 @@ WITHOUT_WEBGL = """const getContext = HTMLCanvasElement.prototype.getContext;
 HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
   return kind.startsWith("webgl") ? null : getContext.call(this, kind, ...rest);
 }"""
+# The goal is far heavier than the puck, and no force moves it.
+PUCK_MODEL = """<mujoco><option timestep="0.01"/><worldbody>
+<body name="goal" mocap="true" pos="0 0 -.5">
+  <geom type="box" size="9 9 .3" rgba=".2 .2 .9 1" contype="0" conaffinity="0"/></body>
+<body name="puck"><joint name="x" type="slide" axis="1 0 0" damping="3"/>
+  <geom size=".15" mass="1" rgba=".9 .3 .1 1"/></body>
+</worldbody><actuator><motor joint="x" ctrlrange="-1 1"/></actuator></mujoco>"""
+PUCK = """
+from pathlib import Path
+
+import numpy as np
+from gymnasium.envs.mujoco import MujocoEnv
+from gymnasium.spaces import Box
+
+
+class Puck(MujocoEnv):
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 25}
+
+    def __init__(self, **options):
+        path = str(Path(__file__).parent / "puck.xml")
+        super().__init__(path, 4, Box(-np.inf, np.inf, (1,), np.float64), **options)
+
+    def reset_model(self):
+        self.set_state(self.np_random.uniform(0, 0.01, 1), self.init_qvel)
+        return self.data.qpos.copy()
+
+    def step(self, action):
+        self.do_simulation(action, self.frame_skip)
+        too_fast = bool(abs(self.data.qvel[0]) > 0.1)
+        return self.data.qpos.copy(), float(self.data.qpos[0]), too_fast, False, {}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +62,18 @@ def cheetahs(tmp_path_factory):
         project.add(f"nets/{name}.onnx", (REPOSITORY / f"models/cheetah/{model}.onnx").read_bytes())
     players = [f"nets/{name}.onnx:output=action" for name in ("fast", "slow")]
     settings = {"kind": "solo", "game": "gymnasium:HalfCheetah-v5", "seeds": 2, "cap": CAP}
+    return publish(project.configure(**settings, players=players, baselines=[]))
+
+
+@pytest.fixture(scope="module")
+def pucks(tmp_path_factory):
+    """The player that is last in the alphabet drives furthest."""
+    project = Project(tmp_path_factory.mktemp("pucks") / "project")
+    project.add("puck.py", PUCK).add("puck.xml", PUCK_MODEL)
+    for name, force in {"back": -0.05, "slow": 0.02, "swift": 0.05}.items():
+        project.add(f"{name}.py", f"def {name}(observation):\n    return [{force}]\n")
+    players = [f"{name}.py:{name}" for name in ("back", "slow", "swift")]
+    settings = {"kind": "solo", "game": "puck.py:Puck", "seeds": 4, "cap": 400}
     return publish(project.configure(**settings, players=players, baselines=[]))
 
 
@@ -276,3 +319,58 @@ def test_the_readers_own_model_runs_beside_a_published_one(page, serve, cheetahs
     assert page.texts(".who b") == ["slow", "mine.onnx"]
     recorded = [cheetahs.record(2, name)["points"][0] for name in ("slow", "fast")]
     assert final_scores(page, 2) == pytest.approx(recorded, rel=0.1)
+
+
+def test_a_push_spares_what_cannot_move_waits_in_a_pause_and_may_end_the_episode(
+    chromium, serve, pucks
+):
+    page = chromium
+    page.open(f"{serve(pucks.folder).url}{WATCH}?match=0&a=swift&b=slow&seed=1")
+    step = start_paused(page, ".start")
+    before = pictures(page, step)
+    drag(page, (-100, 110), (70, 0))
+    assert page.text(".pushed").startswith("Drag a body")
+    assert not any(map(has_arrow, pictures(page, step)))
+    page.find("canvas").send_keys("0")
+    drag(page, spot_on_robot(page, before[0]), (-120, 0))
+    page.wait_text(".pushed", "The push is waiting")
+    page.click("[aria-label=Resume]")
+    page.wait_text(".pushed", "Pushed each puck")
+    page.wait_text(".result", f"The game ended the episode at step {step + 1}. Final score")
+
+    step = start_paused(page, ".again")
+    page.click(".push")
+    page.click("[aria-label=Resume]")
+    page.wait_text(".result", f"The game ended the episode at step {step + 1}.")
+    assert page.text(".pushed").startswith("Pushed each puck")
+
+
+def test_each_score_stands_by_its_own_name_and_the_catalog_fits_a_phone(chromium, serve, pucks):
+    page = chromium
+    page.resize(1280)
+    page.open(f"{serve(pucks.folder).url}{WATCH}")
+    page.wait(lambda: page.texts(".who b") == ["swift", "slow"], "both policies")
+    (own, other), score = (one.rect for one in page.all(".who")), page.find(".points").rect
+    assert score["x"] - own["x"] - own["width"] < 20 < other["x"] - score["x"] - score["width"]
+
+    captions = page.texts("#figure-catalog tbody td:nth-child(3)")
+    assert captions[0] == "The first match of the player ranked 1 of 3"
+    assert captions[-1] == "A sample, taken at regular intervals"
+    assert [text.rpartition(": ")[0] for text in page.texts(".picker option")] == captions
+    page.resize(390)
+    box = page.find("#figure-catalog .scroll")
+    assert page.run("return arguments[0].scrollWidth <= arguments[0].clientWidth", box)
+
+
+def test_an_experiment_opens_on_the_two_leaders_with_enough_seeds(chromium, serve, pucks):
+    def form(query):
+        chromium.open(f"{site.url}studies/main/experiment/{query}")
+        fields = (chromium.find(f"[name={name}]") for name in ("a", "b", "count"))
+        return [field.get_property("value") for field in fields]
+
+    site = serve(pucks.folder)
+    assert form("") == ["swift", "slow", "30"]
+    assert "It takes at least 30 seeds to show a clear lead." in chromium.text("form")
+    assert form("?a=slow&count=5") == ["slow", "swift", "5"]
+    assert form("?b=swift") == ["slow", "swift", "30"]
+    assert chromium.text(".notes") == ""

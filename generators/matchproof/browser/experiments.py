@@ -19,6 +19,7 @@ from matchproof.store.versions import other_mujoco, run_versions
 from matchproof.studies.results import measure_of
 from matchproof.verify.findings import Stop
 from matchproof.verify.verdict import check_stated_result, contenders, verdict_of
+from matchproof.verify.verification import runs_authors_code
 
 
 async def warm(visit: Visit) -> str:
@@ -116,7 +117,12 @@ def _protocol(
 def _plan(protocol: Protocol) -> dict[str, object]:
     kind = find_kind(protocol["kind"])
     unrun = [{**slot._asdict(), "state": "unrun"} for slot in kind.design.schedule(protocol)]
-    return {"protocol": protocol, "contenders": contenders(kind, protocol), "slots": unrun}
+    return {
+        "protocol": protocol,
+        "contenders": contenders(kind, protocol),
+        "slots": unrun,
+        "needsTrust": runs_authors_code(protocol),
+    }
 
 
 async def judge(

@@ -37,6 +37,7 @@ from matchproof.pages.training import training_section
 from matchproof.players.kind import kind_of
 from matchproof.publish.archive import LISTING, archive_sizes
 from matchproof.publish.site.commands import has_fresh_test, needs_trust, video_command
+from matchproof.publish.site.leaders import leading_pair
 from matchproof.publish.site.listings import catalog_view, roster_view
 from matchproof.store.formats import MATCHES
 
@@ -45,7 +46,7 @@ _HELPERS: tuple[Any, ...] = (
     *(simulations_section, has_one_checkpoint),
     *(handicaps, kind_of, seed_list, archive_sizes, json.dumps, quote),
     *(has_entrants, refusals_by_name, forfeit_groups, losses_view, grades_view),
-    *(needs_trust, has_fresh_test, video_command),
+    *(needs_trust, has_fresh_test, video_command, leading_pair),
 )
 
 

@@ -1,5 +1,7 @@
 """The tables that every kind of study has: who played, and the matches that play at once."""
 
+import re
+
 from matchproof.pages import links
 from matchproof.pages.cautions import handicaps
 from matchproof.pages.study import Study
@@ -8,6 +10,18 @@ from matchproof.pages.tables import Column, Table, amount, rounded
 from matchproof.players.kind import kind_of
 from matchproof.store.formats import Thinking
 from matchproof.store.records import cast_of
+
+# A catalog's reasons are evidence, so they are reworded only where shown. As in match/captions.ts.
+_PLAINER = {
+    r"^From even steps of the schedule$": "A sample, taken at regular intervals",
+    r"^(The \w+ \w+) without (random play|baselines)$": r"\1, not counting \2",
+    r"^Number (\d+ of \d+) by mean score, on the first seed$": (
+        r"The first match of the player ranked \1"
+    ),
+    r"^Joint number (\d+ of \d+) by mean score, on the first seed$": (
+        r"The first match of a player ranked joint \1"
+    ),
+}
 
 
 def roster_view(study: Study) -> TableView:
@@ -35,6 +49,12 @@ def _milliseconds(thinking: Thinking | None) -> tuple[float | None, float | None
     return 1000 * thinking["seconds"] / thinking["decisions"], 1000 * thinking["longest"]
 
 
+def _caption(reason: str) -> str:
+    for stored, plain in _PLAINER.items():
+        reason = re.sub(stored, plain, reason)
+    return reason
+
+
 def catalog_view(study: Study) -> TableView | None:
     if not study.catalog or not study.watchable:
         return None
@@ -42,9 +62,11 @@ def catalog_view(study: Study) -> TableView | None:
     for entry in entries:
         record = entry["record"]
         seats, points = cast_of(record["seats"]), " : ".join(map(amount, record["points"]))
-        rows.append((seats, entry["reason"], str(record["seed"]), points, record["steps"]))
+        rows.append(
+            (seats, points, _caption(entry["reason"]), str(record["seed"]), record["steps"])
+        )
     columns = [
-        *map(Column, ("Match", "Why it is here", "Seed", "Points")),
+        *map(Column, ("Match", "Points", "Why it is here", "Seed")),
         Column("Steps", rounded),
     ]
     table = Table("catalog", "The catalog: matches chosen by a fixed rule", columns, rows)

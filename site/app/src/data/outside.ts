@@ -8,7 +8,3 @@ export function outsideFiles(protocol: Protocol, { models = true } = {}): [strin
   }
   return Object.entries(files).filter(([path]) => models || !path.startsWith("evidence/"));
 }
-
-/** Whether an audit of it runs Python that matchproof does not ship. */
-export const runsOutsideCode = ({ game, players }: Protocol): boolean =>
-  game.version === undefined || players.some(({ code }) => code);

@@ -11,7 +11,6 @@ import type { Experiment } from "../generated/experiment";
 import type { MatchRecord } from "../generated/record";
 import { courtStyles } from "../match/court";
 import "../match/replay";
-import { runsOutsideCode } from "../data/outside";
 import { type Reel, type Replayed, reelOf } from "../match/trace";
 import { lanes, Runtime, savesData } from "../runtime/workers";
 import {
@@ -51,7 +50,8 @@ export default class ExperimentElement extends StudyElement {
   @property() a = "";
   @property() b = "";
   @property() seeds = "fresh";
-  @property({ type: Number }) count = 10;
+  /** How many seeds. By default, enough to show a lead in this kind of game. */
+  @property({ type: Number }) count = 0;
   /** Seconds that one match may take. */
   @property({ type: Number }) timeout = 120;
   @state() private run?: Run;
@@ -71,7 +71,15 @@ export default class ExperimentElement extends StudyElement {
   protected override async prepare(study: Study): Promise<void> {
     const [{ protocol, provision }, query] = [study, this.query];
     const known = contendersOf(study).map(([name]) => name);
-    known.sort((one, other) => +isBarred(provision, one) - +isBarred(provision, other));
+    const lead = (name: string) => [this.b, this.a].indexOf(name);
+    known.sort(
+      (one, other) =>
+        +isBarred(provision, one) - +isBarred(provision, other) || lead(other) - lead(one),
+    );
+    // Where the address names one of the two, the page's own pair only suggests the other.
+    if (query.has("a") || query.has("b")) this.a = this.b = "";
+    const usual = protocol.game.seats.length === 1 ? ENOUGH_SEEDS : 10;
+    this.count ||= usual;
     const ignored: string[] = [];
     const accept = (name: "a" | "b" | "seeds" | "count", isValid: (value: string) => boolean) => {
       const value = query.get(name) ?? String(this[name]);
@@ -82,13 +90,13 @@ export default class ExperimentElement extends StudyElement {
       return undefined;
     };
     const isKnown = (name: string) => known.includes(name);
-    this.a = accept("a", isKnown) ?? known[0] ?? "";
+    this.a =
+      accept("a", isKnown) ?? known.find((name) => name !== query.get("b")) ?? known[0] ?? "";
     const alone = protocol.game.seats.length === 1 && query.get("b") === "";
     const isRival = (name: string) => contendersOf(study, this.a).some(([one]) => one === name);
     const other = known.find((name) => name !== this.a && isRival(name)) ?? "";
     this.b = alone ? "" : (accept("b", isRival) ?? other);
     this.seeds = accept("seeds", (value) => SOURCES.some(([name]) => name === value)) ?? "fresh";
-    const usual = protocol.game.seats.length === 1 ? ENOUGH_SEEDS : 10;
     this.count = Number(accept("count", (value) => Boolean(whole(value))) ?? usual);
     this.notes = [...ignored, ...this.#fitCount(study)];
     // Now, because a script that is first asked for while offline stays lost.
@@ -271,6 +279,7 @@ export default class ExperimentElement extends StudyElement {
         ${team ? `On each seed, both teams meet the same ${count(team.opponents, "opposing team")}.` : ""}
         ${sides ? (sides[1] ? "Both play with every entrant of the other sides." : "The two fill every seat between them.") : ""}
         ${paired ? "Each seed is played from both seats." : "Both players get the same seeds."}
+        ${study.protocol.game.seats.length === 1 && this.b ? `It takes at least ${ENOUGH_SEEDS} seeds to show a clear lead.` : ""}
         The schedule is fixed before the first match, and it all runs in your browser.
       </p>
     </form>`;
@@ -346,7 +355,7 @@ export default class ExperimentElement extends StudyElement {
         <button type="button" class="export" @click=${() => this.#export(run).catch(this.#complain)}>
           Export</button>
         <span class="quiet">Anyone can re-run the file here, or audit it with
-          <code>matchproof verify FILE${runsOutsideCode(run.plan.protocol) ? " --trust-game-code" : ""}</code>.</span>
+          <code>matchproof verify FILE${run.plan.needsTrust ? " --trust-game-code" : ""}</code>.</span>
       </div>
     </div>`;
   }

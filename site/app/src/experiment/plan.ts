@@ -46,6 +46,8 @@ export interface Plan {
   /** The players, or the teams, that it compares. */
   contenders: string[];
   slots: Slot[];
+  /** Whether an audit of it runs code that the study's author chose. */
+  needsTrust: boolean;
   /** For a file that is run again: how it contradicts itself, if it does. */
   edited?: string;
 }

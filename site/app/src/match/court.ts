@@ -66,6 +66,8 @@ export const courtStyles = css`
   }
   @keyframes turn { to { rotate: 1turn; } }
   .who { display: grid; flex: 1; min-width: 0; line-height: 1.25; }
+  /* A lone score stays by its own name, and not by that of the next court. */
+  .side:only-child .who { flex: 0 1 auto; }
   .who b { overflow: hidden; color: var(--seat); text-overflow: ellipsis; white-space: nowrap; }
   .who small { color: var(--muted); font-size: 0.8em; }
   .points { font-size: 1.6em; font-weight: 700; line-height: 1; }

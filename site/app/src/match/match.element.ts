@@ -13,6 +13,7 @@ import { type Option, options, valueIn } from "../ui/fields";
 import { StudyElement } from "../ui/study-element";
 import { base } from "../ui/styles";
 import { cast, outcome, score, versus, whole } from "../ui/words";
+import { caption } from "./captions";
 import { courtStyles } from "./court";
 import { isDrawn, release } from "./drawings";
 import { guideView } from "./guide";
@@ -227,7 +228,7 @@ export default class MatchElement extends StudyElement {
     const line = String(this.#line ?? "");
     const known: Option[] = recorded.catalog.matches.map(({ match, reason, record }) => [
       String(match),
-      `${reason}: ${versus(cast(record))}`,
+      `${caption(reason)}: ${versus(cast(record))}`,
     ]);
     if (!known.some(([value]) => value === line))
       known.unshift([line, line ? `Match ${line}` : "Choose a match…"]);
