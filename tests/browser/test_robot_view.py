@@ -374,3 +374,16 @@ def test_an_experiment_opens_on_the_two_leaders_with_enough_seeds(chromium, serv
     assert form("?a=slow&count=5") == ["slow", "swift", "5"]
     assert form("?b=swift") == ["slow", "swift", "30"]
     assert chromium.text(".notes") == ""
+
+
+def test_live_play_takes_over_the_replays_view_which_still_turns(chromium, serve, cheetahs):
+    page = chromium
+    page.open(f"{serve(cheetahs.folder).url}{WATCH}?match=0&step=5&a=fast&seed=2")
+    pictures(page, 5)
+    recorded = page.find("canvas")
+    step = start_paused(page, ".start")
+    (before,) = pictures(page, step)
+    assert robot_in(before).any()
+    assert page.all("canvas") == [recorded]
+    recorded.send_keys(Keys.ARROW_LEFT * 8)
+    page.wait(lambda: sways(before, pictures(page, step)[0]) > 0.3, "the view to turn")

@@ -1,4 +1,4 @@
-/** Fetches the 3D view when it is first wanted. */
+/** Fetches the 3D view when it is first wanted, and passes a view on from one robot to the next. */
 
 import { ROOT, siteUrl } from "../data/files";
 import type { RobotView } from "./view";
@@ -27,4 +27,20 @@ export function loadView(): Promise<typeof RobotView> {
     document.head.append(script);
   });
   return loading;
+}
+
+/** Enough for a pair. */
+const MOST_SPARE = 2;
+let spare: RobotView[] = [];
+
+/** Keeps the view of a robot that has left, since a slow device takes a second to start WebGL. */
+export function keepView(view: RobotView): void {
+  view.leave();
+  if (spare.length < MOST_SPARE) spare.push(view);
+  else view.dispose();
+}
+
+export function spareView(): RobotView | undefined {
+  spare = spare.filter(({ isLost }) => !isLost);
+  return spare.shift();
 }

@@ -4,7 +4,7 @@ import { html, nothing, type PropertyValues } from "lit";
 import { property, state } from "lit/decorators.js";
 import { reason } from "../data/files";
 import { definePart, Part } from "../ui/part";
-import { loadView, wanted } from "./loading";
+import { keepView, loadView, spareView, wanted } from "./loading";
 import { Pacer } from "./pacing";
 import { sketch } from "./sketch";
 import type { Arrow, RobotView } from "./view";
@@ -37,6 +37,7 @@ export class RobotPart extends Part {
   /** The robot that the 3D view has loaded. */
   @state() private loaded?: Robot;
   #framing!: Framing;
+  #canvas?: HTMLCanvasElement;
   #view?: RobotView;
   #glide?: { from: Pose; began: number; lasts: number };
   #shown?: Pose;
@@ -63,17 +64,25 @@ export class RobotPart extends Part {
     this.addEventListener("pointerdown", this.#grab, true);
     this.addEventListener("wheel", this.#onWheel, true);
     this.addEventListener("touchstart", this.#onTouch, { passive: false });
+    this.addEventListener("keydown", this.#onKey);
+    for (const type of ["webglcontextlost", "webglcontextrestored"])
+      this.addEventListener(type, this.#onGraphics, true);
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.#sizes.disconnect();
     this.#sights.disconnect();
-    this.#view?.dispose();
-    this.#view = undefined;
+    if (this.#view) keepView(this.#view);
+    this.#canvas?.remove();
+    this.#view = this.#canvas = undefined;
   }
 
   protected override willUpdate(changed: PropertyValues): void {
+    if (!this.#canvas && this.isConnected) {
+      this.#view = spareView();
+      this.#canvas = this.#view?.canvas ?? document.createElement("canvas");
+    }
     if (changed.has("robot")) this.#framing = framingOf(this.robot.world, this.robot.first);
     if (!changed.has("pose")) return;
     const now = performance.now();
@@ -95,11 +104,12 @@ export class RobotPart extends Part {
 
   async #load(robot: Robot): Promise<void> {
     await wanted;
-    const canvas = this.querySelector("canvas");
+    const canvas = this.#canvas;
     if (!canvas?.getContext("webgl2", { antialias: true })) throw new Error(NO_WEBGL);
     const View = await loadView();
     if (!this.isConnected || robot !== this.robot) return;
-    this.#view ??= new View(canvas, this.#redraw);
+    this.#view ??= new View(canvas);
+    this.#view.redraw = this.#redraw;
     await this.#view.load(robot.world, this.#framing);
     if (robot === this.robot) [this.loaded, this.trouble] = [robot, ""];
   }
@@ -156,15 +166,16 @@ export class RobotPart extends Part {
     if (this.#view?.press(event.key)) event.preventDefault();
   };
 
+  #onGraphics = ({ type }: Event): void => {
+    this.trouble = type === "webglcontextlost" ? LOST : "";
+  };
+
   protected override render() {
-    const isSolid = this.loaded && !this.trouble;
-    const lost = (trouble: string) => () => {
-      this.trouble = this.isConnected ? trouble : "";
-    };
-    const canvas = html`<canvas class=${isSolid ? "" : "waiting"} tabindex="0" role="img"
-      aria-label="${this.label}, in 3D. Arrow keys turn the view, plus and minus zoom, and 0 resets it."
-      @keydown=${this.#onKey} @webglcontextlost=${lost(LOST)} @webglcontextrestored=${lost("")}
-    ></canvas>`;
+    const [canvas, isSolid] = [this.#canvas, this.loaded && !this.trouble];
+    if (!canvas) return nothing;
+    canvas.classList.toggle("waiting", !isSolid);
+    const ariaLabel = `${this.label}, in 3D. Arrow keys turn the view, plus and minus zoom, and 0 resets it.`;
+    Object.assign(canvas, { tabIndex: 0, role: "img", ariaLabel });
     return html`${canvas}
       ${isSolid ? nothing : sketch(this.robot.world, this.#framing, this.pose, this.label)}
       ${this.trouble ? html`<p class="quiet flat" role="status">${this.trouble}</p>` : nothing}`;

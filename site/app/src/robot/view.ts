@@ -8,6 +8,7 @@ import {
   HemisphereLight,
   Mesh,
   MeshBasicMaterial,
+  type Object3D,
   PerspectiveCamera,
   Raycaster,
   Scene,
@@ -76,12 +77,11 @@ export class RobotView {
   #framing?: Framing;
   #viewpoint?: Viewpoint;
   #controls?: OrbitControls;
+  /** Asks for a call of `draw`. */
+  redraw?: () => void;
 
-  /** Throws where there is no WebGL. `redraw` asks for a call of `draw`. */
-  constructor(
-    private readonly canvas: HTMLCanvasElement,
-    private readonly redraw: () => void,
-  ) {
+  /** Throws where there is no WebGL. */
+  constructor(readonly canvas: HTMLCanvasElement) {
     this.#renderer = new WebGLRenderer({ canvas, alpha: true, antialias: true });
     this.#renderer.shadowMap.enabled = true;
     this.#sun.castShadow = true;
@@ -94,13 +94,16 @@ export class RobotView {
 
   async load(world: World, framing: Framing): Promise<void> {
     const [bodies, { radius }] = [await buildBodies(world), framing];
-    this.#clear();
+    const earlier = [...this.#stage.children];
     const floors = world.geoms.filter(({ kind }) => kind === "floor");
     const endless = world.follows > 0 && floors.length === 1;
     this.#floors = floors.map((geom) => new Floor(geom, radius, endless));
     [this.#bodies, this.#framing] = [bodies, framing];
     this.#pushable = bodies.filter((_, at) => world.bodies[at]?.mass);
-    this.#stage.add(...bodies, ...this.#floors);
+    this.#stage.clear().add(...bodies, ...this.#floors);
+    // In this order, the new materials take over the earlier ones' shaders.
+    if (earlier.length) this.#renderer.compile(this.#stage, this.#camera, this.#scene);
+    for (const object of earlier) object.traverse(free);
     const side = SHADOWED * radius;
     const box = { left: -side, right: side, top: side, bottom: -side, near: 0, far: 12 * radius };
     Object.assign(this.#sun.shadow.camera, box).updateProjectionMatrix();
@@ -118,7 +121,7 @@ export class RobotView {
     const limits = { minDistance: 1.5, maxDistance: 6 * DISTANCE, maxPolarAngle: Math.PI / 2 };
     Object.assign(controls, { ...limits, enablePan: false, position0: viewpoint.start });
     controls.addEventListener("change", () => {
-      for (const view of viewpoint.views) view.redraw();
+      for (const view of viewpoint.views) view.redraw?.();
     });
     // A finger that moves up or down still scrolls the page.
     this.canvas.style.touchAction = "pan-y";
@@ -184,21 +187,27 @@ export class RobotView {
     return new Vector3(right, up, 0).applyQuaternion(this.#camera.quaternion).toArray();
   }
 
-  #clear(): void {
-    this.#stage.traverse((object) => {
-      if (!(object instanceof Mesh)) return;
-      for (const held of [object.geometry, object.material.map, object.material]) held?.dispose();
-    });
-    this.#stage.clear();
+  get isLost(): boolean {
+    return this.#renderer.getContext().isContextLost();
+  }
+
+  /** Call this when its canvas leaves the page. It can then `load` another robot, elsewhere. */
+  leave(): void {
+    this.#viewpoint?.views.delete(this);
+    this.#controls?.dispose();
+    this.#viewpoint = this.#controls = this.redraw = undefined;
   }
 
   /** A page may hold only a few WebGL contexts. */
   dispose(): void {
-    this.#viewpoint?.views.delete(this);
-    this.#controls?.dispose();
     this.#renderer.dispose();
     this.#renderer.forceContextLoss();
   }
+}
+
+function free(object: Object3D): void {
+  if (!(object instanceof Mesh)) return;
+  for (const held of [object.geometry, object.material.map, object.material]) held?.dispose();
 }
 
 function arrowShape(): Group {
