@@ -6,7 +6,7 @@ import pytest
 from tests.install.support import copy_sources, run
 from tests.support.projects import REPOSITORY, shared_by_workers
 
-RUNTIME, MODULES = "generators/matchproof/publish/assets/runtime", "site/app/node_modules"
+ASSETS, MODULES = "generators/matchproof/publish/assets", "site/app/node_modules"
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +16,7 @@ def wheel(tmp_path_factory):
         if not (home / "dist").exists():
             copy_sources(source := home / "source")
             (source / MODULES).symlink_to(REPOSITORY / MODULES)
-            shutil.copytree(REPOSITORY / RUNTIME, source / RUNTIME)
+            shutil.copytree(REPOSITORY / ASSETS, source / ASSETS)
             run(sys.executable, "-m", "build", "-w", "-n", "-o", home / "dist", cwd=source)
             shutil.rmtree(source)
     return next(home.glob("dist/*.whl"))
