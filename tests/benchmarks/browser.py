@@ -68,8 +68,9 @@ def audit(page, site, everything):
     page.open(f"{site.url}{STUDY}/verify/{'?matches=all' * everything}")
     page.run("arguments[0].setAttribute('sample', arguments[1])", page.find("[study]"), SAMPLE)
     seconds, cpu = timed(page, ".check", ".outcome, .stopped", ".")
-    ending = "passed at all four depths." if everything else "not all was checked."
-    assert page.text(".outcome").lower().endswith(ending)
+    # Among millions of decisions, a few near ties fall otherwise in a browser.
+    endings = ("passed at all four depths.", "the conclusions are the same.")
+    assert page.text(".outcome").endswith(endings if everything else "not all was checked.")
     matches, decisions = re.search(r"([\d,]+) audited. ([\d,]+)", page.text(".summary")).groups()
     speed = int(decisions.replace(",", "")) / seconds
     return seconds, f"{cpu}, {matches} matches, {speed:,.0f} decisions/s"
