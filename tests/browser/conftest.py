@@ -1,4 +1,4 @@
-"""`page` runs a test in every browser, `chromium` in one. MATCHPROOF_BROWSERS narrows the list."""
+"""`page` runs a test in each browser of MATCHPROOF_BROWSERS; `chromium` and `webkit` in one."""
 
 import os
 from contextlib import ExitStack
@@ -71,6 +71,11 @@ def page(browsers, browser_name):
 @pytest.fixture
 def chromium(browsers):
     yield from _fresh(browsers("chromium"))
+
+
+@pytest.fixture
+def webkit(browsers):
+    yield from _fresh(browsers("webkit"))
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from tests.browser.test_live import WATCH
 from tests.browser.test_verify import VERIFY, depths, finish
 
 PYTHON, PROVISION = "matchproof/python.zip", "matchproof/evidence/main.json"
@@ -18,6 +19,12 @@ FAULTS = {
     "canary": ("engine/canary.py", "canary", "OverflowError"),
     "replay": ("engine/loop.py", "require_finite", "TypeError"),
 }
+# Of a Worker's modules, only the models' runtime is compiled from this many bytes.
+NO_ROOM_FOR_THE_RUNTIME = b"""{
+  const { instantiate } = WebAssembly;
+  WebAssembly.instantiate = (code, imports) =>
+    code.byteLength > 1e7 ? Promise.reject(new Error("out of memory")) : instantiate(code, imports);
+}"""
 
 
 def assert_no_verdict(page):
@@ -52,3 +59,14 @@ def test_a_runtime_that_does_not_arrive_is_no_fault_of_the_models(chromium, serv
     chromium.open(site.url + VERIFY)
     assert_no_verdict(chromium)
     assert "ort.bin" in chromium.text(".stopped")
+
+
+def test_a_runtime_that_cannot_start_is_no_fault_of_the_models(chromium, serve, small):
+    site, script = serve(small.folder), "matchproof/runtime/ort.js"
+    site.overrides[script] = NO_ROOM_FOR_THE_RUNTIME + (small.folder / script).read_bytes()
+    chromium.open(site.url + VERIFY)
+    assert_no_verdict(chromium)
+    assert "The models' runtime could not start" in chromium.text(".stopped")
+    chromium.open(f"{site.url}{WATCH}?a=a&b=b")
+    chromium.click(".start")
+    assert "runtime could not start" in chromium.wait_text("[role=alert]", "a against b")

@@ -7,7 +7,8 @@ from tests.browser.test_live import WATCH, seated
 from tests.browser.test_verify import VERIFY
 
 ORT, MODELS = "matchproof/runtime/ort.js", "matchproof/inference.worker.js"
-# WebKitGTK 2.50 misses the end of about one in 4,000 of these.
+# WebKitGTK 2.50 misses the end of about one in 4,000 of these. They are not for Firefox, which
+# runs out of memory at about 16,000 unless it happens to collect them.
 COMPILE_OFTEN = b"""
 for (let turn = 0; turn < 30000; turn++)
   await WebAssembly.instantiate(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]));
@@ -34,8 +35,9 @@ window.Worker = class extends Worker {
 """
 
 
-def test_a_worker_that_misses_the_end_of_a_compilation_is_woken(page, serve, small):
-    site = serve(small.folder)
+@pytest.mark.extended
+def test_a_worker_that_misses_the_end_of_a_compilation_is_woken(webkit, serve, small):
+    page, site = webkit, serve(small.folder)
     site.overrides[ORT] = COMPILE_OFTEN + (small.folder / ORT).read_bytes()
     page.open(f"{site.url}{WATCH}?a=a&b=b")
     page.click(".start")

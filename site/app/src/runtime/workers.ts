@@ -133,7 +133,7 @@ export class Standby {
     this.#runtime.call("live.warm").catch(() => {});
     if (!this.study.protocol.players.some((player) => player.model)) return;
     const models = new Spawned<Networks>("inference");
-    models.use((networks) => networks.start()).catch(() => models.end());
+    models.use((networks) => networks.start()).catch((error) => models.end(error.message));
     this.#models = models;
   }
 

@@ -36,7 +36,10 @@ async function loadOrt(): Promise<typeof Ort> {
   Object.assign(ort.env.wasm, { wasmBinary: binary, numThreads: 1 });
   ort.env.logLevel = "fatal";
   // The runtime starts with its first session, even one that fails for want of a model.
-  await ort.InferenceSession.create(new Uint8Array(0), { logSeverityLevel: 4 }).catch(() => {});
+  await ort.InferenceSession.create(new Uint8Array(0), { logSeverityLevel: 4 }).catch((cause) => {
+    if (!String(cause).includes("no available backend")) return;
+    throw plainly("The models' runtime could not start. Close other tabs, and try again.", cause);
+  });
   return ort;
 }
 
