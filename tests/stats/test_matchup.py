@@ -8,7 +8,7 @@ from scipy.stats import binom
 from matchproof.errors import InputError
 from matchproof.stats.estimate import padded_interval
 from matchproof.stats.matchup import cycles, pentanomial
-from matchproof.studies.standings import direct_matchups, facing
+from matchproof.studies.matchups import direct_matchups, facing
 from tests.stats.arenas import QUANTILES, quick
 
 QUARTERS = {0: (0, 0), 0.25: (0.5, 0), 0.5: (1, 0), 0.75: (0.5, 1), 1: (1, 1)}

@@ -45,9 +45,9 @@ from matchproof.stats.sequential import BettingTest, SequentialResult
 from matchproof.store.formats import Record
 from matchproof.studies.benches import unreplicated
 from matchproof.studies.kind import analyse_study, next_rounds
+from matchproof.studies.matchups import Matchup, direct_matchups, lead_of, score_of
 from matchproof.studies.results import RankBy, broken_seeds, complete_blocks, measure_of
 from matchproof.studies.seeds import open_for_a_look
-from matchproof.studies.standings import Matchup, direct_matchups, lead_of, score_of
 
 EDGE = 0.05
 Shown = tuple[dict[str, Any], list[Table], MainNumbers]

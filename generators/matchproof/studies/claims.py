@@ -8,9 +8,10 @@ from matchproof.stats.interval import Interval, above, below
 from matchproof.stats.ranking import Place
 from matchproof.store.formats import Protocol
 from matchproof.studies.copies import Copies
+from matchproof.studies.matchups import Matchup, lead_of, matchup_measures
 from matchproof.studies.methods import Methods
 from matchproof.studies.results import measure_of, other_measure
-from matchproof.studies.standings import Matchup, Standings, lead_of, matchup_measures, usable
+from matchproof.studies.standings import Standings, usable
 
 ENOUGH_SEEDS = 30
 TOO_FEW_SEEDS = (

@@ -9,8 +9,8 @@ from matchproof.store.experiment import Experiment, Verdict
 from matchproof.store.formats import Protocol, Record
 from matchproof.studies.claims import Lead
 from matchproof.studies.kind import Kind
+from matchproof.studies.matchups import direct_matchups, lead_of
 from matchproof.studies.results import block_scores, complete_blocks, measure_of
-from matchproof.studies.standings import direct_matchups, lead_of
 from matchproof.verify.findings import Stop
 from matchproof.verify.records import check_schedule, first_difference, impossibility, scheduled
 

@@ -19,6 +19,7 @@ from matchproof.store.formats import ProtocolOf, Record, Summary
 from matchproof.studies.benches import Probes, Roster, mean_metrics, unreplicated
 from matchproof.studies.claims import Lead, ahead, matchup_leads, method_claims, rating_measures
 from matchproof.studies.kind import Planner
+from matchproof.studies.matchups import Matchup, direct_matchups, matchup_measures
 from matchproof.studies.methods import Methods, compare_methods
 from matchproof.studies.results import (
     RankBy,
@@ -28,7 +29,6 @@ from matchproof.studies.results import (
     measure_of,
 )
 from matchproof.studies.settings import Settings
-from matchproof.studies.standings import Matchup, direct_matchups, matchup_measures
 
 ENOUGH_GAMES = 96
 

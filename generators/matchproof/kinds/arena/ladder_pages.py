@@ -13,7 +13,7 @@ from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import TableView, derivation
 from matchproof.pages.tables import Column, Table, amount, ends, interval_columns, percent, rounded
 from matchproof.store.formats import Protocol
-from matchproof.studies.standings import facing
+from matchproof.studies.matchups import facing
 
 
 def tables(protocol: Protocol, analysis: LadderAnalysis) -> list[Table]:

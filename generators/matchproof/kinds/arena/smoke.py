@@ -15,8 +15,8 @@ from matchproof.store.formats import Record, Summary
 from matchproof.studies.benches import Roster
 from matchproof.studies.claims import Lead
 from matchproof.studies.kind import Planner
+from matchproof.studies.matchups import Matchup, direct_matchups, facing
 from matchproof.studies.settings import Settings
-from matchproof.studies.standings import Matchup, direct_matchups, facing
 
 SATURATED = 0.9
 

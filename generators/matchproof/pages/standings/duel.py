@@ -8,7 +8,8 @@ from matchproof.pages.markup import counted
 from matchproof.pages.table_view import bounds
 from matchproof.stats.interval import Interval
 from matchproof.store.formats import Summary
-from matchproof.studies.standings import Matchup, Standings, facing, taken_from
+from matchproof.studies.matchups import Matchup, facing, taken_from
+from matchproof.studies.standings import Standings
 
 
 def _elo(value: float) -> str:

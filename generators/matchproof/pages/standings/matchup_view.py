@@ -12,8 +12,9 @@ from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import bounds
 from matchproof.pages.tables import OfDrawing, amount, ends, percent
 from matchproof.stats.interval import Interval
+from matchproof.studies.matchups import Matchup, facing, lead_of
 from matchproof.studies.results import RankBy, measure_of
-from matchproof.studies.standings import Matchup, Standings, facing, lead_of
+from matchproof.studies.standings import Standings
 
 MAX_HEAT_MAP = 150
 Ranked: TypeAlias = StudyOf[Any, Standings]

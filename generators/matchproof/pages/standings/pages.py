@@ -43,8 +43,9 @@ from matchproof.pages.standings.tables import (
 from matchproof.pages.table_view import Plot, TableView, player_view
 from matchproof.pages.tables import Column, OfDrawing, Table, interval_columns, percent, signed
 from matchproof.stats.interval import NOISE
+from matchproof.studies.matchups import Matchup, score_of
 from matchproof.studies.results import measure_of, other_measure, seat_results
-from matchproof.studies.standings import Matchup, Standing, Standings, missing_pairings, score_of
+from matchproof.studies.standings import Standing, Standings, missing_pairings
 
 _PALE_BAR = OfDrawing(
     "It is the pale bar: if that reaches the dashed line, the evidence cannot separate the two."

@@ -29,17 +29,9 @@ from matchproof.pages.tables import (
 from matchproof.pages.training import training_tables
 from matchproof.stats.interval import NOISE
 from matchproof.store.formats import Protocol
+from matchproof.studies.matchups import Matchup, facing, lead_of, score_of
 from matchproof.studies.results import RankBy, measure_of, other_measure
-from matchproof.studies.standings import (
-    Ladder,
-    Matchup,
-    Standing,
-    Standings,
-    facing,
-    lead_of,
-    missing_pairings,
-    score_of,
-)
+from matchproof.studies.standings import Ladder, Standing, Standings, missing_pairings
 
 PROFILE = {
     "against_ranked": "Against ranked players",
