@@ -135,3 +135,10 @@ def test_nor_do_the_results_and_claims_of_such_a_study_that_was_stored_with_rank
     assert not [
         claim for claim in find_kind("arena").analysis.claims(stored) if "the best" in claim
     ]
+
+
+def test_of_players_that_are_level_at_a_table_nobody_leads(project):
+    project.add("trio.py", TRIO).add("picks.py", PLAYERS)
+    twins = [{"player": LOW, "name": name} for name in "abc"]
+    project.configure(kind="tables", game="trio.py", cap=None, players=twins, seeds=4)
+    assert played(project)[1] == "Nobody leads, and 3 could each be first."

@@ -1,6 +1,8 @@
 """How many seeds a one-seat game gets, and what too few of them may claim."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -111,3 +113,10 @@ def test_the_typical_ratio_is_explained_only_where_there_is_one(project, points,
         project.json("protocol.json"), project.json("analysis.json")["differences"]
     )
     assert any("typical ratio" in note for note in table.notes) == has_ratio
+
+
+def test_a_player_does_not_lead_its_twin(project):
+    twins = [{"player": "picks.py:low", "name": name} for name in "ab"]
+    picks(project, players=twins, seeds=30).run()
+    page = Path(matchproof.build_site(project.root)["out"], "studies/main/index.html").read_text()
+    assert "and is level with b on the same 30 seeds" in re.sub("<[^>]*>", "", page)

@@ -244,3 +244,8 @@ def test_the_method_page_tells_checked_facts_from_declared_ones(site):
     own = facts("studies/main/players/a1-200")
     assert own["Training step"] == ["200", "declared"]
     assert own["SHA-256"][0] in (site.project.study / "SHA256SUMS").read_text()
+
+
+def test_of_players_that_are_level_none_is_said_to_lead(site):
+    detail = plain(standings_pages.headline(made_up(site, "abc", lambda *_: 0.5)).detail)
+    assert "a shares first place at 50.0%" in detail

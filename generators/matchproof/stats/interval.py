@@ -34,3 +34,8 @@ def above(estimate: Interval, threshold: float) -> bool:
 
 def below(estimate: Interval, threshold: float) -> bool:
     return estimate["high"] is not None and estimate["high"] < threshold - NOISE
+
+
+def are_level(first: Interval, second: Interval) -> bool:
+    """Whether the two values are equal, so that only the order of a list puts one first."""
+    return abs(first["value"] - second["value"]) <= NOISE

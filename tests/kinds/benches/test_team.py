@@ -1,8 +1,10 @@
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 
 from matchproof import InputError, verify_study
+from matchproof.publish.reports import stated_result
 from tests.kinds.benches.support import HIGH_CARD, plan, run, schedule, write
 
 
@@ -47,3 +49,11 @@ def test_setups_reach_an_outside_game_as_options_and_are_ranked():
     assert (
         verify_study("evidence/teams", trust_game_code=True, workers=1)["depth_reached"] == "full"
     )
+
+
+@pytest.mark.slow
+def test_of_two_equal_teams_neither_scores_most():
+    write("card.py", HIGH_CARD)
+    setups = [{"name": name, "tags": [], "options": {"bonus": 0}} for name in "ab"]
+    run("teams", kind="team", game="card.py:make", players=["card.py:low"], setups=setups, seeds=2)
+    assert stated_result(Path.cwd(), "evidence/teams").title.endswith("a shares first place.")

@@ -24,7 +24,7 @@ from matchproof.pages.standings.tables import REPEATED
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView, bounds
 from matchproof.pages.tables import OfDrawing, Table, amount
-from matchproof.stats.interval import above
+from matchproof.stats.interval import above, are_level
 from matchproof.studies.results import other_measure
 
 Seated: TypeAlias = StudyOf[SeatingDesign, SeatingAnalysis]
@@ -119,6 +119,8 @@ def _finding(side: SideRanking, several: bool) -> str:
         return f"{leader['name']} clearly scores most{role}, in this field of {len(ranking)}."
     if tied == 1:
         return f"Only {leader['name']} could be the best of {len(ranking)}{role}."
+    if are_level(leader["score"], ranking[1]["score"]):
+        return f"Nobody leads{role}, and {tied} could each be first."
     return f"{leader['name']} leads{role}, but {tied} could each be first."
 
 

@@ -17,7 +17,7 @@ from matchproof.pages.planning import settling
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView, bounds, player_view
 from matchproof.pages.tables import Column, Table, amount, rounded, signed
-from matchproof.stats.interval import Interval, above
+from matchproof.stats.interval import NOISE, Interval, above
 from matchproof.stats.native import NativeQuantiles
 from matchproof.studies.claims import ENOUGH_SEEDS, too_few_seeds
 from matchproof.studies.results import complete_blocks
@@ -55,9 +55,12 @@ def headline(study: Solo) -> Headline:
         sentence = f"{name} outscores {rival} by {amount(gap['value'])} on every seed."
     reach = None if gap["low"] is None else gap["value"] - gap["low"]
     picked = f" They are the top two of {len(study.players)}, picked after seeing the results."
+    versus: Text = ["leads ", player_link(rival), f" by {amount(gap['value'])}"]
+    if abs(gap["value"]) <= NOISE:
+        versus = ["is level with ", player_link(rival)]
     detail = [
-        *(player_link(name), " averages ", Link(mean, links.matches(name)), ", and leads "),
-        *(player_link(rival), f" by {amount(gap['value'])} on the same {seeds} ({spread(gap)}): "),
+        *(player_link(name), " averages ", Link(mean, links.matches(name)), ", and ", versus),
+        f" on the same {seeds} ({spread(gap)}): ",
         f"ahead on {lead['wins']:,}, level on {lead['ties']:,}, behind on {lead['losses']:,}.",
         (picked if len(study.players) > 2 else ""),
         _more_seeds(study, settling(name, rival, gap["value"], reach, best["games"])),

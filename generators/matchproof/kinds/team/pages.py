@@ -10,6 +10,7 @@ from matchproof.pages.measures import rank_range
 from matchproof.pages.study import StudyOf
 from matchproof.pages.table_view import Plot, TableView
 from matchproof.pages.tables import Cell, Column, Table, ends, percent
+from matchproof.stats.interval import are_level
 
 
 def tables(protocol: TeamProtocol, analysis: TeamAnalysis) -> list[Table]:
@@ -38,10 +39,11 @@ def headline(study: StudyOf[TeamDesign, TeamAnalysis]) -> Headline:
     analysis, ranking = study.analysis, study.analysis["ranking"]
     contenders = sum(team["best_rank"] == 1 for team in ranking)
     doubt = f"{contenders} could each be first." if contenders > 1 else "No other could be first."
+    is_shared = any(are_level(ranking[0]["score"], team["score"]) for team in ranking[1:])
     return Headline(
         f"In the hands of {study.protocol['design']['policy']}, teams score from "
         f"{percent(ranking[-1]['score']['value'])} to {percent(ranking[0]['score']['value'])}, "
-        f"and {ranking[0]['name']} scores most.",
+        f"and {ranking[0]['name']} {'shares first place' if is_shared else 'scores most'}.",
         f"{doubt} Of {counted(analysis['ranked_pairs'], 'pair')} of teams, "
         f"{analysis['separated_pairs']:,} clearly differ.",
         subject=study.protocol["design"]["policy"],

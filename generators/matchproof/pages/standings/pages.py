@@ -42,7 +42,7 @@ from matchproof.pages.standings.tables import (
 )
 from matchproof.pages.table_view import Plot, TableView, player_view
 from matchproof.pages.tables import Column, OfDrawing, Table, interval_columns, percent, signed
-from matchproof.stats.interval import NOISE
+from matchproof.stats.interval import NOISE, are_level
 from matchproof.studies.matchups import Matchup, score_of
 from matchproof.studies.results import measure_of, other_measure, seat_results
 from matchproof.studies.standings import Standing, Standings, missing_pairings
@@ -101,7 +101,8 @@ def headline(study: Ranked) -> Headline:
         if tied != [row["name"] for row in ranking[: len(tied)]] or len(tied) == count:
             sentence = f"The evidence cannot say which of {len(tied)} players is best."
         who: Text = [listed(map(player_link, tied), 6), " could each be first. "]
-        detail: Text = [who, f"{leader['name']} leads at ", score, ". ", pairs, _settling(study)]
+        place = "shares first place" if are_level(leader["score"], ranking[1]["score"]) else "leads"
+        detail: Text = [who, f"{leader['name']} {place} at ", score, ". ", pairs, _settling(study)]
         return about_leader(sentence, detail)
     detail = ["It scores ", score, ".", *([" ", pairs, _settling(study)] if count > 2 else [])]
     trailing = contrary(analysis, leader["name"])
