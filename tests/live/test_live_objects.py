@@ -19,6 +19,7 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 import matchproof
 from matchproof import InputError, compare_players
+from matchproof.pages.tables import amount
 
 SEEDS = range(1, 7)
 
@@ -265,7 +266,7 @@ def make():
 
 
 @pytest.mark.slow
-def test_saving_says_what_must_be_in_a_file_and_reports_a_difference(tmp_path):
+def test_saving_says_what_must_be_in_a_file_and_reports_a_difference(tmp_path, caplog):
     result = compare_players(lean, game=mirrored(), seeds=SEEDS)
     with pytest.raises(InputError, match=r"TransformObservation.*put in a file"):
         result.save("evidence/main")
@@ -280,6 +281,8 @@ def test_saving_says_what_must_be_in_a_file_and_reports_a_difference(tmp_path):
     (row,) = saved["replayed"]
     upright = np.mean([*plain_loop(cartpole(), stateless(lean)).values()])
     assert (row["differing"], row["saved"]) == (len(SEEDS), pytest.approx(upright))
+    assert f"For lean, the score changed in {len(SEEDS)} of {len(SEEDS)} matches" in caplog.text
+    assert f"{amount(row['compared'])} in the comparison, and is {amount(upright)}" in caplog.text
     with pytest.raises(InputError, match="exists"):
         result.save("evidence/main")
 

@@ -4,12 +4,26 @@ import dataclasses
 import logging
 import math
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
+from matchproof.api.export_game import (
+    add_wrappers,
+    as_evidence_names,
+    study_settings,
+    usual_folder,
+    warn_of_other_games,
+)
+from matchproof.api.export_table import (
+    copy_notes,
+    late_statistics_notes,
+    model_row,
+    models_table,
+    reading_notes,
+    trial_notes,
+)
 from matchproof.api.live import (
     GivenGame,
     GivenPlayer,
@@ -22,34 +36,35 @@ from matchproof.api.result import Result
 from matchproof.api.saving import stored_settings
 from matchproof.errors import InputError, suggest
 from matchproof.export.checked import Checked, export_checkpoint
-from matchproof.export.destination import folder_name, manifest_for, name_beside, save_models
+from matchproof.export.declaring import declare
+from matchproof.export.destination import (
+    find_copies,
+    manifest_for,
+    name_beside,
+    present_models,
+    save_models,
+)
 from matchproof.export.finding import find_sources
 from matchproof.export.live import Convert, find_conversion
 from matchproof.export.naming import Naming, fill, name_checkpoints
-from matchproof.export.sb3_zoo import ZooCheckpoint, game_name, read_zoo_checkpoint, shared_game
-from matchproof.export.seating import Seating, choose_seats
+from matchproof.export.sb3_zoo import ZooCheckpoint, read_zoo_checkpoint
+from matchproof.export.seating import choose_seats
 from matchproof.export.source import Request
 from matchproof.export.trial import play_trial
 from matchproof.export.zoo_games import (
-    arguments_for_make,
-    require_one_game,
     require_same_game_in,
     usual_wrappers,
 )
 from matchproof.games.adapters import AdaptedGame
-from matchproof.games.contract import Game, GameEntry, Wrapper, WrapperRequest
+from matchproof.games.contract import Game, WrapperRequest
 from matchproof.games.live import plain_name
 from matchproof.games.load import is_own
-from matchproof.games.retired import current_game
 from matchproof.games.seats import game_at, is_duel
-from matchproof.games.user_code import split_reference
 from matchproof.pages.cautions import version_note
-from matchproof.pages.tables import Column, Table, amount, rounded
-from matchproof.players.entries import Declared, OutputKind, Preprocessing, mode_in_words
+from matchproof.players.entries import Declared, OutputKind, Preprocessing
 from matchproof.players.random import RANDOM
 from matchproof.progress import progress
-from matchproof.publish.starter.study import wrappers_line
-from matchproof.store.files import project_root, read_file, write_file
+from matchproof.store.files import project_root, read_file
 from matchproof.store.formats import PROTOCOL, SETTINGS
 from matchproof.store.schema import require_schema
 from matchproof.studies.freeze import open_game
@@ -59,15 +74,6 @@ from matchproof.studies.stored import study_folder
 _log = logging.getLogger(__name__)
 MAX_MATCHES = 10_000
 _GAME_KEYS = ("game", "arguments", "wrappers", "outcome", "cap", "opening")
-_COLUMNS = {
-    "path": Column("Model"),
-    "status": Column("Status"),
-    "output": Column("Gives"),
-    "plays": Column("Plays"),
-    "observations": Column("Observations", rounded),
-    "largest_difference": Column("Largest difference", "{:.1e}".format),
-    "mean_return": Column("Return", amount),
-}
 
 
 @generators_kept()
@@ -117,7 +123,8 @@ def export_models(
         game: A game's name or an environment. The default is the game of the project's studies.
         name: The model's name. It may use {method}, {run}, {step} and {stem}.
         out: The folder to write to. The default is models/GAME.
-        pattern: How each path ends, as in "{method}/seed{run}/*_{step}_steps.zip".
+        pattern: How each path ends, as in "{method}/seed{run}/*_{step}_steps.zip". Without
+            it, a folder such as ppo_seed0 or ppo/run2 gives the method and the run.
         method: The training method of all these checkpoints.
         run: The training run of all these checkpoints.
         budget: What training cost, in your own words.
@@ -145,8 +152,8 @@ def export_models(
         skip_refused: If some checkpoints are refused, write the others all the same.
         seat: The side, seat or pattern of seats that the models play.
         study: The study whose settings hold, if several play this game.
-        replace: Write over models of the same names. A model that has played in the project's
-            evidence is never replaced.
+        replace: Write over models of the same names, and what the manifest says of them. The
+            file of a model that has played in the project's evidence is never replaced.
 
     Raises:
         InputError: A checkpoint cannot be read, does not fit the game, could be read in two ways,
@@ -200,7 +207,7 @@ def export_models(
             f'Give arguments as a dictionary, such as {{"size": 3}}, not {arguments!r}.'
         )
     trained = list(zoo.values())
-    study_file, settings = _study_settings(root, studies, game, trained, arguments or {})
+    study_file, settings = study_settings(root, studies, game, trained, arguments or {})
     if study_file:
         settings |= _given(arguments=arguments)
     settings |= _given(wrappers=wrappers and [*wrappers], outcome=outcome, cap=cap)
@@ -210,18 +217,18 @@ def export_models(
     of_game = {key: settings[key] for key in _GAME_KEYS if key in settings}
     require_schema("solo.settings", {**of_game, "players": ["random"]}, f"{SETTINGS} or an option")
     played = open_game(settings, root, stored=False)
-    game_id = _as_evidence_names(played.entry["id"], root)
+    game_id = as_evidence_names(played.entry["id"], root)
     seating = choose_seats(played.entry, settings, seat)
     played = game_at(played, seating.seats[0])
-    folder = Path(out) if out is not None else _usual_folder(root, seating, game_id)
+    folder = Path(out) if out is not None else usual_folder(root, seating, game_id)
     listed = manifest_for(folder, game_id)["models"]
     if is_own(game_id):
         require_same_game_in(folder, listed.values(), trained)
-    namings = name_checkpoints([*paths, *networks], pattern, name, stated, zoo, listed)
+    namings = name_checkpoints([*paths, *networks], pattern, name, stated, zoo, listed, networks)
     for naming in namings:
         options = {"player": naming.name, **naming.declared, **words, **steps}
         require_schema("player", options, "An option")
-    _warn_of_other_games(played.entry, zoo.values())
+    warn_of_other_games(played.entry, zoo.values())
 
     shared = Request(
         Path(),
@@ -262,27 +269,34 @@ def export_models(
     progress("Exporting", len(requests), len(requests))
     renamed = [] if replace or name else _avoid_placed_files(folder, namings, checked)
     kept = {key: model for key, model in checked.items() if model.mean_return >= least}
+    entries = {key: model.entry for key, model in kept.items()}
+    read = declare(namings, entries, present_models(folder), replace)
     replaced = save_models(folder, game_id, kept, root, replace) if kept else set()
+    copies = find_copies(folder, entries)
+    if copies:
+        _log.warning(f"{folder} holds {len(copies):,} of these models under another name too.")
     statuses = dict.fromkeys(kept, "written") | dict.fromkeys(replaced, "replaced")
     rows = [
-        _row(naming, checked[naming.name], folder, statuses.get(naming.name, "not written"))
+        model_row(naming, checked[naming.name], folder, statuses.get(naming.name, "not written"))
         for naming in namings
         if naming.name in checked
     ]
-    notes = _notes(rows, is_duel(played.entry), matches, least) + renamed
+    for row in rows:
+        row["copy_of"] = str(folder / copies[row["name"]]) if row["name"] in copies else None
+    notes = trial_notes(rows, is_duel(played.entry), matches, least) + renamed
+    notes += reading_notes(rows, read, stated=bool(pattern) or len(stated) == 2)
+    notes += copy_notes(folder, copies)
     if kept and study_file and unplayed and not listed and "wrappers" not in studies[study_file]:
-        notes += _add_wrappers(study_file, played.entry.get("wrappers", []))
+        notes += add_wrappers(study_file, played.entry.get("wrappers", []))
     notes += filter(None, [version_note(played.entry)])
     if normaliser == "last":
-        notes += _late_statistics(rows, zoo)
+        notes += late_statistics_notes(rows, zoo)
     notes += [f"Skipped: {reason}" for reason in refusals.reasons.values()]
-    cells = [[row[key] for key in _COLUMNS] for row in rows]
-    table = Table("models", f"Models for {game_id}", list(_COLUMNS.values()), cells, notes)
     ok = len(kept) == len(checked)
     data = {"ok": ok, "game": game_id, "matches": matches, "models": rows}
     if skip_refused:
         data["skipped"] = {str(path): reason for path, reason in refusals.reasons.items()}
-    return Result(data, [table], ok)
+    return Result(data, [models_table(game_id, rows, notes)], ok)
 
 
 def _networks_by_name(given: Sequence[GivenPlayer]) -> dict[Path, object]:
@@ -346,67 +360,6 @@ def _avoid_placed_files(
     return notes
 
 
-def _warn_of_other_games(game: GameEntry, zoo: Iterable[ZooCheckpoint]) -> None:
-    """A game of the user's own may well be the same one, wrapped."""
-    played = game_name(game["id"]), game.get("arguments", {})
-
-    def as_played(one: ZooCheckpoint) -> tuple[str, dict[str, Any]]:
-        current, needed = current_game(one.game)
-        return game_name(current), {**needed, **one.arguments}
-
-    others = {
-        one.setting: one.path for one in zoo if ".py" not in game["id"] and as_played(one) != played
-    }
-    here = game["id"] + (f" with {played[1]}" if played[1] else "")
-    for setting, path in others.items():
-        _log.warning(f"{path} was trained on {setting}, and is exported for {here}.")
-
-
-def _late_statistics(
-    rows: Iterable[dict[str, Any]], zoo: Mapping[Path, ZooCheckpoint]
-) -> list[str]:
-    early = {str(path) for path, one in zoo.items() if one.has_later_statistics}
-    if names := [row["name"] for row in rows if row["checkpoint"] in early]:
-        return [
-            "These checkpoints play with their run's last VecNormalize statistics, as in the "
-            f"Zoo's enjoy script: {', '.join(names)}."
-        ]
-    return []
-
-
-def _row(naming: Naming, model: Checked, folder: Path, status: str) -> dict[str, Any]:
-    return {
-        "name": naming.name,
-        "checkpoint": str(naming.checkpoint),
-        "path": str(folder / model.entry["file"]),
-        "status": status,
-        **{key: model.entry.get(key) for key in ("sha256", "output", "method", "run", "step")},
-        "mode": model.mode,
-        "plays": mode_in_words(model.mode, model.epsilon),
-        "observations": model.observations,
-        "largest_difference": model.largest_difference,
-        "mean_return": model.mean_return,
-        "forfeits": model.forfeits,
-    }
-
-
-def _notes(rows: Sequence[dict[str, Any]], duel: bool, matches: int, least: float) -> list[str]:
-    points = "margin of points over random" if duel else "points"
-    notes = [
-        f"The return is the mean {points} in {matches} match{'es' if matches > 1 else ''}. "
-        "The difference is from the checkpoint's own outputs in that play."
-    ]
-    for row in rows:
-        if row["forfeits"]:
-            notes.append(f"{row['name']} forfeited {row['forfeits']} by an illegal action.")
-        if row["mean_return"] < least:
-            notes.append(
-                f"{row['name']} is below {amount(least)}, halfway from random play to the expected "
-                "return. If it was trained on normalised observations, give --normaliser."
-            )
-    return notes
-
-
 def _given(**options: Any) -> dict[str, Any]:
     return {key: value for key, value in options.items() if value is not None}
 
@@ -452,68 +405,3 @@ def _zoo_normaliser(zoo: ZooCheckpoint, may_borrow: bool) -> Path | None:
             "with --normaliser last."
         )
     return zoo.normaliser
-
-
-def _study_settings(
-    root: Path,
-    studies: Mapping[Path, dict[str, Any]],
-    game: str | None,
-    zoo: Sequence[ZooCheckpoint],
-    arguments: Mapping[str, Any],
-) -> tuple[Path | None, dict[str, Any]]:
-    """A study of this game, whose arguments, wrappers and outcome rule then hold here too. Without
-    one, the settings that the Zoo trained with."""
-    if game is None and (trained := shared_game(zoo)):
-        game = trained.game
-    if game is None:
-        games = ", ".join(dict.fromkeys(one["game"] for one in studies.values()))
-        cause = f"This project plays {games}" if studies else "No study here names a game"
-        raise InputError(f"{cause}. Say which game the checkpoints play with --game.")
-    played, needed, for_make = current_game(game)[0], dict[str, Any](), dict[str, Any]()
-    if zoo and is_own(game):
-        require_one_game(game, zoo)
-        needed = for_make = arguments_for_make(game, root, zoo[0], arguments)
-    elif zoo and all(
-        (current_game(one.game)[0], one.arguments) == (played, zoo[0].arguments) for one in zoo
-    ):
-        needed = dict(zoo[0].arguments)
-    for path, settings in studies.items():
-        stated = settings.get("arguments")
-        # One function may serve many games, and the study must be of this one.
-        same_id = not for_make or (
-            isinstance(stated, dict) and next(iter(for_make.items())) in stated.items()
-        )
-        if current_game(settings["game"])[0] == played and same_id:
-            return path, dict(settings)
-    return None, {"game": game, **_given(arguments={**needed, **arguments} or None)}
-
-
-def _add_wrappers(study_file: Path, wrappers: Sequence[Wrapper]) -> list[str]:
-    """Writes the game's wrappers into a study that has yet to get its first model, and says so."""
-    text = study_file.read_bytes().decode()
-    game_line = re.search(r"(?m)^\ufeff?[ \t]*game[ \t]*=[^\r\n]*(\r?\n|\Z)", text)
-    if not (wrappers and game_line):
-        return []
-    line, ending = wrappers_line(wrappers), game_line[1] or "\n"
-    pieces = text[: game_line.start(1)], line, text[game_line.end() :]
-    write_file(study_file, ending.join(pieces).encode())
-    return [f"Added to {os.path.relpath(study_file)}: {line}"]
-
-
-def _usual_folder(root: Path, seating: Seating, game_id: str) -> Path:
-    """Where the study looks for its players, if that is one folder."""
-    players: Iterable[Any] = seating.players if isinstance(seating.players, list) else []
-    globs = (re.fullmatch(r"(models/[^*?\[]+)/\*\.onnx", str(player)) for player in players)
-    folders = {found[1] for found in globs if found}
-    usual = "/".join(["models", *map(folder_name, filter(None, (game_id, seating.name)))])
-    folder = root / (folders.pop() if len(folders) == 1 else usual)
-    return Path(os.path.relpath(folder))
-
-
-def _as_evidence_names(game_id: str, root: Path) -> str:
-    """A manifest is published, so it holds no path of this machine."""
-    file, rest = split_reference(game_id)
-    if not Path(file).is_absolute():
-        return game_id
-    real = Path(file).resolve()
-    return (real.relative_to(root).as_posix() if real.is_relative_to(root) else real.name) + rest

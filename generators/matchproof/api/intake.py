@@ -5,7 +5,7 @@ import logging
 import math
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -18,6 +18,7 @@ from matchproof.export.finding import find_loaders
 from matchproof.export.inbox import PATIENCE_SECONDS, SETTLE_SECONDS, Inbox, Sighting
 from matchproof.export.naming import Naming, name_arrival
 from matchproof.export.sb3_zoo import read_zoo_checkpoint
+from matchproof.players.entries import ModelEntry
 from matchproof.progress import without_progress
 from matchproof.store.files import path_from_root, project_root, read_file, write_file
 from matchproof.store.formats import SETTINGS
@@ -106,7 +107,7 @@ class CheckpointIntake:
             data = Path(spare, entry["file"]).read_bytes()
         if not one.unchanged:
             return None
-        naming = self._naming(one, entry.get("step"))
+        naming = self._naming(one, entry.get("step"), present_models(self.folder).values())
         entry.update(cast(Any, {**naming.declared, "checkpoint": digest}))
         name = add_model(self.folder, result["game"], naming.name, entry, data)
         one.done = True
@@ -115,12 +116,16 @@ class CheckpointIntake:
             self._origins[name] = one.path
         return name
 
-    def _naming(self, one: Sighting, trained_steps: int | None = None) -> Naming:
+    def _naming(
+        self, one: Sighting, trained_steps: int | None = None, present: Iterable[ModelEntry] = ()
+    ) -> Naming:
         options = self._options
         stated = {key: str(one) for key, one in options.items() if key in ("method", "run")}
         zoo = None if self._loaders else read_zoo_checkpoint(one.path)
         pattern, template = options.get("pattern"), options.get("name")
-        return name_arrival(one.path, one.folders, pattern, template, stated, zoo, trained_steps)
+        return name_arrival(
+            one.path, one.folders, pattern, template, stated, zoo, trained_steps, present
+        )
 
     def _step(self, one: Sighting) -> float:
         try:

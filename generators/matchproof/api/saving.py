@@ -247,6 +247,14 @@ def _difference(name: str, live: Sequence[Record], saved: Sequence[Record]) -> d
     }
 
 
+def _difference_in_words(row: Mapping[str, Any]) -> str:
+    return (
+        f"For {row['name']}, the score changed in {row['differing']:,} of {row['matches']:,} "
+        f"matches: its mean was {amount(row['compared'])} in the comparison, and is "
+        f"{amount(row['saved'])} in the study."
+    )
+
+
 def _difference_table(study: str, rows: Sequence[Mapping[str, Any]]) -> Table:
     columns = [
         Column("Player"),
@@ -257,11 +265,12 @@ def _difference_table(study: str, rows: Sequence[Mapping[str, Any]]) -> Table:
         Column("Largest difference", "{:.2g}".format),
     ]
     note = "Every match was played again from the saved files, with the same points."
-    if differing := [row["name"] for row in rows if row["differing"]]:
+    if differing := [_difference_in_words(row) for row in rows if row["differing"]]:
         note = (
-            f"From the saved files, some matches of {', '.join(differing)} end with other points "
-            "than in the comparison. The study holds what the files do. A network's last bits can "
-            "change a long match; a large change of the mean shows another player or game."
+            f"Every match was played again from the saved files. {' '.join(differing)} The study "
+            "holds the new results. A few matches can differ because an exported network rounds "
+            "differently, which can tip a close choice of action. If a mean has moved far, check "
+            "that the saved player and game are the ones that you compared."
         )
     cells = [[*row.values()] for row in rows]
     return Table("replayed", f"Saved as {study}", columns, cells, [note])

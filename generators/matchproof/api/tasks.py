@@ -10,7 +10,7 @@ from typing import Any
 from matchproof.api.export import export_models
 from matchproof.engine.canary import require_determinism
 from matchproof.errors import InputError
-from matchproof.export.destination import folder_name
+from matchproof.export.destination import folder_name, remove_model
 from matchproof.export.runs import GameRuns
 from matchproof.games.contract import Game
 from matchproof.games.load import is_builtin, load_game
@@ -101,8 +101,16 @@ def _export(
             skip_refused=True,
             **options,
         )
+    models, refused = [], [*exported["skipped"].values()]
+    for model in exported["models"]:
+        if group.pattern and not model["method"]:
+            # Outside its run, a suite would take it for a method of its own.
+            remove_model(root / "models" / name, Path(model["path"]).name, root)
+            refused.append(f"{model['checkpoint']} is at the same step as another file of its run.")
+        else:
+            models.append(model)
     greedy = [one.mode for one in group.zoo] == ["greedy"] * len(group.checkpoints)
     settings = study_text(game, f"models/{name}", outcome, task=True, greedy=greedy, files=files)
-    methods = sorted({model["method"] or model["name"] for model in exported["models"]})
-    task = ExportedTask(name, game, f"evidence/{name}", settings, len(exported["models"]), methods)
-    return task, [*exported["skipped"].values()]
+    methods = sorted({model["method"] or model["name"] for model in models})
+    task = ExportedTask(name, game, f"evidence/{name}", settings, len(models), methods)
+    return task, refused

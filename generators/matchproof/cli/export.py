@@ -30,7 +30,11 @@ def command(
         str | None, _option("Where to write the models. [default: models/GAME]", "FOLDER")
     ] = None,
     pattern: Annotated[
-        str | None, _option("How paths end, as in '{method}/seed{run}/*_{step}_steps.zip'.")
+        str | None,
+        _option(
+            "How paths end, as in '{method}_seed{run}/*' or '{method}/{run}/model_{step}.zip'. "
+            "[default: a folder such as ppo_seed0 gives the method and run]"
+        ),
     ] = None,
     method: Annotated[str | None, _option("The training method of all these checkpoints.")] = None,
     run: Annotated[str | None, _option("The training run of all these checkpoints.")] = None,

@@ -21,6 +21,7 @@ from matchproof.store.sums import MAX_SUMS_BYTES, parse_sums, sha256
 
 # What `write_file` leaves if it is killed.
 _DRAFTS = f".{'[0-9a-f]' * 8}.part"
+_HOW_IT_PLAYS = ("output", "preprocessing", "roles", "mode", "epsilon", "seats")
 
 
 def folder_name(game_id: str) -> str:
@@ -101,6 +102,29 @@ def present_models(folder: Path) -> dict[str, ModelEntry]:
     manifest, files = read_manifest(folder), {path.name for path in folder.glob("*.onnx")}
     listed = manifest["models"] if manifest else {}
     return {name: entry for name, entry in listed.items() if entry["file"] in files}
+
+
+def find_copies(folder: Path, models: Mapping[str, ModelEntry]) -> dict[str, str]:
+    """For each of `models` that the folder also holds under another name, that other file.
+
+    A copy has the same bytes and plays with the same settings. Of two of `models` that are alike,
+    the second is the copy.
+    """
+    listed = {entry["file"]: entry for entry in present_models(folder).values()}
+    own, sizes = {one["file"] for one in models.values()}, {one["bytes"] for one in models.values()}
+    held: dict[str, list[str]] = {}
+    for path in sorted(folder.glob("*.onnx")):
+        if path.name not in own and path.is_file() and path.stat().st_size in sizes:
+            held.setdefault(sha256(path.read_bytes()), []).append(path.name)
+    copies = {}
+    for name, entry in models.items():
+        files = held.setdefault(entry["sha256"], [])
+        settings = only(entry, _HOW_IT_PLAYS)
+        alike = (one for one in files if only(listed.get(one, entry), _HOW_IT_PLAYS) == settings)
+        if file := next(alike, None):
+            copies[name] = file
+        files.append(entry["file"])
+    return copies
 
 
 def add_model(folder: Path, game_id: str, name: str, entry: ModelEntry, data: bytes) -> str | None:
