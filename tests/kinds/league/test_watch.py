@@ -211,7 +211,7 @@ def test_tensorboard_finds_the_curve_of_a_stable_baselines3_run(project):
         assert len(json.loads(process.communicate()[0])["rated"]) == 3
     assert process.returncode == 0
     means = [
-        sum(one["points"][0] for one in project.records() if one["seats"] == [name]) / 20
+        sum(one["points"][0] for one in project.records() if one["seats"] == [name]) / 100
         for name in checkpoints(project)
     ]
     expected = [*zip((1024, 2048, 3072), map(pytest.approx, means), strict=True)]
