@@ -38,7 +38,8 @@ MUJOCO = (
     "bd020e033ab0679caff92e2776a906ef27b5f0bf729377a56089a7548aef7710",
     ("--python-version=3.11", "--platform=manylinux_2_28_x86_64"),
 )
-# A site whose game imports these very files gets their bytecode too, and so starts sooner.
+# A site whose game imports these very files starts sooner: the snapshot with NumPy has imported
+# the usual ones, and the site gets the bytecode of the rest.
 COMMON = (
     ("gymnasium==1.4.0", "1cb947c59e7c72d8eabb2c2274c00cd20948e69f8452a9ef4092223be24fdf0e", ()),
     ("packaging==26.4", "81383611a09c1bc0b08b76e0fd5829d7c6824c65b27a6aee339da133f4233ea2", ()),

@@ -19,8 +19,11 @@ function notice(place) {
   return [heading, ...texts].join("\n\n");
 }
 
-/** onnxruntime's npm package has no notices, so `ortNotices` is a file with those of its wheel. */
-export function notices(ortNotices) {
+/**
+ * onnxruntime's npm package has no notices, so `ortNotices` is a file with those of its wheel.
+ * `ofSnapshot` are the licences of the Python packages in the snapshot with NumPy.
+ */
+export function notices(ortNotices, ofSnapshot) {
   const { packages } = JSON.parse(read(APP, "package-lock.json"));
   const shipped = Object.keys(packages).filter(
     (place) =>
@@ -33,6 +36,7 @@ export function notices(ortNotices) {
     "CPython, inside Pyodide, with its standard library compiled to bytecode. " +
       `Source: https://www.python.org/\n\n${standard("Python-2.0.1")}`,
     ...shipped.map(notice),
+    ...ofSnapshot,
     `ONNX Runtime, and what it is built from.\n\n${read(ortNotices)}`,
   ].join("\n\n----\n\n");
 }

@@ -3,7 +3,7 @@
 
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { zlibSync } from "fflate";
+import { strFromU8, unzipSync, zipSync, zlibSync } from "fflate";
 import { loadPyodide } from "pyodide";
 import { APP, PACKAGE } from "./generate.js";
 import { notices } from "./notices.js";
@@ -24,6 +24,8 @@ const PACKED = {
   "ort.bin": "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm",
 };
 const read = (path) => readFileSync(path, "utf8");
+const isLicence = (name) => /\.dist-info\/licenses\/./.test(name);
+const isSourceOrLicence = ({ name }) => name.endsWith(".py") || isLicence(name);
 
 rmSync(OUT, { recursive: true, force: true });
 mkdirSync(OUT, { recursive: true });
@@ -50,10 +52,16 @@ for (const [name, source, optimize] of [
   pyodide.runPython(`precompile("/source.zip", "/compiled.zip", ${optimize})`);
   writeFileSync(join(OUT, name), pyodide.FS.readFile("/compiled.zip"));
 }
+const common = {};
 for (const wheel of process.argv.slice(4)) {
+  Object.assign(common, unzipSync(readFileSync(wheel), { filter: isSourceOrLicence }));
   pyodide.FS.writeFile("/source.zip", readFileSync(wheel));
   pyodide.runPython(`add_bytecode("/source.zip", "/bytecode.zip")`);
 }
 writeFileSync(join(OUT, "../bytecode.zip"), pyodide.FS.readFile("/bytecode.zip"));
+writeFileSync(join(OUT, ".common.zip"), zipSync(common, { mtime: 1e12 }));
 
-writeFileSync(join(OUT, "NOTICES.txt"), notices(process.argv[3]));
+const licences = Object.keys(common)
+  .filter(isLicence)
+  .map((name) => `${name}\n\n${strFromU8(common[name])}`);
+writeFileSync(join(OUT, "NOTICES.txt"), notices(process.argv[3], licences));

@@ -17,12 +17,14 @@ matchproof.games.panel_hooks matchproof.players.imported matchproof.players.live
 matchproof.players.model.valued matchproof.players.python matchproof.players.script
 matchproof.players.search
 """
-# The last line is for Gymnasium, which is each site's own.
 WITH_NUMPY = """
 numpy.ma numpy.random numpy.typing
 matchproof.browser.mujoco_wasm matchproof.games.adapters matchproof.games.mujoco_stand_in.modules
-difflib html.parser importlib.metadata multiprocessing.sharedctypes
+difflib html.parser importlib.metadata gymnasium packaging.version
 """
+# Sites bring these as source. Each group stays or goes as a whole, since its members hold on to
+# one another.
+GROUPS = ({"matchproof"}, {"gymnasium", "packaging", "typing_extensions"})
 _sources: dict[str, bytes] = {}
 
 
@@ -39,11 +41,15 @@ def finish(with_numpy: bool) -> None:
     importlib.invalidate_caches()
     # Seeking any module of that archive has it indexed.
     find_spec("this")
+    finders = [*sys.meta_path]
+    # Gymnasium imports _multiprocessing. A Worker installs the stand-ins again.
+    sys.modules["matchproof.browser.stub_modules"].install()
     for name in WITH_NUMPY.split() if with_numpy else ():
         importlib.import_module(name)
-    for name in _own_modules():
+    sys.meta_path[:] = finders
+    for name in _modules_of(set().union(*GROUPS)):
         if file := sys.modules[name].__file__:
-            _sources[file] = source_hash(Path(file).read_bytes())
+            _sources[name] = source_hash(Path(file).read_bytes())
     forget_folders()
     # Pyodide puts it there again as it restores a snapshot.
     sys.path.remove("")
@@ -57,10 +63,12 @@ def resume() -> None:
     random.seed()
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
-    # What runs is always the site's own source, which in a clone may be newer than the snapshot.
-    if not all(_is_unchanged(Path(file), digest) for file, digest in _sources.items()):
-        for name in _own_modules():
-            del sys.modules[name]
+    # What runs is always the site's own source. It may have another Gymnasium, or none, and in a
+    # clone the package may be newer than the snapshot.
+    for names in map(_modules_of, GROUPS):
+        if not all(map(_is_unchanged, names)):
+            for name in names:
+                del sys.modules[name]
 
 
 def forget_folders() -> None:
@@ -70,9 +78,12 @@ def forget_folders() -> None:
             del sys.path_importer_cache[folder]
 
 
-def _own_modules() -> list[str]:
-    return [name for name in sys.modules if name.partition(".")[0] == "matchproof"]
+def _modules_of(packages: set[str]) -> list[str]:
+    return [name for name in sys.modules if name.partition(".")[0] in packages]
 
 
-def _is_unchanged(file: Path, digest: bytes) -> bool:
-    return file.is_file() and source_hash(file.read_bytes()) == digest
+def _is_unchanged(name: str) -> bool:
+    if name not in _sources:
+        return True
+    file = Path(sys.modules[name].__file__ or "")
+    return file.is_file() and source_hash(file.read_bytes()) == _sources[name]

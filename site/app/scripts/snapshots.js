@@ -115,7 +115,10 @@ process.on("uncaughtException", (error) => {
   process.exit(1);
 });
 hideThisMachine();
-const [sources, numpy] = [ownSources(), members(readFileSync(join(OUT, "numpy.zip")))];
+const sources = ownSources();
+const [numpy, common] = ["numpy.zip", ".common.zip"].map((name) =>
+  members(readFileSync(join(OUT, name))),
+);
 writeFileSync(join(OUT, "python.bin"), await snapshot(sources));
-writeFileSync(join(OUT, "python-numpy.bin"), await snapshot(sources, numpy));
+writeFileSync(join(OUT, "python-numpy.bin"), await snapshot([...sources, ...common], numpy));
 writeFileSync(join(OUT, "python_stdlib.zip"), restOfStdlib);
