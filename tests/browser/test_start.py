@@ -6,6 +6,8 @@ import json
 import os
 import shutil
 import zipfile
+import zlib
+from importlib.metadata import version
 
 import pytest
 
@@ -92,7 +94,11 @@ found = next(csv.reader(["a,b"])), tree.fromstring("<c/>").tag, "ä".encode("cp1
 
 @pytest.mark.parametrize(
     ("file", "module"),
-    [("matchproof/errors.py", "matchproof.errors"), ("gymnasium/core.py", "gymnasium.core")],
+    [
+        ("matchproof/errors.py", "matchproof.errors"),
+        ("gymnasium/core.py", "gymnasium.core"),
+        ("typing_extensions.py", "typing_extensions"),
+    ],
 )
 def test_the_sites_own_source_runs_and_no_older_copy(chromium, serve, car, tmp_path, file, module):
     site = serve(with_addition(car, tmp_path, file, b"\nADDED = 7\n"))
@@ -100,13 +106,20 @@ def test_the_sites_own_source_runs_and_no_older_copy(chromium, serve, car, tmp_p
     assert in_new_worker(chromium, site, code) == 7
 
 
-def test_a_browser_does_not_compile_gymnasium(chromium, serve, car):
-    import gymnasium
-
-    if f"gymnasium=={gymnasium.__version__}" not in (REPOSITORY / "hatch_build.py").read_text():
-        pytest.skip("the package holds the bytecode of another Gymnasium")
-    compiled = in_new_worker(chromium, serve(car.folder), COMPILED)
+def test_a_browser_has_gymnasium_ready_and_compiles_none_of_its_games(chromium, serve, car):
+    pins = (REPOSITORY / "hatch_build.py").read_text()
+    if any(f"{name}=={version(name)}" not in pins for name in ("gymnasium", "typing-extensions")):
+        pytest.skip("the package was built for another Gymnasium")
+    site = serve(car.folder)
+    assert in_new_worker(chromium, site, "found = 'gymnasium.spaces' in sys.modules")
+    compiled = in_new_worker(chromium, site, COMPILED)
     assert not [file for file in compiled if "/gymnasium/" in file]
+
+
+def test_a_package_that_only_the_snapshot_has_cannot_be_imported(chromium, serve, car):
+    """Gymnasium imports `packaging` only for its robots, so this site does not carry it."""
+    code = "from importlib.util import find_spec; found = find_spec('packaging') is None"
+    assert in_new_worker(chromium, serve(car.folder), code)
 
 
 def test_python_starts_in_a_browser_that_cannot_compile_its_helper_for_calls(chromium, serve, car):
@@ -122,6 +135,14 @@ def test_python_starts_in_a_browser_that_cannot_compile_its_helper_for_calls(chr
 def test_only_a_site_whose_game_may_import_numpy_carries_that_snapshot(small, car):
     assert not (small.folder / "matchproof/runtime/python-numpy.bin").exists()
     assert (car.folder / "matchproof/runtime/python-numpy.bin").exists()
+
+
+@pytest.mark.slow
+def test_the_snapshot_holds_no_copy_of_numpys_libraries_and_its_packages_are_credited():
+    assert b"\0asm\1" not in zlib.decompress((ASSETS / "runtime/python-numpy.bin").read_bytes())
+    notices = (ASSETS / "runtime/NOTICES.txt").read_text()
+    for package in ("gymnasium", "packaging", "typing_extensions"):
+        assert f"\n{package}-" in notices
 
 
 @pytest.mark.slow

@@ -20,11 +20,11 @@ matchproof.players.search
 WITH_NUMPY = """
 numpy.ma numpy.random numpy.typing
 matchproof.browser.mujoco_wasm matchproof.games.adapters matchproof.games.mujoco_stand_in.modules
-difflib html.parser importlib.metadata gymnasium packaging.version
+gymnasium packaging.version
 """
 # Sites bring these as source. Each group stays or goes as a whole, since its members hold on to
 # one another.
-GROUPS = ({"matchproof"}, {"gymnasium", "packaging", "typing_extensions"})
+GROUPS = ({"matchproof"}, {"gymnasium", "typing_extensions"}, {"packaging"})
 _sources: dict[str, bytes] = {}
 
 

@@ -65,6 +65,12 @@ function stdlibWithout(imported) {
   return zipSync(Object.fromEntries(rest.map((one) => [one.name, unpack(one)])), { mtime: 1e12 });
 }
 
+/** Importing a library copies its file into memory for good, though it is linked already. */
+const emptyIfLinked = (member) =>
+  isLinked(member.name)
+    ? { ...member, size: 0, isDeflated: false, packed: new Uint8Array() }
+    : member;
+
 async function snapshot(sources, numpy) {
   const libraries = (numpy ?? [])
     .filter(({ name }) => isLinked(name))
@@ -89,7 +95,7 @@ async function snapshot(sources, numpy) {
       initial = staticData(module).slice();
     }),
   });
-  mount(pyodide.FS, [...sources, ...(numpy ?? [])]);
+  mount(pyodide.FS, [...sources, ...(numpy ?? []).map(emptyIfLinked)]);
   const imported = pyodide.runPython("import _snapshot; _snapshot.import_for_every_game()");
   restOfStdlib ??= stdlibWithout(new Set(imported.split(" ")));
   pyodide.FS.writeFile("/lib/python314.zip", restOfStdlib);

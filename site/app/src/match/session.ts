@@ -65,10 +65,11 @@ export class Session {
   async prepare(): Promise<void> {
     const { seats, seed, setups } = this.lineup;
     requireRunnable(this.study.provision, seats);
-    const [sitters, port, runtime] = await Promise.all([
+    const [sitters, port, runtime, pushing] = await Promise.all([
       Promise.all(seats.map((seated) => this.#load(seated))),
       this.#models.use((networks) => networks[createEndpoint]()),
       this.standby.runtime().then((runtime) => runtime.ready.then(() => runtime)),
+      this.study.provision.mujoco ? import("../robot/pushing") : undefined,
     ]);
     if (this.#models.ended) throw new Error("Cancelled.");
     const line = transfer(port as MessagePort, [port as MessagePort]);
@@ -81,9 +82,8 @@ export class Session {
     );
     if ("readings" in first) throw new UnclearOutput(seats[first.seat] as File, first.readings);
     this.frame = first;
-    if (!first.scene.world) return;
-    const { Pusher } = await import("../robot/pushing");
-    this.pusher = new Pusher(first, game.rate ?? 1, (push) =>
+    if (!pushing || !first.scene.world) return;
+    this.pusher = new pushing.Pusher(first, game.rate ?? 1, (push) =>
       this.#tell((engine) => engine.push(this.#key, push)),
     );
   }
