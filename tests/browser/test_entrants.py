@@ -54,5 +54,6 @@ def test_a_classs_ranking_is_on_the_first_screen_under_the_titles_of_its_caution
     assert chromium.run("return arguments[0].getBoundingClientRect().bottom", row) < 700
     titles = "Provisional standings. 1 entry was left out. Forfeits."
     assert chromium.text(".notice") == f"{titles} Read why."
+    assert chromium.text(".notice > strong") == titles
     chromium.click(".notice a")
     assert " ".join(chromium.texts(":target .notice > strong")) == titles

@@ -95,7 +95,7 @@ def test_one_seat_gaps_are_from_the_baseline_or_else_the_leader(
         project.add(f"{name}.onnx", bidder(number))
     add_study(project, "main", game="bids.py", seeds=3, players=["own/*.onnx"], baselines=baselines)
     chromium.open(serve(build(project).folder).url + "studies/main/")
-    assert f"Each player less {against}" in chromium.text("#figure-gaps figcaption")
+    assert f"Each player minus {against}" in chromium.text("#figure-gaps figcaption")
     shown = (chromium.texts(f"#figure-gaps tbody {cell}") for cell in ("th", ".plot + td a"))
     assert [*zip(*shown, strict=True)] == [*gaps.items()]
 

@@ -39,6 +39,11 @@ def test_a_games_own_words_come_first_and_wrapped_actions_go_unnamed():
     assert guide == {"goal": "Stay up.", "rules": ["Lean to move."], "actions": []}
 
 
+def test_a_paragraph_about_a_picture_does_not_repeat_the_rules():
+    rules = guide_of(load("gymnasium:Acrobot-v1"))["rules"]
+    assert sum("is actuated" in rule for rule in rules) == 1
+
+
 def test_an_authors_initial_does_not_cut_a_rule_in_two():
     guide = guide_of(load("gymnasium:HalfCheetah-v5"))
     assert guide["rules"][0].startswith("The HalfCheetah is a 2-dimensional robot")

@@ -3,6 +3,7 @@
 import base64
 import re
 import sys
+from dataclasses import replace
 from xml.etree.ElementTree import fromstring
 
 import matplotlib
@@ -48,6 +49,15 @@ def test_a_table_with_intervals_is_drawn_with_its_notes_and_names_as_text():
     (ax,) = figure.axes
     assert (dots(ax), whiskers(ax)) == ([2.0, -1.0], [(1.0, 3.5)])
     assert figure.texts[0].get_text() == "An aside. Half were capped."
+
+
+@pytest.mark.parametrize("sentences", [1, 40])
+def test_notes_keep_clear_of_the_figures_edge_and_of_the_plot(sentences):
+    figure = Result({}, [replace(GAPS, notes=["Judge by the gap."] * sentences)]).plot()
+    figure.canvas.draw()
+    notes = figure.texts[0].get_window_extent()
+    assert notes.y0 >= 0.08 * figure.dpi
+    assert notes.y1 < figure.axes[0].get_tightbbox().y0
 
 
 def test_given_axes_are_drawn_on_and_keep_the_caveat():

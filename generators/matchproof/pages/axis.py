@@ -2,22 +2,25 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from markupsafe import Markup
 
 from matchproof.pages.downloads import Downloads
-from matchproof.pages.markup import Text, tag
+from matchproof.pages.markup import Attributes, Text, join, tag
 from matchproof.pages.tables import Caveat, OfDrawing, possible
 
 _GAPS = 5
+_TICK_LETTER, _TICK_GAP = 7, 8
 _STYLE = Markup(
     "text{font:13px system-ui,sans-serif;fill:#1b2430}.tick,.small{font-size:11px;fill:#566171}"
     ".title{font-size:16px;font-weight:600}.rule{stroke:#e1e4e8}"
     ".reference{stroke:#566171;stroke-dasharray:3 3}.band{stroke:#cde8e3;stroke-width:12}"
     ".span{fill:#0b7a6b;opacity:.14}svg{color:#0b7a6b}.whisker,.curve{stroke:currentColor;"
     "stroke-width:2;fill:none}.mark{fill:currentColor}.dot{fill:none;stroke:#1b2430}"
+    ".end{stroke:currentColor}"
     ".series0{color:#1f63c6}.series1{color:#b8480a}.series2{color:#0b7a6b}"
     ".shade{fill:currentColor;opacity:.14}"
     ".series3{color:#8a3fb5}.series4{color:#8a6d00}.series5{color:#566171}"
@@ -34,17 +37,32 @@ class Axis:
         """Where a value lies along the axis, from 0 to 100."""
         return round(min(max((value - self.low) / (self.high - self.low), 0), 1) * 100, 2)
 
+    def label(self, value: float, show: Callable[[float], str]) -> str:
+        """Every tick has the unit of the largest, as in 7.5k, 10k and 12.5k."""
+        if show(value).endswith("%"):
+            return f"{value * 100:.6g}%".replace("-", "−")
+        largest = max(map(abs, self.ticks), default=0) if value else 0
+        units = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+        size, unit = next((pair for pair in units if largest >= max(pair[0], 1e4)), (1, ""))
+        return f"{value / size:.6g}{unit}".replace("-", "−")
+
 
 def fit_axis(
-    values: Iterable[float | None], snug: bool = False, show: Callable[[float], str] | None = None
+    values: Iterable[float | None],
+    snug: bool = False,
+    show: Callable[[float], str] | None = None,
+    within: tuple[float, float] | None = None,
 ) -> Axis:
     """An axis that holds these values.
 
     It ends on ticks, unless it is `snug` and a tick would lie far beyond the values.
 
-    It stays within what numbers that are shown by `show` can be.
+    It stays within what numbers that are shown by `show` can be. It does not follow values beyond
+    the range `within`.
     """
     known = [possible(value, show) for value in values if value is not None] or [0]
+    if within:
+        known = [min(max(value, within[0]), within[1]) for value in known]
     low, high = min(known), max(known)
     if high - low <= 1e-9 * max(abs(low), abs(high), 1e-9):
         low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
@@ -60,12 +78,29 @@ def fit_axis(
     return Axis(min(low, ticks[0]), max(high, ticks[-1]), ticks)
 
 
-def tick_label(value: float, show: Callable[[float], str]) -> str:
-    if show(value).endswith("%"):
-        return f"{value * 100:.6g}%".replace("-", "−")
-    units = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
-    size, unit = next((pair for pair in units if abs(value) >= max(pair[0], 1e4)), (1, ""))
-    return f"{value / size:.6g}{unit}".replace("-", "−")
+def labels_along(axis: Axis, labels: Mapping[float, str], y: int) -> Markup:
+    """The labels of a horizontal axis, whose width only the browser knows.
+
+    Every second label says in `--room` how wide the axis must be for it to touch no neighbour, and
+    the page hides it on a narrower one. So does every second one of the rest, and so on.
+    """
+    room: dict[float, int] = {}
+    kept = sorted(labels)
+    while kept[2:]:
+        needed = max(
+            (_TICK_LETTER * len(labels[one] + labels[two]) / 2 + _TICK_GAP) / (two - one)
+            for one, two in pairwise(kept)
+        )
+        first = kept.index(0) % 2 if 0 in kept else 0
+        room |= dict.fromkeys(kept[1 - first :: 2], math.ceil(needed * (axis.high - axis.low)))
+        kept = kept[first::2]
+
+    def text(tick: float) -> Markup:
+        optional: Attributes = {"style": f"--room:{room[tick]}px"} if tick in room else {}
+        x = f"{axis.place(tick):g}%"
+        return tag("text", labels[tick], x=x, y=y, text_anchor="middle", css="tick", **optional)
+
+    return join(map(text, labels))
 
 
 def text_width(labels: Iterable[str]) -> int:

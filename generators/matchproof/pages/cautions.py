@@ -27,6 +27,7 @@ from matchproof.studies.secret import drawn_seeds, secret_of
 UNAUDITED = "Imported and unaudited: nothing here shows that these matches took place."
 _UNAUDITED_SCORES = "Imported and unaudited: nothing here shows how these scores were reached."
 _PARTIAL = "Partial study: some matches failed or were not played, and it does not verify."
+_FEW_NAMES, _SHORT_LIST = 3, 60
 _TITLE = re.compile(r'<p class="notice[^"]*"><strong>(.*?)</strong>', re.DOTALL)
 
 
@@ -166,7 +167,10 @@ def play_notes(protocol: Protocol, analysis: Mapping[str, Any]) -> list[str]:
     and whether the cap cut scores short."""
     notes = [cap_note(protocol, analysis), version_note(protocol["game"])]
     models = modes_of(protocol["players"])
-    modes = {mode: listed_names(names) for mode, names in models.items()}
+    modes = {
+        mode: summed_up(names, protocol["players"]) or ", ".join(names)
+        for mode, names in models.items()
+    }
     few = 2 * sum(map(len, models.values())) <= len(protocol["players"])
     return [*filter(None, [*notes, mode_note(modes, few)])]
 
@@ -179,9 +183,21 @@ def mode_note(modes: Mapping[str, str], few: bool = False) -> str | None:
     return f"Mode: {'; '.join(f'{mode} for {who}' for mode, who in modes.items())}."
 
 
-def listed_names(names: Sequence[str], most: int = 6) -> str:
-    rest = f" and {len(names) - most:,} more" if names[most:] else ""
-    return ", ".join(names[:most]) + rest
+def summed_up(names: Sequence[str], entries: Sequence[PlayerEntry]) -> str | None:
+    """A few words for players whose names would make a long list: their number, and their methods
+    if they are all the players of those. None where the names are short enough to give."""
+    if _is_short(names):
+        return None
+    named, players = {*names}, counted(len(names), "player")
+    methods = dict.fromkeys(one.get("method", "") for one in entries if one["name"] in named)
+    of_methods = {one["name"] for one in entries if one.get("method") in methods}
+    if of_methods == named and _is_short([*methods]):
+        return f"the {players} of {', '.join(methods)}"
+    return players
+
+
+def _is_short(names: Sequence[str]) -> bool:
+    return len(names) <= _FEW_NAMES or len(", ".join(names)) <= _SHORT_LIST
 
 
 def cautions(study: Study) -> Markup:
@@ -232,7 +248,7 @@ def _own_cautions(study: Study, role: str) -> Markup:
         picked=seed_list(seeds) if not drawn and seeds != list(range(1, len(seeds) + 1)) else None,
         drawn=drawn,
         extended=_extended(study.protocol),
-        settings=list(settings.items()),
+        settings=[(terms, names, summed_up(names, entries)) for terms, names in settings.items()],
         unrepeatable=list(unrepeatable.items()),
     ).strip()
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
-from matchproof.pages.axis import Axis, chart_file, fit_axis, text_width, tick_label
+from matchproof.pages.axis import Axis, chart_file, fit_axis, labels_along, text_width
 from matchproof.pages.downloads import Downloads
 from matchproof.pages.markup import Attributes, Text, join, tag
 from matchproof.pages.tables import Table, amount
@@ -61,6 +61,8 @@ class Chart:
     """The same numbers, to download."""
     x_ticks: Mapping[float, str] | None = None
     """Labels by place, for a scale of one's own."""
+    within: tuple[float, float] | None = None
+    """The heights beyond which intervals run off the chart."""
 
     def render(self, downloads: Downloads) -> Markup:
         drawing, named = self._drawing(), self.series if len(self.series) > 1 else ()
@@ -85,19 +87,15 @@ class Chart:
 
     def _drawing(self) -> Markup:
         points = [point for series in self.series for point in series.points]
-        heights = [value for point in points for value in (point.y, point.low, point.high)]
         across, x_ticks = self.across([point.x for point in points])
-        up = fit_axis([*heights, self.reference, *(self.shaded or ())], show=self.show)
+        up = self.up()
         parts: list[Text] = [tag("text", self.y_label, x=-48, y=-14, css="tick")]
         for tick in up.ticks:
-            y, label = _y(up, tick), tick_label(tick, self.show)
+            y, label = _y(up, tick), up.label(tick, self.show)
             parts.append(tag("line", x2="100%", y1=y, y2=y, css="rule"))
             parts.append(tag("text", label, x=-10, y=y + 4, text_anchor="end", css="tick"))
+        parts.append(labels_along(across, x_ticks, _HEIGHT + 18))
         below = {"text_anchor": "middle", "css": "tick"}
-        parts += [
-            tag("text", label, x=_x(across, tick), y=_HEIGHT + 18, **below)
-            for tick, label in x_ticks.items()
-        ]
         parts.append(tag("text", self.x_label, x="50%", y=_HEIGHT + 36, **below))
         if self.shaded:
             bottom, top = (_y(up, value) for value in self.shaded)
@@ -107,13 +105,19 @@ class Chart:
             parts.append(tag("line", x2="100%", y1=y, y2=y, css="reference"))
         return join(parts, (self._series(at, across, up) for at in range(len(self.series))))
 
+    def up(self) -> Axis:
+        points = (point for series in self.series for point in series.points)
+        heights = [value for point in points for value in (point.y, point.low, point.high)]
+        reached = [*heights, self.reference, *(self.shaded or ())]
+        return fit_axis(reached, show=self.show, within=self.within)
+
     def across(self, places: Sequence[float]) -> tuple[Axis, Mapping[float, str]]:
         if self.x_ticks:
             every = [*places, *self.x_ticks]
             return Axis(min(every), max(every), tuple(self.x_ticks)), self.x_ticks
         axis, integers = fit_axis(places, snug=True), all(x == int(x) for x in places)
         ticks = (tick for tick in axis.ticks if tick == int(tick) or not integers)
-        return axis, {tick: tick_label(tick, amount) for tick in ticks}
+        return axis, {tick: axis.label(tick, amount) for tick in ticks}
 
     def _series(self, at: int, across: Axis, up: Axis) -> Markup:
         def line(start: tuple[float, float], end: tuple[float, float], css: str) -> Markup:

@@ -18,7 +18,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from matchproof.errors import InputError
-from matchproof.pages.axis import Axis, fit_axis, text_width, tick_label
+from matchproof.pages.axis import Axis, text_width
 from matchproof.pages.charts import Chart
 from matchproof.pages.grid import FILLS, MARKS, Grid
 from matchproof.pages.table_view import MAX_ROWS, TableView, Whiskers
@@ -41,11 +41,12 @@ def fill(figure: Figure, view: Drawable, notes: Iterable[str]) -> None:
     """Size an empty figure for the chart, and draw it there with the notes below."""
     width, height = _inches(view)
     lines = _wrapped(notes, width - 0.2)
-    foot = _NOTE_LINE_INCHES * len(lines) + 0.1
+    foot = _NOTE_LINE_INCHES * len(lines) + 0.15
     figure.set_size_inches(width, height + foot)
     share = foot / (height + foot)
     figure.set_layout_engine("constrained", rect=(0, share, 1, 1 - share))
-    figure.text(0.1 / width, 0.07 / (height + foot), _literal_lines(lines), size=7, color=_GREY)
+    corner = 0.1 / width, 0.1 / (height + foot)
+    figure.text(*corner, _literal_lines(lines), va="bottom", size=7, color=_GREY)
     draw(figure.add_subplot(), view, ())
 
 
@@ -179,8 +180,7 @@ def _lines(ax: Axes, chart: Chart) -> None:
     if chart.reference is not None:
         ax.axhline(chart.reference, **_DASHED)  # type: ignore[arg-type]
     points = [point for series in chart.series for point in series.points]
-    heights = [value for point in points for value in (point.y, point.low, point.high)]
-    up = fit_axis([*heights, chart.reference, *(chart.shaded or ())], show=chart.show)
+    up = chart.up()
     _scale(ax.yaxis, up, chart.show)
     ax.set_ylim(*_padded(up))
     ticks = chart.across([point.x for point in points])[1]
@@ -211,7 +211,7 @@ def _heat_map(ax: Axes, grid: Grid) -> None:
 
 
 def _scale(ruler: Ruler, axis: Axis, show: Callable[[float], str]) -> None:
-    ruler.set_major_formatter(lambda value, _: tick_label(round(float(value), 12), show))
+    ruler.set_major_formatter(lambda value, _: axis.label(round(float(value), 12), show))
     ruler.set_ticks(axis.ticks)
     ruler.grid(color=_RULE)
     ruler.axes.set_axisbelow(True)

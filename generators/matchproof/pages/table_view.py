@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from markupsafe import Markup
 
 from matchproof.pages import links
-from matchproof.pages.axis import Axis, chart_file, fit_axis, text_width, tick_label
+from matchproof.pages.axis import Axis, chart_file, fit_axis, labels_along, text_width
 from matchproof.pages.downloads import Downloads
 from matchproof.pages.markup import Attributes, join, tag
 from matchproof.pages.tables import Table, amount, possible
 from matchproof.pages.templates import render
 
 MAX_ROWS = 500
+_LONG_NAME = 14
 _DERIVATIONS: dict[str, links.Derivation] = {"Elo": "elo", "Points": "points"}
 _IN_THE_LIST = {
     *("Score", "Wins", "Draws", "Losses"),
@@ -39,6 +40,8 @@ class Plot:
     """The column that names a row."""
     stem: bool = False
     """Whether a line runs from 0 to each value, in place of an interval."""
+    within: tuple[float, float] | None = None
+    """The range beyond which intervals run off the axis."""
 
 
 @dataclass(frozen=True)
@@ -48,16 +51,19 @@ class TableView:
     targets: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
     """Where each row's cell leads, by the column's heading."""
     hide: Collection[str] = ()
-    """Columns that only the downloads have."""
+    """Columns that only the downloads have. So it is, too, with those that are empty."""
 
     def render(self, downloads: Downloads) -> Markup:
-        table, plot, shown = self.table, self.plot, self.table.shown()[:MAX_ROWS]
+        table, plot = self.table, self.plot
+        read = replace(table, rows=table.rows[:MAX_ROWS]).with_even_decimals()
+        shown, label = read.shown(), plot.label if plot else 0
         if any(column.show for column in table.columns):
             table = table.with_note(*downloads.play_notes)
-        visible = [(at, table.columns[at]) for at in table.visible()]
+        left_out = self._empty()
+        visible = [(at, table.columns[at]) for at in table.visible() if at not in left_out]
         hidden = {*self.hide, *((plot.low, plot.high, plot.band) if plot else ())}
         drawing = Whiskers(table, plot) if plot else None
-        chart = drawing.file(downloads, shown, self.hide) if drawing else None
+        chart = drawing.file(downloads, read, self.hide, left_out) if drawing else None
         files = downloads.offer(table.key, table, chart)
         return render(
             "pages/table.html",
@@ -66,11 +72,18 @@ class TableView:
             files=files,
             columns=[one for one in visible if one[1].heading not in hidden],
             shown=shown,
-            printed=replace(table, rows=table.rows[:MAX_ROWS]).printed(),
+            printed=read.printed(),
             targets=self.targets,
             plot=drawing,
-            label=plot.label if plot else 0,
+            label=label,
+            long_names=any(len(words[label]) > _LONG_NAME for words in shown),
+            breakable=_breakable,
         )
+
+    def _empty(self) -> set[int]:
+        """The empty columns, but for the one that is drawn."""
+        drawn = self.plot.value if self.plot else None
+        return {at for at in self.table.empty() if self.table.columns[at].heading != drawn}
 
 
 def player_view(
@@ -107,7 +120,7 @@ class Whiskers:
             value, band = self.number(row, plot.value), self.number(row, plot.band)
             drawn += [value - band, value + band] if value is not None and band else []
         reached = (one for one in (*drawn, *dots, *plot.span, plot.reference) if one is not None)
-        self.axis: Axis = fit_axis(reached, snug=True, show=self.show)
+        self.axis: Axis = fit_axis(reached, snug=True, show=self.show, within=plot.within)
         rules = join(self._upright(tick, "rule") for tick in self.axis.ticks)
         rows = range(min(len(table.rows), MAX_ROWS))
         self.marks = [self._marks(row, rules) for row in rows]
@@ -129,11 +142,8 @@ class Whiskers:
         return f"{self.axis.place(value):g}%"
 
     def ticks(self, y: int) -> Markup:
-        style: Attributes = {"y": y, "text_anchor": "middle", "css": "tick"}
-        return join(
-            tag("text", tick_label(tick, self.show), x=self._at(tick), **style)
-            for tick in self.axis.ticks
-        )
+        labels = {tick: self.axis.label(tick, self.show) for tick in self.axis.ticks}
+        return labels_along(self.axis, labels, y)
 
     def _upright(self, value: float, css: str) -> Markup:
         return tag("line", x1=self._at(value), x2=self._at(value), y2="100%", css=css)
@@ -152,9 +162,14 @@ class Whiskers:
         if low is not None or high is not None:
             start = self.axis.low if low is None else low
             parts.append(level(start, self.axis.high if high is None else high, "whisker"))
+        # Bars that are taller than the dot show an interval that the dot would cover.
+        for end in () if self.plot.stem else (low, high):
+            if end is not None and self.axis.low <= possible(end, self.show) <= self.axis.high:
+                bar = tag("path", d="M0-5.5v11", css="end")
+                parts.append(tag("svg", bar, x=self._at(end), y="50%", overflow="visible"))
         dots = self.plot.dots[row] if self.plot.dots else ()
         if value is not None:
-            parts.append(tag("circle", cx=self._at(value), cy="50%", r=4.5, css="mark"))
+            parts.append(tag("circle", cx=self._at(value), cy="50%", r=3.5, css="mark"))
         parts += [tag("circle", cx=self._at(dot), cy="50%", r=3, css="dot") for dot in dots]
         return join(parts)
 
@@ -166,8 +181,10 @@ class Whiskers:
             if at == self.plot.label or not (column.show or column.heading in hidden)
         ]
 
-    def file(self, downloads: Downloads, shown: list[list[str]], hidden: Collection[object]) -> str:
-        """With every column that the page shows."""
+    def file(
+        self, downloads: Downloads, read: Table, hidden: Collection[object], empty: Collection[int]
+    ) -> str:
+        """With every column that the page shows. `read` is the table as the page prints it."""
         pitch, width, body = 24, 400, list[Markup]()
 
         def write(heading: str, texts: Sequence[str], x: int) -> int:
@@ -175,13 +192,18 @@ class Whiskers:
             body.extend(tag("text", one, x=x, y=pitch * at + 40) for at, one in enumerate(texts))
             return x + 20 + text_width([heading, *texts])
 
-        printed = replace(self.table, rows=self.table.rows[:MAX_ROWS]).printed()
+        shown, printed = read.shown(), read.printed()
         drawn = {*hidden, self.plot.low, self.plot.high, self.plot.band}
 
         def write_columns(places: range, x: int) -> int:
             for at in self.table.visible():
                 texts = [str(row[at]) for row in printed]
-                if at in places and self.headings[at] not in drawn and any(texts):
+                if (
+                    at in places
+                    and at not in empty
+                    and self.headings[at] not in drawn
+                    and any(texts)
+                ):
                     x = write(self.headings[at], texts, x)
             return x
 
@@ -197,6 +219,11 @@ class Whiskers:
         right = write_columns(range(self.value + 1, len(self.headings)), right)
         title, height = self.table.title, pitch * (len(shown) + 1)
         return chart_file(title, downloads, right, height, body, _with_limit(self.table).notes)
+
+
+def _breakable(name: str) -> Markup:
+    """A browser breaks a line after a hyphen, but would rather split a word than follow a _."""
+    return Markup("_<wbr>").join(map(join, name.split("_")))
 
 
 def _with_limit(table: Table) -> Table:

@@ -32,7 +32,7 @@ def amount(value: float) -> str:
     )
     if 1e-9 < size < 0.01:
         digits = 1 - int(f"{size:e}".partition("e")[2])
-    return f"{value:z,.{digits}f}".replace("-", "−")
+    return _with_decimals(digits)(value)
 
 
 def rounded(value: float) -> str:
@@ -61,6 +61,11 @@ def possible(value: float, show: Callable[[float], str] | None) -> float:
     """The nearest that a true value of this sort can be. An interval may reach past it."""
     least, most = _SCALES.get(show or amount, (value, value))
     return float(min(max(value, least), most)) if not least <= value <= most else value
+
+
+def is_bounded(show: Callable[[float], str]) -> bool:
+    """Whether numbers of this sort have a least and a greatest, as shares do."""
+    return show in _SCALES
 
 
 class OfDrawing(str):
@@ -130,6 +135,26 @@ class Table:
         ends = {at + step for at in bounded for step in (1, 2)}
         return [at for at in range(len(self.columns)) if at not in ends]
 
+    def empty(self) -> list[int]:
+        """The columns that have nothing in any row."""
+        places = range(len(self.columns) if self.rows else 0)
+        return [at for at in places if all(row[at] is None for row in self.rows)]
+
+    def with_even_decimals(self) -> "Table":
+        """With one number of decimals in each column of amounts where zeros alone can give that.
+
+        −87.90, −79 and −101.9 become −87.9, −79.0 and −101.9. But 127.3 and 73.72 stay, since one
+        of them would then differ from the same number in a sentence or in another table.
+        """
+        columns = list(self.columns)
+        for at, column in enumerate(self.columns):
+            if column.show in (amount, signed(amount)):
+                values = [cell for row in self.rows if isinstance(cell := row[at], int | float)]
+                if even := _even_decimals(values):
+                    show = even if column.show is amount else signed(even)
+                    columns[at] = replace(column, show=show)
+        return replace(self, columns=columns)
+
     def printed(self) -> list[dict[int, Printed]]:
         """Each row's visible cells, by column."""
         visible = self.visible()
@@ -168,6 +193,23 @@ class Table:
             [_show(cell, column) for cell, column in zip(row, self.columns, strict=True)]
             for row in self.rows
         ]
+
+
+def _even_decimals(values: Sequence[float]) -> Callable[[float], str] | None:
+    def read(text: str) -> float:
+        return float(text.replace(",", "").replace("−", "-"))
+
+    usual = [*map(amount, values)]
+    if len({len(text.partition(".")[2]) for text in usual}) > 1:
+        for show in map(_with_decimals, (1, 2)):
+            if [*map(read, map(show, values))] == [*map(read, usual)]:
+                return show
+    return None
+
+
+@cache
+def _with_decimals(digits: int) -> Callable[[float], str]:
+    return lambda value: f"{value:z,.{digits}f}".replace("-", "−")
 
 
 def _plain(heading: str) -> str:

@@ -14,6 +14,8 @@ _HEADING = re.compile(r"^ *#{2,} *(.+)$", re.MULTILINE)
 _NOT_PROSE = re.compile(r"```.*?```|^[ \t]*(?:[|#!]|[-*] |\d\. )[^\n]*", re.DOTALL | re.MULTILINE)
 _MARKUP = re.compile(r"<[^>\n]+>|\[(?=[^\]]*\]\()|\]\([^)]*\)|[`*]")
 _ASIDE = re.compile(r"is part of|corresponds to|based on|Please read|https?:|diagram|[Gg]if\b")
+# Such a paragraph says again what the text before it said.
+_OF_A_PICTURE = re.compile(r"As (?:seen|shown) in the (?:[Gg]if|diagram)\b")
 _GOAL = re.compile(r"\b(goal is|goal of|objective|winner|involves|must|wins?)\b")
 _ENDING = re.compile(r"^ *\d\. (?:Termination: )?(?!.*(?:length|`|:$))(.+?)\.?$", re.MULTILINE)
 # An item of a list, or a row of a table.
@@ -69,6 +71,8 @@ def _sentences(text: str) -> list[str]:
     found: list[str] = []
     for paragraph in re.split(r"\n\s*\n", _NOT_PROSE.sub("", text)):
         plain = " ".join(_MARKUP.sub("", paragraph).split())
+        if _OF_A_PICTURE.match(plain):
+            continue
         # An author's initial ends no sentence.
         found += re.split(r"(?<=[.!?])(?<!(?:by|of) [A-Z]\.) (?=[A-Z])", plain)
     return [one for one in found if one.endswith((".", "!")) and not _ASIDE.search(one)]

@@ -120,9 +120,9 @@ def _gap_table(labels: list[str], gaps: ColumnGaps) -> Table:
         for at, name in enumerate(labels)
     ]
     excess = [Column(name, tenths) for name in ("Excess", "Excess low", "Excess high")]
-    note = "The excess is a column's gap less the overall gap. Its intervals hold together."
+    note = "The excess is a column's gap minus the overall gap. Its intervals hold together."
     columns = [Column("Column"), *interval_columns("Gap", tenths), *excess, Column("Note")]
-    return Table("gaps", "The first policy less the second", columns, rows, [note])
+    return Table("gaps", "The first policy minus the second", columns, rows, [note])
 
 
 def headline(study: StudyOf[ArchetypeDesign, ArchetypeAnalysis]) -> Headline:

@@ -140,7 +140,7 @@ def _greedy_tables(units: Units, pilots: Sequence[Pilot]) -> list[Table]:
         Column("Sampled", units.show_score),
         Column("Greedy", units.show_score),
     ]
-    note = "Greedy less sampled, on the same seeds and against the same field."
+    note = "Greedy minus sampled, on the same seeds and against the same field."
     table = Table("greedy", "The greedy gap", columns + units.columns("Gap"), rows, [note])
     return [table] if rows else []
 
@@ -148,7 +148,7 @@ def _greedy_tables(units: Units, pilots: Sequence[Pilot]) -> list[Table]:
 def _paired_run_tables(units: Units, analysis: PilotAnalysis) -> list[Table]:
     rows: list[list[Cell]] = [
         [
-            f"{gap['first']} less {gap['second']}",
+            f"{gap['first']} minus {gap['second']}",
             *units.cells(gap["difference"]),
             ", ".join(f"{run}: {units.gap(value)}" for run, value in gap["runs"].items()),
             "unreplicated" if len(gap["runs"]) < 2 else "",

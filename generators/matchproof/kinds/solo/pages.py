@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from matchproof.games.contract import GameEntry
+from matchproof.games.time_limits import is_own_limit
 from matchproof.kinds.solo.analysis import Difference, Scores, SoloAnalysis, block_scores, paired
 from matchproof.kinds.solo.design import SoloDesign
 from matchproof.kinds.solo.tables import (
@@ -80,16 +82,27 @@ def means_view(scores: Table) -> TableView:
     return player_view(replace(scores, title="Mean score"), Plot("Mean"), rest)
 
 
-def spread_view(scores: Table) -> TableView:
+def spread_view(study: Solo, scores: Table) -> TableView:
     note = "P10 and P90 are percentiles; Middle half is the mean of the middle half of the games."
-    table = replace(scores, key="spread", title="The spread of scores", notes=[note])
+    notes = [note, _capped_note(study.protocol["game"])]
+    table = replace(scores, key="spread", title="The spread of scores", notes=notes)
     view = player_view(table, hide=("Low", "High"))
     capped = [links.matches(str(row[0]), ending="cap") for row in table.rows]
     return replace(view, targets={**view.targets, "Capped": capped})
 
 
+def _capped_note(game: GameEntry) -> str:
+    cap = game["cap"]
+    limit = f"limit of {counted(cap, 'step')}" if cap else "limit on steps"
+    if cap and is_own_limit(game["title"], cap):
+        return f"Capped counts the games that reached {game['title']}'s own {limit}."
+    return (
+        f"Capped counts the games that reached the {limit}, whether the game or the study set it."
+    )
+
+
 def gaps(study: Solo) -> list[Difference]:
-    """Each player less the study's first baseline, or else less the leader. The largest is first.
+    """Each player minus the study's first baseline, or else the leader. The largest is first.
 
     The analysis compares with the first player, which a pattern of files picks by its name.
     """
@@ -133,7 +146,7 @@ def difference_chart(study: Solo, row: Difference) -> Chart:
         for at in places
         for value, seed in [ordered[at]]
     ]
-    title, key = f"{name} less {other}, on each seed", f"differences-of-{links.slug(name)}"
+    title, key = f"{name} minus {other}, on each seed", f"differences-of-{links.slug(name)}"
     columns = [Column("Seed"), *(Column(one, amount) for one in ("Score", "Other", "Difference"))]
     rows = [(str(seed), own[seed], theirs[seed], value) for value, seed in ordered]
     shaded = None if gap["low"] is None or gap["high"] is None else (gap["low"], gap["high"])

@@ -82,7 +82,7 @@ def difference_table(protocol: SoloProtocol, differences: Sequence[Difference]) 
         notes.append("Where there is no interval, no variation was observed.")
     return Table(
         "differences",
-        f"Each player less {differences[0]['against']}" if differences else "Differences",
+        f"Each player minus {differences[0]['against']}" if differences else "Differences",
         [
             *(Column("Player"), *interval_columns("Difference", signed(amount))),
             Column("Median", signed(amount)),

@@ -163,7 +163,7 @@ def _differences(analysis: SuiteAnalysis) -> Table:
         "Differences in IQM",
         [Column("Pair"), *interval_columns("Difference", signed(amount))],
         [
-            [f"{name[pair['first']]} less {name[pair['second']]}", *ends(pair["iqm_difference"])]
+            [f"{name[pair['first']]} minus {name[pair['second']]}", *ends(pair["iqm_difference"])]
             for pair in analysis["pairs"]
         ],
         ["Each interval holds alone; among many, expect a few to miss."],

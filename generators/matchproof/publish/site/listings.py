@@ -35,12 +35,13 @@ def roster_view(study: Study) -> TableView:
         declared = (entry.get("method"), entry.get("run"), entry.get("step"))
         conduct = (study.forfeits.get(name), *_milliseconds(study.thinking.get(name)))
         rows.append((name, kind_of(entry).title, ", ".join(settings) or None, *declared, *conduct))
-    empty = [one.heading for at, one in enumerate(columns) if all(row[at] is None for row in rows)]
+    table = Table("entrants", "Everyone in the protocol", columns, rows)
+    empty = [columns[at].heading for at in table.empty()]
     notes = [] if "Method" in empty else ["Method, run and step are the author's word."]
     if "Mean ms" not in empty:
         notes.append("Thinking times are for one decision, and are the author's word.")
-    table = Table("entrants", "Everyone in the protocol", columns, rows, notes)
-    return TableView(table, targets={"Player": list(map(links.player, study.players))}, hide=empty)
+    pages = list(map(links.player, study.players))
+    return TableView(table.with_note(*notes), targets={"Player": pages})
 
 
 def _milliseconds(thinking: Thinking | None) -> tuple[float | None, float | None]:

@@ -36,16 +36,16 @@ function measure({ plan }: Run) {
   const [first, second] = plan.contenders;
   if (teamDesign(plan.protocol)) {
     const write = (value: number) => `${number(100 * value, 1)} points`;
-    const title = `Percentage score of ${first} less that of ${second}, against the same opposing teams`;
+    const title = `Percentage score of ${first} minus that of ${second}, against the same opposing teams`;
     return { title, write, even: 0, first, second };
   }
   if (byPoints(plan.protocol)) {
-    const title = `Mean points of ${first} less those of ${second}`;
+    const title = `Mean points of ${first} minus those of ${second}`;
     return { title, write: (value: number) => number(value, 3), even: 0, first, second };
   }
   if (sidesOf(plan.protocol)) {
     const write = (value: number) => `${number(100 * value, 1)} points`;
-    const title = `Percentage score of ${first} less that of ${second}`;
+    const title = `Percentage score of ${first} minus that of ${second}`;
     return { title, write, even: 0, first, second };
   }
   if (plan.protocol.game.seats.length === 2) {
@@ -53,7 +53,7 @@ function measure({ plan }: Run) {
     const title = `Score of ${first} against ${second}, a draw counting half`;
     return { title, write, even: 0.5, range: [0, 1], first, second };
   }
-  const title = second ? `Score of ${first} less that of ${second}` : `Mean score of ${first}`;
+  const title = second ? `Score of ${first} minus that of ${second}` : `Mean score of ${first}`;
   return {
     title,
     write: (value: number) => number(value),

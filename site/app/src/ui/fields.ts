@@ -2,6 +2,7 @@
 
 import { html } from "lit";
 import { live } from "lit/directives/live.js";
+import { styleMap } from "lit/directives/style-map.js";
 import { isBarred, type Study } from "../data/study";
 import { number } from "./words";
 
@@ -15,6 +16,7 @@ export const options = (all: Option[], chosen: string) =>
       html`<option value=${value} .selected=${live(value === chosen)}>${label}</option>`,
   );
 
+/** As wide as its longest value, since checkpoints' names often differ only near their ends. */
 export const selectField = (
   label: string,
   name: string,
@@ -22,7 +24,8 @@ export const selectField = (
   chosen: string,
   pick: (value: string) => void,
 ) =>
-  html`<label><span>${label}</span>
+  html`<label style=${styleMap({ "--letters": Math.max(0, ...all.map(([value]) => value.length)) })}>
+    <span>${label}</span>
     <select name=${name} @change=${(event: Event) => pick(valueIn(event))}>
       ${options(all, chosen)}
     </select></label>`;

@@ -34,6 +34,7 @@ export const base = css`
   .row { display: flex; flex-wrap: wrap; gap: 8px; align-items: center; }
   .fields { display: flex; flex-wrap: wrap; gap: 10px 8px; align-items: end; }
   .fields > label { display: grid; gap: 3px; flex: 1 1 130px; min-width: 0; }
+  .fields > label:has(select) { flex-basis: max(130px, var(--letters, 0) * 0.95ch + 38px); }
   .fields > label.narrow { flex: 0 1 104px; }
   .fields > label > span { color: var(--muted); font-size: 0.87em; }
   .fields > label > :is(select, input) { width: 100%; }
