@@ -27,12 +27,12 @@ def _on_fresh_seeds(name: str) -> str:
     return f"{name} on fresh seeds"
 
 
-def race_link(name: str) -> str:
-    return links.counted_for(_in_the_race(name))
+def race_link(name: str, note: links.Derivation | None = None) -> str:
+    return links.counted_for(_in_the_race(name), note=note)
 
 
-def fresh_link(name: str) -> str:
-    return links.counted_for(_on_fresh_seeds(name))
+def fresh_link(name: str, note: links.Derivation | None = None) -> str:
+    return links.counted_for(_on_fresh_seeds(name), note=note)
 
 
 def groups(study: Raced) -> Groups:
@@ -80,8 +80,11 @@ def headline(study: Raced) -> Headline:
 
 def _linked(table: Table, plot: Plot) -> TableView:
     names = [str(row[0]) for row in table.rows]
-    counted_for = [*map(fresh_link if table.key == "fresh" else race_link, names)]
-    numbers = {column.heading: counted_for for column in table.columns if column.show}
+    link = fresh_link if table.key == "fresh" else race_link
+    numbers = {
+        heading: [link(name, None if heading == "Score" else "statistic") for name in names]
+        for heading in (column.heading for column in table.columns if column.show)
+    }
     return TableView(table, plot, {**numbers, "Player": [*map(links.player, names)]})
 
 
