@@ -87,7 +87,7 @@ def test_every_link_of_the_showcase_gives_its_number(chromium, serve, tmp_path_f
         chromium.wait_text(".overall li", f"{name} values most has the best label in {top}")
     chromium.open(f"{site.url}studies/drop7/watch/?sort-catalog=Points")
     chromium.find("#figure-catalog th[aria-sort]")
-    points = [*map(value, chromium.texts("#figure-catalog td:nth-child(4)"))]
+    points = [*map(value, chromium.texts("#figure-catalog td:nth-child(2)"))]
     assert points == sorted(points) != sorted(points, key=str)
 
 
