@@ -117,7 +117,7 @@ def compare_runs(
         ]
     )
     as_large = _PERMUTATIONS - np.searchsorted(np.sort(largest), sizes(is_published) - 1e-9)
-    labels = [*names, *(f"{names[one]} less {names[other]}" for one, other in pairs)]
+    labels = [*names, *(f"{names[one]} minus {names[other]}" for one, other in pairs)]
     means = (with_differences(run.mean(axis=0)).tolist() for run in (pooled[:old], pooled[old:]))
     p_values = ((1 + as_large) / (1 + _PERMUTATIONS)).tolist()
     return [Gap(*row) for row in zip(labels, *means, p_values, strict=True)]

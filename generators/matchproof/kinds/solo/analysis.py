@@ -130,7 +130,7 @@ def _first_seed_of(name: str, means: dict[str, float]) -> str:
 def measures(analysis: SoloAnalysis) -> dict[str, Interval]:
     means = {f"the mean of {row['name']}": row["mean"] for row in analysis["players"]}
     return means | {
-        f"{gap['name']} less {gap['against']}": gap["difference"] for gap in _gaps(analysis)
+        f"{gap['name']} minus {gap['against']}": gap["difference"] for gap in _gaps(analysis)
     }
 
 
