@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -105,7 +106,7 @@ def test_a_ranker_that_played_no_match_leads_to_its_mistakes(chromium, serve, pr
     chromium.wait_text("[role=status]", "Mistake 1 of")
 
 
-def test_a_share_of_nothing_is_a_dash(chromium, serve, tmp_path):
+def test_a_share_of_nothing_is_no_number(chromium, serve, tmp_path):
     """Where every action pays the same, no pair has an order and no override can gain."""
     source = Path(__file__).parents[1] / "kinds/panel"
     shutil.copy(source / "rankers.py", tmp_path)
@@ -116,10 +117,14 @@ def test_a_share_of_nothing_is_a_dash(chromium, serve, tmp_path):
         text = f'kind = "panel"\ngame = "dial.py"\n{settings}\ntied_labels = "drop"'
         (tmp_path / "evidence" / name / "study.toml").write_text(text)
         run_study(tmp_path / "evidence" / name, workers=1)
-    chromium.open(serve(build_site(project=tmp_path)["out"]).url + "studies/trial/")
+    site = Path(build_site(project=tmp_path)["out"])
+    chromium.open(serve(site).url + "studies/trial/")
     assert {*column(chromium, "rankers", "Top-1").values()} == {"100.0%"}
     for figure, heading in (("rankers", "Recall"), ("rankers", "Pairwise"), ("folds", "Pairwise")):
-        assert {*column(chromium, figure, heading).values()} == {"–"}
+        assert heading not in chromium.texts(f"#figure-{figure} thead th")
+        (file,) = site.glob(f"studies/trial/**/{figure}.csv")
+        rows = csv.DictReader(file.read_text(encoding="utf-8-sig").splitlines())
+        assert {row[heading] for row in rows} == {""}
 
 
 def test_precision_is_a_dash_only_for_a_ranker_that_never_overrides(chromium, serve, project):
