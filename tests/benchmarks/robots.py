@@ -10,30 +10,40 @@ from pathlib import Path
 import numpy as np
 
 from tests.benchmarks.browser import MANNERS, afresh, measure
-from tests.benchmarks.first_frame import ROUNDS, first_frame
+from tests.benchmarks.first_frame import ROUNDS
 from tests.benchmarks.measuring import row
 from tests.browser.server import Site
 from tests.browser.sites import build
 from tests.support.projects import REPOSITORY
 
-STUDY = "studies/cheetah/"
+ROBOT, VOLLEYBALL = "studies/cheetah/", "studies/volleyball/"
 # The page keeps the time itself, since asking it over and over would slow it down. A frame is on
 # the screen by the time that the next one begins.
 _WATCH = """
-window.moving = (within) => new Promise((resolve) => {
+window.replaying = new Promise((resolve) => {
   const check = () => {
     const card = document.querySelector("matchproof-match")?.shadowRoot;
-    const robots = [...(card?.querySelectorAll(`${within} mp-robot`) ?? [])];
+    const robots = [...(card?.querySelectorAll("mp-replay mp-robot") ?? [])];
     const moves = robots.length && robots.every((robot) => robot.dataset.drawn > 0);
     requestAnimationFrame(moves ? () => resolve(performance.now()) : check);
   };
   check();
 });
-window.replaying = moving("mp-replay");
 """
-_CLICK = """const began = performance.now();
-arguments[0].click();
-return moving(".arena").then((now) => now - began)"""
+# Both games are timed until a step after the start is on the screen. A robot is drawn during a
+# frame. Volleyball's scene is set between two, and so is drawn in the one that follows.
+_CLICK = """
+const [button] = arguments, card = button.getRootNode(), began = performance.now();
+const frame = () => new Promise(requestAnimationFrame);
+button.click();
+return new Promise((resolve) => {
+  const check = () => {
+    const [arena, robot] = [".arena", ".arena mp-robot"].map((part) => card.querySelector(part));
+    if (robot ? robot.dataset.drawn > 0 : arena?.dataset.step > 0) resolve(robot || frame());
+  };
+  new MutationObserver(check).observe(card, {attributes: true, subtree: true});
+}).then(frame).then(() => performance.now() - began);
+"""
 
 
 def used(page):
@@ -44,15 +54,20 @@ def replay(page, site, query):
     """From following a link on the home page: seconds on the clock, and of processor time."""
     page.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _WATCH})
     before = used(page)
-    page.open(f"{site.url}{STUDY}watch/{query}")
+    page.open(f"{site.url}{ROBOT}watch/{query}")
     return page.run("return replaying") / 1000, used(page) - before
 
 
-def live(page, site, pointing):
+def live(page, site, how):
+    study, pointing = how
     page.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _WATCH})
-    page.open(f"{site.url}{STUDY}")
+    page.open(f"{site.url}{study}")
     button = page.find(".start")
-    page.run("arguments[0].getRootNode().host.scrollIntoView(); return replaying", button)
+    page.run("arguments[0].getRootNode().host.scrollIntoView()", button)
+    if study == ROBOT:
+        page.run("return replaying")
+    else:
+        page.find(".scene")
     if pointing:
         page.run("arguments[0].dispatchEvent(new Event('pointermove', {bubbles: true}))", button)
         time.sleep(pointing)
@@ -71,7 +86,7 @@ def main():
             )
         for when, pointing in MANNERS.items():
             turns = [
-                [afresh("chromium", task, site, pointing) for task in (live, first_frame)]
+                [afresh("chromium", live, site, (study, pointing)) for study in (ROBOT, VOLLEYBALL)]
                 for _ in range(ROUNDS)
             ]
             robot, volleyball = np.median(turns, axis=0)

@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable
+from functools import lru_cache
 from html.parser import HTMLParser
 from pathlib import Path, PurePosixPath
 from types import ModuleType
@@ -32,6 +33,10 @@ class _Tags(HTMLParser):
                 self.files.append((tag, path))
 
 
+# A game loads its model again for each match.
+_tags_in = lru_cache(maxsize=32)(_Tags)
+
+
 def model_files(path: str | os.PathLike[str]) -> dict[str, bytes]:
     """A model's own file and all that it includes or loads, by absolute path."""
     main = _absolute(Path(path))
@@ -47,11 +52,11 @@ def files_named_in(text: str, folder: Path) -> dict[str, bytes]:
     Where MuJoCo looks for a name has changed between releases, so every such place counts.
     """
     found: dict[str, bytes] = {}
-    documents = [(_Tags(text), folder)]
+    documents = [(_tags_in(text), folder)]
     for tags, own in documents:
         for name in (name for tag, name in tags.files if tag in _MODELS):
             for path in _existing([folder / name, own / name], found):
-                documents.append((_Tags(found[str(path)].decode(errors="replace")), path.parent))
+                documents.append((_tags_in(found[str(path)].decode(errors="replace")), path.parent))
     inner = {"", *(name for tags, _ in documents for name in tags.folders)}
     for tags, own in documents:
         for name in (name for tag, name in tags.files if tag not in _MODELS):

@@ -13,14 +13,15 @@ UNUSED_FOLDERS = {"tests", "f2py", "include", "_examples", "_pyinstaller"}
 UNUSED_ENDINGS = (".pyi", ".a", ".pxd", "RECORD")
 
 
-def precompile(source: str, target: str, optimize: int) -> None:
+def precompile(source: str, target: str) -> None:
+    """As `python -OO` would, which leaves out docstrings: a seventh of NumPy's download."""
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():
             if name.endswith(UNUSED_ENDINGS) or UNUSED_FOLDERS & {*name.split("/")}:
                 continue
             data = old.read(name)
             if name.endswith(".py"):
-                code = compile(data, name, "exec", dont_inherit=True, optimize=optimize)
+                code = compile(data, name, "exec", dont_inherit=True, optimize=2)
                 name, data = f"{name}c", HEADER + marshal.dumps(code)
             new.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
 

@@ -42,14 +42,13 @@ writeFileSync(join(OUT, "pyodide-lock.json"), JSON.stringify({ info, packages: {
 
 const pyodide = await loadPyodide();
 pyodide.runPython(read(join(APP, "scripts/precompile.py")));
-// The standard library loses its docstrings. NumPy reads its own as it loads. Of the standard
-// library, snapshots.js gives sites the part that the snapshots do not hold.
-for (const [name, source, optimize] of [
-  [".whole_stdlib.zip", join(MODULES, "pyodide/python_stdlib.zip"), 2],
-  ["numpy.zip", process.argv[2], 0],
+// Of the standard library, snapshots.js gives sites the part that the snapshots do not hold.
+for (const [name, source] of [
+  [".whole_stdlib.zip", join(MODULES, "pyodide/python_stdlib.zip")],
+  ["numpy.zip", process.argv[2]],
 ]) {
   pyodide.FS.writeFile("/source.zip", readFileSync(source));
-  pyodide.runPython(`precompile("/source.zip", "/compiled.zip", ${optimize})`);
+  pyodide.runPython(`precompile("/source.zip", "/compiled.zip")`);
   writeFileSync(join(OUT, name), pyodide.FS.readFile("/compiled.zip"));
 }
 const common = {};

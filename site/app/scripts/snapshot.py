@@ -5,9 +5,11 @@ It stays in the snapshot, where a Worker calls `resume`.
 
 import gc
 import importlib
+import json
 import random
 import sys
-from importlib.util import find_spec, source_hash
+from binascii import crc32
+from importlib.util import find_spec
 from pathlib import Path
 
 # What live play imports. Importing one of these must not depend on the time, chance or the study.
@@ -25,7 +27,8 @@ gymnasium packaging.version
 # Sites bring these as source. Each group stays or goes as a whole, since its members hold on to
 # one another.
 GROUPS = ({"matchproof"}, {"gymnasium", "typing_extensions"}, {"packaging"})
-_sources: dict[str, bytes] = {}
+# For each group, the names of its modules, and the CRC-32 of each one's file.
+_held: list[tuple[list[str], dict[str, int]]] = []
 
 
 def import_for_every_game() -> str:
@@ -47,9 +50,10 @@ def finish(with_numpy: bool) -> None:
     for name in WITH_NUMPY.split() if with_numpy else ():
         importlib.import_module(name)
     sys.meta_path[:] = finders
-    for name in _modules_of(set().union(*GROUPS)):
-        if file := sys.modules[name].__file__:
-            _sources[name] = source_hash(Path(file).read_bytes())
+    for packages in GROUPS:
+        names = [name for name in sys.modules if name.partition(".")[0] in packages]
+        files = filter(None, (sys.modules[name].__file__ for name in names))
+        _held.append((names, {file: crc32(Path(file).read_bytes()) for file in files}))
     forget_folders()
     # Pyodide puts it there again as it restores a snapshot.
     sys.path.remove("")
@@ -58,15 +62,16 @@ def finish(with_numpy: bool) -> None:
     gc.freeze()
 
 
-def resume() -> None:
-    """Call this once the site's archives are in place."""
+def resume(sums: str) -> None:
+    """`sums` is JSON: for each file of the site's archives, the CRC-32 that its archive lists."""
     random.seed()
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
     # What runs is always the site's own source. It may have another Gymnasium, or none, and in a
     # clone the package may be newer than the snapshot.
-    for names in map(_modules_of, GROUPS):
-        if not all(map(_is_unchanged, names)):
+    brought = json.loads(sums).items()
+    for names, files in _held:
+        if not files.items() <= brought:
             for name in names:
                 del sys.modules[name]
 
@@ -76,14 +81,3 @@ def forget_folders() -> None:
     for folder in [*sys.path_importer_cache]:
         if "site-packages" in folder:
             del sys.path_importer_cache[folder]
-
-
-def _modules_of(packages: set[str]) -> list[str]:
-    return [name for name in sys.modules if name.partition(".")[0] in packages]
-
-
-def _is_unchanged(name: str) -> bool:
-    if name not in _sources:
-        return True
-    file = Path(sys.modules[name].__file__ or "")
-    return file.is_file() and source_hash(file.read_bytes()) == _sources[name]

@@ -54,7 +54,6 @@ function wipe(module) {
     }
   }
   for (const block of blocks) module._free(block);
-  module.HEAPU8.fill(0, module._emscripten_stack_get_end(), module.stackSave());
   return module._sbrk(0);
 }
 
@@ -107,12 +106,18 @@ async function snapshot(sources, numpy) {
   }
   const end = wipe(module);
   const whole = pyodide.makeMemorySnapshot();
-  const used = whole.subarray(0, whole.length - module.HEAPU8.length + end);
-  toggle(used, initial);
+  const header = whole.subarray(0, whole.length - module.HEAPU8.length);
+  // The stack lies between the static data and the heap, and holds nothing between calls.
+  const heap = module.stackSave();
+  toggle(module, initial);
+  const parts = [
+    Buffer.from(Uint32Array.of(slots, linkedSlots, header.length, heap, end).buffer),
+    header,
+    module.HEAPU8.subarray(0, initial.byteLength),
+    module.HEAPU8.subarray(heap, end),
+  ];
   // Node's own zlib gives other bytes on other processors.
-  return zlibSync(Buffer.concat([Buffer.from(Uint32Array.of(slots, linkedSlots).buffer), used]), {
-    mem: 8,
-  });
+  return zlibSync(Buffer.concat(parts), { mem: 8 });
 }
 
 // Node would print the line that threw, which in Pyodide is a megabyte long.

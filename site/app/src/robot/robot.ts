@@ -45,10 +45,12 @@ export class RobotPart extends Part {
   #aimed?: Arrow;
   readonly #redraw = new Pacer((sharpness) => this.#draw(sharpness)).request;
   #inSight = true;
-  readonly #sizes = new ResizeObserver(() => this.#redraw());
+  // Each reports once at the start, when nothing has changed. A slow device feels that frame.
+  readonly #sizes = new ResizeObserver(() => this.#view?.fits || this.#redraw());
   readonly #sights = new IntersectionObserver((entries) => {
+    const wasHidden = !this.#inSight;
     this.#inSight = Boolean(entries.at(-1)?.isIntersecting);
-    this.#redraw();
+    if (wasHidden) this.#redraw();
   });
 
   /** A direction on the screen, in the world's axes. */

@@ -134,13 +134,18 @@ export class RobotView {
     return key in KEYS;
   }
 
+  /** Whether the canvas has kept its size since it was last drawn. */
+  get fits(): boolean {
+    const { x, y } = this.#renderer.getSize(new Vector2());
+    return x === this.canvas.clientWidth && y === this.canvas.clientHeight;
+  }
+
   /** `sharpness` is the canvas's pixels to a CSS pixel. */
   draw(pose: Pose, arrow: Arrow | undefined, sharpness: number): void {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!this.#framing || !this.#viewpoint || !width || !height) return;
     const { radius } = this.#framing;
-    const size = this.#renderer.getSize(new Vector2());
-    if (size.x !== width || size.y !== height || this.#renderer.getPixelRatio() !== sharpness)
+    if (!this.fits || this.#renderer.getPixelRatio() !== sharpness)
       this.#renderer.setDrawingBufferSize(width, height, sharpness);
     for (const [at, body] of this.#bodies.entries()) place(body, pose, at);
     const focus = new Vector3(...this.#framing.focus(pose));

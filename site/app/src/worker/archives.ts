@@ -8,6 +8,7 @@ export const SITE_PACKAGES = "/lib/python3.14/site-packages";
 export interface Member {
   name: string;
   size: number;
+  crc: number;
   isDeflated: boolean;
   /** As the archive holds it. */
   packed: Uint8Array;
@@ -26,6 +27,7 @@ export function members(archive: Uint8Array): Member[] {
     found.push({
       name: text.decode(archive.subarray(at + 46, nameEnd)),
       size: long(at + 24),
+      crc: long(at + 16),
       isDeflated: short(at + 10) !== 0,
       packed: archive.subarray(start, start + long(at + 20)),
     });

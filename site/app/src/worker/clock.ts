@@ -100,6 +100,8 @@ export class Clock {
       [shown, shownAt] = [this.frame, performance.now()];
     };
     let failure: unknown;
+    // Where nobody can be late, the first thought falls within its step, as every later one does.
+    if (this.match.waits) this.#due = performance.now();
     let thoughts = this.#think();
     await thoughts;
     while (this.#unfinished) {

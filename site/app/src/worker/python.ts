@@ -2,7 +2,7 @@
 
 import type { PyodideAPI } from "pyodide";
 import type { PyCallable, PyProxy } from "pyodide/ffi";
-import { inflate } from "../data/binary";
+import { inflate, inflateToPour } from "../data/binary";
 import { plainly, reason, requireFile, siteUrl } from "../data/files";
 import { outsideFiles } from "../data/outside";
 import { isBarred, type Provision } from "../data/study";
@@ -40,7 +40,7 @@ async function startPyodide(numpy?: Promise<Uint8Array>): Promise<PyodideAPI> {
   const script = (name: string) => import(siteUrl(`${RUNTIME}/${name}`).href);
   const [loader, engine] = [script("pyodide.js"), script("pyodide.asm.js")];
   const parts = Promise.all([
-    requireFile(`${RUNTIME}/${numpy ? "python-numpy" : "python"}.bin`).then(inflate),
+    requireFile(`${RUNTIME}/${numpy ? "python-numpy" : "python"}.bin`).then(inflateToPour),
     Promise.resolve(numpy).then(compileLibraries),
   ]);
   const create: Create = async (settings) => (await engine).default(settings);
@@ -94,8 +94,10 @@ export class Python {
       provision.mujoco ? loadMujoco() : undefined,
       fetchingNumpy,
     ]);
-    for (const [, archive] of archives) mount(pyodide.FS, members(archive));
-    pyodide.pyimport("_snapshot").resume();
+    const files = archives.flatMap(([, archive]) => members(archive));
+    mount(pyodide.FS, files);
+    const sums = Object.fromEntries(files.map(({ name, crc }) => [`${SITE_PACKAGES}/${name}`, crc]));
+    pyodide.pyimport("_snapshot").resume(JSON.stringify(sums));
     pyodide.FS.mkdirTree(PROJECT);
     pyodide.FS.chdir(PROJECT);
     for (const [path, source] of sources) {

@@ -5,6 +5,7 @@
  */
 
 import type { loadPyodide, PyodideAPI } from "pyodide";
+import type { Pour } from "../data/binary";
 
 type Options = NonNullable<Parameters<typeof loadPyodide>[0]>;
 export type Create = NonNullable<Options["createPyodideModule"]>;
@@ -13,6 +14,7 @@ export type Libraries = [path: string, code: WebAssembly.Module][];
 /** What is used here of Emscripten's module, which Pyodide does not declare. */
 interface Emscripten {
   API: { restoreSnapshot(memory: Uint8Array): unknown };
+  HEAPU8: Uint8Array;
   HEAP32: Int32Array;
   wasmTable: WebAssembly.Table;
   preloadedWasm: Record<string, unknown>;
@@ -51,7 +53,7 @@ export function unify({ exports }: WebAssembly.Instance, table: WebAssembly.Tabl
 
 export function link(module: Emscripten, libraries: Libraries): void {
   const { Instance } = WebAssembly;
-  for (const [path, code] of libraries) {
+  for (const [at, [path, code]] of libraries.entries()) {
     const first = module.wasmTable.length;
     WebAssembly.Instance = class extends Instance {
       constructor(...given: ConstructorParameters<typeof Instance>) {
@@ -60,7 +62,9 @@ export function link(module: Emscripten, libraries: Libraries): void {
         unify(this, module.wasmTable, first);
       }
     };
-    module.preloadedWasm[path] = module.loadWebAssemblyModule(code, { nodelete: true }, path, {});
+    // The search for undefined symbols goes through those of every library, so the last will do.
+    const flags = { nodelete: true, allowUndefined: at < libraries.length - 1 };
+    module.preloadedWasm[path] = module.loadWebAssemblyModule(code, flags, path, {});
   }
 }
 
@@ -70,11 +74,9 @@ export function staticData(module: Emscripten): Int32Array {
   return module.HEAP32.subarray(0, module._emscripten_stack_get_end() / 4);
 }
 
-/** Turns into zeros what Pyodide's snapshot shares with `initial`, so that it compresses; or back. */
-export function toggle(snapshot: Uint8Array, initial: Int32Array): void {
-  const [, header = 0] = new Uint32Array(snapshot.buffer, snapshot.byteOffset, 2);
-  const words = new Int32Array(snapshot.buffer, snapshot.byteOffset + header, initial.length);
-  for (let at = 0; at < words.length; at++) (words[at] as number) ^= initial[at] as number;
+/** Turns into zeros what the memory shares with `initial`, so that it compresses; or back. */
+export function toggle({ HEAP32: words }: Emscripten, initial: Int32Array): void {
+  for (let at = 0; at < initial.length; at++) (words[at] as number) ^= initial[at] as number;
 }
 
 /** Has `prepare` settle after the module is compiled, and before any of its code runs. */
@@ -93,24 +95,32 @@ export function preparing(create: Create, prepare: (module: Emscripten) => Promi
     });
 }
 
-/** `snapshot` is the function table's length before linking and after, in 8 bytes, then Pyodide's. */
+/** The numbers that a snapshot begins with. Pyodide's header, the static data and the heap follow. */
+type Sizes = [slots: number, linkedSlots: number, header: number, heap: number, heapEnd: number];
+const SIZES_BYTES = 20;
+
 export function restore(
   load: typeof loadPyodide,
   create: Create,
   indexURL: string,
-  parts: Promise<[snapshot: Uint8Array, libraries: Libraries]>,
+  parts: Promise<[snapshot: Pour, libraries: Libraries]>,
 ): Promise<PyodideAPI> {
   const createPyodideModule = preparing(create, async (module) => {
-    const [snapshot, libraries] = await parts;
-    const [slots = 0, linkedSlots] = new Uint32Array(snapshot.buffer, 0, 2);
+    const [pour, libraries] = await parts;
+    const sizes = new Uint32Array(pour(new Uint8Array(SIZES_BYTES)).buffer);
+    const [slots, linkedSlots, header, heap, heapEnd] = [...sizes] as Sizes;
     if (module.wasmTable.length < slots) addTrampoline(module);
     link(module, libraries);
     if (module.wasmTable.length !== linkedSlots) throw new Error("The snapshot does not fit.");
-    toggle(snapshot.subarray(8), staticData(module));
+    const initial = staticData(module).slice();
     const { restoreSnapshot } = module.API;
     module.API.restoreSnapshot = () => {
-      if (module.HEAP32.byteLength < snapshot.length) module.growMemory(snapshot.length);
-      return restoreSnapshot(snapshot.subarray(8));
+      if (module.HEAPU8.length < heapEnd) module.growMemory(heapEnd);
+      const settings = restoreSnapshot(pour(new Uint8Array(header)));
+      pour(module.HEAPU8.subarray(0, initial.byteLength));
+      toggle(module, initial);
+      pour(module.HEAPU8.subarray(heap, heapEnd));
+      return settings;
     };
   });
   // Given the snapshot itself, Pyodide would wait for it before compiling.
