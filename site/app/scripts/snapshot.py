@@ -11,6 +11,7 @@ import sys
 from binascii import crc32
 from importlib.util import find_spec
 from pathlib import Path
+from types import FunctionType
 
 # What live play imports. Importing one of these must not depend on the time, chance or the study.
 FOR_EVERY_GAME = """
@@ -29,6 +30,8 @@ gymnasium packaging.version
 GROUPS = ({"matchproof"}, {"gymnasium", "typing_extensions"}, {"packaging"})
 # For each group, the names of its modules, and the CRC-32 of each one's file.
 _held: list[tuple[list[str], dict[str, int]]] = []
+# The first Python that a Worker runs. snapshot.ts says why.
+idle = FunctionType(compile("pass\n" * 5000, "<idle>", "exec"), {})
 
 
 def import_for_every_game() -> str:

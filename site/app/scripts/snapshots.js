@@ -98,6 +98,7 @@ async function snapshot(sources, numpy) {
   const imported = pyodide.runPython("import _snapshot; _snapshot.import_for_every_game()");
   restOfStdlib ??= stdlibWithout(new Set(imported.split(" ")));
   pyodide.FS.writeFile("/lib/python314.zip", restOfStdlib);
+  const idle = pyodide.runPython("id(_snapshot.idle)");
   pyodide.runPython(`_snapshot.finish(${numpy ? "True" : "False"}); del _snapshot`);
   const module = pyodide._module;
   // NumPy imports ctypes, which takes one slot for a moment.
@@ -111,7 +112,7 @@ async function snapshot(sources, numpy) {
   const heap = module.stackSave();
   toggle(module, initial);
   const parts = [
-    Buffer.from(Uint32Array.of(slots, linkedSlots, header.length, heap, end).buffer),
+    Buffer.from(Uint32Array.of(slots, linkedSlots, header.length, heap, end, idle).buffer),
     header,
     module.HEAPU8.subarray(0, initial.byteLength),
     module.HEAPU8.subarray(heap, end),

@@ -96,7 +96,9 @@ export class Python {
     ]);
     const files = archives.flatMap(([, archive]) => members(archive));
     mount(pyodide.FS, files);
-    const sums = Object.fromEntries(files.map(({ name, crc }) => [`${SITE_PACKAGES}/${name}`, crc]));
+    const sums = Object.fromEntries(
+      files.map(({ name, crc }) => [`${SITE_PACKAGES}/${name}`, crc]),
+    );
     pyodide.pyimport("_snapshot").resume(JSON.stringify(sums));
     pyodide.FS.mkdirTree(PROJECT);
     pyodide.FS.chdir(PROJECT);

@@ -27,6 +27,7 @@ interface Emscripten {
   addFunction(work: (...given: number[]) => number, signature: string): number;
   addRunDependency(name: string): void;
   removeRunDependency(name: string): void;
+  _PyObject_CallNoArgs(address: number): number;
   growMemory(bytes: number): void;
   _emscripten_stack_init(): void;
   _emscripten_stack_get_end(): number;
@@ -96,8 +97,15 @@ export function preparing(create: Create, prepare: (module: Emscripten) => Promi
 }
 
 /** The numbers that a snapshot begins with. Pyodide's header, the static data and the heap follow. */
-type Sizes = [slots: number, linkedSlots: number, header: number, heap: number, heapEnd: number];
-const SIZES_BYTES = 20;
+type Sizes = [
+  slots: number,
+  linkedSlots: number,
+  header: number,
+  heap: number,
+  heapEnd: number,
+  idle: number,
+];
+const SIZES_BYTES = 24;
 
 export function restore(
   load: typeof loadPyodide,
@@ -108,7 +116,7 @@ export function restore(
   const createPyodideModule = preparing(create, async (module) => {
     const [pour, libraries] = await parts;
     const sizes = new Uint32Array(pour(new Uint8Array(SIZES_BYTES)).buffer);
-    const [slots, linkedSlots, header, heap, heapEnd] = [...sizes] as Sizes;
+    const [slots, linkedSlots, header, heap, heapEnd, idle] = [...sizes] as Sizes;
     if (module.wasmTable.length < slots) addTrampoline(module);
     link(module, libraries);
     if (module.wasmTable.length !== linkedSlots) throw new Error("The snapshot does not fit.");
@@ -120,6 +128,9 @@ export function restore(
       pour(module.HEAPU8.subarray(0, initial.byteLength));
       toggle(module, initial);
       pour(module.HEAPU8.subarray(heap, heapEnd));
+      // V8 optimises Python's main loop at once, and bets on each function pointer that it has seen
+      // called. Every lost bet has it compile that loop again. This function calls through none.
+      module._PyObject_CallNoArgs(idle);
       return settings;
     };
   });
