@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from tests.benchmarks.browser import MANNERS, afresh, measure
-from tests.benchmarks.first_frame import ROUNDS
 from tests.benchmarks.measuring import row
 from tests.browser.server import Site
 from tests.browser.sites import build
 from tests.support.projects import REPOSITORY
 
+# One start varies by about a tenth, and a ratio of two by more.
+ROUNDS = 11
 ROBOT, VOLLEYBALL = "studies/cheetah/", "studies/volleyball/"
 # The page keeps the time itself, since asking it over and over would slow it down. A frame is on
 # the screen by the time that the next one begins.

@@ -186,6 +186,24 @@ def test_the_wheel_scrolls_the_page_until_the_view_is_clicked(chromium, serve, c
     page.wait(lambda: sways(usual, *pictures(page, 5)) > 0.4, "the view zooming", 20)
 
 
+def test_a_still_robot_is_drawn_at_a_new_size_once_it_is_in_sight(chromium, serve, cheetahs):
+    page = chromium
+    page.open(f"{serve(cheetahs.folder).url}{WATCH}?match=0&step=5")
+    pictures(page, 5)
+    robot, canvas = page.find("mp-robot"), page.find("canvas")
+    page.run("arguments[0].style.width = '300px'", robot)
+    page.wait(lambda: canvas.get_property("width") == 300, "a narrower picture")
+    hide = """arguments[0].style.translate = "0 -9999px";
+    return new Promise((hidden) => new IntersectionObserver(hidden).observe(arguments[0]))"""
+    page.run(hide, robot)
+    page.run("arguments[0].style.width = '200px'", robot)
+    for _ in range(3):
+        page.run("return new Promise(requestAnimationFrame)")
+    assert canvas.get_property("width") == 300
+    page.run("arguments[0].style.translate = ''", robot)
+    page.wait(lambda: canvas.get_property("width") == 200, "the picture to come back")
+
+
 def test_the_floor_follows_the_theme(chromium, serve, cheetahs):
     chromium.open(f"{serve(cheetahs.folder).url}{WATCH}?match=0&step=5")
     floors = {}

@@ -85,6 +85,34 @@ found = [
     assert in_new_worker(page, serve(car.folder), code) == expected
 
 
+def test_all_of_numpy_can_be_imported_without_its_docstrings(chromium, serve, car):
+    """Some of its modules edit them as they load."""
+    code = """from numpy import *
+import importlib, numpy as np, pkgutil
+names = [one.name for one in pkgutil.iter_modules(np.__path__) if one.name != "conftest"]
+found = [importlib.import_module(f"numpy.{name}").__name__ for name in names]
+found = found, np.polynomial.Polynomial([1, 2])(3).item(), np.ma.masked_less([1, 5], 2).sum().item()
+"""
+    names, line, total = in_new_worker(chromium, serve(car.folder), code)
+    assert {"numpy.polynomial", "numpy.testing", "numpy.matlib", "numpy.strings"} <= {*names}
+    assert (line, total) == (7, 5)
+
+
+@pytest.mark.parametrize("file", ["numpy.zip", "python-numpy.bin"])
+@pytest.mark.parametrize("is_cut", [True, False], ids=["cut short", "overwritten"])
+def test_a_damaged_runtime_is_named_and_can_be_tried_again(chromium, serve, car, file, is_cut):
+    page, site, path = chromium, serve(car.folder), f"matchproof/runtime/{file}"
+    whole = (car.folder / path).read_bytes()
+    third = len(whole) // 3
+    site.overrides[path] = whole[:third] + (b"" if is_cut else bytes(third) + whole[2 * third :])
+    page.open(f"{site.url}studies/main/watch/")
+    page.click(".start")
+    assert "Traceback" not in page.wait_text("[role=alert]", "matchproof/runtime is missing, dam")
+    site.overrides.clear()
+    page.click(".start")
+    page.find(".arena")
+
+
 def test_the_rest_of_the_standard_library_can_be_imported(chromium, serve, small):
     """`json` is in the snapshot, and `json.tool` is not. `csv` and `xml` are wholly outside it."""
     code = """import csv, json.tool, xml.etree.ElementTree as tree

@@ -11,15 +11,18 @@ HEADER = importlib.util.MAGIC_NUMBER + bytes(12)
 CHECKED_HEADER = importlib.util.MAGIC_NUMBER + bytes([3, 0, 0, 0])
 UNUSED_FOLDERS = {"tests", "f2py", "include", "_examples", "_pyinstaller"}
 UNUSED_ENDINGS = (".pyi", ".a", ".pxd", "RECORD")
+# `from numpy import *` imports this, though no browser can run a Fortran compiler.
+EMPTIED = "numpy/f2py/__init__.py"
 
 
 def precompile(source: str, target: str) -> None:
     """As `python -OO` would, which leaves out docstrings: a seventh of NumPy's download."""
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():
-            if name.endswith(UNUSED_ENDINGS) or UNUSED_FOLDERS & {*name.split("/")}:
+            is_unused = name.endswith(UNUSED_ENDINGS) or UNUSED_FOLDERS & {*name.split("/")}
+            if is_unused and name != EMPTIED:
                 continue
-            data = old.read(name)
+            data = b"" if is_unused else old.read(name)
             if name.endswith(".py"):
                 code = compile(data, name, "exec", dont_inherit=True, optimize=2)
                 name, data = f"{name}c", HEADER + marshal.dumps(code)
