@@ -239,6 +239,9 @@ def test_without_webgl_the_page_says_so_and_keeps_the_numbers(chromium, serve, c
         assert "no WebGL" in page.text(".flat")
         recorded = cheetahs.project.records()[0]["points"]
         assert final_scores(page, 1) == pytest.approx(recorded, abs=0.006)
+        start_paused(page, ".start")
+        page.find(".arena .flat")
+        assert not page.find(".dragging").is_displayed()
     finally:
         page.driver.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
     assert page.all(".sketch path")
@@ -300,6 +303,38 @@ def start_paused(page, button):
     page.find("mp-arena [aria-label=Resume]")
     page.run("return new Promise((done) => setTimeout(done, 500))")
     return int(page.find(".arena").get_attribute("data-step"))
+
+
+def test_a_pause_while_the_next_match_loads_holds_that_match(chromium, serve, cheetahs):
+    page, site = chromium, serve(cheetahs.folder)
+    page.open(f"{site.url}{WATCH}?match=0&a=fast&seed=2")
+    start_paused(page, ".start")
+    loaded = site.hold("nets/slow.onnx")
+    page.set("select[name=seat0]", "slow")
+    page.wait_text(".loading", "Loading slow")
+    page.set("select[name=pace]", "0.1")
+    for button in ("Resume", "Pause"):
+        page.click(f"mp-arena [aria-label={button}]")
+    loaded.set()
+    page.wait(lambda: page.texts(".who b") == ["slow"], "the next match")
+    assert page.text(".words") == "Paused."
+    page.click(".start")
+    page.find("mp-arena [aria-label=Pause]")
+
+
+def test_a_tall_robot_stays_in_view_as_it_leaps(chromium, serve, tmp_path):
+    project = Project(tmp_path / "project").add("puck.py", PUCK.replace("> 0.1", "> 99"))
+    rod = '<geom type="capsule" fromto="0 0 0 0 0 1.4" size=".05"'
+    project.add("puck.xml", PUCK_MODEL.replace("1 0 0", "0 0 1").replace('<geom size=".15"', rod))
+    project.add("up.py", "def up(observation):\n    return [1]\n")
+    model = project.root / "puck.xml"
+    model.write_text(model.read_text().replace("<motor", '<motor gear="14"'))
+    settings = {"kind": "solo", "game": "puck.py:Puck", "seeds": 2, "cap": 30}
+    site = serve(publish(project.configure(**settings, players=["up.py:up"], baselines=[])).folder)
+    chromium.open(f"{site.url}{WATCH}?match=0&step=25")
+    (picture,) = pictures(chromium, 25)
+    (rows,) = np.nonzero(robot_in(picture).any(axis=1))
+    assert rows.min() > 0.02 * len(picture)
 
 
 def test_a_push_by_mouse_or_key_reaches_both_of_a_pair_alike(chromium, serve, cheetahs):
@@ -375,6 +410,8 @@ def test_each_score_stands_by_its_own_name_and_the_catalog_fits_a_phone(chromium
     assert captions[0] == "The first match of the player ranked 1 of 3"
     assert captions[-1] == "A sample, taken at regular intervals"
     assert [text.rpartition(": ")[0] for text in page.texts(".picker option")] == captions
+    labels = page.texts(".picker option")
+    assert len({label.partition(", seed")[0] for label in labels}) < len({*labels}) == len(labels)
     page.resize(390)
     box = page.find("#figure-catalog .scroll")
     assert page.run("return arguments[0].scrollWidth <= arguments[0].clientWidth", box)

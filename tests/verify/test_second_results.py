@@ -117,6 +117,12 @@ def test_the_verifiers_column_says_how_much_of_it_is_its_own(played, label, word
     assert words in table.notes[0]
 
 
+@pytest.mark.parametrize(("sums", "heading"), [("ab" * 32, "Published"), (None, "In the file")])
+def test_the_figures_of_a_visitors_experiment_are_not_called_published(sums, heading):
+    report = Report("ant", sums=sums, matches=2, doubted=2, differing=1, own=[Beside("mean", 1, 2)])
+    assert verdict_tables([report], {}, {})[1].columns[2].heading == heading
+
+
 def test_after_drift_each_change_of_order_is_stated():
     noise = np.tile([[-10.0, 10, -10, 10], [10, -10, 10, -10]], (20, 1))
     published, own = (noise + means for means in ([0.4, 0.3, 0.2, 0.1], [0.3, 0.4, 0.1, 0.2]))

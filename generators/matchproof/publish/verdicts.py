@@ -93,8 +93,8 @@ def _played_again(report: Report) -> str:
     if not report.differing:
         return f"{again} Each came out as published."
     return (
-        f"{again} {report.differing:,} came out differently. That can happen in an honest study, "
-        "since machines differ in rounding and speed."
+        f"{again} Of those, {report.differing:,} came out differently. That can happen in an "
+        "honest study, since machines differ in rounding and speed."
     )
 
 
@@ -118,7 +118,9 @@ def _own_table(report: Report) -> Table:
     title = f"{report.study}, {label.lower()}"
     if report.own_headline:
         title += f": {report.own_headline}"
-    columns = [Column("Estimate"), Column(label, amount), Column("Published", amount)]
+    # Only a visitor's experiment has no SHA256SUMS, and its figures are not the site's.
+    stated = "Published" if report.sums else "In the file"
+    columns = [Column("Estimate"), Column(label, amount), Column(stated, amount)]
     changed_first = sorted(report.own, key=lambda one: one.own == one.published)
     rows = [(one.name, one.own, one.published) for one in changed_first[:_OWN_SHOWN]]
     more = f"The first {_OWN_SHOWN} of {len(report.own):,} estimates. --format json has them all."

@@ -310,7 +310,7 @@ export default class ExperimentElement extends StudyElement {
       run.otherRelease !== null && `${run.otherRelease} Releases differ in their physics.`,
       physics &&
         "A browser rounds the physics otherwise, and a robot's motion magnifies that. So " +
-          "compare the means, and not single episodes.",
+          "compare the overall result, and not single episodes.",
       !physics &&
         !run.sameGame &&
         "This game's arithmetic differs in your browser, so its matches may too.",

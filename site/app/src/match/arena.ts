@@ -40,8 +40,12 @@ export class Arena extends Part {
   @property({ attribute: false }) held = false;
   /** Whether the match can go no further, though it has not ended. */
   @property({ attribute: false }) stopped = false;
+  /** Whether another match is loading, to take this one's place. */
+  @property({ attribute: false }) outgoing = false;
   @property({ attribute: false }) onAgain!: () => void;
   @state() private paused = false;
+  /** A pause while the next match loads is meant for that one too. */
+  #pausesNext = false;
   #pad?: Pad;
   #words = "";
   /** The step at which the visitor last moved. */
@@ -82,6 +86,7 @@ export class Arena extends Part {
 
   protected override willUpdate(changed: PropertyValues): void {
     if (changed.has("session")) this.#begin(this.session);
+    if (!this.outgoing) this.#pausesNext = false;
     if (changed.has("held") || changed.has("paused")) this.#rest();
   }
 
@@ -95,7 +100,8 @@ export class Arena extends Part {
     };
     this.#pad =
       person < 0 ? undefined : new Pad(controlsOf(this.study, person), person, timed, press);
-    [this.paused, this.#moved, this.#words] = [false, -1, session.frame.events.join(" ")];
+    this.paused = this.#pausesNext;
+    [this.#moved, this.#words] = [-1, session.frame.events.join(" ")];
     if (session.pusher) session.pusher.onChange = () => this.requestUpdate();
     session.pace(this.#speed);
     for (const [seat, seated] of lineup.seats.entries()) {
@@ -178,6 +184,7 @@ export class Arena extends Part {
   #transport() {
     const pause = () => {
       this.paused = !this.paused;
+      this.#pausesNext = this.paused && this.outgoing;
       if (this.#pad) this.focus();
     };
     const pace = (event: Event) => {

@@ -81,6 +81,7 @@ export const courtStyles = css`
   mp-robot canvas { border-radius: 8px; outline-offset: -2px; cursor: grab; }
   mp-robot.held canvas { cursor: crosshair; }
   mp-robot .waiting { visibility: hidden; }
+  .arena:has(.flat) .dragging { display: none; }
   mp-robot .flat { position: absolute; inset: auto 8px 4px; }
   .courts:has(.court + .court) mp-robot { aspect-ratio: 1; }
   @container (max-width: 503px) { .courts:has(.court + .court) mp-robot { aspect-ratio: 16 / 9; } }

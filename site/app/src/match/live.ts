@@ -204,7 +204,7 @@ class Live extends Part {
     const starts = person >= 0 ? "Play" : isRobot ? "Run live and push" : "Watch live";
     const held = this.stopped || (loading !== undefined && !study.protocol.game.rate);
     const arena = html`<mp-arena class="shown" .study=${study} .session=${running} .held=${held} .stopped=${this.stopped}
-      .comforts=${this.#comforts} .onAgain=${this.#onStart}></mp-arena>`;
+      .outgoing=${loading !== undefined} .comforts=${this.#comforts} .onAgain=${this.#onStart}></mp-arena>`;
     const form = html`<mp-lineup class="stack" .study=${study} .lineup=${lineup}
       .onChange=${this.#onChange} .onFile=${this.#onFile}></mp-lineup>`;
     const anticipate = () => this.standby.anticipate();

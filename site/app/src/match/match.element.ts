@@ -49,7 +49,7 @@ export default class MatchElement extends StudyElement {
     courtStyles,
     liveStyles,
     css`
-      .picker { flex: 1 1 150px; width: 0; }
+      .picker { flex: 1 1 240px; width: 0; }
       .beside { max-width: 100%; }
       .both { display: inline-flex; gap: 4px; align-items: center; min-height: 36px; }
       .ignored { order: -1; grid-column: 1 / -1; }
@@ -226,10 +226,15 @@ export default class MatchElement extends StudyElement {
 
   #picker(study: Study, recorded: Recorded) {
     const line = String(this.#line ?? "");
-    const known: Option[] = recorded.catalog.matches.map(({ match, reason, record }) => [
-      String(match),
-      `${caption(reason)}: ${versus(cast(record))}`,
-    ]);
+    const { matches } = recorded.catalog;
+    const labels = matches.map(
+      ({ reason, record }) => `${caption(reason)}: ${versus(cast(record))}`,
+    );
+    const known = matches.map(({ match, record }, at): Option => {
+      const label = labels[at] as string;
+      const isShared = labels.indexOf(label) !== labels.lastIndexOf(label);
+      return [String(match), isShared ? `${label}, seed ${record.seed}` : label];
+    });
     if (!known.some(([value]) => value === line))
       known.unshift([line, line ? `Match ${line}` : "Choose a match…"]);
     const both = html`<label class="both quiet">

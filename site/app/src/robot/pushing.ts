@@ -97,7 +97,9 @@ export class Pusher {
     const isPair = frame.beside && !frame.ending && !frame.beside.ending;
     const both = isPair ? " Both robots get the same push at the same step." : "";
     const isOver = Boolean(frame.ending && (frame.beside ?? frame).ending);
-    const hint = isOver ? "" : `Drag a body and let go to push it.${both}`;
+    const hint = isOver
+      ? ""
+      : html`<span class="dragging">Drag a body and let go to push it.</span>${both}`;
     const waits = paused && !isOver && this.#sent > (frame.pushes?.length ?? 0);
     const words = waits ? WAITING : this.#told(frame) || hint;
     return html`<div class="pad" role="group" aria-label="Push the robot" ?hidden=${isOver}>

@@ -12,6 +12,8 @@ export type Pose = ArrayLike<number>;
 
 export const PLACE = 7;
 const QUATERNION_GRAINS = 1024;
+/** In radii of the robot: how far above its focus the camera sees, with a margin. */
+const SEEN_ABOVE = 1.2;
 
 export async function unpack(packed: string): Promise<Bytes> {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
@@ -119,8 +121,11 @@ export function framingOf(world: World, first: Pose): Framing {
   const size = Math.hypot(...sides) / 2 || 1;
   const liesFlat = sides[2] < size / 2;
   const start = positionOf(first, follows);
+  const radius = follows ? Math.max(0.85 * size, sides[2] / 2) : size;
+  // A tall robot has less room above it.
+  const headroom = Math.min(0.4 * size, SEEN_ABOVE * radius - sides[2] / 2);
   return {
-    radius: follows ? Math.max(0.85 * size, sides[2] / 2) : size,
+    radius,
     elevation: liesFlat ? 0.9 : follows ? 0.3 : 0.7,
     azimuth: liesFlat ? 0 : 0.35,
     floor,
@@ -129,7 +134,8 @@ export function framingOf(world: World, first: Pose): Framing {
       const [x, y, z] = positionOf(pose, follows);
       // The camera does not bob with each stride. It rises only after a leap or a climb.
       const risen = z - start[2];
-      const lift = Math.sign(risen) * Math.max(0, Math.abs(risen) - (risen > 0 ? 0.4 : 2) * size);
+      const lift =
+        Math.sign(risen) * Math.max(0, Math.abs(risen) - (risen > 0 ? headroom : 2 * size));
       return [x, y, middle[2] + lift];
     },
   };

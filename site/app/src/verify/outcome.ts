@@ -32,7 +32,7 @@ function heading(report: Report): string {
 function playedAgain({ doubted, differing }: Report): string {
   if (!doubted) return "";
   const again = `${number(doubted)} of the matches did not repeat exactly, so your browser played them again from their seeds.`;
-  return `${again} ${differing ? `${number(differing)} came out differently.` : "Each came out as published."}`;
+  return `${again} ${differing ? `Of those, ${number(differing)} came out differently.` : "Each came out as published."}`;
 }
 
 /** Why an honest study's matches can differ here. */
