@@ -12,6 +12,16 @@ from tests.browser.sites import build, small_study
 from tests.support.projects import REPOSITORY
 
 WANTED = os.environ.get("MATCHPROOF_BROWSERS", ",".join(PROGRAMS)).split(",")
+# WebKitGTK crashes in about one audit in a hundred. No other failure or browser gets a second try.
+AGAIN_AFTER_A_CRASH = pytest.mark.flaky(
+    reruns=1,
+    only_rerun=[
+        "because of page crash",
+        # The driver's words if the page dies while a script runs.
+        "Could not parse script result",
+        "Python crashed in this browser",
+    ],
+)
 
 
 def pytest_collection_modifyitems(items):
@@ -19,6 +29,9 @@ def pytest_collection_modifyitems(items):
         if Path(__file__).parent in item.path.parents and "browsers" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
             item.add_marker(pytest.mark.slow)
+            given = item.callspec.params if hasattr(item, "callspec") else {}
+            if "webkit" in item.fixturenames or given.get("browser_name") == "webkit":
+                item.add_marker(AGAIN_AFTER_A_CRASH)
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +45,7 @@ def browsers():
         if missing := missing_programs(name):
             message = f"BROWSER TESTS DID NOT RUN: {', '.join(missing)} not on PATH"
             (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(message)
-        if name not in opened:
+        if name not in opened or opened[name].crashed():
             stack.close()
             opened.clear()
             opened[name] = stack.enter_context(open_browser(name))
@@ -57,6 +70,8 @@ def browser_name(request):
 
 def _fresh(page):
     yield page
+    if page.crashed():
+        return
     page.open("about:blank")
     if page.name == "chromium":
         page.prefer()

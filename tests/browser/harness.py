@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from selenium import webdriver
-from selenium.common.exceptions import StaleElementReferenceException
+from selenium.common.exceptions import InvalidSessionIdException, StaleElementReferenceException
 
 os.environ |= {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}
 
@@ -130,6 +130,13 @@ class Page:
         self.driver.get(url)
         if self.cores:
             self.claim_cores(self.cores)
+
+    def crashed(self):
+        try:
+            self.run("return null")
+        except InvalidSessionIdException:
+            return True
+        return False
 
     def claim_cores(self, cores):
         """Until the next page opens."""

@@ -3,6 +3,7 @@
 import { type Remote, wrap } from "comlink";
 import { FROM_DISK, NEEDS_SERVER, siteUrl } from "../data/files";
 import type { Study } from "../data/study";
+import { isCrash } from "../worker/crash";
 import type { Networks } from "../worker/networks";
 import type { Engine } from "../worker/python.worker";
 
@@ -64,13 +65,13 @@ export class Spawned<Exposed extends Answering> {
     return this.#ended !== undefined;
   }
 
-  /** Fails if the Worker ends before the work does. */
+  /** Fails if the Worker ends before the work does. A crash in the work ends the Worker. */
   use<Value>(work: (remote: Remote<Exposed>) => Promise<Value>): Promise<Value> {
     if (this.#ended) return Promise.reject(this.#ended);
     return new Promise((resolve, reject) => {
       this.#waiting.add(reject);
       work(this.#remote)
-        .then(resolve, reject)
+        .then(resolve, (error) => (isCrash(error) ? this.end(error.message) : reject(error)))
         .finally(() => this.#waiting.delete(reject));
     });
   }

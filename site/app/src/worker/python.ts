@@ -8,6 +8,7 @@ import { outsideFiles } from "../data/outside";
 import { isBarred, type Provision } from "../data/study";
 import type { Protocol } from "../generated/protocol";
 import { members, mount, SITE_PACKAGES } from "./archives";
+import { wordCrash } from "./crash";
 import { loadMujoco } from "./mujoco";
 import { type Create, isLinked, type Libraries, restore, unify } from "./snapshot";
 
@@ -124,7 +125,11 @@ export class Python {
     return this.#numpy;
   }
 
-  async call<Value>(name: string, given: unknown[], services: Services): Promise<Value> {
+  call<Value>(name: string, given: unknown[], services: Services): Promise<Value> {
+    return this.#drive<Value>(name, given, services).catch(wordCrash);
+  }
+
+  async #drive<Value>(name: string, given: unknown[], services: Services): Promise<Value> {
     const call = this.begin(name, JSON.stringify(given));
     const [resume, fail] = [call.resume, call.fail];
     try {

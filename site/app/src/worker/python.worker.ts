@@ -6,6 +6,7 @@ import { fetchFile, requireFile } from "../data/files";
 import type { Provision } from "../data/study";
 import type { Protocol } from "../generated/protocol";
 import { Clock, type Frame } from "./clock";
+import { wordCrash } from "./crash";
 import { Networks } from "./networks";
 import { Python, type Services } from "./python";
 import { type Episode, type Push, Robots, type WantedPush } from "./robots";
@@ -68,7 +69,10 @@ export class Engine {
       progress: (...given) => void this.#overseer?.progress(...given),
       schemaProblem: (name, json) => this.#schemaProblem?.(name, json),
     });
-    [this.#python] = await Promise.all([starting, models && this.#networks.start()]);
+    [this.#python] = await Promise.all([
+      starting.catch(wordCrash),
+      models && this.#networks.start(),
+    ]);
   }
 
   /** `name` is MODULE.FUNCTION in matchproof/browser. */
