@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -52,6 +53,15 @@ class Puck(MujocoEnv):
         self.do_simulation(action, self.frame_skip)
         too_fast = bool(abs(self.data.qvel[0]) > 0.1)
         return self.data.qpos.copy(), float(self.data.qpos[0]), too_fast, False, {}
+"""
+# Its poses are too heavy for a first view, and so is the texture of noise that it is given.
+HEAVY = """import gymnasium, numpy
+
+def make(**options):
+    env = gymnasium.make("HumanoidStandup-v5", **options)
+    pixels = env.unwrapped.model.tex_data
+    pixels[:] = numpy.random.default_rng(0).integers(128, 256, pixels.shape)
+    return env
 """
 
 
@@ -248,18 +258,50 @@ def test_without_webgl_the_page_says_so_and_keeps_the_numbers(chromium, serve, c
     assert "matchproof/three.js" not in site.requests
 
 
-def test_a_home_page_loads_three_js_only_once_somebody_reads_it(chromium, serve, cheetahs):
-    page, site = chromium, serve(cheetahs.folder)
-    # A pointer that an earlier test left over the page would count as a reader.
+@contextmanager
+def unread(page):
+    """A pointer that an earlier test left over the page would count as a reader."""
     page.driver.execute_cdp_cmd("Input.setIgnoreInputEvents", {"ignore": True})
     try:
+        yield
+    finally:
+        page.driver.execute_cdp_cmd("Input.setIgnoreInputEvents", {"ignore": False})
+
+
+def test_a_home_page_loads_three_js_only_once_somebody_reads_it(chromium, serve, cheetahs):
+    page, site = chromium, serve(cheetahs.folder)
+    with unread(page):
         page.open(site.url)
         final_scores(page, 1)
         assert site.compressed_bytes() <= 150_000
-    finally:
-        page.driver.execute_cdp_cmd("Input.setIgnoreInputEvents", {"ignore": False})
     ActionChains(page.driver).move_to_element(page.find("mp-robot")).perform()
     assert robot_in(pictures(page, CAP)[0]).any()
+
+
+def test_a_home_page_is_light_however_heavy_its_robot_is(chromium, serve, project):
+    project.add("heavy.py", HEAVY)
+    settings = {"kind": "solo", "game": "heavy.py:make", "seeds": 1, "cap": 1000}
+    built = publish(project.configure(**settings, players=["random"], baselines=[]))
+    page, site = chromium, serve(built.folder)
+    with unread(page):
+        page.open(site.url)
+        page.wait(lambda: int(page.find("input[name=step]").get_property("value")), "a step")
+        assert page.all(".sketch path")
+        assert site.compressed_bytes() <= 150_000
+        page.set("input[name=step]", 501)
+    ActionChains(page.driver).move_to_element(page.find("mp-robot")).perform()
+    assert robot_in(pictures(page, 501)[0]).any()
+    drawn = [built.folder / path for path in site.requests if "/drawings/" in path]
+    assert [file.stat().st_size > 80_000 for file in drawn] == [False, False, True, True]
+
+
+def test_a_home_page_without_its_sketch_shows_the_whole_match(chromium, serve, cheetahs):
+    site = serve(cheetahs.folder)
+    site.overrides["matchproof/drawings/main/sketch.json"] = None
+    with unread(chromium):
+        chromium.open(site.url)
+        final_scores(chromium, 1)
+    assert "matchproof/drawings/main/sketch.json" in site.requests
 
 
 @pytest.mark.slow

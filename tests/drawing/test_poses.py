@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import matchproof
+from matchproof.drawing.sketch import sketch_of, write_sketch
 from matchproof.engine.match import read_log
 from matchproof.games.adapters.bodies import describe, has_bodies
 from matchproof.games.adapters.physics import plan_push
@@ -64,6 +65,29 @@ def test_stored_poses_are_within_half_a_grain(poses):
 def test_a_simulation_that_blows_up_is_still_stored():
     motion = motion_of(BALL, [[1e300] * 7, [-1e300] * 7, [float("nan")] * 7])
     assert np.sign(poses_of(motion, 3)[:, 0, 0]).tolist() == [1, -1, 0]
+
+
+@pytest.mark.parametrize(("frames", "is_thinned"), [(1, False), (200, False), (3001, True)])
+def test_a_sketch_is_light_and_has_the_poses_and_points_of_its_steps(frames, is_thinned):
+    poses = np.random.default_rng(0).uniform(-1, 1, (frames, 2, 7))
+    world = {**BALL, "bodies": [{}, {}], "meshes": ["heavy"], "textures": ["heavy"]}
+    motion = motion_of(world, poses.reshape(frames, -1))
+    whole = {"stride": 2, "frames": frames, "motion": motion, "points": [[*range(frames)], 7]}
+    sketch, bare = sketch_of(whole, world)
+    assert bare == {**world, "meshes": [], "textures": []}
+    assert len(zlib.compress(json.dumps(sketch).encode())) < 36_000
+    assert (sketch["frames"] < frames) == is_thinned
+    kept = [n * sketch["stride"] // 2 for n in range(sketch["frames"] - 1)] + [frames - 1]
+    assert sketch["points"] == [kept, 7]
+    assert poses_of(sketch["motion"], len(kept)) == pytest.approx(poses[kept], abs=4.5 / 1024)
+
+
+def test_damaged_poses_get_no_sketch(tmp_path):
+    drawing, world = tmp_path / "0.json", tmp_path / "world.json"
+    drawing.write_text(json.dumps({"frames": 1, "motion": {"changes": "AAAA"}}))
+    world.write_text(json.dumps({"bodies": [{}]}))
+    write_sketch(drawing, world)
+    assert {*tmp_path.iterdir()} == {drawing, world}
 
 
 @pytest.mark.parametrize("name", ["Hopper-v5", "Ant-v5", "Humanoid-v5", "Pusher-v5"])

@@ -107,8 +107,12 @@ def motion_of(world: World, poses: Sequence[Sequence[float]]) -> Motion:
         scale = 1 / grain if at % PLACE < 3 else _GRAINS
         whole = [0, *(_rounded(scale * value) for value in track)]
         changes += (after - before for before, after in pairwise(whole))
+    return {"grain": grain, "changes": pack_changes(changes)}
+
+
+def pack_changes(changes: Sequence[int]) -> Packed:
     data = struct.pack(f"<{len(changes)}I", *(2 * n if n >= 0 else -2 * n - 1 for n in changes))
-    return {"grain": grain, "changes": pack(b"".join(data[byte::4] for byte in range(4)))}
+    return pack(b"".join(data[byte::4] for byte in range(4)))
 
 
 def _rounded(value: float) -> int:

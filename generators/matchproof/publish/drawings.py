@@ -7,6 +7,7 @@ from pathlib import Path
 
 from matchproof.drawing.cache import DRAWINGS, Cached
 from matchproof.drawing.gallery import DrawingBudget, Gallery, fill_galleries
+from matchproof.drawing.sketch import write_sketch
 from matchproof.games.load import is_builtin
 from matchproof.pages.study import Study
 from matchproof.publish.browser_needs import browser_needs
@@ -39,6 +40,7 @@ def _replays_in_a_browser(study: StoredStudy) -> bool:
 
 
 def place_drawings(site: Path, study: Study, drawn: dict[int, Cached]) -> None:
+    opening = [entry["match"] for entry in study.catalog["matches"][:1]] if study.catalog else []
     for line, cached in drawn.items():
         file = site / drawing_path(study, line)
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -46,6 +48,8 @@ def place_drawings(site: Path, study: Study, drawn: dict[int, Cached]) -> None:
         for other in filter(None, (cached.video, cached.world)):
             if not (beside := file.with_name(other.name)).exists():
                 shutil.copyfile(other, beside)
+        if cached.world and line in opening:
+            write_sketch(file, cached.world)
 
 
 def _warn_of_gaps(study: Study, gallery: Gallery) -> None:

@@ -76,6 +76,8 @@ class Provision(TypedDict):
     barred: dict[str, str]
     drawn: Sequence[Sequence[int]]
     """As `Abilities` has it."""
+    robot: bool
+    """Whether the drawings are a robot's poses."""
     video: str
     """The command that makes a video of a match."""
     guide: HowToPlay
@@ -142,6 +144,7 @@ def install_runtime(
             "slow": _slow_players(study.protocol),
             "barred": barred_players(study),
             "drawn": paged.abilities.drawn,
+            "robot": bool(paged.abilities.worlds),
             "video": video_command(paged),
             "guide": _guide(study),
             "rulebook": _rulebook(site, study.protocol["game"]),

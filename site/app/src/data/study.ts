@@ -33,6 +33,8 @@ export interface Provision {
   barred: Record<string, string>;
   /** The matches that the site has drawings of, as ranges: a start, and one past the end. */
   drawn: [number, number][];
+  /** Whether those are a robot's poses. */
+  robot: boolean;
   /** The command that makes a video of a match, with MATCH for its number. */
   video: string;
   guide: Guide;

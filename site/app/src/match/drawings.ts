@@ -30,8 +30,12 @@ export function canBeWatched(study: Study, match: number): boolean {
 }
 
 /** Its video, if it has one, is given by its address on the site. */
-export async function readDrawing(study: Study, match: number, record: MatchRecord): Promise<Reel> {
-  const path = `${folderOf(study)}/${match}.json`;
+export async function readDrawing(
+  study: Study,
+  name: number | "sketch",
+  record: MatchRecord,
+): Promise<Reel> {
+  const path = `${folderOf(study)}/${name}.json`;
   const [data, validate] = await Promise.all([requireFile(path), validator("drawing")]);
   const { video, world, motion, ...drawing } = parseChecked<Drawing>(decode(data), validate, path);
   const reel: Reel = { ...drawing, record, isIllustration: true };
@@ -43,8 +47,10 @@ export async function readDrawing(study: Study, match: number, record: MatchReco
   if (drawing.actions !== record.actions || drawing.steps !== record.steps || !ends) {
     throw new Error(`${path} is the drawing of another match.`);
   }
-  if (world && motion)
-    return { ...reel, robot: await openMotion(await readWorld(study, world), motion, reel.frames) };
+  if (world && motion) {
+    const robot = await openMotion(await readWorld(study, world), motion, reel.frames);
+    return { ...reel, robot: { ...robot, isSketch: name === "sketch" } };
+  }
   if (!video) return reel;
   const file = `${folderOf(study)}/${video.file}`;
   return { ...reel, video: { ...video, file, address: siteUrl(file).href } };

@@ -10,6 +10,7 @@ import { SHARING } from "../explore/sharing";
 import type { Catalog } from "../generated/catalog";
 import { Standby } from "../runtime/workers";
 import { type Option, options, valueIn } from "../ui/fields";
+import { reader } from "../ui/reader";
 import { StudyElement } from "../ui/study-element";
 import { base } from "../ui/styles";
 import { cast, outcome, score, versus, whole } from "../ui/words";
@@ -165,6 +166,11 @@ export default class MatchElement extends StudyElement {
       const other = await this.#other(recorded, match);
       const matches = other === undefined ? [match] : [match, other];
       const study = this.study as Study;
+      const sketch = other === undefined && (await recorded.sketch(match));
+      if (sketch && isLatest()) {
+        this.reels = [sketch];
+        await reader;
+      }
       if (isLatest() && !matches.every((line) => recorded.entry(line) || isDrawn(study, line))) {
         this.status = "Replaying from the seed and the recorded actions…";
       }

@@ -7,6 +7,7 @@ import type { Catalog } from "../generated/catalog";
 import { drawRobot } from "../robot/opening";
 import { Standby } from "../runtime/workers";
 import { inView } from "../ui/in-view";
+import { reader } from "../ui/reader";
 import { drawScene } from "../ui/scene";
 import { base } from "../ui/styles";
 import { courtStyles } from "./court";
@@ -31,9 +32,15 @@ export default class PictureElement extends LitElement {
     const study = await openStudy(this.getAttribute("study") ?? "");
     const catalog = await study.json<Catalog>("catalog.json", "catalog");
     const recorded = new Recorded(study, catalog, new Standby(study));
-    const shown = await recorded.shown(catalog.matches[0]?.match ?? -1);
+    const [match, { title }] = [catalog.matches[0]?.match ?? -1, study.protocol.game];
+    const sketch = await recorded.sketch(match);
+    if (sketch) {
+      this.still = { reel: sketch, title };
+      await reader;
+    }
+    const shown = await recorded.shown(match);
     if (!shown) throw new Error("The match was not drawn.");
-    this.still = { reel: await withVideoLoaded(shown, () => {}), title: study.protocol.game.title };
+    this.still = { reel: await withVideoLoaded(shown, () => {}), title };
   }
 
   protected override render(): unknown {

@@ -1,12 +1,13 @@
 /** Finds a recorded match: in its trace, in a drawing, or by replaying its actions. */
 
 import { toBase64 } from "../data/binary";
-import type { OnProgress } from "../data/files";
+import { FROM_DISK, type OnProgress } from "../data/files";
 import type { Study } from "../data/study";
 import type { Catalog } from "../generated/catalog";
 import type { MatchRecord } from "../generated/record";
 import type { Trace } from "../generated/trace";
 import type { Standby } from "../runtime/workers";
+import { isRead } from "../ui/reader";
 import { number, wasPlayed } from "../ui/words";
 import { isDrawn, readDrawing, withVideoLoaded } from "./drawings";
 import { type Reel, type Replayed, reelOf } from "./trace";
@@ -86,6 +87,15 @@ export class Recorded {
     return shown
       ? withVideoLoaded(shown, onProgress)
       : { ...(await this.#replay(match, record)), record };
+  }
+
+  /** Until somebody is reading, a light copy of a robot's first match stands in for it. */
+  async sketch(match: number): Promise<Reel | undefined> {
+    const [first] = this.catalog.matches;
+    if (isRead || FROM_DISK || !this.study.provision.robot || match !== first?.match)
+      return undefined;
+    // The whole match has the words for whatever is wrong.
+    return readDrawing(this.study, "sketch", first.record).catch(() => undefined);
   }
 
   /** The match, if it can be shown without running the game. */

@@ -38,6 +38,9 @@ export class Replay extends Part {
       this.#play();
     }
     if (!changed.has("reels")) return;
+    // A match goes on from where its sketch has come to.
+    const [before] = (changed.get("reels") ?? []) as Reel[];
+    if (before?.robot?.isSketch && before.record === this.reels[0]?.record) return;
     this.#halt();
     this.step = Math.min(this.from ?? 0, this.#last);
     const still = matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -1,17 +1,10 @@
 /** Fetches the 3D view when it is first wanted, and passes a view on from one robot to the next. */
 
-import { ROOT, siteUrl } from "../data/files";
+import { siteUrl } from "../data/files";
 import type { RobotView } from "./view";
 
 type Script = HTMLScriptElement & { RobotView?: typeof RobotView };
 let loading: Promise<typeof RobotView> | undefined;
-
-/** A site's home page stays light: there, three.js waits for a sign that somebody is reading. */
-export const wanted = new Promise<unknown>((resolve) => {
-  if (location.pathname.replace(/index\.html$/, "") !== ROOT.pathname) return resolve(undefined);
-  for (const type of ["pointermove", "pointerdown", "keydown", "scroll"])
-    addEventListener(type, resolve, { once: true, passive: true });
-});
 
 /** By a script tag, which also works from a disk, and can be tried again after a failure. */
 export function loadView(): Promise<typeof RobotView> {

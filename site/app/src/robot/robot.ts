@@ -4,7 +4,8 @@ import { html, nothing, type PropertyValues } from "lit";
 import { property, state } from "lit/decorators.js";
 import { reason } from "../data/files";
 import { definePart, Part } from "../ui/part";
-import { keepView, loadView, spareView, wanted } from "./loading";
+import { reader } from "../ui/reader";
+import { keepView, loadView, spareView } from "./loading";
 import { Pacer } from "./pacing";
 import { sketch } from "./sketch";
 import type { Arrow, RobotView } from "./view";
@@ -14,6 +15,8 @@ export interface Robot {
   world: World;
   /** The match's first pose, which sets the camera. */
   first: Pose;
+  /** It lacks what the 3D view needs, and the whole robot will follow. */
+  isSketch?: boolean;
 }
 
 const NO_WEBGL = "This browser has no WebGL, so the robot is drawn flat.";
@@ -96,7 +99,7 @@ export class RobotPart extends Part {
   }
 
   protected override updated(changed: PropertyValues): void {
-    if (changed.has("robot")) {
+    if (changed.has("robot") && !this.robot.isSketch) {
       this.#load(this.robot).catch((error) => {
         this.trouble = reason(error);
       });
@@ -105,7 +108,7 @@ export class RobotPart extends Part {
   }
 
   async #load(robot: Robot): Promise<void> {
-    await wanted;
+    await reader;
     const canvas = this.#canvas;
     if (!canvas?.getContext("webgl2", { antialias: true })) throw new Error(NO_WEBGL);
     const View = await loadView();
