@@ -172,9 +172,13 @@ def hoppers(tmp_path_factory):
 @pytest.mark.slow
 def test_every_episode_is_drawn_without_graphics_as_a_plain_loop_plays_it(hoppers):
     folder, study = hoppers.root / "out/matchproof/drawings/main", StoredStudy(hoppers.study)
-    assert len([*folder.glob("*.world.json")]) == 1
+    shared, bare = (
+        json.loads((folder / name).read_bytes())["world"] for name in ("0.json", "sketch.json")
+    )
+    assert {file.name[:24] for file in folder.glob("*.world.json")} == {shared[:24], bare[:24]}
     for line, record in enumerate(study.records):
         drawing = json.loads((folder / f"{line}.json").read_bytes())
+        assert drawing["world"] == shared
         env = gymnasium.make("Hopper-v5").unwrapped
         env.reset(seed=record["seed"])
         positions = [env.data.xpos.copy()]
