@@ -295,6 +295,19 @@ def test_a_home_page_is_light_however_heavy_its_robot_is(chromium, serve, projec
     assert [file.stat().st_size > 80_000 for file in drawn] == [False, False, True, True]
 
 
+def test_a_still_on_a_home_page_is_a_sketch_until_somebody_reads_it(chromium, serve, cheetahs):
+    page, site = chromium, serve(cheetahs.folder)
+    home = (cheetahs.folder / "index.html").read_bytes()
+    site.overrides["index.html"] = home.replace(b"matchproof-match", b"matchproof-picture")
+    with unread(page):
+        page.open(site.url)
+        page.find(".sketch path")
+    drawn = [path for path in site.requests if "/drawings/" in path and ".world" not in path]
+    assert drawn == ["matchproof/drawings/main/sketch.json"]
+    ActionChains(page.driver).move_to_element(page.find("mp-robot")).perform()
+    assert robot_in(pictures(page, CAP // 2)[0]).any()
+
+
 def test_a_home_page_without_its_sketch_shows_the_whole_match(chromium, serve, cheetahs):
     site = serve(cheetahs.folder)
     site.overrides["matchproof/drawings/main/sketch.json"] = None

@@ -95,6 +95,7 @@ def test_a_download_lists_the_evidence_and_nothing_else(site):
         ({"runs": False}, {"objection": "It cannot."}),
         ({"barred": ["a1-100"]}, {"barred": {"a1-100": "It cannot."}}),
         ({"drawn": [[0, 1]]}, {"drawn": [[0, 1]]}),
+        ({"worlds": [f"{'0' * 24}.world.json"]}, {"robot": True}),
     ],
 )
 def test_a_site_cannot_turn_off_or_redraw_a_built_in_game(site, stated, given):

@@ -80,6 +80,7 @@ def _states(provision: Mapping[str, Any], study: Study) -> bool:
         and isinstance(barred, dict)
         and sorted(barred) == list(able.barred)
         and provision.get("drawn") == list(able.drawn)
+        and provision.get("robot") == bool(able.worlds)
         and provision.get("mujoco") == mujoco_release(study)
         and provision.get("video") == video_command(study)
     )
